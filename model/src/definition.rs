@@ -1,0 +1,142 @@
+//! A checked catalog and its operations.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::is_default;
+use crate::route::{Fence, Route};
+use crate::schema::{Schema, Types, sparse};
+
+/// The argument that `idempotency: key` adds, and the header that carries it.
+pub const OPERATION_KEY: &str = "operation_key";
+pub const IDEMPOTENCY_HEADER: &str = "Idempotency-Key";
+
+crate::keyword_enum! {
+    /// Ordered from the least to the most that a call may do.
+    #[derive(Default)]
+    pub enum Sensitivity {
+        Read = "read",
+        Write = "write",
+        #[default]
+        Destructive = "destructive",
+    }
+}
+
+crate::keyword_enum! {
+    #[derive(Default)]
+    pub enum Idempotency {
+        #[default]
+        None = "none",
+        Natural = "natural",
+        Key = "key",
+    }
+}
+
+crate::keyword_enum! {
+    #[derive(Default)]
+    pub enum Approval {
+        #[default]
+        None = "none",
+        Required = "required",
+    }
+}
+
+crate::keyword_enum! {
+    #[derive(Default)]
+    pub enum Encoding {
+        #[default]
+        Json = "json",
+        Form = "form",
+        Multipart = "multipart",
+        Raw = "raw",
+    }
+}
+
+impl Encoding {
+    pub fn usual_content_type(self) -> &'static str {
+        match self {
+            Self::Json => "application/json",
+            Self::Form => "application/x-www-form-urlencoded",
+            Self::Multipart => "multipart/form-data",
+            Self::Raw => "application/octet-stream",
+        }
+    }
+}
+
+sparse! {
+    /// What the operations of a catalog share.
+    pub struct CatalogDefinition {
+        pub name: String,
+        pub description: Option<String>,
+        /// Each kind of key, with the ids that it carries. Empty without `scopes`.
+        pub scopes: IndexMap<String, Vec<String>>,
+        pub types: Types,
+        pub ceremonies: IndexMap<String, Ceremony>,
+    }
+}
+
+sparse! {
+    pub struct Ceremony {
+        pub reason: String,
+        pub routes: Vec<Fence>,
+    }
+}
+
+/// `sensitivity` is always written, though its default is the safe one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct OperationDefinition {
+    pub name: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub title: Option<String>,
+    pub description: String,
+    pub sensitivity: Sensitivity,
+    #[serde(skip_serializing_if = "is_default")]
+    pub external: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub idempotency: Idempotency,
+    #[serde(skip_serializing_if = "is_default")]
+    pub approval: Approval,
+    #[serde(skip_serializing_if = "is_default")]
+    pub group: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub deprecated: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub encoding: Option<Encoding>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub content_type: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub redact: Vec<String>,
+    /// Each route once. Which scope takes which is the dispatch's to say.
+    pub rest: Vec<Route>,
+    /// An object, whose properties are the arguments.
+    pub input: Schema,
+    /// The entries of `input` that have `fixed` or `from`, and so are no arguments.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub supplied: IndexMap<String, Schema>,
+}
+
+impl OperationDefinition {
+    /// Everything that is sent: the arguments, then the supplied values.
+    pub fn values(&self) -> impl Iterator<Item = (&String, &Schema)> {
+        self.input.properties.iter().chain(&self.supplied)
+    }
+
+    /// The value at `index` of [`Self::values`].
+    pub fn value(&self, index: usize) -> Option<(&String, &Schema)> {
+        match index.checked_sub(self.input.properties.len()) {
+            None => self.input.properties.get_index(index),
+            Some(index) => self.supplied.get_index(index),
+        }
+    }
+
+    pub fn body_encoding(&self) -> Encoding {
+        self.encoding.unwrap_or_default()
+    }
+
+    pub fn body_content_type(&self) -> &str {
+        self.content_type
+            .as_deref()
+            .unwrap_or(self.body_encoding().usual_content_type())
+    }
+}

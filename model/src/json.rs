@@ -1,0 +1,258 @@
+//! A view of JSON text that builds no tree.
+//!
+//! Arguments stay in the buffer that they arrived in. That keeps memory at the
+//! size of the request, numbers exact, and repeated keys visible.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::number::Number;
+
+/// One well-formed JSON value, without surrounding space.
+#[derive(Clone, Copy)]
+pub struct Json<'a>(&'a str);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JsonType {
+    Null,
+    Boolean,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl JsonType {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::Array => "an array",
+            Self::Object => "an object",
+        }
+    }
+}
+
+impl<'a> From<&'a RawValue> for Json<'a> {
+    fn from(raw: &'a RawValue) -> Self {
+        Self(raw.get())
+    }
+}
+
+impl<'a> Json<'a> {
+    pub const NULL: Self = Self("null");
+    pub const EMPTY_OBJECT: Self = Self("{}");
+
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str::<&RawValue>(text).map(Self::from)
+    }
+
+    pub fn parse_bytes(bytes: &'a [u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice::<&RawValue>(bytes).map(Self::from)
+    }
+
+    /// For text that this workspace wrote. Malformed text reads as cut short.
+    pub fn assume(text: &'a str) -> Self {
+        Self(text)
+    }
+
+    pub fn text(self) -> &'a str {
+        self.0
+    }
+
+    pub fn json_type(self) -> JsonType {
+        match self.0.as_bytes().first() {
+            Some(b'"') => JsonType::String,
+            Some(b'{') => JsonType::Object,
+            Some(b'[') => JsonType::Array,
+            Some(b't' | b'f') => JsonType::Boolean,
+            Some(b'n') | None => JsonType::Null,
+            Some(_) => JsonType::Number,
+        }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.json_type() == JsonType::Null
+    }
+
+    pub fn is_container(self) -> bool {
+        matches!(self.json_type(), JsonType::Array | JsonType::Object)
+    }
+
+    /// `None` for another type, and for a string with half a surrogate pair.
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if inner.as_bytes().contains(&b'\\') {
+            serde_json::from_str(self.0).ok().map(Cow::Owned)
+        } else {
+            Some(Cow::Borrowed(inner))
+        }
+    }
+
+    pub fn as_number(self) -> Option<Number> {
+        (self.json_type() == JsonType::Number).then(|| Number::parse(self.0))?
+    }
+
+    /// The elements of an array; nothing for another type.
+    pub fn items(self) -> impl Iterator<Item = Json<'a>> {
+        let mut rest = self.0.strip_prefix('[').unwrap_or_default();
+        std::iter::from_fn(move || take_value(&mut rest))
+    }
+
+    /// The keys and values of an object; nothing for another type.
+    pub fn members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
+        let mut rest = self.0.strip_prefix('{').unwrap_or_default();
+        std::iter::from_fn(move || Some((take_value(&mut rest)?, take_value(&mut rest)?)))
+    }
+
+    pub fn get(self, name: &str) -> Option<Json<'a>> {
+        self.members()
+            .find(|(key, _)| key.as_str().is_some_and(|key| key == name))
+            .map(|(_, value)| value)
+    }
+
+    /// One spelling for all equal values: sorted keys, no space, exact
+    /// integers. Recursive, so check the nesting first.
+    pub fn canonical(self) -> Cow<'a, str> {
+        match self.json_type() {
+            JsonType::String if self.0.contains('\\') => self
+                .as_str()
+                .map_or(self.0.into(), |text| quote(&text).into()),
+            JsonType::Number if !Number::is_plain_integer(self.0) => {
+                Number::parse(self.0).map_or(self.0.into(), |number| number.to_string().into())
+            }
+            JsonType::Array => {
+                let items: Vec<_> = self.items().map(Json::canonical).collect();
+                format!("[{}]", items.join(",")).into()
+            }
+            JsonType::Object => {
+                let mut members: Vec<_> = self
+                    .members()
+                    .map(|(key, value)| format!("{}:{}", key.canonical(), value.canonical()))
+                    .collect();
+                members.sort_unstable();
+                format!("{{{}}}", members.join(",")).into()
+            }
+            _ => self.0.into(),
+        }
+    }
+}
+
+/// Takes the next value and the separator after it; `None` at a closing bracket.
+fn take_value<'a>(rest: &mut &'a str) -> Option<Json<'a>> {
+    let text = rest.trim_ascii_start();
+    if matches!(text.as_bytes().first(), None | Some(b']' | b'}')) {
+        return None;
+    }
+    let value = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()?;
+    let after = text.get(value.get().len()..)?.trim_ascii_start();
+    *rest = after.get(1..).unwrap_or_default();
+    Some(value.into())
+}
+
+/// `text` as a JSON string.
+pub fn quote(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
+}
+
+/// Whether `text` has more than `limit` brackets open at once.
+pub fn nests_deeper_than(text: &[u8], limit: usize) -> bool {
+    // Counting vectorises, and settles nearly every real request.
+    if text.iter().filter(|&&byte| byte | 0x20 == b'{').count() <= limit {
+        return false;
+    }
+    let mut depth = 0usize;
+    let mut in_string = false;
+    let mut bytes = text.iter();
+    while let Some(byte) = bytes.next() {
+        match (in_string, byte) {
+            (true, b'\\') => drop(bytes.next()),
+            (_, b'"') => in_string = !in_string,
+            (false, b'[' | b'{') if depth == limit => return true,
+            (false, b'[' | b'{') => depth += 1,
+            (false, b']' | b'}') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Builds a JSON object from values that are JSON text already.
+#[derive(Default)]
+pub struct ObjectWriter(String);
+
+impl ObjectWriter {
+    pub fn with_capacity(bytes: usize) -> Self {
+        Self(String::with_capacity(bytes))
+    }
+
+    pub fn member(&mut self, name: &str, value: &str) {
+        self.0.push(if self.0.is_empty() { '{' } else { ',' });
+        if name
+            .bytes()
+            .all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\')
+        {
+            self.0.extend(["\"", name, "\""]);
+        } else {
+            self.0.push_str(&quote(name));
+        }
+        self.0.extend([":", value]);
+    }
+
+    pub fn finish(mut self) -> String {
+        self.0.push_str(if self.0.is_empty() { "{}" } else { "}" });
+        self.0
+    }
+}
+
+/// A value that the catalog states, in canonical form, so equal text means equal value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Literal(Box<RawValue>);
+
+impl Literal {
+    pub fn new(json: Json<'_>) -> serde_json::Result<Self> {
+        RawValue::from_string(json.canonical().into_owned()).map(Self)
+    }
+
+    pub fn json(&self) -> Json<'_> {
+        Json(self.0.get())
+    }
+
+    pub fn text(&self) -> &str {
+        self.0.get()
+    }
+}
+
+impl PartialEq for Literal {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_values_have_one_canonical_form() {
+        let spaced = Json::parse(r#" { "b" : [ 1.0 , -0, 1e2 ] , "\u0061" : "\/" } "#).unwrap();
+        assert_eq!(spaced.canonical(), r#"{"a":"/","b":[1,0,100]}"#);
+    }
+
+    #[test]
+    fn canonical_integers_keep_every_digit() {
+        let large = Json::parse("[9007199254740993.0,9007199254740992]").unwrap();
+        assert_eq!(large.canonical(), "[9007199254740993,9007199254740992]");
+    }
+
+    #[test]
+    fn brackets_in_strings_are_not_nesting() {
+        assert!(!nests_deeper_than(br#"["[[[\"[[", [], []]"#, 2));
+        assert!(nests_deeper_than(br#"["\\", [[]]]"#, 2));
+    }
+}

@@ -1,0 +1,32 @@
+//! The checked catalog, and the rules that give it meaning.
+//!
+//! The generator writes these types into its output as JSON, and the runtime
+//! reads them back. Both then use this crate to validate, place and publish,
+//! so what a build checks, what a tool list shows and what a call enforces
+//! cannot drift apart.
+//!
+//! This crate is an implementation detail of `toolroute` and
+//! `toolroute-codegen`, and has no stable API. Its JSON form is stable,
+//! because users check generated code in: add keys with defaults, never
+//! rename one.
+
+// The fields mirror the catalog's keys, which docs/catalog.md describes.
+#![allow(missing_docs)]
+
+pub mod definition;
+pub mod format;
+pub mod headers;
+pub mod json;
+pub mod mask;
+pub mod number;
+pub mod pattern;
+pub mod plan;
+pub mod publish;
+pub mod route;
+pub mod schema;
+pub mod validate;
+pub mod words;
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,0 +1,265 @@
+//! The JSON Schema and the MCP tool that callers are shown.
+//!
+//! Named types are written out where they are used, which every provider
+//! accepts. Only those marked `shared` go under `$defs`.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::definition::{Idempotency, OperationDefinition, Sensitivity};
+use crate::format::Format;
+use crate::json::{Json, ObjectWriter};
+use crate::number::Number;
+use crate::schema::{Kind, Schema, Types};
+use crate::validate::Validator;
+
+trait Members {
+    fn value(&mut self, name: &str, value: impl Serialize);
+
+    fn optional(&mut self, name: &str, value: Option<impl Serialize>) {
+        if let Some(value) = value {
+            self.value(name, value);
+        }
+    }
+}
+
+impl Members for ObjectWriter {
+    fn value(&mut self, name: &str, value: impl Serialize) {
+        self.member(name, &serde_json::to_string(&value).unwrap_or_default());
+    }
+}
+
+/// The description that a model reads.
+pub fn description(operation: &OperationDefinition) -> String {
+    let notice = if operation.deprecated {
+        "Deprecated. "
+    } else {
+        ""
+    };
+    format!("{notice}{}", operation.description)
+}
+
+/// One element of `tools/list`. Revision 2025-03-26 has a title only in `annotations`.
+pub fn tool(types: &Types, operation: &OperationDefinition, with_title: bool) -> String {
+    let is_read = operation.sensitivity == Sensitivity::Read;
+    let mut annotations = ObjectWriter::default();
+    annotations.optional("title", operation.title.as_ref());
+    annotations.value("readOnlyHint", is_read);
+    annotations.value(
+        "destructiveHint",
+        operation.sensitivity == Sensitivity::Destructive,
+    );
+    annotations.value(
+        "idempotentHint",
+        is_read || operation.idempotency != Idempotency::None,
+    );
+    annotations.value("openWorldHint", operation.external);
+
+    let mut facts = ObjectWriter::default();
+    facts.value("sensitivity", operation.sensitivity);
+    facts.value("approval", operation.approval);
+    facts.value("operationKey", operation.idempotency == Idempotency::Key);
+
+    let mut tool = ObjectWriter::default();
+    tool.value("name", &operation.name);
+    tool.optional("title", operation.title.as_ref().filter(|_| with_title));
+    tool.value("description", description(operation));
+    tool.member("inputSchema", &schema(types, &operation.input));
+    tool.member("annotations", &annotations.finish());
+    tool.member(
+        "_meta",
+        &format!(r#"{{"toolroute/tool":{}}}"#, facts.finish()),
+    );
+    tool.finish()
+}
+
+/// `root` as a JSON Schema that resolves on its own.
+pub fn schema(types: &Types, root: &Schema) -> String {
+    let mut publisher = Publisher {
+        types,
+        shared: IndexMap::new(),
+    };
+    let mut object = publisher.keywords(root);
+    let mut definitions = ObjectWriter::default();
+    let mut written = 0;
+    while let Some((&name, &schema)) = publisher.shared.get_index(written) {
+        definitions.member(name, &publisher.keywords(schema).finish());
+        written += 1;
+    }
+    if written > 0 {
+        object.member("$defs", &definitions.finish());
+    }
+    object.finish()
+}
+
+/// The length of `schema` where it is written out.
+pub fn inline_size(types: &Types, schema: &Schema) -> usize {
+    Publisher {
+        types,
+        shared: IndexMap::new(),
+    }
+    .keywords(schema)
+    .finish()
+    .len()
+}
+
+struct Publisher<'a> {
+    types: &'a Types,
+    shared: IndexMap<&'a str, &'a Schema>,
+}
+
+impl<'a> Publisher<'a> {
+    fn keywords(&mut self, written: &'a Schema) -> ObjectWriter {
+        let (mut schema, mut nullable, mut description) =
+            (written, written.nullable, written.description.as_ref());
+        while let Some(target) = schema.target(self.types).filter(|target| !target.shared) {
+            schema = target;
+            nullable |= target.nullable;
+            description = description.or(target.description.as_ref());
+        }
+        // Null has to be added only where it would not pass already.
+        let adds_null = nullable && !self.admits_null_unaided(schema);
+        let needs_wrapper = !schema.one_of.is_empty() || matches!(schema.kind, Kind::Named(_));
+        let mut object = ObjectWriter::default();
+        if adds_null && needs_wrapper {
+            self.assertions(schema, false, &mut object);
+            let inner = std::mem::take(&mut object).finish();
+            object.member("anyOf", &format!(r#"[{inner},{{"type":"null"}}]"#));
+        } else {
+            self.assertions(schema, adds_null, &mut object);
+        }
+        object.optional("description", description);
+        object.optional("default", written.default.as_ref());
+        object.optional(
+            "examples",
+            Some(&schema.examples).filter(|examples| !examples.is_empty()),
+        );
+        object
+    }
+
+    fn admits_null_unaided(&self, schema: &Schema) -> bool {
+        let mut validator = Validator::new(self.types);
+        match schema.target(self.types) {
+            Some(target) => validator.fits(target, Json::NULL),
+            None => {
+                schema.kind == Kind::Any
+                    && validator.fits(
+                        &Schema {
+                            nullable: false,
+                            ..schema.clone()
+                        },
+                        Json::NULL,
+                    )
+            }
+        }
+    }
+
+    fn assertions(&mut self, schema: &'a Schema, adds_null: bool, object: &mut ObjectWriter) {
+        match &schema.kind {
+            Kind::Named(name) => {
+                self.shared.extend(
+                    schema
+                        .target(self.types)
+                        .map(|target| (name.as_str(), target)),
+                );
+                return object.value("$ref", format!("#/$defs/{name}"));
+            }
+            Kind::Any => {}
+            kind => {
+                let word = if *kind == Kind::Bytes {
+                    "string"
+                } else {
+                    kind.as_str()
+                };
+                if adds_null {
+                    object.value("type", [word, "null"])
+                } else {
+                    object.value("type", word)
+                }
+            }
+        }
+        listed_values(schema, adds_null, object);
+        scalar_bounds(schema, object);
+        for (keyword, branches) in [("oneOf", &schema.one_of), ("anyOf", &schema.any_of)] {
+            if !branches.is_empty() {
+                let mut branches: Vec<_> = branches
+                    .iter()
+                    .map(|branch| self.keywords(branch).finish())
+                    .collect();
+                branches.extend(adds_null.then(|| r#"{"type":"null"}"#.to_owned()));
+                object.member(keyword, &format!("[{}]", branches.join(",")));
+            }
+        }
+        if schema.kind == Kind::Array {
+            object.member("items", &self.keywords(schema.item_schema()).finish());
+        }
+        object.optional("minItems", schema.min_items);
+        object.optional("maxItems", schema.max_items);
+        object.optional("uniqueItems", schema.unique_items.then_some(true));
+        if schema.describes_members() {
+            self.members(schema, object);
+        }
+        object.optional("minProperties", schema.min_properties);
+        object.optional("maxProperties", schema.max_properties);
+    }
+
+    fn members(&mut self, schema: &'a Schema, object: &mut ObjectWriter) {
+        let mut properties = ObjectWriter::default();
+        for (name, property) in &schema.properties {
+            properties.member(name, &self.keywords(property).finish());
+        }
+        object.member("properties", &properties.finish());
+        let required: Vec<_> = schema
+            .properties
+            .iter()
+            .filter(|(_, property)| property.is_required())
+            .map(|(name, _)| name)
+            .collect();
+        object.optional("required", Some(required).filter(|names| !names.is_empty()));
+        match &schema.additional_properties {
+            Some(others) => object.member("additionalProperties", &self.keywords(others).finish()),
+            None => object.value("additionalProperties", false),
+        }
+    }
+}
+
+fn listed_values(schema: &Schema, adds_null: bool, object: &mut ObjectWriter) {
+    let mut values: Vec<&str> = schema.listed().iter().map(|value| value.text()).collect();
+    match &schema.constant {
+        _ if values.is_empty() => {}
+        Some(constant) if !adds_null => object.value("const", constant),
+        _ => {
+            if adds_null && !values.contains(&"null") {
+                values.push("null");
+            }
+            object.member("enum", &format!("[{}]", values.join(",")));
+        }
+    }
+}
+
+fn scalar_bounds(schema: &Schema, object: &mut ObjectWriter) {
+    object.optional(
+        "contentEncoding",
+        (schema.kind == Kind::Bytes).then_some("base64"),
+    );
+    object.optional("format", schema.format);
+    object.optional("pattern", schema.pattern.as_ref());
+    object.optional("minLength", schema.min_length);
+    object.optional("maxLength", schema.max_length);
+    // Few validators know `uint64`, so its lower bound is stated too.
+    let zero = Number::Integer(0);
+    let minimum = match schema.format {
+        Some(Format::Uint64) => Some(
+            schema
+                .minimum
+                .filter(|&minimum| minimum > zero)
+                .unwrap_or(zero),
+        ),
+        _ => schema.minimum,
+    };
+    object.optional("minimum", minimum);
+    object.optional("maximum", schema.maximum);
+    object.optional("exclusiveMinimum", schema.exclusive_minimum);
+    object.optional("exclusiveMaximum", schema.exclusive_maximum);
+    object.optional("multipleOf", schema.multiple_of);
+}
