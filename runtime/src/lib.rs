@@ -1,0 +1,5 @@
+//! MCP tools from your axum API.
+
+mod outcome;
+
+pub use outcome::Outcome;
