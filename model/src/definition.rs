@@ -118,7 +118,7 @@ pub struct OperationDefinition {
 
 impl OperationDefinition {
     /// Everything that is sent: the arguments, then the supplied values.
-    pub fn values(&self) -> impl Iterator<Item = (&String, &Schema)> {
+    pub fn values(&self) -> impl Iterator<Item = (&String, &Schema)> + Clone {
         self.input.properties.iter().chain(&self.supplied)
     }
 

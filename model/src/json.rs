@@ -159,6 +159,30 @@ pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
 }
 
+/// Compact JSON laid out for reading: what fits in `width` columns stays on one line.
+pub fn lay_out(json: Json<'_>, indent: usize, width: usize, out: &mut String) {
+    let (open, close) = match json.json_type() {
+        JsonType::Array => ('[', ']'),
+        JsonType::Object => ('{', '}'),
+        _ => return out.push_str(json.0),
+    };
+    let column = out.len() - out.rfind('\n').map_or(0, |end| end + 1);
+    if column + json.0.len() < width || json.0.len() == 2 {
+        return out.push_str(json.0);
+    }
+    let members = json.members().map(|(key, value)| (Some(key), value));
+    let mut separator = open;
+    for (key, value) in members.chain(json.items().map(|item| (None, item))) {
+        out.extend([std::mem::replace(&mut separator, ','), '\n']);
+        out.push_str(&" ".repeat(indent + 2));
+        out.extend(key.into_iter().flat_map(|key| [key.0, ": "]));
+        lay_out(value, indent + 2, width, out);
+    }
+    out.push('\n');
+    out.push_str(&" ".repeat(indent));
+    out.push(close);
+}
+
 /// Whether `text` has more than `limit` brackets open at once.
 pub fn nests_deeper_than(text: &[u8], limit: usize) -> bool {
     // Counting vectorises, and settles nearly every real request.
@@ -210,7 +234,7 @@ impl ObjectWriter {
 }
 
 /// A value that the catalog states, in canonical form, so equal text means equal value.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
 pub struct Literal(Box<RawValue>);
 
@@ -225,6 +249,12 @@ impl Literal {
 
     pub fn text(&self) -> &str {
         self.0.get()
+    }
+}
+
+impl<'de> Deserialize<'de> for Literal {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(<&RawValue>::deserialize(deserializer)?.into()).map_err(serde::de::Error::custom)
     }
 }
 

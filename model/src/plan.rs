@@ -2,7 +2,7 @@
 
 use crate::definition::OperationDefinition;
 use crate::route::{Method, Route};
-use crate::schema::Place;
+use crate::schema::{Kind, Place, Schema, Style, Types};
 
 /// What fills a path parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,5 +75,39 @@ impl Plan {
             usual_place,
             has_body,
         }
+    }
+}
+
+/// The names that an argument takes in a query or a form.
+pub struct Spread<'a> {
+    pub names: Vec<&'a str>,
+    /// Whether it is an open object, which can take any other name too.
+    pub is_open: bool,
+}
+
+impl Schema {
+    /// Whether an object's members become pairs under their own names.
+    pub fn spreads_members(&self) -> bool {
+        self.style != Style::DeepObject && self.explodes()
+    }
+
+    /// The names that this argument, called `name`, takes in a query or a form.
+    pub fn spread<'a>(&'a self, types: &'a Types, name: &'a str) -> Spread<'a> {
+        let mut spread = Spread {
+            names: Vec::new(),
+            is_open: false,
+        };
+        for alternative in self.alternatives(types) {
+            if alternative.kind == Kind::Object && self.spreads_members() {
+                spread
+                    .names
+                    .extend(alternative.properties.keys().map(String::as_str));
+                spread.is_open |=
+                    alternative.additional_properties.is_some() || !alternative.describes_members();
+            } else {
+                spread.names.push(self.wire_name(name));
+            }
+        }
+        spread
     }
 }

@@ -301,4 +301,25 @@ impl Schema {
             _ => i64::MIN.into()..=i64::MAX.into(),
         }
     }
+
+    /// The integers that the type and the bounds leave.
+    pub fn integer_range_within_bounds(&self) -> std::ops::RangeInclusive<i128> {
+        let whole = |bound: Number, round: fn(f64) -> f64| match bound {
+            Number::Integer(integer) => integer,
+            Number::Float(float) => round(float) as i128,
+        };
+        let lower = [
+            self.minimum.map(|bound| whole(bound, f64::ceil)),
+            self.exclusive_minimum
+                .map(|bound| whole(bound, f64::floor).saturating_add(1)),
+        ];
+        let upper = [
+            self.maximum.map(|bound| whole(bound, f64::floor)),
+            self.exclusive_maximum
+                .map(|bound| whole(bound, f64::ceil).saturating_sub(1)),
+        ];
+        let (least, most) = self.integer_range().into_inner();
+        lower.into_iter().flatten().fold(least, i128::max)
+            ..=upper.into_iter().flatten().fold(most, i128::min)
+    }
 }

@@ -1,0 +1,169 @@
+# yaml-language-server: $schema=docs/catalog.schema.json
+version: 1
+name: mailroom
+description: Inboxes for agents. A workspace holds projects, a project holds inboxes, and an inbox holds messages.
+
+scopes:
+  workspace: []
+  project: [project_id]
+  inbox: [project_id, inbox_id]
+
+types:
+  Address: { type: string, format: email, maxLength: 254 }
+  DisplayName: { type: string, minLength: 1, maxLength: 100 }
+  Label: { type: string, minLength: 1, maxLength: 64 }
+  Attachment:
+    type: object
+    properties:
+      filename: { type: string, minLength: 1, maxLength: 255 }
+      content_type: { type: string, pattern: '^[\w.+-]+/[\w.+-]+$', maxLength: 127, examples: [image/png] }
+      content: { type: bytes, private: true }
+
+operations:
+  list_projects:
+    description: List the workspace's projects.
+    sensitivity: read
+    only: [workspace]
+    rest: GET /v1/projects
+
+  create_project:
+    description: Create a project.
+    sensitivity: write
+    input:
+      name: DisplayName
+    only: [workspace]
+    rest: POST /v1/projects
+
+  list_inboxes:
+    description: List the inboxes that this key can see.
+    sensitivity: read
+    rest: GET /v1/inboxes
+
+  get_inbox:
+    description: Show an inbox.
+    sensitivity: read
+    input:
+      inbox_id: string
+    rest: GET /v1/inboxes/{inbox_id}
+
+  create_inbox:
+    description: Create an inbox. A workspace key creates it in the default project.
+    sensitivity: write
+    input:
+      username:
+        type: string
+        pattern: "^[a-z0-9]+$"
+        maxLength: 64
+        description: The part of the address before the @.
+      display_name: { type: DisplayName, optional: true }
+    rest:
+      workspace: POST /v1/inboxes
+      project: POST /v1/projects/{key.project_id}/inboxes
+      inbox: deny missing_permission
+
+  update_inbox:
+    description: Change an inbox. What is left out stays as it is.
+    sensitivity: write
+    idempotency: natural
+    input:
+      inbox_id: string
+      display_name: { type: DisplayName, optional: true, nullable: true, description: Null clears it. }
+    rest: PATCH /v1/inboxes/{inbox_id}
+
+  delete_inbox:
+    description: Delete an inbox with all its messages.
+    sensitivity: destructive
+    idempotency: natural
+    approval: required
+    input:
+      inbox_id: string
+    rest: DELETE /v1/inboxes/{inbox_id}
+
+  list_messages:
+    description: List an inbox's messages, newest first.
+    sensitivity: read
+    input:
+      inbox_id: string
+      limit: { type: integer, minimum: 1, maximum: 100, default: 20 }
+      label:
+        type: array
+        items: Label
+        maxItems: 10
+        optional: true
+        description: Only messages with all of these labels, such as `sent` or `received`.
+      cursor: { type: string, optional: true, description: The `next_cursor` of the page before. }
+    rest: GET /v1/inboxes/{inbox_id}/messages
+
+  get_message:
+    description: Show a message with its text and a list of its attachments.
+    sensitivity: read
+    input:
+      inbox_id: string
+      message_id: string
+    rest: GET /v1/inboxes/{inbox_id}/messages/{message_id}
+
+  send_message:
+    description: Send an email. Success means accepted for delivery, not delivered.
+    sensitivity: write
+    external: true
+    idempotency: key
+    approval: required
+    input:
+      inbox_id: string
+      to: { type: array, items: Address, minItems: 1, maxItems: 50 }
+      subject: { type: string, maxLength: 998 }
+      text: { type: string, private: true }
+      attachments: { type: array, items: Attachment, maxItems: 10, optional: true }
+    rest: POST /v1/inboxes/{inbox_id}/messages
+
+  get_attachment:
+    description: Fetch an attachment. An image comes back as an image.
+    sensitivity: read
+    input:
+      inbox_id: string
+      message_id: string
+      attachment_id: string
+    rest: GET /v1/inboxes/{inbox_id}/messages/{message_id}/attachments/{attachment_id}
+
+  get_usage:
+    description: Show how many messages this key's workspace, project or inbox has sent.
+    sensitivity: read
+    rest:
+      workspace: GET /v1/usage
+      project: GET /v1/projects/{key.project_id}/usage
+      inbox: GET /v1/inboxes/{key.inbox_id}/usage
+
+ceremonies:
+  registration:
+    reason: Creates a tenant and its first key, with no credential.
+    routes:
+      - POST /v1/register
+  claim:
+    reason: Makes a person the owner of a workspace.
+    routes:
+      - POST /v1/claim
+  api_keys:
+    reason: Mints and revokes access; needs a verified human.
+    routes:
+      - ANY /v1/api-keys/**
+  sign_in:
+    reason: Proves who a person is.
+    routes:
+      - ANY /v1/sessions/**
+  team:
+    reason: Changes who can administer the workspace.
+    routes:
+      - ANY /v1/members/**
+      - ANY /v1/invitations/**
+  transfers:
+    reason: Moves data to another owner.
+    routes:
+      - ANY /v1/transfers/**
+  administration:
+    reason: Acts across tenants; for the operator only.
+    routes:
+      - ANY /admin/**
+  webhook_receivers:
+    reason: Trusts a provider's signature, not a caller's key.
+    routes:
+      - ANY /webhooks/**

@@ -1,0 +1,214 @@
+//! The rules that a catalog must meet, one file for each subject.
+//!
+//! Every rule runs, whatever failed before it. A broken part is replaced by
+//! one that no later rule objects to, so one mistake is reported once.
+
+mod arguments;
+mod bounds;
+mod literals;
+mod mounts;
+mod operations;
+mod routes;
+mod schemas;
+pub mod suspicion;
+mod types;
+mod wire;
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use toolroute_model::definition::{CatalogDefinition, Ceremony};
+use toolroute_model::pattern::Pattern;
+use toolroute_model::route::Fence;
+use toolroute_model::words;
+
+use crate::checked::Catalog;
+use crate::diagnostic::Diagnostics;
+use crate::written::{CatalogFile, SchemaForm, Spanned};
+
+/// Each operation holds a target for each scope.
+const MAX_SCOPES: usize = 64;
+
+struct Checker<'a> {
+    diagnostics: &'a mut Diagnostics,
+    definition: CatalogDefinition,
+    written_types: IndexMap<&'a str, Option<&'a SchemaForm>>,
+    /// Whether `scopes` could be read, so that a scope's absence means something.
+    scopes_are_known: bool,
+    /// Values to check once every type that they may refer to is known.
+    claims: Vec<literals::Claim>,
+    patterns: HashMap<String, Pattern>,
+    /// The types that are some operation's whole `input`.
+    input_types: HashSet<String>,
+    mounts: mounts::Mounts,
+}
+
+pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
+    let mut checker = Checker {
+        diagnostics,
+        definition: CatalogDefinition::default(),
+        written_types: file
+            .types
+            .entries()
+            .iter()
+            .map(|(name, form)| (name.value.as_str(), form.as_ref()))
+            .collect(),
+        scopes_are_known: file.scopes.is_absent() || file.scopes.get().is_some(),
+        claims: Vec::new(),
+        patterns: HashMap::new(),
+        input_types: HashSet::new(),
+        mounts: mounts::Mounts::default(),
+    };
+    checker.heading(file);
+    checker.scopes(file);
+    checker.ceremonies(file);
+    checker.types(file);
+    let operations: Vec<_> = file
+        .operations
+        .entries()
+        .iter()
+        .filter_map(|(name, operation)| Some(checker.operation(name, operation.as_ref()?)))
+        .collect();
+    checker.settle_claims();
+    checker.type_uses(file, &operations);
+    Catalog {
+        definition: checker.definition,
+        operations,
+        mounts: checker.mounts.into_vec(),
+    }
+}
+
+/// Whether `name` is `[a-z][a-z0-9_]*`, in at most 64 characters.
+fn is_snake_name(name: &str) -> bool {
+    name.len() <= 64
+        && name.starts_with(|first: char| first.is_ascii_lowercase())
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+}
+
+/// Whether `name` is 1 to `limit` of `A-Za-z0-9_.-`.
+fn is_plain_name(name: &str, limit: usize) -> bool {
+    (1..=limit).contains(&name.len())
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+}
+
+impl Checker<'_> {
+    fn enter(&mut self, subject: &Spanned<String>) {
+        self.diagnostics.subject = Some(subject.value.clone());
+    }
+
+    fn snake_name(&mut self, name: &Spanned<String>, noun: &str) {
+        if is_snake_name(&name.value) {
+            return;
+        }
+        let help = match heck::ToSnakeCase::to_snake_case(name.value.as_str()) {
+            snake if is_snake_name(&snake) => format!("write `{snake}`"),
+            _ => "use at most 64 lowercase letters, digits and `_`, with a letter first".to_owned(),
+        };
+        self.diagnostics.error(
+            name.span,
+            format!(
+                "`{}` is not a valid name for {noun}",
+                words::clip(&name.value)
+            ),
+            help,
+        );
+    }
+
+    fn heading(&mut self, file: &CatalogFile) {
+        if let Some(version) = file.version.spanned().filter(|version| version.value != 1) {
+            let rule = format!(
+                "this toolroute reads catalogs of version 1, not {}",
+                version.value
+            );
+            self.diagnostics.error(
+                version.span,
+                rule,
+                "write `version: 1`, or upgrade toolroute",
+            );
+        }
+        if let Some(name) = file.name.spanned() {
+            if !is_plain_name(&name.value, 64) || name.value.starts_with('.') {
+                let rule = format!(
+                    "`{}` is not a valid name for a catalog",
+                    words::clip(&name.value)
+                );
+                self.diagnostics.error(
+                    name.span,
+                    rule,
+                    "use at most 64 letters, digits, `_`, `.` and `-`, as in `my_api`",
+                );
+            }
+            self.definition.name.clone_from(&name.value);
+        }
+        self.definition.description = file.description.get().cloned();
+    }
+
+    fn scopes(&mut self, file: &CatalogFile) {
+        if file.scopes.entries().len() > MAX_SCOPES {
+            let rule = format!("a catalog has at most {MAX_SCOPES} scopes");
+            self.diagnostics.error(
+                file.at.key("scopes"),
+                rule,
+                "a scope is a kind of key; check permissions in the handlers",
+            );
+            self.scopes_are_known = false;
+            return;
+        }
+        for (name, ids) in file.scopes.entries() {
+            self.enter(name);
+            self.snake_name(name, "a scope");
+            self.scopes_are_known &= ids.is_some();
+            let mut seen = HashSet::new();
+            for id in ids.iter().flatten() {
+                self.snake_name(id, "an id");
+                if !seen.insert(&id.value) {
+                    self.diagnostics.error(
+                        id.span,
+                        format!("`{}` is listed twice", id.value),
+                        "remove one",
+                    );
+                }
+            }
+            self.definition.scopes.insert(
+                name.value.clone(),
+                ids.iter().flatten().map(|id| id.value.clone()).collect(),
+            );
+        }
+    }
+
+    fn ceremonies(&mut self, file: &CatalogFile) {
+        for (name, written) in file.ceremonies.entries() {
+            self.enter(name);
+            self.snake_name(name, "a ceremony");
+            let Some(written) = written else { continue };
+            if written.routes.get().is_some_and(Vec::is_empty) {
+                self.diagnostics.error(
+                    written.at.key("routes"),
+                    "a ceremony needs a route",
+                    "add a `- METHOD /path` line",
+                );
+            }
+            let routes = written
+                .routes
+                .get()
+                .into_iter()
+                .flatten()
+                .filter_map(|route| {
+                    Fence::parse(&route.value)
+                        .map_err(|error| self.diagnostics.error(route.span, error.rule, error.help))
+                        .ok()
+                });
+            let ceremony = Ceremony {
+                routes: routes.collect(),
+                reason: written.reason.get().cloned().unwrap_or_default(),
+            };
+            self.definition
+                .ceremonies
+                .insert(name.value.clone(), ceremony);
+        }
+    }
+}

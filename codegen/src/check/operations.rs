@@ -1,0 +1,142 @@
+//! An operation's own keys, and the order in which its parts are checked.
+
+use toolroute_model::definition::{OperationDefinition, Sensitivity};
+use toolroute_model::headers;
+
+use super::Checker;
+use crate::checked::{Operation, Target};
+use crate::written::{self, Rest, Spanned};
+
+impl<'a> Checker<'a> {
+    pub(super) fn operation(
+        &mut self,
+        name: &Spanned<String>,
+        written: &'a written::Operation,
+    ) -> Operation {
+        self.enter(name);
+        self.snake_name(name, "an operation");
+        let mut definition = OperationDefinition {
+            name: name.value.clone(),
+            title: written.title.get().cloned(),
+            description: written.description.get().cloned().unwrap_or_default(),
+            sensitivity: written.sensitivity.word().unwrap_or_default(),
+            external: written.external.is_true(),
+            idempotency: written.idempotency.word().unwrap_or_default(),
+            approval: written.approval.word().unwrap_or_default(),
+            group: written.group.get().cloned(),
+            deprecated: written.deprecated.is_true(),
+            encoding: written.encoding.word(),
+            content_type: written.content_type.get().cloned(),
+            redact: written
+                .redact
+                .get()
+                .into_iter()
+                .flatten()
+                .map(|pointer| pointer.value.clone())
+                .collect(),
+            ..OperationDefinition::default()
+        };
+        self.own_keys(written, &definition);
+        let arguments = self.arguments(written, &mut definition);
+        let targets = self.targets(written);
+        let per_scope = matches!(written.rest.get(), Some(Rest::PerScope(_)));
+        for (scope, target) in targets.iter().enumerate() {
+            let Some(Spanned {
+                value: Target::Route(route),
+                span,
+            }) = target
+            else {
+                continue;
+            };
+            let route = Spanned {
+                value: route,
+                span: *span,
+            };
+            self.key_ids(&route, scope, &definition, &arguments);
+            let is_new = !definition.rest.contains(route.value);
+            if is_new {
+                definition.rest.push(route.value.clone());
+                self.method(&route, written);
+                self.stays_outside_ceremonies(&route, &definition);
+                if arguments.are_known {
+                    self.wire(&route, written, &definition, &arguments);
+                }
+                self.suspect_route(&route, written, &definition, &arguments);
+            }
+            if is_new || per_scope {
+                let scope = self
+                    .definition
+                    .scopes
+                    .get_index(scope)
+                    .filter(|_| per_scope)
+                    .map(|(name, _)| name.clone());
+                self.mounts
+                    .add(&route, &definition, scope, self.diagnostics);
+            }
+        }
+        self.suspect_arguments(written, &definition, &arguments);
+        Operation {
+            definition,
+            targets: targets
+                .into_iter()
+                .flatten()
+                .map(|target| target.value)
+                .collect(),
+            per_scope,
+            input_type: arguments.type_name,
+            reviewed: written.reviewed.get().cloned(),
+        }
+    }
+
+    fn own_keys(&mut self, written: &written::Operation, definition: &OperationDefinition) {
+        for (key, text) in [
+            ("description", &written.description),
+            ("reviewed", &written.reviewed),
+            ("group", &written.group),
+        ] {
+            if text.get().is_some_and(|text| text.trim().is_empty()) {
+                self.diagnostics.error(
+                    written.at.key(key),
+                    format!("`{key}` is empty"),
+                    "write its text",
+                );
+            }
+        }
+        let changes_things = written
+            .sensitivity
+            .word()
+            .is_some_and(|sensitivity| sensitivity != Sensitivity::Read);
+        if definition.external && changes_things && written.idempotency.is_absent() {
+            self.diagnostics.error(
+                written.at.key("external"),
+                "an external operation that is not `read` must state `idempotency`",
+                "add `idempotency: key` so that a retry acts once, `natural` if it is safe to repeat, or `none`",
+            );
+        }
+        if let Some(media_type) = written.content_type.spanned()
+            && !(media_type.value.contains('/') && headers::is_valid_value(&media_type.value))
+        {
+            self.diagnostics.error(
+                media_type.span,
+                "this is not a media type",
+                "write one such as `application/merge-patch+json`",
+            );
+        }
+        for pointer in written.redact.get().into_iter().flatten() {
+            let text = &pointer.value;
+            let escapes_are_valid = text
+                .split('~')
+                .skip(1)
+                .all(|rest| rest.starts_with(['0', '1']));
+            if !text.starts_with('/') || !escapes_are_valid || text.matches('/').count() > 64 {
+                let help =
+                    "write `/name` or `/items/*/name`, with at most 64 steps, and `~0` for `~`";
+                self.diagnostics.error(
+                    pointer.span,
+                    "`redact` takes JSON Pointers, and this is none",
+                    help,
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Warnings about tools that are valid, and probably not what was meant.
+
+use heck::ToSnakeCase;
+use toolroute_model::definition::OperationDefinition;
+use toolroute_model::plan::Plan;
+use toolroute_model::route::{Method, Route};
+use toolroute_model::schema::{Kind, Place, Schema};
+
+use super::Checker;
+use super::arguments::Arguments;
+use crate::written::{self, Spanned};
+
+/// What a route does, and the path segments that give it away.
+const CEREMONIES: &[(&str, &[&str])] = &[
+    (
+        "sign-in",
+        &[
+            "login", "logout", "log_in", "signin", "sign_in", "signout", "sign_out", "signup",
+            "sign_up", "register", "auth", "oauth", "oauth2", "sso", "saml", "mfa", "2fa", "totp",
+        ],
+    ),
+    (
+        "credentials",
+        &[
+            "password",
+            "passwords",
+            "reset_password",
+            "password_reset",
+            "token",
+            "tokens",
+            "access_tokens",
+            "keys",
+            "api_key",
+            "api_keys",
+            "apikeys",
+            "signing_keys",
+            "credentials",
+            "secrets",
+        ],
+    ),
+    (
+        "team management",
+        &[
+            "members",
+            "memberships",
+            "invitations",
+            "invites",
+            "roles",
+            "permissions",
+            "transfer_ownership",
+        ],
+    ),
+    (
+        "administration",
+        &["admin", "administration", "impersonate", "sudo"],
+    ),
+];
+
+const SECRETS: &[&str] = &[
+    "password",
+    "passwd",
+    "passphrase",
+    "secret",
+    "api_key",
+    "apikey",
+    "private_key",
+    "secret_key",
+    "access_token",
+    "refresh_token",
+    "auth_token",
+    "api_token",
+    "bearer_token",
+    "credential",
+    "credentials",
+];
+
+/// What `path` seems to be for, if that is something that needs a person.
+pub fn looks_like_ceremony(path: &str) -> Option<&'static str> {
+    let literals = path.split('/').filter(|segment| !segment.contains('{'));
+    let mut words = literals.map(|segment| {
+        segment
+            .split('.')
+            .next()
+            .unwrap_or_default()
+            .to_snake_case()
+    });
+    words.find_map(|word| {
+        CEREMONIES
+            .iter()
+            .find(|(_, known)| known.contains(&word.as_str()))
+            .map(|(purpose, _)| *purpose)
+    })
+}
+
+pub fn looks_like_secret(name: &str) -> bool {
+    let name = name.to_snake_case();
+    name == "token"
+        || SECRETS.iter().any(|secret| {
+            name.strip_suffix(secret)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
+        })
+}
+
+impl Checker<'_> {
+    pub(super) fn suspect_route(
+        &mut self,
+        route: &Spanned<&Route>,
+        written: &written::Operation,
+        operation: &OperationDefinition,
+        arguments: &Arguments<'_>,
+    ) {
+        if let Some(purpose) =
+            looks_like_ceremony(route.value.path()).filter(|_| written.reviewed.is_absent())
+        {
+            let help = "move the route under `ceremonies`; if an agent may call it, say why with `reviewed: REASON`";
+            self.diagnostics.warning(
+                route.span,
+                format!("this route looks like a ceremony: {purpose}"),
+                help,
+            );
+        }
+        if route.value.method != Method::Patch {
+            return;
+        }
+        let places = Plan::new(operation, route.value).places;
+        for ((name, schema), place) in operation.input.properties.iter().zip(places) {
+            let object = schema.resolve(&self.definition.types);
+            let has_default = schema.default.is_some()
+                || object
+                    .properties
+                    .values()
+                    .any(|inner| inner.default.is_some());
+            if has_default && matches!(place, Place::Body | Place::Payload) {
+                let rule = format!(
+                    "a default in `{name}` is always sent, so this PATCH overwrites what the caller left out"
+                );
+                self.diagnostics.warning(
+                    arguments
+                        .key(name, "default")
+                        .unwrap_or(arguments.span(name)),
+                    rule,
+                    "use `optional: true` in place of the default",
+                );
+            }
+        }
+    }
+
+    pub(super) fn suspect_arguments(
+        &mut self,
+        written: &written::Operation,
+        operation: &OperationDefinition,
+        arguments: &Arguments<'_>,
+    ) {
+        let types = &self.definition.types;
+        let is_exposed = |name: &str, schema: &Schema| {
+            matches!(schema.resolve(types).kind, Kind::String | Kind::Bytes)
+                && !schema.is_private(types)
+                && (looks_like_secret(name)
+                    || schema.wire.as_deref().is_some_and(looks_like_secret))
+        };
+        for (name, schema) in operation
+            .input
+            .properties
+            .iter()
+            .filter(|_| written.reviewed.is_absent() && !operation.input.private)
+        {
+            if is_exposed(name, schema) {
+                let help =
+                    "a model should not handle credentials; if this one must, add `private: true`";
+                self.diagnostics.warning(
+                    arguments.span(name),
+                    format!("`{name}` looks like a secret"),
+                    help,
+                );
+            }
+        }
+    }
+}

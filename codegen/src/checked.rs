@@ -1,0 +1,46 @@
+//! A catalog that passed every check. Emitters read it, and cannot fail.
+
+use toolroute_model::definition::{CatalogDefinition, OperationDefinition};
+use toolroute_model::route::{Method, Route};
+
+pub struct Catalog {
+    pub definition: CatalogDefinition,
+    pub operations: Vec<Operation>,
+    /// Each distinct route, which needs one handler.
+    pub mounts: Vec<Mount>,
+}
+
+pub struct Operation {
+    pub definition: OperationDefinition,
+    /// For each of [`Catalog::scope_names`].
+    pub targets: Vec<Target>,
+    /// Whether `rest` is a map, so that handlers name a scope.
+    pub per_scope: bool,
+    /// The named type whose properties are the arguments.
+    pub input_type: Option<String>,
+    pub reviewed: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Route(Route),
+    Deny(String),
+}
+
+pub struct Mount {
+    pub method: Method,
+    /// As axum spells it.
+    pub path: String,
+    /// Each operation that uses it, with the scope where `rest` is a map.
+    pub users: Vec<(String, Option<String>)>,
+}
+
+impl Catalog {
+    /// The scopes, or `any` where the catalog has none.
+    pub fn scope_names(&self) -> Vec<&str> {
+        match self.definition.scopes.len() {
+            0 => vec!["any"],
+            _ => self.definition.scopes.keys().map(String::as_str).collect(),
+        }
+    }
+}

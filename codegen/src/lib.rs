@@ -1,0 +1,44 @@
+//! Turns a toolroute catalog into Rust, from a build script.
+//!
+//! ```no_run
+//! // In `main` of build.rs:
+//! toolroute_codegen::build("catalog.yaml");
+//! ```
+//!
+//! The crate that holds the handlers then includes the result with
+//! `toolroute::catalog!`. This crate is a build dependency only: no server
+//! links it.
+
+// All but `build` is private, though `__private` lets the command reach it.
+#![allow(missing_docs)]
+
+mod cargo;
+mod check;
+mod checked;
+mod diagnostic;
+mod emit;
+mod graph;
+mod load;
+mod names;
+mod output;
+mod written;
+mod yaml;
+
+pub use cargo::build;
+
+/// For the `toolroute` command and this workspace's tests. No stable API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::check::suspicion::{looks_like_ceremony, looks_like_secret};
+    pub use crate::checked::{Catalog, Mount, Operation, Target};
+    pub use crate::diagnostic::{Diagnostic, Level, Report, Span};
+    pub use crate::emit::{ContextCost, compile_errors, review, rust, tools_json};
+    pub use crate::load::{Loaded, MAX_CATALOG_BYTES, load, load_text, read_text};
+    pub use crate::output::{is_current, write_if_changed};
+    #[cfg(feature = "editor-schema")]
+    pub use crate::written::editor_schema;
+
+    pub mod yaml {
+        pub use crate::yaml::*;
+    }
+}

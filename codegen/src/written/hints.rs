@@ -1,0 +1,71 @@
+//! The fixes for keys that are unknown or missing.
+
+use toolroute_model::words;
+
+use crate::yaml::Node;
+
+pub fn unknown_key(word: &str, value: &Node, meant: Option<&str>, known: &[&str]) -> String {
+    let is_schema = known.contains(&"oneOf");
+    let advice = match word {
+        "required" if is_schema => {
+            "a property is required unless it has `optional: true` or a `default`"
+        }
+        "$ref" if is_schema => "name the schema under `types`, and write its name as the `type`",
+        "allOf" if is_schema => {
+            "write one object with all the properties; a YAML merge key can share them"
+        }
+        "title" | "deprecated" | "$comment" if is_schema => "say it in `description`",
+        "not"
+        | "if"
+        | "then"
+        | "else"
+        | "contains"
+        | "prefixItems"
+        | "patternProperties"
+        | "propertyNames"
+        | "dependentRequired"
+        | "unevaluatedProperties"
+        | "discriminator"
+        | "readOnly"
+        | "writeOnly"
+            if is_schema =>
+        {
+            "toolroute publishes only what it enforces; state the rule in `description`, and check it in the handler"
+        }
+        "method" | "path" | "url" | "route" if known.contains(&"rest") => {
+            "write the route as `rest: METHOD /path`"
+        }
+        "parameters" | "arguments" | "params" | "properties" if known.contains(&"input") => {
+            "arguments go under `input`"
+        }
+        "openapi" | "swagger" => {
+            "this is an OpenAPI file; `toolroute import` turns it into a catalog"
+        }
+        "tools" if known.contains(&"operations") => "tools go under `operations`",
+        _ if word.contains(':') => "put a space after the colon",
+        _ => match meant {
+            Some(key) => return format!("did you mean `{key}`?"),
+            None if value.is_null() => {
+                "inside `{ }` a comma ends the text before it; put that text in quotes"
+            }
+            None if is_schema => {
+                "an object's properties go under `properties`; `toolroute schema` lists every key"
+            }
+            None => return format!("the keys are {}", words::list(known, "and")),
+        },
+    };
+    advice.to_owned()
+}
+
+pub fn missing_key(key: &str) -> &'static str {
+    match key {
+        "version" => "add `version: 1`",
+        "name" => "add `name: my_api`, the name that `toolroute::catalog!` includes",
+        "operations" => "add `operations:`, and the tools under it",
+        "description" => "add `description:`, which is what a model chooses the tool by",
+        "sensitivity" => "add `sensitivity: read`, `write` or `destructive`",
+        "rest" => "add `rest: METHOD /path`, the route that serves it",
+        "reason" => "add `reason:`, which tells a reviewer why no agent may call these routes",
+        _ => "add `routes:`, with a `- METHOD /path` line for each",
+    }
+}

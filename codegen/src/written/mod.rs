@@ -1,0 +1,205 @@
+//! The catalog as written: its keys, their shapes and their positions.
+//!
+//! These types read the file and, through `schemars`, describe it to editors.
+//! Their doc comments are what an editor shows.
+
+#[cfg(feature = "editor-schema")]
+mod editor;
+mod hints;
+mod read;
+mod section;
+
+#[cfg(feature = "editor-schema")]
+pub use editor::editor_schema;
+pub use read::{Field, FromYaml, Map, Spanned};
+pub use section::Positions;
+use section::{either, section};
+use toolroute_model::definition::{Approval, Encoding, Idempotency, Sensitivity};
+use toolroute_model::format::Format;
+use toolroute_model::number::Number;
+use toolroute_model::schema::{Place, Style};
+
+use crate::yaml::Node;
+
+section! {
+    /// The operations of a REST API that an AI agent may use.
+    pub struct CatalogFile as "a catalog", requires ["version", "name", "operations"] {
+        /// The format's version: 1.
+        "version" version: u64,
+        /// The name that `toolroute::catalog!` includes, and the MCP server's name.
+        "name" name: String,
+        /// Becomes the MCP server's instructions.
+        "description" description: String,
+        /// The kinds of API key, and the ids that each carries.
+        "scopes" scopes: Map<Vec<Spanned<String>>>,
+        /// Named schemas.
+        "types" types: Map<SchemaForm>,
+        /// The tools, by name.
+        "operations" operations: Map<Operation>,
+        /// Routes that can never be tools.
+        "ceremonies" ceremonies: Map<Ceremony>,
+    }
+}
+
+section! {
+    /// One tool, and the REST route that it calls.
+    pub struct Operation as "an operation", requires ["description", "sensitivity", "rest"] {
+        /// A short name for people.
+        "title" title: String,
+        /// What the model reads to choose this tool.
+        "description" description: String,
+        /// `read`, `write`, or `destructive` if it may lose data.
+        "sensitivity" sensitivity: Keyword<Sensitivity>,
+        /// Whether it reaches outside the API.
+        "external" external: bool,
+        /// `key` adds the argument `operation_key`; `natural` says that it is safe to repeat.
+        "idempotency" idempotency: Keyword<Idempotency>,
+        /// `required` makes the consumer agent wait for a person.
+        "approval" approval: Keyword<Approval>,
+        /// The arguments by name, or the name of an object type.
+        "input" input: Input,
+        /// `METHOD /path`, or a route or `deny CODE` for each scope.
+        "rest" rest: Rest,
+        /// The scopes that may call a single route.
+        "only" only: Vec<Spanned<String>>,
+        /// How the body is encoded.
+        "encoding" encoding: Keyword<Encoding>,
+        /// The body's media type, where it is not the encoding's usual one.
+        "content_type" content_type: String,
+        /// JSON Pointers to remove from the response; `*` stands for each element.
+        "redact" redact: Vec<Spanned<String>>,
+        /// A name by which a server can offer some tools only.
+        "group" group: String,
+        /// Tells the model that the tool is deprecated.
+        "deprecated" deprecated: bool,
+        /// Why this is a tool although it looks like a ceremony or takes a secret.
+        "reviewed" reviewed: String,
+    }
+}
+
+section! {
+    /// Routes that need a person, and can never be tools.
+    pub struct Ceremony as "a ceremony", requires ["reason", "routes"] {
+        /// Why no agent may call them.
+        "reason" reason: String,
+        /// `METHOD /path`. The method may be `ANY`, and the path may end in `/**`.
+        "routes" routes: Vec<Spanned<String>>,
+    }
+}
+
+section! {
+    /// A value's type and constraints, in JSON Schema's keywords.
+    pub struct Schema as "a schema", requires [] {
+        /// `string`, `integer`, `number`, `boolean`, `array`, `object`, `bytes`, `any` or a name under `types`.
+        "type" kind: String,
+        /// What the model reads about the value.
+        "description" description: String,
+        /// The property may be left out.
+        "optional" optional: bool,
+        /// The value may be null.
+        "nullable" nullable: bool,
+        /// Keeps the value out of `Debug`, logs, error messages and audit records.
+        "private" private: bool,
+        /// Filled in, and sent, when the property is left out.
+        "default" default: Node,
+        /// Valid values, for the model and the test kit.
+        "examples" examples: Vec<Node>,
+        /// The values that are allowed.
+        "enum" values: Vec<Node>,
+        /// The one value that is allowed.
+        "const" constant: Node,
+        /// A format, which is enforced.
+        "format" format: Keyword<Format>,
+        /// An ECMA-262 regular expression, without lookaround or backreferences.
+        "pattern" pattern: String,
+        /// The fewest characters.
+        "minLength" min_length: u64,
+        /// The most characters.
+        "maxLength" max_length: u64,
+        /// The least value.
+        "minimum" minimum: Bound,
+        /// The greatest value.
+        "maximum" maximum: Bound,
+        /// The value must be greater than this.
+        "exclusiveMinimum" exclusive_minimum: Bound,
+        /// The value must be less than this.
+        "exclusiveMaximum" exclusive_maximum: Bound,
+        /// The value must be a multiple of this.
+        "multipleOf" multiple_of: Bound,
+        /// The schema of each element.
+        "items" items: SchemaForm,
+        /// The fewest elements.
+        "minItems" min_items: u64,
+        /// The most elements.
+        "maxItems" max_items: u64,
+        /// No two elements may be equal.
+        "uniqueItems" unique_items: bool,
+        /// An object's properties. Each is required unless it has `optional` or a `default`.
+        "properties" properties: Map<SchemaForm>,
+        /// Opens the object to other properties: `true`, or their schema.
+        "additionalProperties" additional_properties: Additional,
+        /// The fewest properties.
+        "minProperties" min_properties: u64,
+        /// The most properties.
+        "maxProperties" max_properties: u64,
+        /// The value must fit exactly one of these.
+        "oneOf" one_of: Vec<SchemaForm>,
+        /// The value must fit at least one of these.
+        "anyOf" any_of: Vec<SchemaForm>,
+        /// Where an argument travels.
+        "in" place: Keyword<Place>,
+        /// An argument's name on the wire.
+        "wire" wire: String,
+        /// How an array or an object is written in a query or a form, as in OpenAPI.
+        "style" style: Keyword<Style>,
+        /// Whether each element gets a pair of its own, as in OpenAPI.
+        "explode" explode: bool,
+        /// A value that is always sent, and is no argument.
+        "fixed" fixed: Node,
+        /// `key.ID`: an id of the caller's key, which is sent and is no argument.
+        "from" from: String,
+    }
+}
+
+either! {
+    /// A type's name, or a schema.
+    pub enum SchemaForm { Word(Spanned<String>), Keys(Box<Schema>) }
+}
+
+either! {
+    /// The name of an object type, or the arguments by name.
+    pub enum Input { Type(String), Arguments(Map<SchemaForm>) }
+}
+
+either! {
+    /// One route, or a route or `deny CODE` for each scope.
+    pub enum Rest { Single(String), PerScope(Map<Spanned<String>>) }
+}
+
+/// Whether an object has other properties, or their schema.
+#[cfg_attr(
+    feature = "editor-schema",
+    derive(schemars::JsonSchema),
+    schemars(untagged, inline)
+)]
+pub enum Additional {
+    Flag(bool),
+    Schema(SchemaForm),
+}
+
+/// One of the words of a model enum.
+#[derive(Clone, Copy)]
+pub struct Keyword<T>(pub T);
+
+impl SchemaForm {
+    /// The schema's keys, unless it is a bare word.
+    pub fn keys(&self) -> Option<&Schema> {
+        match self {
+            Self::Word(_) => None,
+            Self::Keys(schema) => Some(schema),
+        }
+    }
+}
+
+/// A number that constrains another.
+pub struct Bound(pub Number);
