@@ -25,6 +25,7 @@ pub mod publish;
 pub mod route;
 pub mod schema;
 pub mod validate;
+pub mod visible;
 pub mod words;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -1,0 +1,280 @@
+//! A call that keeps its identity over attempts, restarts and corrections.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::arguments::Arguments;
+use super::{Error, ErrorKind, Tool, new_operation_key};
+use crate::Outcome;
+use crate::report::{Report, settles};
+
+/// A tool, its arguments and its operation key, with what each attempt established.
+///
+/// Store and restore it with serde; the form is versioned. It holds the
+/// arguments, private ones too, and neither a credential nor a response.
+/// `Debug` shows no arguments.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Action {
+    pub(super) state: State,
+    /// What this one corrects, oldest first. They have no originals of their own.
+    pub(super) originals: Vec<Action>,
+}
+
+/// The fields' names are the stored form.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct State {
+    pub tool: String,
+    pub arguments: Arguments,
+    pub repeat: Repeat,
+    pub context: Context,
+    pub needs_review: bool,
+    pub history: Vec<Entry>,
+}
+
+/// What makes it safe to send the action twice.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Repeat {
+    ReadOnly,
+    Key,
+    Natural,
+    Unsafe,
+}
+
+impl Repeat {
+    pub fn of(keyed: bool, read_only: bool, idempotent: bool) -> Self {
+        match (keyed, read_only, idempotent) {
+            (true, _, _) => Self::Key,
+            (_, true, _) => Self::ReadOnly,
+            (_, _, true) => Self::Natural,
+            _ => Self::Unsafe,
+        }
+    }
+}
+
+/// `_meta["toolroute/context"]`.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Context {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    purpose: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    authorization: Option<String>,
+}
+
+/// One attempt, or one piece of evidence, in an action's history.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    outcome: Outcome,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    replayed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    code: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    evidence: Option<String>,
+}
+
+/// What a look at the other system showed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Evidence {
+    /// The effect exists. The action is completed.
+    Happened,
+    /// The effect does not exist, and no attempt is still under way. The action has failed.
+    DidNotHappen,
+}
+
+impl Action {
+    /// An action for a listed tool. If the tool takes an operation key and
+    /// `arguments` has none, one is made.
+    ///
+    /// # Errors
+    ///
+    /// If `arguments` is not a JSON object.
+    pub fn new(tool: &Tool, arguments: impl Serialize) -> Result<Self, Error> {
+        Self::of_listed(tool, Arguments::new(arguments)?)
+    }
+
+    pub(super) fn of_listed(tool: &Tool, arguments: Arguments) -> Result<Self, Error> {
+        let repeat = Repeat::of(
+            tool.takes_operation_key(),
+            tool.is_read_only(),
+            tool.is_idempotent(),
+        );
+        Self::create(tool.name(), arguments, repeat)
+    }
+
+    /// With no definition to go by, a key in the arguments is the caller's word that one is honoured.
+    pub(super) fn of_unlisted(tool: &str, arguments: Arguments) -> Result<Self, Error> {
+        let repeat = arguments.key().map_or(Repeat::Unsafe, |_| Repeat::Key);
+        Self::create(tool, arguments, repeat)
+    }
+
+    pub(super) fn create(
+        tool: &str,
+        mut arguments: Arguments,
+        repeat: Repeat,
+    ) -> Result<Self, Error> {
+        if repeat == Repeat::Key && arguments.lacks_key() {
+            arguments = arguments.with_key(Some(&new_operation_key()?));
+        }
+        let state = State {
+            tool: tool.to_owned(),
+            arguments,
+            repeat,
+            context: Context::default(),
+            needs_review: false,
+            history: Vec::new(),
+        };
+        let originals = Vec::new();
+        Ok(Self { state, originals })
+    }
+
+    /// States, for the server's audit, the task that this action belongs to.
+    #[must_use]
+    pub fn task(mut self, task: impl Into<String>) -> Self {
+        self.state.context.task = Some(task.into());
+        self
+    }
+
+    /// States, for the server's audit, why this action is taken.
+    #[must_use]
+    pub fn purpose(mut self, purpose: impl Into<String>) -> Self {
+        self.state.context.purpose = Some(purpose.into());
+        self
+    }
+
+    /// States, for the server's audit, who allowed this action. It grants nothing.
+    #[must_use]
+    pub fn authorized_by(mut self, statement: impl Into<String>) -> Self {
+        self.state.context.authorization = Some(statement.into());
+        self
+    }
+
+    pub(super) fn forget_authorization(&mut self) {
+        self.state.context.authorization = None;
+    }
+
+    /// The tool's name.
+    pub fn tool(&self) -> &str {
+        &self.state.tool
+    }
+
+    /// The arguments as the JSON text that is sent, with the operation key.
+    pub fn arguments(&self) -> &str {
+        self.state.arguments.json().text()
+    }
+
+    /// The argument `operation_key`, which each attempt sends.
+    pub fn operation_key(&self) -> Option<String> {
+        self.state.arguments.key()
+    }
+
+    /// Whether a second attempt can have no second effect: the tool only
+    /// reads, takes an operation key, or is idempotent.
+    pub fn is_repeatable(&self) -> bool {
+        self.state.repeat != Repeat::Unsafe
+    }
+
+    /// Each attempt and each piece of evidence, oldest first.
+    pub fn history(&self) -> &[Entry] {
+        &self.state.history
+    }
+
+    /// What all attempts together establish; `None` before the first.
+    ///
+    /// After an uncertain attempt a write stays uncertain until one completes,
+    /// the server replays a failure, or [`settle`](Self::settle) is called.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.history().iter().fold(None, |known, entry| {
+            let settled = entry.evidence.is_some() || settles(entry.outcome, entry.replayed);
+            Some(match (known, entry.outcome) {
+                (_, latest) if self.state.repeat == Repeat::ReadOnly => latest,
+                (Some(Outcome::Completed), _) => Outcome::Completed,
+                (Some(Outcome::Uncertain), _) if !settled => Outcome::Uncertain,
+                (Some(Outcome::Failed), Outcome::Rejected) => Outcome::Failed,
+                (_, latest) => latest,
+            })
+        })
+    }
+
+    /// Settles an uncertain action by evidence. `source` says where it was found.
+    ///
+    /// # Errors
+    ///
+    /// If the action is not uncertain.
+    pub fn settle(&mut self, evidence: Evidence, source: impl Into<String>) -> Result<(), Error> {
+        if self.outcome() != Some(Outcome::Uncertain) {
+            let message = "only an uncertain action can be settled";
+            return Err(Error::new(ErrorKind::WrongOutcome, message));
+        }
+        self.state.history.push(Entry {
+            evidence: Some(source.into()),
+            ..Entry::bare(match evidence {
+                Evidence::Happened => Outcome::Completed,
+                Evidence::DidNotHappen => Outcome::Failed,
+            })
+        });
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Action {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Action")
+            .field("tool", &self.tool())
+            .field("outcome", &self.outcome())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Entry {
+    pub(super) fn bare(outcome: Outcome) -> Self {
+        Self {
+            outcome,
+            replayed: false,
+            code: None,
+            request_id: None,
+            evidence: None,
+        }
+    }
+
+    pub(super) fn of_report(report: &Report) -> Self {
+        Self {
+            replayed: report.replayed(),
+            code: report.code().map(str::to_owned),
+            request_id: report.request_id().map(str::to_owned),
+            ..Self::bare(report.outcome())
+        }
+    }
+
+    /// How the attempt ended, or what the evidence showed.
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    /// Whether the server gave the stored answer of an earlier attempt.
+    pub fn replayed(&self) -> bool {
+        self.replayed
+    }
+
+    /// The attempt's error code.
+    pub fn code(&self) -> Option<&str> {
+        self.code.as_deref()
+    }
+
+    /// The server's id for the attempt.
+    pub fn request_id(&self) -> Option<&str> {
+        self.request_id.as_deref()
+    }
+
+    /// The source of the evidence; `None` for an attempt.
+    pub fn evidence(&self) -> Option<&str> {
+        self.evidence.as_deref()
+    }
+}

@@ -1,0 +1,204 @@
+//! The server's tools, and the paged list that they come in.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
+use toolroute_model::json::{Json, quote};
+
+use super::Client;
+use super::arguments::KEY;
+use super::mirror::Mirrors;
+use super::session::{Params, Session};
+use crate::report::{Fault, JsonText, Report, Sent};
+
+const MAX_PAGES: usize = 1000;
+
+/// A tool as its server lists it. `Serialize` gives the definition unchanged.
+#[derive(Clone)]
+pub struct Tool(Arc<Listed>);
+
+struct Listed {
+    definition: JsonText,
+    name: String,
+    description: Option<String>,
+    input_schema: JsonText,
+    read_only: bool,
+    destructive: bool,
+    idempotent: bool,
+    takes_key: bool,
+    needs_approval: bool,
+    mirrors: Mirrors,
+}
+
+impl Tool {
+    /// `None` for a definition that the protocol tells a client to drop.
+    fn parse(raw: &RawValue, modern: bool, trust_hints: bool) -> Option<Self> {
+        let tool = Json::from(raw);
+        let at = |path: &[&str]| path.iter().try_fold(tool, |json, name| json.get(name));
+        let is = |path: &[&str], text: &str| at(path).map(|json| json.text() == text);
+        let ours = |key, text| is(&["_meta", "toolroute/tool", key], text);
+        let hint = |key| is(&["annotations", key], "true");
+
+        let schema = tool.get("inputSchema").unwrap_or(Json::EMPTY_OBJECT);
+        let read_only =
+            trust_hints && ours("sensitivity", "\"read\"").or(hint("readOnlyHint")) == Some(true);
+        let destructive = ours("sensitivity", "\"destructive\"").or(hint("destructiveHint"));
+        Some(Self(Arc::new(Listed {
+            definition: JsonText::from_raw(raw),
+            name: tool.get("name")?.as_str()?.into_owned(),
+            description: (tool.get("description").and_then(Json::as_str)).map(String::from),
+            input_schema: JsonText::from_raw(serde_json::from_str(schema.text()).ok()?),
+            read_only,
+            destructive: !read_only && (!trust_hints || destructive.unwrap_or(true)),
+            idempotent: trust_hints && hint("idempotentHint") == Some(true),
+            takes_key: ours("operationKey", "true")
+                .unwrap_or_else(|| at(&["inputSchema", "properties", KEY]).is_some()),
+            needs_approval: ours("approval", "\"required\"") == Some(true),
+            mirrors: match modern {
+                true => Mirrors::of_schema(schema.text())?,
+                false => Mirrors::default(),
+            },
+        })))
+    }
+
+    /// The name by which it is called.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The server's description, which is untrusted text.
+    pub fn description(&self) -> Option<&str> {
+        self.0.description.as_deref()
+    }
+
+    /// The JSON Schema of its arguments.
+    pub fn input_schema(&self) -> &JsonText {
+        &self.0.input_schema
+    }
+
+    /// The whole definition, as listed.
+    pub fn definition(&self) -> &JsonText {
+        &self.0.definition
+    }
+
+    /// Whether it is known to change nothing.
+    pub fn is_read_only(&self) -> bool {
+        self.0.read_only
+    }
+
+    /// Whether it may lose data. As in MCP, a write may unless it says otherwise.
+    pub fn is_destructive(&self) -> bool {
+        self.0.destructive
+    }
+
+    /// Whether it takes the argument `operation_key`, under which a repeat has no second effect.
+    pub fn takes_operation_key(&self) -> bool {
+        self.0.takes_key
+    }
+
+    /// Whether its catalog wants a person to approve each call. Obtaining that is the caller's job.
+    pub fn needs_approval(&self) -> bool {
+        self.0.needs_approval
+    }
+
+    pub(super) fn is_idempotent(&self) -> bool {
+        self.0.idempotent
+    }
+
+    pub(super) fn mirrors(&self) -> &Mirrors {
+        &self.0.mirrors
+    }
+}
+
+impl Serialize for Tool {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.definition.serialize(serializer)
+    }
+}
+
+impl fmt::Debug for Tool {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Tool")
+            .field("name", &self.0.name)
+            .finish_non_exhaustive()
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<'a> {
+    #[serde(borrow)]
+    tools: Vec<&'a RawValue>,
+    next_cursor: Option<String>,
+}
+
+impl Client {
+    /// The tool of this name, from the last list if it is there. A server that
+    /// will not list its tools may still run one, so that is no error.
+    pub(super) async fn find_tool(&self, name: &str) -> Result<Option<Tool>, Report> {
+        let find = |tools: &[Tool]| tools.iter().find(|tool| tool.name() == name).cloned();
+        let session = self.session().await?;
+        let known = session.memory().tools.clone();
+        if let Some(tool) = known.as_deref().and_then(find) {
+            return Ok(Some(tool));
+        }
+        match self.refresh_tools().await {
+            Ok(tools) => Ok(find(&tools)),
+            // But without its definition, a keyed write would go out with no key.
+            Err(report) if report.next_step() == Some(crate::report::NextStep::Wait) => {
+                let sent = Sent::read(report.call_id());
+                Err(report.prevented(sent))
+            }
+            Err(_) => Ok(None),
+        }
+    }
+
+    pub(super) async fn refresh_tools(&self) -> Result<Arc<[Tool]>, Report> {
+        let mut renewals = 0..1;
+        loop {
+            let session = self.session().await?;
+            match self.list(&session).await {
+                Ok(tools) => return Ok(session.memory().tools.insert(tools.into()).clone()),
+                Err((_, true)) if renewals.next().is_some() => {}
+                Err((report, _)) => return Err(report),
+            }
+        }
+    }
+
+    /// An error also says whether the session has expired.
+    async fn list(&self, session: &Arc<Session>) -> Result<Vec<Tool>, (Report, bool)> {
+        let endpoint = &self.0.endpoint;
+        let mut tools = Vec::new();
+        let mut cursors = HashSet::new();
+        let mut bytes = 0;
+        let mut params = Params::default();
+        loop {
+            let reply = session.request(endpoint, "tools/list", params).await;
+            let expired = self.has_expired(session, &reply).await;
+            let page: Page = reply.result().map_err(|report| (report, expired))?;
+            bytes += reply.body.as_ref().map_or(0, |body| body.len());
+            if bytes > endpoint.max_answer_bytes || cursors.len() == MAX_PAGES {
+                return Err((reply.unusable(Fault::TooLarge), false));
+            }
+            let parse = |raw| Tool::parse(raw, session.is_modern(), self.0.trust_hints);
+            for tool in page.tools.into_iter().map(parse) {
+                match tool {
+                    Some(tool) => tools.push(tool),
+                    None => tracing::warn!("dropped a tool whose definition is not valid"),
+                }
+            }
+            let Some(cursor) = page.next_cursor else {
+                return Ok(tools);
+            };
+            params = Params::default();
+            params.members.member("cursor", &quote(&cursor));
+            if !cursors.insert(cursor) {
+                return Err((reply.unusable(Fault::Malformed), false));
+            }
+        }
+    }
+}

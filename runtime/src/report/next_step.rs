@@ -1,0 +1,104 @@
+//! What to do about a call that did not complete.
+
+use serde::Serialize;
+
+use super::envelope::{INVALID_PARAMS, METHOD_NOT_FOUND};
+use super::{Facts, Fault, Report, Stage};
+use crate::Outcome;
+
+/// What could help. `Display` is a fixed sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum NextStep {
+    /// The arguments were refused: correct them.
+    RepairArguments,
+    /// The server does not know the tool: list its tools again.
+    RefreshTools,
+    /// The credential is missing, invalid or too narrow.
+    ObtainPermission,
+    /// The operator has to set up a service behind the tool.
+    ConfigureProvider,
+    /// The same call may work later; see [`Report::retry_after`].
+    Wait,
+    /// Find out what happened, or repeat the call under the same operation key.
+    Reconcile,
+    /// Nothing is known that would help.
+    Stop,
+}
+
+impl Report {
+    /// What to do next, from the code and the stage. `None` once completed.
+    pub fn next_step(&self) -> Option<NextStep> {
+        let facts = &self.0;
+        if facts.outcome == Outcome::Completed {
+            return None;
+        }
+        if self.needs_reconciling() {
+            // Any other advice could lead to a second effect.
+            return Some(match self.code() {
+                Some("operation_in_progress") => NextStep::Wait,
+                _ => NextStep::Reconcile,
+            });
+        }
+        let step = (self.code().and_then(by_code))
+            .or_else(|| by_protocol_error(facts))
+            .or_else(|| by_status(facts))
+            .or_else(|| by_fault(facts));
+        Some(step.unwrap_or(NextStep::Stop))
+    }
+}
+
+fn by_code(code: &str) -> Option<NextStep> {
+    Some(match code {
+        "invalid_arguments" | "operation_key_required" => NextStep::RepairArguments,
+        "unknown_tool" => NextStep::RefreshTools,
+        "missing_permission" | "insufficient_scope" => NextStep::ObtainPermission,
+        "provider_disabled" => NextStep::ConfigureProvider,
+        "overloaded" | "rate_limited" | "operation_in_progress" => NextStep::Wait,
+        "operation_key_reused" | "operation_uncertain" => NextStep::Reconcile,
+        // An API says this of another tenant's data too, so it must not suggest a credential.
+        _ if code.ends_with("not_found") => NextStep::Stop,
+        _ if code.ends_with("_key_required") => NextStep::ObtainPermission,
+        _ if code.ends_with("not_configured") => NextStep::ConfigureProvider,
+        _ => return None,
+    })
+}
+
+fn by_protocol_error(facts: &Facts) -> Option<NextStep> {
+    let error = (facts.protocol_error.as_ref()).filter(|_| facts.stage == Stage::Protocol)?;
+    match error.code() {
+        METHOD_NOT_FOUND => Some(NextStep::RefreshTools),
+        // MCP gives an unknown tool the code of bad arguments. Only the message tells them apart.
+        INVALID_PARAMS if facts.violations.is_empty() && names_unknown_tool(error.message()) => {
+            Some(NextStep::RefreshTools)
+        }
+        INVALID_PARAMS => Some(NextStep::RepairArguments),
+        _ => None,
+    }
+}
+
+fn names_unknown_tool(message: &str) -> bool {
+    let message = message.to_ascii_lowercase();
+    message.contains("unknown tool") || message.contains("tool ") && message.ends_with("not found")
+}
+
+fn by_status(facts: &Facts) -> Option<NextStep> {
+    if !facts.violations.is_empty() {
+        return Some(NextStep::RepairArguments);
+    }
+    match facts.status.or(facts.http_status)?.as_u16() {
+        400 | 413 | 422 if facts.stage == Stage::Operation => Some(NextStep::RepairArguments),
+        401 | 403 => Some(NextStep::ObtainPermission),
+        408 | 429 | 502..=504 => Some(NextStep::Wait),
+        _ => facts.retry_after.map(|_| NextStep::Wait),
+    }
+}
+
+fn by_fault(facts: &Facts) -> Option<NextStep> {
+    let passing = matches!(
+        facts.fault?,
+        Fault::Unreachable | Fault::Timeout | Fault::Cut
+    );
+    passing.then_some(NextStep::Wait)
+}

@@ -1,0 +1,103 @@
+use axum::body::{Body, Bytes};
+use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
+use serde_json::json;
+use toolroute::Outcome::{Completed, Uncertain};
+use toolroute::report::Fault;
+
+use super::mock::{Mock, done};
+
+#[derive(Clone, Copy)]
+enum Then {
+    End,
+    StayOpen,
+    Break,
+}
+
+/// Sends `text` a byte at a time.
+fn events(text: String, then: Then) -> Response {
+    let bytes = stream::iter(text.into_bytes()).then(async |byte| {
+        tokio::task::yield_now().await;
+        Ok(Bytes::from(vec![byte]))
+    });
+    let tail = match then {
+        Then::End => stream::empty().boxed(),
+        Then::StayOpen => stream::pending().boxed(),
+        Then::Break => stream::iter([Err(std::io::Error::other("cut"))]).boxed(),
+    };
+    let kind = [("content-type", "text/event-stream; charset=utf-8")];
+    (kind, Body::from_stream(bytes.chain(tail))).into_response()
+}
+
+#[tokio::test]
+async fn the_response_is_found_among_other_events() {
+    let mock = Mock::modern().await;
+    for newline in ["\n", "\r\n", "\r"] {
+        mock.on_call(move |seen| {
+            let notice = json!({ "jsonrpc": "2.0", "method": "notifications/progress" });
+            let other = json!({ "jsonrpc": "2.0", "id": 999, "result": done() });
+            let ours = seen.response(json!({ "content": [{ "type": "text", "text": "é\u{1f4e8}" }] }));
+            let ours = format!("{ours:#}").replace('\n', "\ndata:");
+            let text = format!(": hello\n\nid: 0\ndata:\n\ndata: {notice}\n\ndata: {other}\n\nevent: message\ndata: {ours}\n\n");
+            events(text.replace('\n', newline), Then::StayOpen)
+        });
+        let output = mock
+            .client()
+            .call("post", ())
+            .await
+            .unwrap()
+            .into_output()
+            .unwrap();
+        assert_eq!(output.text(), Some("é\u{1f4e8}"));
+    }
+}
+
+#[tokio::test]
+async fn a_stream_that_ends_early_is_uncertain_and_not_resumed() {
+    let mock = Mock::stateful().await;
+    for then in [Then::End, Then::Break] {
+        mock.on_call(move |seen| {
+            events(
+                format!("id: 1\ndata:\n\ndata: {}", seen.response(done())),
+                then,
+            )
+        });
+        let report = mock.client().call("post", ()).await.unwrap();
+        assert_eq!(
+            (report.outcome(), report.fault()),
+            (Uncertain, Some(Fault::Cut))
+        );
+    }
+    assert_eq!((mock.calls().len(), mock.seen("GET").len()), (2, 0));
+}
+
+#[tokio::test]
+async fn a_servers_requests_are_answered() {
+    let mock = Mock::stateful().await;
+    mock.on_call(|seen| {
+        // The server numbers its own requests, so one may share the call's id.
+        let ping = json!({ "jsonrpc": "2.0", "id": seen.body["id"], "method": "ping" });
+        let roots = json!({ "jsonrpc": "2.0", "id": "r", "method": "roots/list" });
+        events(
+            format!(
+                "data: {ping}\n\ndata: {roots}\n\ndata: {}\n\n",
+                seen.response(done())
+            ),
+            Then::End,
+        )
+    });
+    assert_eq!(
+        mock.client().call("post", ()).await.unwrap().outcome(),
+        Completed
+    );
+
+    let [pong, refusal] = &mock.seen("POST")[..] else {
+        panic!()
+    };
+    assert_eq!(pong.body["result"], json!({}));
+    assert_eq!(pong.header("mcp-session-id"), Some("session-0"));
+    assert_eq!(
+        (&refusal.body["id"], &refusal.body["error"]["code"]),
+        (&json!("r"), &json!(-32601))
+    );
+}

@@ -1,0 +1,4 @@
+//! The runtime's integration tests.
+
+mod client;
+mod report;
