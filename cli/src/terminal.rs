@@ -9,6 +9,8 @@ use toolroute_codegen::__private::{Catalog, Report, load};
 pub enum Exit {
     Success = 0,
     Failure = 1,
+    Usage = 2,
+    Uncertain = 3,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
