@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::is_default;
 use crate::route::{Fence, Route};
-use crate::schema::{Schema, Types, sparse};
+use crate::schema::{Place, Schema, Types, sparse};
 
 /// The argument that `idempotency: key` adds, and the header that carries it.
 pub const OPERATION_KEY: &str = "operation_key";
@@ -132,6 +132,13 @@ impl OperationDefinition {
 
     pub fn body_encoding(&self) -> Encoding {
         self.encoding.unwrap_or_default()
+    }
+
+    /// Whether values in `place` are written as `name=value` pairs.
+    pub fn is_in_pairs(&self, place: Place) -> bool {
+        place == Place::Query
+            || matches!(place, Place::Body | Place::Payload)
+                && self.body_encoding() == Encoding::Form
     }
 
     pub fn body_content_type(&self) -> &str {

@@ -1,8 +1,121 @@
 //! MCP tools from your axum API.
+//!
+//! One YAML catalog lists the operations that an agent may use. A build script
+//! turns it into typed requests, tool schemas and a dispatch, and an operation
+//! without a handler does not compile. Each call runs through your own router
+//! and middleware, with the caller's own credential.
+//!
+//! ```yaml
+#![doc = include_str!("../doc/catalog.yaml")]
+//! ```
+//!
+//! With `toolroute_codegen::build("catalog.yaml")` in `build.rs`, the module is
+//! `catalog!(pub mod catalog = "notes", state = ())`. This example includes
+//! checked-in output instead:
+//!
+//! ```
+//! use axum::extract::FromRequestParts;
+//! use axum::http::{StatusCode, request::Parts};
+//! use toolroute::{Input, Mcp};
+//!
+//! toolroute::catalog!(pub mod catalog, file = "../doc/catalog.rs", state = ());
+//!
+//! #[toolroute::handler(get_note)]
+//! async fn get_note(_: catalog::Scope, Input(note): Input<catalog::GetNote>) -> String {
+//!     format!("This is note {}.", note.id)
+//! }
+//!
+//! // Authenticate as your middleware does. This grants nothing: each call still meets that middleware.
+//! impl FromRequestParts<()> for catalog::Scope {
+//!     type Rejection = StatusCode;
+//!
+//!     async fn from_request_parts(parts: &mut Parts, _: &()) -> Result<Self, StatusCode> {
+//!         match parts.headers.get("authorization") {
+//!             Some(token) if token == "Bearer demo" => Ok(Self::Any),
+//!             _ => Err(StatusCode::UNAUTHORIZED),
+//!         }
+//!     }
+//! }
+//!
+//! #[tokio::main]
+//! async fn main() -> Result<(), toolroute::SetupError> {
+//!     let api = catalog::router().with_state(());
+//!     let tools = catalog::tools(api.clone(), ()).await?;
+//!     let app = api.route_service("/mcp", Mcp::new(tools));
+//!     // axum::serve(listener, app)
+//! #   drop(app);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `client` | an MCP client that reports only what the server established |
+//! | `rmcp` | `Tools` as a handler for the official Rust SDK |
+//! | `schemars` | `JsonSchema` for the generated structs |
+//! | `testing` | parity and coverage checks for your own API |
 
+mod body;
+// This, `serving` and `typed` are public only through `__private`.
+#[allow(missing_docs)]
+mod catalog;
 #[cfg(feature = "client")]
 pub mod client;
+mod input;
+mod invocation;
+mod maybe;
+mod mcp;
+mod metadata;
+mod operation;
 mod outcome;
 pub mod report;
+#[allow(missing_docs)]
+mod serving;
+mod tools;
+#[allow(missing_docs)]
+mod typed;
+mod wire;
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use input::{Input, InputRejection};
+pub use invocation::{CallContext, Channel, Invocation};
+pub use maybe::Maybe;
+pub use mcp::{Mcp, ProtectedResource};
+pub use metadata::Metadata;
+pub use operation::{Idempotency, Operation, Request, Route, Sensitivity};
 pub use outcome::Outcome;
+/// Declares the module of a catalog's generated code. Put it at the root of the crate that holds the handlers.
+///
+/// | Form | Includes |
+/// |---|---|
+/// | `catalog!(pub mod catalog = "NAME", state = AppState)` | what `build.rs` generated for the catalog with that `name` |
+/// | `catalog!(pub mod catalog, file = "PATH", state = AppState)` | a `catalog.rs` from `toolroute generate`; the path starts at this source file, as for `include!` |
+///
+/// The module has a struct for each operation, `types`, `Scope`, `Call` and
+/// `OPERATIONS`. With `state`, it also has `router()` and `tools(api, state)`;
+/// without, it suits a client's crate. See the [crate's example](crate).
+pub use toolroute_macros::catalog;
+/// Marks an axum handler as the one that serves a route of the catalog. The function is unchanged.
+///
+/// | Form | Serves |
+/// |---|---|
+/// | `#[handler(send_message)]` | an operation with one route |
+/// | `#[handler(create_inbox::project)]` | one scope's route, where `rest` is a map |
+/// | `#[handler(get_usage::project, get_usage::inbox)]` | several routes |
+/// | `#[handler(send_message, catalog = crate::mail)]` | a catalog whose module is not `crate::catalog` |
+///
+/// Where several operations or scopes share one route, name any one of them.
+/// See the [crate's example](crate).
+pub use toolroute_macros::handler;
+/// States that you mount a route yourself, as for a handler in another crate or with another state.
+///
+/// `mounted!(list_projects);` takes the same names as [`handler`].
+/// `catalog::router()` leaves the route out, and `catalog::tools` checks at
+/// start-up that your router has it.
+pub use toolroute_macros::mounted;
+pub use tools::{SetupError, Tools, ToolsBuilder};

@@ -74,12 +74,6 @@ impl Wire<'_> {
             .any(|alternative| kinds.contains(&alternative.kind))
     }
 
-    fn is_in_pairs(&self, place: Place) -> bool {
-        place == Place::Query
-            || matches!(place, Place::Body | Place::Payload)
-                && self.operation.body_encoding() == Encoding::Form
-    }
-
     fn parameters(&mut self) -> bool {
         let mut are_known = true;
         for parameter in self
@@ -213,7 +207,7 @@ impl Wire<'_> {
             .into_iter()
             .filter(|key| self.arguments.key(name, key).is_some())
         {
-            if !self.is_in_pairs(place) || place == Place::Payload {
+            if !self.operation.is_in_pairs(place) || place == Place::Payload {
                 self.refuse(
                     name,
                     key,
@@ -347,7 +341,7 @@ impl Wire<'_> {
             .filter(|(_, place)| !matches!(place, Place::Path | Place::Payload))
         {
             let mut wires = vec![schema.wire_name(name)];
-            if self.is_in_pairs(place) {
+            if self.operation.is_in_pairs(place) {
                 let spread = schema.spread(self.types, name);
                 if spread.is_open
                     && let Some(first) = open.insert(place, name)

@@ -1,0 +1,182 @@
+//! The generated tables: JSON text, read the first time that it is needed.
+//!
+//! As text, an operation costs rustc one literal. Every operation shares the
+//! code that validates and maps it.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use toolroute_model::definition::{CatalogDefinition, OperationDefinition};
+use toolroute_model::plan::Plan;
+use toolroute_model::route::{Fence, Route};
+use toolroute_model::schema::{Place, Types};
+
+use crate::Operation;
+use crate::typed::Shape;
+
+const UNREADABLE: &str =
+    "generated code was edited, or is newer than this toolroute; generate it again";
+
+pub struct Catalog {
+    text: &'static str,
+    definition: OnceLock<CatalogDefinition>,
+}
+
+impl Catalog {
+    pub const fn new(text: &'static str) -> Self {
+        Self {
+            text,
+            definition: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn definition(&self) -> &CatalogDefinition {
+        self.definition
+            .get_or_init(|| serde_json::from_str(self.text).expect(UNREADABLE))
+    }
+
+    /// The schema that `steps` reach from the named type.
+    pub fn locate(&'static self, name: &str, steps: &[usize]) -> Shape {
+        let types = &self.definition().types;
+        Shape::new(types, types.get(name).expect(UNREADABLE))
+            .descend(steps)
+            .expect(UNREADABLE)
+    }
+}
+
+/// One operation.
+pub struct Entry {
+    catalog: &'static Catalog,
+    text: &'static str,
+    prepared: OnceLock<Box<Prepared>>,
+}
+
+struct Prepared {
+    definition: OperationDefinition,
+    mappings: Vec<Mapping>,
+}
+
+/// One route of an operation, with all that can be known before a call.
+pub(crate) struct Mapping {
+    pub(crate) route: Route,
+    pub(crate) plan: Plan,
+    /// The ceremonies that an argument could steer this route into.
+    pub(crate) fences: Vec<&'static Fence>,
+    /// The names that declared values take, present or not, which no open object may use.
+    pub(crate) query_names: HashSet<String>,
+    pub(crate) body_names: HashSet<String>,
+}
+
+impl Entry {
+    pub const fn new(catalog: &'static Catalog, text: &'static str) -> Self {
+        Self {
+            catalog,
+            text,
+            prepared: OnceLock::new(),
+        }
+    }
+
+    pub const fn operation(&'static self) -> Operation {
+        Operation::new(self)
+    }
+
+    /// The schema that `steps` reach from the operation's input.
+    pub fn locate(&'static self, steps: &[usize]) -> Shape {
+        Shape::new(self.types(), &self.definition().input)
+            .descend(steps)
+            .expect(UNREADABLE)
+    }
+
+    pub(crate) fn definition(&self) -> &OperationDefinition {
+        &self.prepared().definition
+    }
+
+    pub(crate) fn mappings(&self) -> &[Mapping] {
+        &self.prepared().mappings
+    }
+
+    pub(crate) fn mapping(&self, route: &str) -> &Mapping {
+        self.mappings()
+            .iter()
+            .find(|mapping| mapping.route.as_str() == route)
+            .expect(UNREADABLE)
+    }
+
+    pub(crate) fn types(&self) -> &'static Types {
+        &self.catalog.definition().types
+    }
+
+    pub(crate) fn fences(&self) -> impl Iterator<Item = &'static Fence> {
+        self.catalog
+            .definition()
+            .ceremonies
+            .values()
+            .flat_map(|ceremony| &ceremony.routes)
+    }
+
+    fn prepared(&self) -> &Prepared {
+        self.prepared.get_or_init(|| {
+            let definition: OperationDefinition =
+                serde_json::from_str(self.text).expect(UNREADABLE);
+            let mappings = definition
+                .rest
+                .iter()
+                .map(|route| self.map(&definition, route))
+                .collect();
+            Box::new(Prepared {
+                definition,
+                mappings,
+            })
+        })
+    }
+
+    fn map(&self, definition: &OperationDefinition, route: &Route) -> Mapping {
+        let plan = Plan::new(definition, route);
+        let names = |wanted: Place| {
+            let placed = definition
+                .values()
+                .zip(&plan.places)
+                .filter(|(_, place)| **place == wanted);
+            let names =
+                placed.flat_map(|((name, schema), _)| match definition.is_in_pairs(wanted) {
+                    true => schema.spread(self.types(), name).names,
+                    false => vec![schema.wire_name(name)],
+                });
+            names.map(str::to_owned).collect()
+        };
+        Mapping {
+            route: route.clone(),
+            fences: self
+                .fences()
+                .filter(|fence| fence.may_meet(route))
+                .collect(),
+            query_names: names(Place::Query),
+            body_names: names(Place::Body),
+            plan,
+        }
+    }
+}
+
+/// What the generated dispatch chose.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Route(&'static str),
+    Deny(&'static str),
+}
+
+/// A generated `Scope`.
+pub trait Caller: Send + Sync + 'static {
+    /// The scope's position in the catalog, and its name.
+    fn kind(&self) -> (usize, &'static str);
+
+    fn id(&self, name: &str) -> Option<&str>;
+
+    /// What the operation at this index of `OPERATIONS` does for this scope.
+    fn target(&self, operation: usize) -> Option<Target>;
+}
+
+pub fn find_id<'a>(name: &str, ids: &[(&str, &'a String)]) -> Option<&'a str> {
+    ids.iter()
+        .find(|(own, _)| *own == name)
+        .map(|(_, id)| id.as_str())
+}

@@ -1,0 +1,175 @@
+//! OAuth protected-resource metadata (RFC 9728).
+
+use axum::Router;
+use axum::http::{HeaderValue, StatusCode, Uri, header};
+use axum::response::Response;
+use axum::routing::get;
+
+use crate::SetupError;
+
+/// Tells OAuth clients which authorization server issues this endpoint's tokens.
+///
+/// toolroute issues and checks no token: your `Scope` extractor and your
+/// middleware do, and must check that the token's audience is this API.
+///
+/// ```
+/// # fn mount(api: axum::Router, tools: toolroute::Tools) -> Result<axum::Router, toolroute::SetupError> {
+/// use toolroute::{Mcp, ProtectedResource};
+///
+/// let resource = ProtectedResource::new("https://api.example.com/mcp", "https://login.example.com")?
+///     .scopes(["mail.read", "mail.send"]);
+/// let app = api
+///     .route_service("/mcp", Mcp::new(tools).protected_resource(&resource))
+///     .merge(resource.router());
+/// # Ok(app) }
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ProtectedResource {
+    resource: String,
+    /// The well-known path, and the whole URL of the document.
+    path: String,
+    url: String,
+    issuers: Vec<String>,
+    scopes: Vec<String>,
+    name: Option<String>,
+}
+
+fn parse_url(text: &str) -> Result<(String, Uri), SetupError> {
+    let uri = text.parse::<Uri>().ok().filter(|uri| {
+        uri.query().is_none() && text.is_ascii() && !text.contains(['#', '"', '\\', '{', '}'])
+    });
+    let origin = |uri: &Uri| {
+        Some(format!(
+            "{}://{}",
+            uri.scheme_str()
+                .filter(|scheme| matches!(*scheme, "https" | "http"))?,
+            uri.authority()?
+        ))
+    };
+    uri.and_then(|uri| Some((origin(&uri)?, uri)))
+        .ok_or_else(|| {
+            SetupError::new(format!(
+                "{text:?} is not an http(s) URL without a query or a fragment"
+            ))
+        })
+}
+
+impl ProtectedResource {
+    /// `resource` is the endpoint's URL exactly as clients call it, and `issuer` the authorization server's.
+    ///
+    /// # Errors
+    ///
+    /// If either is not an absolute `https` or `http` URL without a query or a fragment.
+    pub fn new(resource: &str, issuer: &str) -> Result<Self, SetupError> {
+        let (origin, uri) = parse_url(resource)?;
+        let path = format!(
+            "/.well-known/oauth-protected-resource{}",
+            uri.path().trim_end_matches('/')
+        );
+        let url = format!("{origin}{path}");
+        Self {
+            resource: resource.to_owned(),
+            path,
+            url,
+            issuers: Vec::new(),
+            scopes: Vec::new(),
+            name: None,
+        }
+        .issuer(issuer)
+    }
+
+    /// Adds another authorization server.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::new`].
+    pub fn issuer(mut self, issuer: &str) -> Result<Self, SetupError> {
+        parse_url(issuer)?;
+        self.issuers.push(issuer.to_owned());
+        Ok(self)
+    }
+
+    /// The OAuth scopes that a client should ask for.
+    pub fn scopes<S: Into<String>>(mut self, scopes: impl IntoIterator<Item = S>) -> Self {
+        self.scopes.extend(scopes.into_iter().map(Into::into));
+        self
+    }
+
+    /// The name that a consent screen shows.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self {
+            name: Some(name.into()),
+            ..self
+        }
+    }
+
+    /// Serves the document at its well-known path. Merge it at the root, outside your authentication.
+    pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
+        let mut document = serde_json::json!({
+            "resource": self.resource,
+            "authorization_servers": self.issuers,
+            "bearer_methods_supported": ["header"],
+        });
+        if !self.scopes.is_empty() {
+            document["scopes_supported"] = self.scopes.clone().into();
+        }
+        if let Some(name) = &self.name {
+            document["resource_name"] = name.clone().into();
+        }
+        // The document is public, and browser clients fetch it across origins.
+        let headers = [
+            (header::CONTENT_TYPE, "application/json"),
+            (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+        ];
+        Router::new()
+            .without_v07_checks()
+            .route(&self.path, get((headers, document.to_string())))
+    }
+
+    /// Adds `resource_metadata` to the API's `Bearer` challenge, and keeps what else it says.
+    pub(super) fn complete_challenge(&self, response: &mut Response) {
+        let status = response.status();
+        let headers = response.headers_mut();
+        if !matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
+            || !headers.contains_key(header::WWW_AUTHENTICATE)
+        {
+            return;
+        }
+        let stated = headers
+            .get_all(header::WWW_AUTHENTICATE)
+            .iter()
+            .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+        let (bearer, others): (Vec<_>, Vec<_>) =
+            stated.partition(|challenge| challenge.to_ascii_lowercase().starts_with("bearer"));
+        let own = bearer
+            .first()
+            .and_then(|challenge| challenge.get("bearer".len()..))
+            .unwrap_or_default()
+            .trim();
+        let mut parameters: Vec<String> = Some(own.to_owned())
+            .filter(|own| !own.is_empty())
+            .into_iter()
+            .collect();
+        if !own.contains("resource_metadata=") {
+            parameters.push(format!(r#"resource_metadata="{}""#, self.url));
+        }
+        if !own.contains("scope=") && !self.scopes.is_empty() {
+            parameters.push(format!(
+                r#"scope="{}""#,
+                self.scopes.join(" ").replace(['"', '\\'], "")
+            ));
+        }
+        let Ok(challenge) = HeaderValue::try_from(format!("Bearer {}", parameters.join(", ")))
+        else {
+            return;
+        };
+        headers.insert(header::WWW_AUTHENTICATE, challenge);
+        headers.extend(
+            others
+                .into_iter()
+                .filter_map(|other| Some((header::WWW_AUTHENTICATE, other.try_into().ok()?)))
+                .collect::<Vec<(_, HeaderValue)>>(),
+        );
+    }
+}

@@ -1,0 +1,270 @@
+//! How a call ended, and its form as an MCP tool result.
+
+use std::io::Write;
+
+use axum::body::Bytes;
+use axum::http::StatusCode;
+use axum::response::Response;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use toolroute_model::json::quote;
+use toolroute_model::validate::Violation;
+
+use crate::{Operation, Outcome};
+
+pub(crate) enum Answer {
+    /// The API wants another credential, which only an HTTP error tells a client.
+    Refused(Box<Response>),
+    UnknownTool,
+    Invalid(Vec<Violation>),
+    Result(ToolResult),
+}
+
+impl Answer {
+    pub(crate) fn outcome(&self) -> Outcome {
+        match self {
+            Self::Result(result) => result.outcome,
+            Self::Refused(_) | Self::UnknownTool | Self::Invalid(_) => Outcome::Rejected,
+        }
+    }
+
+    /// The status of the REST response, if there was one.
+    pub(crate) fn status(&self) -> Option<StatusCode> {
+        match self {
+            Self::Refused(response) => Some(response.status()),
+            Self::Result(result) => result.status,
+            Self::UnknownTool | Self::Invalid(_) => None,
+        }
+    }
+}
+
+pub(crate) struct ToolResult {
+    pub(crate) outcome: Outcome,
+    pub(crate) content: Content,
+    pub(crate) status: Option<StatusCode>,
+    pub(crate) code: Option<String>,
+    pub(crate) request_id: Option<String>,
+    /// In seconds.
+    pub(crate) retry_after: Option<u64>,
+    pub(crate) replayed: bool,
+}
+
+pub(crate) enum Content {
+    /// UTF-8.
+    Text(Bytes),
+    Media(Box<Media>),
+}
+
+pub(crate) struct Media {
+    pub(crate) media_type: String,
+    pub(crate) bytes: Bytes,
+    /// A JSON object.
+    pub(crate) metadata: String,
+    pub(crate) operation: Operation,
+}
+
+impl Content {
+    /// `{"code":…,"message":…}`, for an error that has no body of the API's.
+    pub(crate) fn problem(code: &str, message: &str) -> Self {
+        Self::Text(format!(r#"{{"code":{},"message":{}}}"#, quote(code), quote(message)).into())
+    }
+}
+
+impl ToolResult {
+    pub(crate) fn new(outcome: Outcome, content: Content) -> Self {
+        Self {
+            outcome,
+            content,
+            status: None,
+            code: None,
+            request_id: None,
+            retry_after: None,
+            replayed: false,
+        }
+    }
+
+    pub(crate) fn rejected(code: &str, message: &str) -> Self {
+        Self {
+            code: Some(code.to_owned()),
+            ..Self::new(Outcome::Rejected, Content::problem(code, message))
+        }
+    }
+
+    pub(crate) fn overloaded() -> Self {
+        Self {
+            retry_after: Some(1),
+            ..Self::rejected(
+                "overloaded",
+                "The server is running too many calls. Nothing ran; try again shortly.",
+            )
+        }
+    }
+
+    /// A call that gave no whole answer.
+    pub(crate) fn interrupted(operation: Operation, cause: &str) -> Self {
+        let (outcome, consequence) = if operation.is_read() {
+            (Outcome::Failed, "")
+        } else {
+            (Outcome::Uncertain, " It may have taken effect.")
+        };
+        Self {
+            outcome,
+            ..Self::rejected("operation_failed", &format!("{cause}{consequence}"))
+        }
+    }
+
+    /// Invalid arguments, for a channel that reports them as a result.
+    pub(crate) fn invalid(violations: &[Violation]) -> Self {
+        let text = format!(
+            r#"{{"code":"invalid_arguments","violations":{}}}"#,
+            serde_json::to_string(violations).unwrap_or_default()
+        );
+        Self {
+            code: Some("invalid_arguments".to_owned()),
+            ..Self::new(Outcome::Rejected, Content::Text(text.into()))
+        }
+    }
+
+    /// An HTTP refusal, for a channel that cannot pass it on.
+    pub(crate) fn refused(status: StatusCode) -> Self {
+        let code = if status == StatusCode::FORBIDDEN {
+            "missing_permission"
+        } else {
+            "unauthorized"
+        };
+        Self {
+            status: Some(status),
+            ..Self::rejected(code, "The API refused this credential. Nothing ran.")
+        }
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        self.outcome != Outcome::Completed
+    }
+
+    /// About how many bytes [`Self::write_members`] needs.
+    pub(crate) fn size_hint(&self) -> usize {
+        match &self.content {
+            // The escaper wants room for the worst case of the chunk in hand.
+            Content::Text(text) => {
+                256 + text.len() + text.len() / 4 + 6 * text.len().min(ESCAPE_CHUNK)
+            }
+            Content::Media(media) => 512 + media.bytes.len() / 3 * 4 + 6 * media.metadata.len(),
+        }
+    }
+
+    /// Writes `"content":…,"isError":…,"_meta":{…}`. `more_meta` is members with a leading comma.
+    pub(crate) fn write_members(&self, more_meta: &str, out: &mut Vec<u8>) {
+        out.extend_from_slice(br#""content":["#);
+        let text = match &self.content {
+            Content::Text(text) => std::str::from_utf8(text).unwrap_or_default(),
+            Content::Media(media) => {
+                media.write_item(out);
+                &media.metadata
+            }
+        };
+        out.extend_from_slice(br#"{"type":"text","text":"#);
+        write_string(text, out);
+        let flag = if self.is_error() { "true" } else { "false" };
+        push(
+            out,
+            [
+                r#"}],"isError":"#,
+                flag,
+                r#","_meta":{"toolroute/result":{"outcome":""#,
+                self.outcome.as_str(),
+                "\"",
+            ],
+        );
+        if let Some(status) = self.status {
+            push(out, [r#","status":"#, status.as_str()]);
+        }
+        for (member, text) in [
+            (r#","code":"#, &self.code),
+            (r#","requestId":"#, &self.request_id),
+        ] {
+            if let Some(text) = text {
+                push(out, [member]);
+                write_string(text, out);
+            }
+        }
+        if let Some(seconds) = self.retry_after {
+            // Writing to a `Vec` cannot fail.
+            let _ = write!(out, r#","retryAfter":{seconds}"#);
+        }
+        push(
+            out,
+            [
+                if self.replayed {
+                    r#","replayed":true}"#
+                } else {
+                    "}"
+                },
+                more_meta,
+                "}",
+            ],
+        );
+    }
+}
+
+impl Media {
+    fn write_item(&self, out: &mut Vec<u8>) {
+        let media_type = quote(&self.media_type);
+        let end = match self.media_type.split('/').next() {
+            Some(kind @ ("image" | "audio")) => {
+                push(
+                    out,
+                    [
+                        r#"{"type":""#,
+                        kind,
+                        r#"","mimeType":"#,
+                        &media_type,
+                        r#","data":""#,
+                    ],
+                );
+                r#""},"#
+            }
+            _ => {
+                let name = self.operation.name();
+                push(
+                    out,
+                    [
+                        r#"{"type":"resource","resource":{"uri":"toolroute://result/"#,
+                        name,
+                        r#"","mimeType":"#,
+                        &media_type,
+                        r#","blob":""#,
+                    ],
+                );
+                r#""}},"#
+            }
+        };
+        // Whole groups of three bytes, so that no padding falls in the middle.
+        for chunk in self.bytes.chunks(3 * 4096) {
+            push(out, [&BASE64_STANDARD.encode(chunk)]);
+        }
+        push(out, [end]);
+    }
+}
+
+pub(crate) fn push<const N: usize>(out: &mut Vec<u8>, pieces: [&str; N]) {
+    pieces
+        .iter()
+        .for_each(|piece| out.extend_from_slice(piece.as_bytes()));
+}
+
+/// The escaper reserves six times its input, so a large text goes in pieces.
+const ESCAPE_CHUNK: usize = 8 << 10;
+
+fn write_string(text: &str, out: &mut Vec<u8>) {
+    let (first, mut rest) = text.split_at(text.floor_char_boundary(ESCAPE_CHUNK));
+    json_escape_simd::escape_into(first, out);
+    while !rest.is_empty() {
+        let chunk;
+        (chunk, rest) = rest.split_at(rest.floor_char_boundary(ESCAPE_CHUNK));
+        // Each piece comes in quotes; the two between pieces go.
+        out.pop();
+        let seam = out.len();
+        json_escape_simd::escape_into(chunk, out);
+        out.remove(seam);
+    }
+}

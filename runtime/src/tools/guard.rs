@@ -1,0 +1,60 @@
+//! Refuses a call that lands on a route the catalog did not mean.
+//!
+//! With `POST /v1/keys/{id}` as a tool, the id `rotate` would select
+//! `POST /v1/keys/rotate`. Only the router knows which route won, so this
+//! layer must run after routing and before all middleware: it is the last one
+//! put on `Tools`' own copy of the router.
+
+use std::convert::Infallible;
+use std::future::{Ready, ready};
+use std::task::{Context, Poll};
+
+use axum::body::Body;
+use axum::extract::{MatchedPath, Request};
+use axum::response::Response;
+use futures_util::future::Either;
+use tower::Service;
+
+use crate::Invocation;
+
+/// On a response: the guard made it, and no middleware or handler ran.
+#[derive(Clone)]
+pub(crate) struct Stopped {
+    pub(crate) matched: Option<MatchedPath>,
+}
+
+/// On a request: stop at the guard even on the right route.
+#[derive(Clone)]
+pub(crate) struct Rehearsal;
+
+#[derive(Clone)]
+pub(super) struct Guard<S>(pub S);
+
+impl<S: Service<Request, Response = Response, Error = Infallible>> Service<Request> for Guard<S> {
+    type Response = Response;
+    type Error = Infallible;
+    type Future = Either<S::Future, Ready<Result<Response, Infallible>>>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        self.0.poll_ready(context)
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let extensions = request.extensions();
+        let matched = extensions.get::<MatchedPath>();
+        let meant = extensions
+            .get::<Invocation>()
+            .map(|invocation| invocation.route);
+        let is_meant = meant
+            .zip(matched)
+            .is_some_and(|(route, matched)| route.matches(request.method(), matched.as_str()));
+        if is_meant && extensions.get::<Rehearsal>().is_none() {
+            return Either::Left(self.0.call(request));
+        }
+        let mut response = Response::new(Body::empty());
+        response.extensions_mut().insert(Stopped {
+            matched: matched.cloned(),
+        });
+        Either::Right(ready(Ok(response)))
+    }
+}

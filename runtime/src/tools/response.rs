@@ -1,0 +1,250 @@
+//! A REST response to one of the four outcomes. No error status becomes a success here.
+
+use std::time::SystemTime;
+
+use axum::body::Bytes;
+use axum::http::response::Parts;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::Response;
+use toolroute_model::json::Json;
+
+use super::answer::{Content, Media};
+use super::guard::Stopped;
+use super::identity::as_refusal;
+use super::redact::redact;
+use super::{Answer, ToolResult};
+use crate::body::{BodyError, ends_with_ignoring_case, is_json, media_type, read_limited};
+use crate::{Idempotency, Metadata, Operation, Outcome, Route, wire};
+
+/// A longer `code` or request id is no identifier, and is not repeated.
+const MAX_IDENTIFIER_BYTES: usize = 256;
+
+/// What is known of a call when its response arrives.
+pub(super) struct Exchange {
+    pub operation: Operation,
+    pub route: Route,
+    pub request_id: Option<HeaderValue>,
+    pub limit: usize,
+}
+
+pub(super) async fn interpret(response: Response, exchange: Exchange) -> Answer {
+    let Exchange {
+        operation, route, ..
+    } = exchange;
+    if let Some(stopped) = response.extensions().get::<Stopped>() {
+        let is_rehearsal = stopped
+            .matched
+            .as_ref()
+            .is_some_and(|matched| route.0.route.is_mounted_as(matched.as_str()));
+        return match is_rehearsal {
+            true => Answer::Result(ToolResult::rejected(
+                "rehearsed",
+                "The call reached its route, and stopped there.",
+            )),
+            false => Answer::Invalid(wire::path::moved(operation.0, route.0)),
+        };
+    }
+    let stated = response.extensions().get::<Outcome>().copied();
+    let wants_credential = match response.status() {
+        StatusCode::UNAUTHORIZED => true,
+        StatusCode::FORBIDDEN => response.headers().contains_key(header::WWW_AUTHENTICATE),
+        _ => false,
+    };
+    // An HTTP refusal tells a client that nothing ran, so a handler that says otherwise gets a result.
+    if wants_credential && !matches!(stated, Some(Outcome::Failed | Outcome::Uncertain)) {
+        return Answer::Refused(as_refusal(response).into());
+    }
+    let (head, body) = response.into_parts();
+    let outcome = match stated {
+        Some(stated) if stated != Outcome::Completed => stated,
+        _ => by_status(operation, head.status),
+    };
+    let mut result = match read_limited(body, exchange.limit).await {
+        Ok(body) => with_body(operation, outcome, &head, body),
+        Err(BodyError::TooLarge) => withheld(
+            outcome,
+            head.status,
+            &format!("is larger than the limit of {} bytes", exchange.limit),
+        ),
+        Err(BodyError::Broken) if outcome == Outcome::Completed => {
+            ToolResult::interrupted(operation, "The API's answer was cut short.")
+        }
+        Err(BodyError::Broken) => withheld(outcome, head.status, "was cut short"),
+    };
+    let request_id = head
+        .headers
+        .get("x-request-id")
+        .or(exchange.request_id.as_ref());
+    result.status = Some(head.status);
+    result.request_id = request_id
+        .and_then(|id| id.to_str().ok())
+        .filter(|id| id.len() <= MAX_IDENTIFIER_BYTES)
+        .map(str::to_owned);
+    result.retry_after = retry_after(&head.headers);
+    result.replayed = head
+        .headers
+        .get("idempotent-replayed")
+        .is_some_and(|flag| flag == "true");
+    Answer::Result(result)
+}
+
+fn by_status(operation: Operation, status: StatusCode) -> Outcome {
+    match status {
+        _ if status.is_success() => Outcome::Completed,
+        _ if operation.is_read() => Outcome::Failed,
+        StatusCode::REQUEST_TIMEOUT => Outcome::Uncertain,
+        // By convention: an attempt with this key is still running.
+        StatusCode::CONFLICT if operation.idempotency() == Idempotency::Key => Outcome::Uncertain,
+        _ if status.is_client_error() => Outcome::Failed,
+        _ => Outcome::Uncertain,
+    }
+}
+
+fn with_body(operation: Operation, outcome: Outcome, head: &Parts, body: Bytes) -> ToolResult {
+    let pointers = &operation.0.definition().redact;
+    if body.is_empty() {
+        return match outcome {
+            Outcome::Completed => ToolResult::new(
+                outcome,
+                Content::Text(format!(r#"{{"status":{}}}"#, head.status.as_u16()).into()),
+            ),
+            _ => withheld(outcome, head.status, "is empty"),
+        };
+    }
+    let body = match pointers.is_empty() {
+        true => body,
+        false => match Json::parse_bytes(&body) {
+            Ok(json) => redact(json, pointers).map_or(body.clone(), Bytes::from),
+            Err(_) => {
+                return withheld(
+                    outcome,
+                    head.status,
+                    "is not JSON, so it cannot be redacted and is withheld",
+                );
+            }
+        },
+    };
+    let is_utf8 = std::str::from_utf8(&body).is_ok();
+    match outcome {
+        Outcome::Completed
+            if is_utf8 && (!pointers.is_empty() || is_text(&head.headers, &body)) =>
+        {
+            ToolResult::new(outcome, Content::Text(body))
+        }
+        Outcome::Completed => ToolResult::new(outcome, media(operation, head, body)),
+        _ if is_utf8 => ToolResult {
+            code: error_code(&body),
+            ..ToolResult::new(outcome, Content::Text(body))
+        },
+        _ => withheld(outcome, head.status, "is not text"),
+    }
+}
+
+/// A result that speaks of the body in place of carrying it.
+fn withheld(outcome: Outcome, status: StatusCode, reason: &str) -> ToolResult {
+    let message = format!("The API answered {}. Its body {reason}.", status.as_u16());
+    let code = match outcome {
+        Outcome::Completed => {
+            let text = format!(
+                r#"{{"status":{},"bodyOmitted":true,"message":"{message}"}}"#,
+                status.as_u16()
+            );
+            return ToolResult::new(outcome, Content::Text(text.into()));
+        }
+        // Clients take `operation_failed` on a write for uncertain.
+        _ if status.is_client_error() && outcome != Outcome::Uncertain => status
+            .canonical_reason()
+            .unwrap_or("refused")
+            .to_ascii_lowercase()
+            .replace([' ', '-'], "_"),
+        _ => "operation_failed".to_owned(),
+    };
+    ToolResult {
+        outcome,
+        ..ToolResult::rejected(&code, &message)
+    }
+}
+
+/// Whether a body that is valid UTF-8 was meant as UTF-8 text.
+fn is_text(headers: &HeaderMap, body: &[u8]) -> bool {
+    let media_type = media_type(headers);
+    if is_json(media_type) {
+        return true;
+    }
+    let header = headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    let charset = header
+        .split_once("charset=")
+        .map(|(_, charset)| charset.trim_start_matches('"'));
+    let is_textual = [
+        "xml",
+        "yaml",
+        "toml",
+        "json",
+        "jsonl",
+        "json-seq",
+        "javascript",
+        "graphql",
+        "sql",
+        "urlencoded",
+    ]
+    .iter()
+    .any(|end| ends_with_ignoring_case(media_type, end));
+    let reads_as_utf8 = charset.is_none_or(|charset| {
+        charset.starts_with("utf-8") || body.is_ascii() && !body.contains(&0)
+    });
+    !header.starts_with("image/")
+        && (header.is_empty() || header.starts_with("text/") || is_textual || charset.is_some())
+        && reads_as_utf8
+}
+
+fn media(operation: Operation, head: &Parts, bytes: Bytes) -> Content {
+    let media_type = Some(media_type(&head.headers))
+        .filter(|stated| !stated.is_empty())
+        .unwrap_or("application/octet-stream")
+        .to_ascii_lowercase();
+    let metadata = head
+        .extensions
+        .get::<Metadata>()
+        .cloned()
+        .unwrap_or_default()
+        .with("mimeType", media_type.as_str())
+        .with("size", bytes.len());
+    Content::Media(
+        Media {
+            media_type,
+            bytes,
+            metadata: serde_json::Value::Object(metadata.0).to_string(),
+            operation,
+        }
+        .into(),
+    )
+}
+
+fn error_code(body: &[u8]) -> Option<String> {
+    let json = Json::parse_bytes(body).ok()?;
+    let text = |code: Json<'_>| {
+        code.as_str()
+            .map(String::from)
+            .or_else(|| code.as_number().map(|number| number.to_string()))
+    };
+    let code = json
+        .get("code")
+        .and_then(text)
+        .or_else(|| text(json.get("error")?.get("code")?))?;
+    (code.len() <= MAX_IDENTIFIER_BYTES).then_some(code)
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<u64> {
+    let text = headers.get(header::RETRY_AFTER)?.to_str().ok()?;
+    let until = |date: SystemTime| {
+        date.duration_since(SystemTime::now())
+            .map_or(0, |wait| wait.as_secs() + 1)
+    };
+    text.parse()
+        .ok()
+        .or_else(|| httpdate::parse_http_date(text).ok().map(until))
+}

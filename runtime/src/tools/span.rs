@@ -1,0 +1,72 @@
+//! One span for each call, in OpenTelemetry's names. It holds no token, argument or body.
+
+use std::time::Instant;
+
+use tracing::Span;
+use tracing::field::Empty;
+
+use super::Answer;
+use crate::{Channel, Operation, Outcome};
+
+pub(super) struct CallSpan {
+    pub span: Span,
+    started: Option<Instant>,
+}
+
+impl CallSpan {
+    /// An unknown tool's name is the caller's text, and is left out.
+    pub fn open(operation: Option<Operation>, channel: Channel, scope: &str) -> Self {
+        let name = operation.map(Operation::name);
+        let span = tracing::info_span!(
+            target: "toolroute",
+            "tools/call",
+            otel.name = name.map_or("tools/call".to_owned(), |name| format!("tools/call {name}")),
+            otel.kind = if channel == Channel::Mcp { "server" } else { "internal" },
+            otel.status_code = Empty,
+            mcp.method.name = "tools/call",
+            mcp.protocol.version = Empty,
+            jsonrpc.request.id = Empty,
+            rpc.response.status_code = Empty,
+            gen_ai.operation.name = "execute_tool",
+            gen_ai.tool.name = name,
+            http.response.status_code = Empty,
+            error.type = Empty,
+            toolroute.channel = channel.as_str(),
+            toolroute.scope = scope,
+            toolroute.outcome = Empty,
+            toolroute.duration_ms = Empty,
+        );
+        Self {
+            started: (!span.is_disabled()).then(Instant::now),
+            span,
+        }
+    }
+
+    pub fn close(&self, answer: &Answer) {
+        let Some(started) = self.started else { return };
+        let span = &self.span;
+        span.record(
+            "http.response.status_code",
+            answer.status().map(|status| status.as_u16()),
+        );
+        span.record("toolroute.outcome", answer.outcome().as_str());
+        span.record(
+            "toolroute.duration_ms",
+            started.elapsed().as_secs_f64() * 1000.0,
+        );
+        if answer.outcome() != Outcome::Completed {
+            span.record("otel.status_code", "error");
+        }
+        // A protocol error's type is its code, which the channel chooses and records.
+        match answer {
+            Answer::Result(result) if result.is_error() => {
+                drop(span.record("error.type", "tool_error"))
+            }
+            Answer::Refused(response) => {
+                drop(span.record("error.type", response.status().as_str()))
+            }
+            _ => {}
+        }
+        tracing::debug!(target: "toolroute", parent: span, "tool call finished");
+    }
+}

@@ -1,0 +1,371 @@
+//! A REST request back to the arguments that would have made it.
+
+use axum::extract::{FromRequestParts, MatchedPath, RawPathParams};
+use axum::http::request::Parts;
+use toolroute_model::definition::{Encoding, OPERATION_KEY};
+use toolroute_model::json::{Json, JsonType, ObjectWriter};
+use toolroute_model::plan::Source;
+use toolroute_model::schema::{Kind, Place, Schema};
+use toolroute_model::validate::{MAX_VIOLATIONS, Violation, validate_untrusted};
+
+use super::read_pairs::RawPairs;
+use super::text::{Text, unsent};
+use crate::Operation;
+use crate::body::{is_json, media_type};
+use crate::catalog::{Entry, Mapping};
+use crate::input::InputRejection;
+
+/// The valid arguments of a REST request.
+pub struct RestArguments {
+    operation: Operation,
+    pub(crate) as_sent: String,
+    /// Only where it differs.
+    with_defaults: Option<String>,
+    has_opaque_body: bool,
+}
+
+impl RestArguments {
+    /// The arguments by name, with defaults filled, keys sorted and integers exact.
+    pub fn canonical(&self) -> String {
+        self.json().canonical().into_owned()
+    }
+
+    /// [`Self::canonical`], with each private value hidden.
+    pub fn masked(&self) -> String {
+        let entry = self.operation.0;
+        toolroute_model::mask::mask(
+            entry.types(),
+            &entry.definition().input,
+            Json::assume(&self.canonical()),
+        )
+    }
+
+    /// Whether the body is multipart or raw, and so is not among the arguments.
+    pub fn has_opaque_body(&self) -> bool {
+        self.has_opaque_body
+    }
+
+    fn json(&self) -> Json<'_> {
+        Json::assume(self.with_defaults.as_ref().unwrap_or(&self.as_sent))
+    }
+}
+
+/// Reads and validates a routed request as a call of `operation`.
+pub async fn read_arguments(
+    operation: Operation,
+    parts: &mut Parts,
+    body: &[u8],
+) -> Result<RestArguments, InputRejection> {
+    let parameters = RawPathParams::from_request_parts(parts, &())
+        .await
+        .map_err(|_| Violation::new("", "has a path that is not UTF-8"))?;
+    let parameters: Vec<&str> = parameters.iter().map(|(_, value)| value).collect();
+    let entry = operation.0;
+    let mapping = find_mapping(entry, parts)
+        .ok_or(InputRejection::misplaced(operation, "is not on a route of"))?;
+    let definition = entry.definition();
+    let has_opaque_body = mapping.plan.has_body
+        && matches!(
+            definition.body_encoding(),
+            Encoding::Multipart | Encoding::Raw
+        );
+
+    let mut reader = Reader {
+        entry,
+        mapping,
+        object: ObjectWriter::with_capacity(body.len() + 128),
+        violations: Vec::new(),
+    };
+    reader.path(&parameters);
+    reader.headers(parts);
+    reader.pairs(Place::Query, parts.uri.query().unwrap_or_default())?;
+    if mapping.plan.has_body && !has_opaque_body {
+        reader.body(parts, body)?;
+    } else if !mapping.plan.has_body && !matches!(body.trim_ascii(), b"" | b"{}") {
+        reader
+            .violations
+            .push(Violation::new("", "has a body, and this route takes none"));
+    }
+    let without_body = has_opaque_body.then(|| {
+        let mut input = definition.input.clone();
+        input.properties = reader
+            .placed(|place| !matches!(place, Place::Body | Place::Payload))
+            .map(|(name, schema)| (name.clone(), schema.clone()))
+            .collect();
+        input
+    });
+    let Reader {
+        object,
+        mut violations,
+        ..
+    } = reader;
+    let as_sent = object.finish();
+    let with_defaults = match validate_untrusted(
+        entry.types(),
+        without_body.as_ref().unwrap_or(&definition.input),
+        Json::assume(&as_sent),
+    ) {
+        Ok(std::borrow::Cow::Owned(text)) => Some(text),
+        Ok(std::borrow::Cow::Borrowed(_)) => None,
+        Err(found) => {
+            violations.extend(found);
+            None
+        }
+    };
+    violations.truncate(MAX_VIOLATIONS);
+    if violations.is_empty() {
+        Ok(RestArguments {
+            operation,
+            as_sent,
+            with_defaults,
+            has_opaque_body,
+        })
+    } else {
+        Err(InputRejection::invalid(violations))
+    }
+}
+
+/// The route that the request is on. The router may be nested under a prefix that the catalog does not know.
+fn find_mapping(entry: &'static Entry, parts: &Parts) -> Option<&'static Mapping> {
+    if let [only] = entry.mappings() {
+        return Some(only);
+    }
+    let matched = parts.extensions.get::<MatchedPath>()?.as_str();
+    let method = if parts.method == axum::http::Method::HEAD {
+        "GET"
+    } else {
+        parts.method.as_str()
+    };
+    matched.match_indices('/').find_map(|(start, _)| {
+        entry.mappings().iter().find(|mapping| {
+            mapping.route.method.as_str() == method
+                && mapping.route.is_mounted_as(&matched[start..])
+        })
+    })
+}
+
+struct Reader {
+    entry: &'static Entry,
+    mapping: &'static Mapping,
+    object: ObjectWriter,
+    violations: Vec<Violation>,
+}
+
+impl Reader {
+    /// The arguments in some places.
+    fn placed<F: Fn(Place) -> bool>(
+        &self,
+        is_wanted: F,
+    ) -> impl Iterator<Item = (&'static String, &'static Schema)> + use<F> {
+        let arguments = self
+            .entry
+            .definition()
+            .input
+            .properties
+            .iter()
+            .zip(&self.mapping.plan.places);
+        arguments
+            .filter(move |(_, place)| is_wanted(**place))
+            .map(|(argument, _)| argument)
+    }
+
+    fn add(&mut self, name: &str, schema: &Schema, json: Option<String>) {
+        if let Some(json) = json
+            .as_deref()
+            .or_else(|| unsent(self.entry.types(), schema))
+        {
+            self.object.member(name, json);
+        }
+    }
+
+    /// Adds what no argument claimed, for the validator to judge. It must not pass for an argument.
+    fn add_other(&mut self, place: Place, name: &str, json: &str) {
+        let input = &self.entry.definition().input;
+        if input.properties.contains_key(name)
+            || input.additional_properties.is_some() && place != self.mapping.plan.usual_place
+        {
+            if self.violations.len() < MAX_VIOLATIONS {
+                self.violations.push(Violation::of_argument(
+                    name,
+                    format!("does not belong in the {place} under this name"),
+                ));
+            }
+        } else {
+            self.object.member(name, json);
+        }
+    }
+
+    fn path(&mut self, parameters: &[&str]) {
+        let segments = self
+            .mapping
+            .route
+            .segments
+            .iter()
+            .zip(&self.mapping.plan.sources);
+        let sourced = segments.filter_map(|(segment, source)| Some((segment, source.as_ref()?)));
+        for ((segment, source), text) in sourced.rev().zip(parameters.iter().rev()) {
+            let Source::Value(index) = source else {
+                continue;
+            };
+            let Some((name, schema)) = self.entry.definition().input.properties.get_index(*index)
+            else {
+                continue;
+            };
+            if !text.ends_with(&segment.suffix) {
+                self.violations.push(Violation::of_argument(
+                    name,
+                    format!("must be followed by `{}` in the path", segment.suffix),
+                ));
+            }
+            let text = Text::one(text.strip_suffix(&segment.suffix).unwrap_or(text));
+            self.object
+                .member(name, &text.to_json(self.entry.types(), schema));
+        }
+    }
+
+    fn headers(&mut self, parts: &Parts) {
+        let types = self.entry.types();
+        for (name, schema) in self.placed(|place| place == Place::Header) {
+            let Ok(lines) = parts
+                .headers
+                .get_all(schema.wire_name(name))
+                .iter()
+                .map(|line| line.to_str())
+                .collect::<Result<Vec<_>, _>>()
+            else {
+                self.violations
+                    .push(Violation::of_argument(name, "must be printable ASCII"));
+                continue;
+            };
+            let readings = schema
+                .alternatives(types)
+                .into_iter()
+                .filter(|_| !lines.is_empty())
+                .map(|branch| {
+                    let values = match branch.kind {
+                        Kind::Array => lines
+                            .iter()
+                            .flat_map(|line| line.split(','))
+                            .map(|item| item.trim().to_owned())
+                            .collect(),
+                        // The IETF draft quotes the key; Stripe's convention does not.
+                        _ if name == OPERATION_KEY => {
+                            lines.iter().map(|line| unquoted(line).to_owned()).collect()
+                        }
+                        _ => lines.iter().map(|&line| line.to_owned()).collect(),
+                    };
+                    (branch, Text::Values(values).to_json(types, branch))
+                });
+            let json = super::text::first_fitting(types, readings);
+            self.add(name, schema, json);
+        }
+    }
+
+    fn pairs(&mut self, place: Place, text: &str) -> Result<(), Violation> {
+        let (types, definition) = (self.entry.types(), self.entry.definition());
+        let mut pairs = RawPairs::parse(text)
+            .ok_or_else(|| Violation::new("", format!("has a {place} that is not UTF-8")))?;
+        let mut values: Vec<_> = definition
+            .values()
+            .zip(&self.mapping.plan.places)
+            .filter(|(_, own)| **own == place)
+            .map(|(value, _)| value)
+            .collect();
+        values.sort_by_cached_key(|(name, schema)| schema.spread(types, name).is_open);
+        for (name, schema) in values {
+            let json = pairs.take(types, name, schema);
+            if !definition.supplied.contains_key(name) {
+                self.add(name, schema, json);
+            }
+        }
+        let other_schema = definition
+            .input
+            .additional_properties
+            .as_deref()
+            .unwrap_or(Schema::any());
+        pairs.into_rest().for_each(|(name, text)| {
+            self.add_other(place, &name, &text.to_json(types, other_schema))
+        });
+        Ok(())
+    }
+
+    fn body(&mut self, parts: &Parts, body: &[u8]) -> Result<(), Violation> {
+        let definition = self.entry.definition();
+        let (sent, wanted) = (
+            media_type(&parts.headers),
+            definition
+                .body_content_type()
+                .split(';')
+                .next()
+                .unwrap_or_default()
+                .trim(),
+        );
+        let is_form = definition.body_encoding() == Encoding::Form;
+        // A browser sends other types across sites without asking first.
+        if !(body.is_empty() || sent.eq_ignore_ascii_case(wanted) || !is_form && is_json(sent)) {
+            return Err(Violation::new(
+                "",
+                format!("must be sent with `Content-Type: {wanted}`"),
+            ));
+        }
+        let text = std::str::from_utf8(body)
+            .map_err(|_| Violation::new("", "has a body that is not UTF-8"))?;
+        let payload = self.placed(|place| place == Place::Payload).next();
+        match (payload, is_form) {
+            (None, true) => self.pairs(Place::Body, text)?,
+            (Some(_), true) if sent.is_empty() => {}
+            (Some((name, schema)), true) => {
+                let pairs = RawPairs::parse(text)
+                    .ok_or(Violation::new("", "has a body that is not UTF-8"))?;
+                self.object
+                    .member(name, &pairs.into_text().to_json(self.entry.types(), schema));
+            }
+            _ if text.trim_ascii().is_empty() => {}
+            (Some((name, _)), false) => self.object.member(name, parse(text)?.text()),
+            // A payload that is `fixed` is no argument.
+            (None, false) if self.mapping.plan.places.contains(&Place::Payload) => {}
+            (None, false) => self.json_members(parse(text)?)?,
+        }
+        Ok(())
+    }
+
+    fn json_members(&mut self, body: Json<'_>) -> Result<(), Violation> {
+        if body.json_type() != JsonType::Object {
+            return Err(Violation::new("", "must have a JSON object as its body"));
+        }
+        for (key, value) in body.members() {
+            let wire = key.as_str().ok_or(Violation::new(
+                "",
+                "has a key with half of a surrogate pair",
+            ))?;
+            match self
+                .placed(|place| place == Place::Body)
+                .find(|(name, schema)| schema.wire_name(name) == wire)
+            {
+                Some((name, _)) => self.object.member(name, value.text()),
+                None if self.mapping.body_names.contains(&*wire) => {}
+                None => self.add_other(Place::Body, &wire, value.text()),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn parse(text: &str) -> Result<Json<'_>, Violation> {
+    Json::parse(text).map_err(|error| {
+        Violation::new(
+            "",
+            format!(
+                "has a body that is not JSON, at line {}, column {}",
+                error.line(),
+                error.column()
+            ),
+        )
+    })
+}
+
+fn unquoted(text: &str) -> &str {
+    text.strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(text)
+}
