@@ -58,15 +58,13 @@ impl CallSpan {
             span.record("otel.status_code", "error");
         }
         // A protocol error's type is its code, which the channel chooses and records.
-        match answer {
-            Answer::Result(result) if result.is_error() => {
-                drop(span.record("error.type", "tool_error"))
-            }
-            Answer::Refused(response) => {
-                drop(span.record("error.type", response.status().as_str()))
-            }
-            _ => {}
-        }
+        let status = answer.status();
+        let error_type = match answer {
+            Answer::Result(result) if result.is_error() => Some("tool_error"),
+            Answer::Refused(_) => status.as_ref().map(|status| status.as_str()),
+            _ => None,
+        };
+        span.record("error.type", error_type);
         tracing::debug!(target: "toolroute", parent: span, "tool call finished");
     }
 }
