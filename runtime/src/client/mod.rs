@@ -25,6 +25,7 @@ mod sending;
 mod session;
 mod stored;
 mod tool;
+mod typed;
 
 use std::fmt;
 use std::sync::Arc;

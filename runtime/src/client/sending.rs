@@ -5,10 +5,11 @@ use toolroute_model::json::quote;
 
 use super::action::{Context, Entry, Repeat};
 use super::arguments::Arguments;
-use super::session::{Params, Session};
+use super::session::{HEADER_MISMATCH, Params, Session};
+use super::tool::find;
 use super::{Action, Client, Error, ErrorKind, mirror};
 use crate::Outcome;
-use crate::report::{NextStep, Report, Sent};
+use crate::report::{NextStep, ProtocolError, Report, Sent};
 
 /// An attempt that its action already counts as uncertain, from [`Client::begin`].
 #[must_use = "the action stays uncertain unless the attempt is sent"]
@@ -129,7 +130,8 @@ impl Client {
                 continue;
             }
             let report = reply.decode(call.sent(reply.id));
-            if report.next_step() == Some(NextStep::RefreshTools) {
+            let code = report.protocol_error().map(ProtocolError::code);
+            if report.next_step() == Some(NextStep::RefreshTools) || code == Some(HEADER_MISMATCH) {
                 session.memory().tools = None;
             }
             return Ok(report);
@@ -148,7 +150,12 @@ impl Client {
         if session.is_modern() {
             let name = HeaderName::from_static("mcp-name");
             mirror::insert(&mut params.headers, name, call.tool);
-            if let Some(tool) = self.find_tool(call.tool).await? {
+            let listed = session.memory().tools.clone();
+            let tool = match listed {
+                Some(tools) => find(&tools, call.tool),
+                None => self.find_tool(call.tool).await?,
+            };
+            if let Some(tool) = tool {
                 tool.mirrors().write(arguments, &mut params.headers);
             }
         }

@@ -20,6 +20,9 @@ const CLIENT_INFO: &str = concat!(
     r#""}"#
 );
 const VERSION_HEADER: &str = "mcp-protocol-version";
+pub(super) const HEADER_MISMATCH: i64 = -32020;
+const MISSING_CAPABILITY: i64 = -32021;
+const UNSUPPORTED_VERSION: i64 = -32022;
 const MAX_REDIRECTS: usize = 3;
 
 /// A session that answered this recently is taken to be alive.
@@ -219,8 +222,8 @@ fn speaks_modern(reply: &Reply) -> Result<bool, Report> {
     let versions: Option<Versions> = match reply.response() {
         Some(Response::Result(_)) => reply.result().ok(),
         Some(Response::Error(error)) => match error.code() {
-            -32021 | -32020 => return Ok(true),
-            -32022 => error.data().and_then(|data| data.parse().ok()),
+            HEADER_MISMATCH | MISSING_CAPABILITY => return Ok(true),
+            UNSUPPORTED_VERSION => error.data().and_then(|data| data.parse().ok()),
             _ => None,
         },
         None => None,

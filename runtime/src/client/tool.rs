@@ -12,7 +12,7 @@ use super::Client;
 use super::arguments::KEY;
 use super::mirror::Mirrors;
 use super::session::{Params, Session};
-use crate::report::{Fault, JsonText, Report, Sent};
+use crate::report::{Fault, JsonText, NextStep, Report, Sent};
 
 const MAX_PAGES: usize = 1000;
 
@@ -136,20 +136,23 @@ struct Page<'a> {
     next_cursor: Option<String>,
 }
 
+pub(super) fn find(tools: &[Tool], name: &str) -> Option<Tool> {
+    tools.iter().find(|tool| tool.name() == name).cloned()
+}
+
 impl Client {
     /// The tool of this name, from the last list if it is there. A server that
     /// will not list its tools may still run one, so that is no error.
     pub(super) async fn find_tool(&self, name: &str) -> Result<Option<Tool>, Report> {
-        let find = |tools: &[Tool]| tools.iter().find(|tool| tool.name() == name).cloned();
         let session = self.session().await?;
         let known = session.memory().tools.clone();
-        if let Some(tool) = known.as_deref().and_then(find) {
+        if let Some(tool) = known.and_then(|tools| find(&tools, name)) {
             return Ok(Some(tool));
         }
         match self.refresh_tools().await {
-            Ok(tools) => Ok(find(&tools)),
+            Ok(tools) => Ok(find(&tools, name)),
             // But without its definition, a keyed write would go out with no key.
-            Err(report) if report.next_step() == Some(crate::report::NextStep::Wait) => {
+            Err(report) if report.next_step() == Some(NextStep::Wait) => {
                 let sent = Sent::read(report.call_id());
                 Err(report.prevented(sent))
             }

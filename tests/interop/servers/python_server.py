@@ -10,7 +10,10 @@ from importlib.metadata import version
 import uvicorn
 from mcp.types import ToolAnnotations
 
-options = {"stateless_http": sys.argv[1] == "stateless", "json_response": sys.argv[2] == "json"}
+options = {
+    "stateless_http": sys.argv[1] == "stateless",
+    "json_response": sys.argv[2] == "json",
+}
 
 if version("mcp").startswith("1."):
     from mcp.server.fastmcp import FastMCP, Image

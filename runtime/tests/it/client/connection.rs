@@ -200,6 +200,22 @@ async fn every_page_is_listed_and_a_loop_of_pages_ends() {
 }
 
 #[tokio::test]
+async fn the_list_is_remembered_until_the_server_contradicts_it() {
+    for code in [-32601, -32020] {
+        let mock = Mock::modern().await;
+        let client = mock.client();
+        let lists_after_a_call = async || {
+            let _ = client.call("look", ()).await.unwrap();
+            mock.seen("tools/list").len()
+        };
+        assert_eq!(lists_after_a_call().await, 1);
+        mock.on_call(move |seen| seen.error(code, Value::Null));
+        assert_eq!(lists_after_a_call().await, 1);
+        assert_eq!(lists_after_a_call().await, 2);
+    }
+}
+
+#[tokio::test]
 async fn only_a_tool_known_to_read_escapes_doubt() {
     let mock = Mock::modern().await;
     let wary = Client::builder(mock.url())

@@ -1,7 +1,9 @@
 mod actions;
 mod connection;
 mod corrections;
+mod logs;
 mod mock;
 mod official;
 mod streams;
 mod tls;
+mod typed;

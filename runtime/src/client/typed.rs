@@ -1,0 +1,41 @@
+//! Calls made from a catalog's generated request structs.
+
+use super::action::Repeat;
+use super::arguments::Arguments;
+use super::{Action, Client, Error};
+use crate::report::Report;
+use crate::{Idempotency, Request, Sensitivity};
+
+impl Client {
+    /// As [`call`](Self::call), for a generated request. The catalog, not the
+    /// server, says whether it only reads.
+    ///
+    /// # Errors
+    ///
+    /// If the request cannot be written as JSON. All else is in the report.
+    pub async fn request<R: Request>(&self, request: &R) -> Result<Report, Error> {
+        let operation = R::operation();
+        let arguments = Arguments::new(request)?;
+        let read_only = operation.sensitivity() == Sensitivity::Read;
+        Ok(self
+            .call_once(operation.name(), &arguments, read_only)
+            .await)
+    }
+}
+
+impl Action {
+    /// An action for a generated request. If its `operation_key` is empty, one is made.
+    ///
+    /// # Errors
+    ///
+    /// If the request cannot be written as JSON.
+    pub fn from_request<R: Request>(request: &R) -> Result<Self, Error> {
+        let operation = R::operation();
+        let repeat = Repeat::of(
+            operation.idempotency() == Idempotency::Key,
+            operation.sensitivity() == Sensitivity::Read,
+            operation.idempotency() == Idempotency::Natural,
+        );
+        Self::create(operation.name(), Arguments::new(request)?, repeat)
+    }
+}
