@@ -90,7 +90,7 @@ operations:
         items: Label
         maxItems: 10
         optional: true
-        description: Only messages with all of these labels, such as `sent` or `received`.
+        description: Only messages with one of these labels, which are `sent` and `received`.
       cursor: { type: string, optional: true, description: The `next_cursor` of the page before. }
     rest: GET /v1/inboxes/{inbox_id}/messages
 

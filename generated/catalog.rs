@@ -258,7 +258,7 @@ static DELETE_INBOX: runtime::Entry = runtime::Entry::new(
 pub struct ListMessages {
     pub inbox_id: String,
     pub limit: i64,
-    /// Only messages with all of these labels, such as `sent` or `received`.
+    /// Only messages with one of these labels, which are `sent` and `received`.
     pub label: Option<Vec<types::Label>>,
     /// The `next_cursor` of the page before.
     pub cursor: Option<String>,
@@ -278,7 +278,7 @@ static LIST_MESSAGES: runtime::Entry = runtime::Entry::new(
           "limit": {"type":"integer","default":20,"minimum":1,"maximum":100},
           "label": {
             "type": "array",
-            "description": "Only messages with all of these labels, such as `sent` or `received`.",
+            "description": "Only messages with one of these labels, which are `sent` and `received`.",
             "optional": true,
             "items": {"type":"Label"},
             "maxItems": 10
