@@ -96,11 +96,11 @@ impl Checker<'_> {
         if infers_kind {
             schema.kind = common_kind(values.iter().map(|(_, value, _)| value.json()), schema);
         }
-        let listed = values.iter().map(|(_, value, _)| value.clone());
+        let mut listed = values.iter().map(|(_, value, _)| value.clone());
         let unlisted = schema.clone();
         match key {
             "enum" => schema.values = listed.collect(),
-            _ => schema.constant = listed.last(),
+            _ => schema.constant = listed.next_back(),
         }
         self.claim(unlisted, values);
     }

@@ -24,11 +24,15 @@ const CEREMONIES: &[(&str, &[&str])] = &[
         &[
             "password",
             "passwords",
-            "reset_password",
             "password_reset",
             "token",
             "tokens",
-            "access_tokens",
+            "access_keys",
+            "ssh_keys",
+            "gpg_keys",
+            "deploy_keys",
+            "credential_lists",
+            "secret",
             "keys",
             "api_key",
             "api_keys",
@@ -45,6 +49,7 @@ const CEREMONIES: &[(&str, &[&str])] = &[
             "memberships",
             "invitations",
             "invites",
+            "collaborators",
             "roles",
             "permissions",
             "transfer_ownership",
@@ -74,31 +79,69 @@ const SECRETS: &[&str] = &[
     "credentials",
 ];
 
+/// Words that give a segment away at its end too, as in `forgot-password`.
+const ENDINGS: &[&str] = &[
+    "login",
+    "logout",
+    "signup",
+    "password",
+    "token",
+    "tokens",
+    "secret",
+    "secrets",
+    "credentials",
+    "api_key",
+    "api_keys",
+    "access_keys",
+    "ssh_keys",
+    "gpg_keys",
+    "deploy_keys",
+    "invitations",
+    "permissions",
+];
+
 /// What `path` seems to be for, if that is something that needs a person.
 pub fn looks_like_ceremony(path: &str) -> Option<&'static str> {
-    let literals = path.split('/').filter(|segment| !segment.contains('{'));
-    let mut words = literals.map(|segment| {
-        segment
-            .split('.')
-            .next()
-            .unwrap_or_default()
-            .to_snake_case()
-    });
-    words.find_map(|word| {
-        CEREMONIES
+    let word = |segment: &str| match segment.split('.').next() {
+        Some(stem) if !segment.contains('{') => stem.to_snake_case(),
+        _ => String::new(),
+    };
+    let words: Vec<_> = path.split('/').map(word).collect();
+    let known = words.iter().find_map(|word| {
+        let ending = ENDINGS
             .iter()
-            .find(|(_, known)| known.contains(&word.as_str()))
-            .map(|(purpose, _)| *purpose)
-    })
+            .copied()
+            .find(|ending| ends_with_words(word, ending));
+        let word = ending.unwrap_or(word);
+        CEREMONIES.iter().find(|(_, known)| known.contains(&word))
+    });
+    let purpose = known.map(|(purpose, _)| *purpose);
+    purpose.or_else(|| receives_webhooks(path, &words).then_some("a webhook receiver"))
+}
+
+/// `/webhook`, `/stripe-webhook` and `/webhooks/stripe` receive; `/webhooks/{id}` manages.
+fn receives_webhooks(path: &str, words: &[String]) -> bool {
+    let names_one = |word: &String| {
+        ["webhook", "callback"]
+            .iter()
+            .any(|ending| ends_with_words(word, ending))
+    };
+    let mut following = words.iter().zip(path.split('/').skip(1));
+    words.last().is_some_and(names_one)
+        || following.any(|(word, next)| {
+            ["webhook", "webhooks", "hooks", "callbacks"].contains(&word.as_str())
+                && (!next.is_empty() && !next.contains('{') || next == "{provider}")
+        })
+}
+
+fn ends_with_words(name: &str, ending: &str) -> bool {
+    name.strip_suffix(ending)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
 }
 
 pub fn looks_like_secret(name: &str) -> bool {
     let name = name.to_snake_case();
-    name == "token"
-        || SECRETS.iter().any(|secret| {
-            name.strip_suffix(secret)
-                .is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
-        })
+    name == "token" || SECRETS.iter().any(|secret| ends_with_words(&name, secret))
 }
 
 impl Checker<'_> {

@@ -1,0 +1,259 @@
+//! What changed in a tool that both catalogs have.
+
+use toolroute_codegen::__private::{Catalog, Operation, Target};
+use toolroute_model::definition::{Approval, Idempotency, OperationDefinition};
+use toolroute_model::plan::{Plan, Source};
+use toolroute_model::route::Route;
+use toolroute_model::schema::{Place, Schema};
+
+use super::finding::Effect::{Breaking, Harmless, Widening};
+use super::finding::Findings;
+use super::schemas::Comparison;
+
+#[derive(Clone, Copy)]
+pub struct Tool<'c> {
+    pub catalog: &'c Catalog,
+    pub operation: &'c Operation,
+}
+
+pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
+    let (was, is) = (&old.operation.definition, &new.operation.definition);
+    let mut findings = Findings::default();
+    targets(old, new, &mut findings);
+    safeguards(was, is, &mut findings);
+    let mut comparison =
+        Comparison::new(&old.catalog.definition.types, &new.catalog.definition.types);
+    findings.0.extend(comparison.value(&was.input, &is.input).0);
+    wire(was, is, &mut findings);
+    findings.changed(
+        Harmless,
+        "the description",
+        &was.description,
+        &is.description,
+    );
+    findings.changed(Harmless, "`title`", &was.title, &is.title);
+    findings.changed(Harmless, "`deprecated`", was.deprecated, is.deprecated);
+    findings.changed(
+        Harmless,
+        "`reviewed`",
+        &old.operation.reviewed,
+        &new.operation.reviewed,
+    );
+    findings.changed(
+        Widening,
+        "`group`, by which a server offers it,",
+        &was.group,
+        &is.group,
+    );
+    findings
+}
+
+/// The route with what fills each parameter, so that another spelling is no change.
+fn meaning(route: &Route, operation: &OperationDefinition) -> String {
+    let segments = route.segments.iter().map(|segment| {
+        let source = segment
+            .parameter
+            .as_ref()
+            .and_then(|name| Source::of(name, operation));
+        let filler = match source {
+            Some(Source::Key(id)) => format!("{{key.{id}}}"),
+            Some(Source::Value(index)) => operation
+                .value(index)
+                .map(|(name, _)| format!("{{{name}}}"))
+                .unwrap_or_default(),
+            None => String::new(),
+        };
+        format!("/{}{filler}{}", segment.prefix, segment.suffix)
+    });
+    format!("{} {}", route.method, segments.collect::<String>())
+}
+
+fn targets(old: Tool<'_>, new: Tool<'_>, findings: &mut Findings) {
+    let scopes = old.catalog.scope_names();
+    for (scope, is) in new
+        .catalog
+        .scope_names()
+        .into_iter()
+        .zip(&new.operation.targets)
+    {
+        let was = scopes
+            .iter()
+            .position(|own| *own == scope)
+            .and_then(|index| old.operation.targets.get(index));
+        let whom = if new.catalog.definition.scopes.is_empty() {
+            String::new()
+        } else {
+            format!(" for `{scope}` keys")
+        };
+        match (was, is) {
+            (Some(Target::Route(was)), Target::Route(is)) => {
+                if meaning(was, &old.operation.definition) != meaning(is, &new.operation.definition)
+                {
+                    findings.add(
+                        Widening,
+                        format!("the route{whom} went from `{was}` to `{is}`"),
+                    );
+                }
+            }
+            (_, Target::Route(is)) => {
+                findings.add(Widening, format!("is now open{whom}, on `{is}`"))
+            }
+            (Some(Target::Route(_)), Target::Deny(_)) => {
+                findings.add(Breaking, format!("is now denied{whom}"))
+            }
+            (Some(Target::Deny(was)), Target::Deny(is)) if was != is => {
+                findings.add(
+                    Breaking,
+                    format!("the code of its denial{whom} went from `{was}` to `{is}`"),
+                );
+            }
+            (_, Target::Deny(_)) => {}
+        }
+    }
+}
+
+fn safeguards(was: &OperationDefinition, is: &OperationDefinition, findings: &mut Findings) {
+    let mut moved = |key: &str, old: &dyn ToString, new: &dyn ToString, is_weaker: bool| {
+        let (old, new) = (old.to_string(), new.to_string());
+        if old != new {
+            findings.add(
+                if is_weaker { Widening } else { Harmless },
+                format!("`{key}` went from `{old}` to `{new}`"),
+            );
+        }
+    };
+    moved(
+        "sensitivity",
+        &was.sensitivity,
+        &is.sensitivity,
+        is.sensitivity < was.sensitivity,
+    );
+    moved(
+        "approval",
+        &was.approval,
+        &is.approval,
+        was.approval == Approval::Required,
+    );
+    moved("external", &was.external, &is.external, was.external);
+    // Either lets a repeated call act twice: no key guards it, or clients now retry.
+    let is_weaker = was.idempotency == Idempotency::Key || is.idempotency == Idempotency::Natural;
+    moved("idempotency", &was.idempotency, &is.idempotency, is_weaker);
+    let is_covered = |pointer: &str, others: &[String]| {
+        others.iter().any(|other| {
+            let mut steps = pointer.split('/');
+            other
+                .split('/')
+                .all(|own| steps.next().is_some_and(|step| own == step || own == "*"))
+        })
+    };
+    for pointer in was
+        .redact
+        .iter()
+        .filter(|pointer| !is_covered(pointer, &is.redact))
+    {
+        findings.add(Widening, format!("`{pointer}` is no longer redacted"));
+    }
+    for pointer in is
+        .redact
+        .iter()
+        .filter(|pointer| !is_covered(pointer, &was.redact))
+    {
+        findings.add(
+            Breaking,
+            format!("`{pointer}` is now redacted, so callers no longer get it"),
+        );
+    }
+}
+
+/// What an entry of `input` with `fixed` or `from` sends.
+fn supply(schema: &Schema) -> Option<String> {
+    let fixed = schema
+        .fixed
+        .as_ref()
+        .map(|value| format!("fixed: {}", value.text()));
+    fixed.or_else(|| schema.from.as_ref().map(|id| format!("from: key.{id}")))
+}
+
+/// Where each value lands, on any of the routes.
+fn landings(operation: &OperationDefinition) -> Vec<Vec<String>> {
+    let plans: Vec<_> = operation
+        .rest
+        .iter()
+        .map(|route| Plan::new(operation, route))
+        .collect();
+    let landings = operation
+        .values()
+        .enumerate()
+        .map(|(index, (name, schema))| {
+            let mut places: Vec<_> = plans
+                .iter()
+                .map(|plan| match plan.places[index] {
+                    Place::Path => "the path".to_owned(),
+                    Place::Payload => "the whole body".to_owned(),
+                    Place::Header => format!(
+                        "the header `{}`",
+                        schema.wire_name(name).to_ascii_lowercase()
+                    ),
+                    place => format!("`{}` in the {place}", schema.wire_name(name)),
+                })
+                .collect();
+            places.sort();
+            places.dedup();
+            places
+        });
+    landings.collect()
+}
+
+/// The same arguments, sent otherwise, reach other things.
+fn wire(was: &OperationDefinition, is: &OperationDefinition, findings: &mut Findings) {
+    findings.changed(
+        Widening,
+        "the body's encoding",
+        (was.body_encoding(), was.body_content_type()),
+        (is.body_encoding(), is.body_content_type()),
+    );
+    let after: indexmap::IndexMap<_, _> = (is.values().zip(landings(is)))
+        .map(|((name, schema), places)| (name, (schema, places)))
+        .collect();
+    for ((name, old), from) in was.values().zip(landings(was)) {
+        let mut inner = Findings::default();
+        let new = after.get(name);
+        match (supply(old), new.and_then(|(schema, _)| supply(schema))) {
+            (Some(old), None) if new.is_some() => inner.add(
+                Widening,
+                format!("was `{old}`, and the agent now chooses it"),
+            ),
+            (Some(old), None) => inner.add(Widening, format!("was `{old}`, and is no longer sent")),
+            (Some(old), Some(new)) if old != new => {
+                inner.add(Widening, format!("went from `{old}` to `{new}`"))
+            }
+            _ => {}
+        }
+        if let Some((new, to)) = new {
+            if from != *to {
+                inner.add(
+                    Widening,
+                    format!("went from {} to {}", from.join(" or "), to.join(" or ")),
+                );
+            }
+            inner.changed(
+                Breaking,
+                "`style` or `explode`",
+                (old.style, old.explodes()),
+                (new.style, new.explodes()),
+            );
+        }
+        findings.within(name, inner);
+    }
+    for (name, schema) in is
+        .supplied
+        .iter()
+        .filter(|(name, _)| !was.values().any(|(own, _)| own == *name))
+    {
+        let message = format!(
+            "is new, and always sent as `{}`; review it",
+            supply(schema).unwrap_or_default()
+        );
+        findings.within(name, Findings::one(Widening, message));
+    }
+}

@@ -1,0 +1,160 @@
+//! The operations that a specification lists, each with a tool's name.
+
+use toolroute_codegen::__private::looks_like_ceremony;
+use toolroute_codegen::__private::yaml::Node;
+
+use super::document::Document;
+use super::names;
+use super::node::Lookup;
+
+const METHODS: [&str; 9] = [
+    "get", "post", "put", "patch", "delete", "head", "options", "trace", "query",
+];
+
+pub struct Endpoint<'d> {
+    pub name: String,
+    pub method: String,
+    /// As the specification's key has it.
+    pub path: &'d str,
+    /// The path of the server's URL, without a final slash.
+    pub base: String,
+    pub item: &'d Node,
+    pub operation: &'d Node,
+}
+
+impl<'d> Endpoint<'d> {
+    pub fn id(&self) -> Option<&'d str> {
+        self.operation.word("operationId")
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = &'d str> + use<'d> {
+        self.operation.list("tags").iter().filter_map(Node::text)
+    }
+
+    /// Without a query, which may hold a key.
+    pub fn route(&self) -> String {
+        let path = self.path.split('?').next().unwrap_or_default();
+        format!("{} {path}", self.method)
+    }
+
+    /// The path that a request has.
+    pub fn full_path(&self) -> String {
+        let path = self
+            .path
+            .split(['#', '?'])
+            .next()
+            .unwrap_or_default()
+            .trim();
+        match path.trim_start_matches('/') {
+            "" if !self.base.is_empty() => self.base.clone(),
+            path => format!("{}/{path}", self.base),
+        }
+    }
+
+    /// What it seems to be for, if that needs a person.
+    pub fn ceremony(&self) -> Option<&'static str> {
+        looks_like_ceremony(&self.full_path())
+    }
+
+    /// Whether `--operation` means this one.
+    pub fn answers_to(&self, word: &str) -> bool {
+        self.name == word
+            || self.id() == Some(word)
+            || word.split_once(' ').is_some_and(|(method, path)| {
+                method.eq_ignore_ascii_case(&self.method)
+                    && (path == self.path || path == self.full_path())
+            })
+    }
+
+    fn name_candidates(&self) -> [Option<String>; 5] {
+        let own = self.id().and_then(names::snake);
+        let tagged = (self.tags().next().zip(own.as_ref()))
+            .and_then(|(tag, own)| names::snake(&format!("{tag} {own}")));
+        let routed = names::snake(&self.route().replace('{', " by ")).unwrap_or_default();
+        let origin = format!("{} {}", self.method, self.path);
+        let marked = names::marked(own.as_ref().unwrap_or(&routed), &origin);
+        let unchanged = own.clone().filter(|own| Some(own.as_str()) == self.id());
+        [unchanged, own, tagged, Some(routed), Some(marked)]
+    }
+}
+
+pub struct Listing<'d> {
+    pub endpoints: Vec<Endpoint<'d>>,
+    /// Each path whose operations cannot be known, and why.
+    pub unreadable: Vec<(String, String)>,
+}
+
+pub fn list<'d>(document: &Document<'d>) -> Listing<'d> {
+    let (mut endpoints, mut unreadable) = (Vec::new(), Vec::new());
+    for (path, item) in document
+        .root
+        .map("paths")
+        .filter(|(path, _)| !path.starts_with("x-"))
+    {
+        let item = match document.follow(item) {
+            Ok(item) => item,
+            Err(reason) => {
+                unreadable.push((path.to_owned(), reason));
+                continue;
+            }
+        };
+        for (method, operation) in item.entries() {
+            if !METHODS
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(method))
+            {
+                continue;
+            }
+            let owners = [operation, item, document.root];
+            let server = owners
+                .iter()
+                .find_map(|owner| owner.list("servers").first());
+            endpoints.push(Endpoint {
+                name: String::new(),
+                method: method.to_ascii_uppercase(),
+                path,
+                base: server.map(base_path).unwrap_or_default(),
+                item,
+                operation,
+            });
+        }
+    }
+    let candidates: Vec<_> = endpoints.iter().map(Endpoint::name_candidates).collect();
+    for (endpoint, name) in endpoints.iter_mut().zip(names::distinct(&candidates)) {
+        endpoint.name = name;
+    }
+    Listing {
+        endpoints,
+        unreadable,
+    }
+}
+
+fn base_path(server: &Node) -> String {
+    let mut pieces = server.word("url").unwrap_or_default().split('{');
+    let mut url = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (name, rest) = piece.split_once('}').unwrap_or((piece, ""));
+        let variable = server.get("variables").and_then(|all| all.get(name));
+        match variable.and_then(|variable| variable.get("default")?.text()) {
+            Some(default) => url.extend([default, rest]),
+            None => url.extend(["{", piece]),
+        }
+    }
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    let (has_scheme, rest) = match url
+        .split_once("://")
+        .map(|(_, rest)| rest)
+        .or(url.strip_prefix("//"))
+    {
+        Some(rest) => (true, rest),
+        None => (false, url),
+    };
+    // Authors also write `api.example.com/v1` and `{host}/v1`.
+    let first = rest.split('/').next().unwrap_or_default();
+    let has_host = has_scheme || first.contains(['.', ':', '{']) || first == "localhost";
+    let steps = rest.split('/').skip(usize::from(has_host));
+    steps
+        .filter(|step| !step.is_empty())
+        .flat_map(|step| ["/", step])
+        .collect()
+}

@@ -1,0 +1,132 @@
+//! Valid names for what a specification may call anything.
+
+use std::collections::{HashMap, HashSet};
+
+use heck::{ToSnakeCase, ToUpperCamelCase};
+use toolroute_model::schema::Kind;
+
+const MAX_LENGTH: usize = 64;
+
+fn is_plain(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_.-".contains(character)
+}
+
+fn ascii(text: &str) -> String {
+    text.replace(|character: char| !character.is_ascii(), " ")
+}
+
+/// FNV-1a, because a name must be the same in every release.
+fn fingerprint(text: &str) -> String {
+    let hash = (text.bytes()).fold(0x811c_9dc5_u32, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
+    format!("{:06x}", hash >> 8)
+}
+
+/// The start of an ASCII `name`, with a mark of `origin` to keep it apart.
+pub fn marked(name: &str, origin: &str) -> String {
+    let start = &name[..name.len().min(MAX_LENGTH - 7)];
+    format!("{}_{}", start.trim_end_matches('_'), fingerprint(origin))
+}
+
+fn shortened(name: String) -> String {
+    if name.len() > MAX_LENGTH {
+        marked(&name, &name)
+    } else {
+        name
+    }
+}
+
+/// A name for a tool or a catalog; `None` if `text` has no letter or digit to give.
+pub fn snake(text: &str) -> Option<String> {
+    let name = ascii(text).to_snake_case();
+    let prefix = if name.chars().next()?.is_ascii_digit() {
+        "n"
+    } else {
+        ""
+    };
+    Some(shortened(format!("{prefix}{name}")))
+}
+
+pub fn is_argument(name: &str) -> bool {
+    (1..=MAX_LENGTH).contains(&name.len()) && name.chars().all(is_plain)
+}
+
+pub fn argument(wire: &str) -> String {
+    if is_argument(wire) {
+        return wire.to_owned();
+    }
+    // Twilio's `DateSent<` and `DateSent>` differ in nothing else.
+    let spelt = wire.replace("<=", " lte").replace(">=", " gte");
+    let spelt = spelt.replace('<', " lt").replace('>', " gt");
+    let words = spelt.split(|character| !is_plain(character));
+    match words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+    {
+        name if name.is_empty() => marked("value", wire),
+        name => shortened(name),
+    }
+}
+
+pub fn type_name(written: &str) -> String {
+    let starts_well = |name: &str| name.starts_with(|first: char| first.is_ascii_alphabetic());
+    if is_argument(written) && starts_well(written) && !Kind::BUILT_IN.contains(&written) {
+        return written.to_owned();
+    }
+    match ascii(written).to_upper_camel_case() {
+        name if starts_well(&name) => shortened(name),
+        name => shortened(format!("Type{name}")),
+    }
+}
+
+/// Names that are in use.
+#[derive(Default)]
+pub struct Taken {
+    names: HashSet<String>,
+    /// The last number given to each wanted name, so that many equal ones stay linear.
+    numbers: HashMap<String, usize>,
+}
+
+impl Taken {
+    /// Takes `name`, if it is free.
+    pub fn claim(&mut self, name: &str) -> bool {
+        self.names.insert(name.to_owned())
+    }
+
+    /// Takes `wanted`, or it with the first free number from 2.
+    pub fn take(&mut self, wanted: &str) -> String {
+        let mut name = shortened(wanted.to_owned());
+        while !self.claim(&name) {
+            let number = self.numbers.entry(wanted.to_owned()).or_insert(1);
+            *number += 1;
+            name = shortened(format!("{wanted}_{number}"));
+        }
+        name
+    }
+}
+
+/// Gives each its first candidate that no other wants, so that order decides nothing.
+pub fn distinct<const N: usize>(candidates: &[[Option<String>; N]]) -> Vec<String> {
+    let mut taken = Taken::default();
+    let mut names: Vec<Option<String>> = vec![None; candidates.len()];
+    for round in 0..N {
+        let waiting: Vec<_> = (candidates.iter().enumerate())
+            .filter(|(index, _)| names[*index].is_none())
+            .filter_map(|(index, own)| Some((index, own[round].as_deref()?)))
+            .collect();
+        let mut demand: HashMap<&str, usize> = HashMap::new();
+        for (_, name) in &waiting {
+            *demand.entry(name).or_default() += 1;
+        }
+        for (index, name) in waiting {
+            if round == N - 1 {
+                names[index] = Some(taken.take(name));
+            } else if demand[name] == 1 && taken.claim(name) {
+                names[index] = Some(name.to_owned());
+            }
+        }
+    }
+    names.into_iter().map(Option::unwrap_or_default).collect()
+}

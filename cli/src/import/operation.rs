@@ -1,0 +1,233 @@
+//! One endpoint as an operation of the catalog.
+
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use toolroute_model::definition::{Encoding, OPERATION_KEY, OperationDefinition, Sensitivity};
+use toolroute_model::route::{Method, Route};
+use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
+
+use super::endpoints::Endpoint;
+use super::names::{self, Taken};
+use super::node::Lookup;
+use super::notes::Notes;
+use super::parameters::{self, Value};
+use super::schema::Converter;
+use super::{body, path};
+
+/// Words in a name that say that data may be lost.
+const DESTRUCTIVE: &[&str] = &[
+    "delete",
+    "remove",
+    "destroy",
+    "purge",
+    "erase",
+    "drop",
+    "clear",
+    "prune",
+    "truncate",
+    "overwrite",
+    "reset",
+    "revoke",
+    "wipe",
+];
+
+pub struct Tool {
+    /// With one route, and its `fixed` values among the arguments.
+    pub definition: OperationDefinition,
+    /// The named type that is the whole input.
+    pub input_type: Option<String>,
+    pub reviewed: Option<String>,
+    pub notes: Notes,
+}
+
+/// For each shape of path, the names of its parameters: a router takes one spelling.
+pub type Spellings = HashMap<String, Vec<String>>;
+
+pub fn tool<'d>(
+    converter: &mut Converter<'_, 'd>,
+    endpoint: &Endpoint<'d>,
+    spellings: &mut Spellings,
+) -> Result<Tool, String> {
+    let Some(method) = Method::from_word(&endpoint.method) else {
+        return Err(format!(
+            "a tool's method is GET, POST, PUT, PATCH or DELETE, not {}",
+            endpoint.method
+        ));
+    };
+    converter.document.follow(endpoint.operation)?;
+    let mut steps = path::steps(endpoint)?;
+    let mut values = parameters::values(converter, endpoint, &mut steps)?;
+    let body = body::body(converter, endpoint)?;
+    let has_parameters = !values.is_empty();
+    values.extend(body.values);
+    keep_objects_apart(&mut values, body.encoding, converter);
+
+    let mut input = Schema {
+        properties: arguments(values, method),
+        ..Schema::of(Kind::Object)
+    };
+    let mut path_names = input.properties.keys().cloned();
+    let path = path::join(&steps, |_| path_names.next().unwrap_or_default());
+    let route = Route::parse(&format!("{method} {path}")).map_err(|error| error.rule)?;
+    let spelling = spellings
+        .entry(route.shape())
+        .or_insert_with(|| route.parameters().map(str::to_owned).collect());
+    for ((name, schema), first) in input.properties.iter_mut().zip(spelling) {
+        schema.wire = (name != first).then(|| first.clone());
+    }
+    let is_plain = |schema: &Schema| {
+        schema.wire.is_none() && schema.place.is_none() && schema.style == Style::Form
+    };
+    let input_type = body
+        .type_name
+        .filter(|_| !has_parameters && input.properties.values().all(is_plain));
+    if let Some(name) = &input_type {
+        input = Schema::of(Kind::Named(name.clone()));
+    }
+
+    let mut notes = converter.take_notes();
+    if let Some(fault) = notes.fault.take() {
+        return Err(fault);
+    }
+    let definition = OperationDefinition {
+        name: endpoint.name.clone(),
+        description: description(endpoint),
+        sensitivity: sensitivity(method, &endpoint.name),
+        group: endpoint
+            .tags()
+            .map(str::trim)
+            .find(|tag| !tag.is_empty())
+            .map(str::to_owned),
+        deprecated: endpoint.operation.is("deprecated"),
+        encoding: body.encoding,
+        content_type: body.content_type,
+        rest: vec![route],
+        input,
+        ..OperationDefinition::default()
+    };
+    let reviewed = (endpoint.ceremony())
+        .map(|purpose| format!("Imported by name, although it looks like {purpose}."));
+    Ok(Tool {
+        definition,
+        input_type,
+        reviewed,
+        notes,
+    })
+}
+
+/// Names each value, the path's first. One whose own name is valid and free keeps it.
+fn arguments(values: Vec<Value>, method: Method) -> IndexMap<String, Schema> {
+    let mut taken = Taken::default();
+    taken.claim(OPERATION_KEY);
+    let own_name = |value: &Value| match value.place {
+        // `{key.id}` would name an id of the caller's key.
+        Place::Path => names::argument(&value.wire.replace('.', "_")),
+        _ => names::argument(&value.wire),
+    };
+    let kept: Vec<_> = (values.iter())
+        .map(|value| {
+            Some(own_name(value)).filter(|name| {
+                (value.place == Place::Path || *name == value.wire) && taken.claim(name)
+            })
+        })
+        .collect();
+    let usual = if matches!(method, Method::Get | Method::Delete) {
+        Place::Query
+    } else {
+        Place::Body
+    };
+    let named = values.into_iter().zip(kept).map(|(value, kept)| {
+        let name = kept.unwrap_or_else(|| match own_name(&value) {
+            name if taken.claim(&name) => name,
+            name => taken.take(&format!("{}_{name}", value.place)),
+        });
+        let Value {
+            wire,
+            place,
+            mut schema,
+        } = value;
+        schema.place = Some(place).filter(|&place| place != usual && place != Place::Path);
+        schema.wire = (name != wire && place != Place::Payload).then_some(wire);
+        (name, schema)
+    });
+    named.collect()
+}
+
+/// An object's members become pairs of their own, unless they would meet another value's.
+fn keep_objects_apart(
+    values: &mut [Value],
+    encoding: Option<Encoding>,
+    converter: &mut Converter<'_, '_>,
+) {
+    let types: &Types = &converter.types;
+    for place in [
+        Some(Place::Query),
+        (encoding == Some(Encoding::Form)).then_some(Place::Body),
+    ]
+    .into_iter()
+    .flatten()
+    {
+        let mut demand: HashMap<Option<String>, usize> = HashMap::new();
+        let wanted = |value: &Value| {
+            let spread = value.schema.spread(types, &value.wire);
+            let names = spread.names.into_iter().map(|name| Some(name.to_owned()));
+            names
+                .chain(spread.is_open.then_some(None))
+                .collect::<std::collections::HashSet<_>>()
+        };
+        for name in values
+            .iter()
+            .filter(|value| value.place == place)
+            .flat_map(wanted)
+        {
+            *demand.entry(name).or_default() += 1;
+        }
+        for value in values.iter_mut().filter(|value| value.place == place) {
+            if parameters::may_be(&value.schema, types, &[Kind::Object])
+                && value.schema.spreads_members()
+                && wanted(value).iter().any(|name| demand[name] > 1)
+            {
+                (value.schema.style, value.schema.explode) = (Style::DeepObject, None);
+                converter.notes.loosen(
+                    &value.wire,
+                    "its members would meet another value's, so it is sent as a `deepObject`",
+                );
+            }
+        }
+    }
+}
+
+fn description(endpoint: &Endpoint<'_>) -> String {
+    let word = |key| endpoint.operation.word(key);
+    match (word("summary"), word("description")) {
+        (Some(summary), Some(text)) if !text.starts_with(summary.trim_end_matches('.')) => {
+            format!("{summary}\n\n{text}")
+        }
+        (_, Some(text)) | (Some(text), _) => text.to_owned(),
+        (None, None) => match (
+            endpoint
+                .item
+                .word("summary")
+                .or(endpoint.item.word("description")),
+            endpoint.id(),
+        ) {
+            (Some(text), _) => format!("{}: {text}", endpoint.route()),
+            (None, Some(_)) => format!(
+                "{}{}.",
+                endpoint.name[..1].to_uppercase(),
+                endpoint.name[1..].replace('_', " ")
+            ),
+            (None, None) => endpoint.route(),
+        },
+    }
+}
+
+fn sensitivity(method: Method, name: &str) -> Sensitivity {
+    match method {
+        Method::Get => Sensitivity::Read,
+        Method::Delete => Sensitivity::Destructive,
+        _ if name.split('_').any(|word| DESTRUCTIVE.contains(&word)) => Sensitivity::Destructive,
+        _ => Sensitivity::Write,
+    }
+}

@@ -1,0 +1,329 @@
+//! Path, query and header parameters as arguments. A credential never becomes one.
+
+use indexmap::IndexMap;
+use toolroute_codegen::__private::looks_like_secret;
+use toolroute_codegen::__private::yaml::Node;
+use toolroute_model::headers;
+use toolroute_model::json::{self, Json, Literal};
+use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
+
+use super::endpoints::Endpoint;
+use super::node::Lookup;
+use super::notes::remark;
+use super::path::{self, Step};
+use super::schema::Converter;
+
+/// A value of the request, before it has an argument's name.
+pub struct Value {
+    pub wire: String,
+    pub place: Place,
+    pub schema: Schema,
+}
+
+struct Parameter<'d> {
+    node: &'d Node,
+    /// A reference may have a description of its own.
+    description: Option<&'d str>,
+}
+
+pub fn may_be(schema: &Schema, types: &Types, kinds: &[Kind]) -> bool {
+    (schema.alternatives(types).iter())
+        .any(|own| kinds.contains(&own.kind) && own.listed().is_empty())
+}
+
+/// The values of the path, in its order, then the others.
+pub fn values<'d>(
+    converter: &mut Converter<'_, 'd>,
+    endpoint: &Endpoint<'d>,
+    steps: &mut [Step],
+) -> Result<Vec<Value>, String> {
+    // The operation's own replace those of its path.
+    let mut declared = IndexMap::new();
+    for written in
+        (endpoint.item.list("parameters").iter()).chain(endpoint.operation.list("parameters"))
+    {
+        let node = converter.document.follow(written)?;
+        let (Some(name), Some(place)) = (node.word("name"), node.word("in")) else {
+            return Err("a parameter has no `name` or no `in`".to_owned());
+        };
+        let key = if place == "header" {
+            name.to_ascii_lowercase()
+        } else {
+            name.to_owned()
+        };
+        let description = written.word("description").or(node.word("description"));
+        declared.insert((place, key), Parameter { node, description });
+    }
+    let mut values: Vec<Value> = Vec::new();
+    for step in steps {
+        let Some(wire) = step.parameter.clone() else {
+            continue;
+        };
+        let schema = path_value(
+            converter,
+            declared.get(&("path", wire.clone())),
+            step,
+            &wire,
+        );
+        values.push(Value {
+            wire,
+            place: Place::Path,
+            schema,
+        });
+    }
+    for (wire, fixed) in path::query(endpoint.path) {
+        let key = ("query", wire.clone());
+        if is_credential(converter, "query", &wire) && fixed.is_some() {
+            converter
+                .notes
+                .omissions
+                .push(format!("the query parameter `{wire}`, a credential"));
+        } else if let Some(text) = fixed {
+            declared.shift_remove(&key);
+            let fixed = Literal::new(Json::assume(&json::quote(&text))).ok();
+            values.push(Value {
+                wire,
+                place: Place::Query,
+                schema: Schema {
+                    fixed,
+                    ..Schema::default()
+                },
+            });
+        } else if !declared.contains_key(&key) && !is_credential(converter, "query", &wire) {
+            values.push(Value {
+                wire,
+                place: Place::Query,
+                schema: Schema::of(Kind::String),
+            });
+        }
+    }
+    for ((place, _), parameter) in declared.iter().filter(|((place, _), _)| *place != "path") {
+        values.extend(other_value(converter, place, parameter)?);
+    }
+    Ok(values)
+}
+
+fn is_credential(converter: &Converter<'_, '_>, place: &str, name: &str) -> bool {
+    let components = converter.document.root.get("components");
+    let mut schemes = components
+        .into_iter()
+        .flat_map(|all| all.map("securitySchemes"));
+    let lower = name.to_ascii_lowercase().replace('_', "-");
+    looks_like_secret(name)
+        || ["authorization", "cookie"].contains(&lower.as_str())
+        || place == "header"
+            && [
+                "-token",
+                "-auth",
+                "-authorization",
+                "-access-key",
+                "-subscription-key",
+            ]
+            .iter()
+            .any(|end| lower.ends_with(end))
+            && !is_bookmark(&lower)
+        || schemes.any(|(_, scheme)| {
+            let scheme = converter.document.follow(scheme).unwrap_or(scheme);
+            scheme.word("in") == Some(place)
+                && scheme
+                    .word("name")
+                    .is_some_and(|own| own.eq_ignore_ascii_case(name))
+        })
+}
+
+/// A token that marks a place or an attempt, and grants nothing.
+fn is_bookmark(name: &str) -> bool {
+    [
+        "page",
+        "next",
+        "continuation",
+        "sync",
+        "idempotency",
+        "client",
+    ]
+    .iter()
+    .any(|word| name.contains(word))
+}
+
+fn converted<'d>(
+    converter: &mut Converter<'_, 'd>,
+    parameter: &Parameter<'d>,
+    wire: &str,
+) -> Schema {
+    let mut schema = match parameter.node.map("content").next() {
+        Some((media_type, _)) => as_text(converter, wire, media_type),
+        None if !parameter.node.has("schema") => Schema::of(Kind::String),
+        None => converter.schema(parameter.node.get("schema"), wire),
+    };
+    if let Some(outer) = parameter.description {
+        let inner = schema.description.take().unwrap_or_default();
+        schema.description = Some(outer.to_owned());
+        // Generators repeat the parameter's description in its schema.
+        let added = inner.strip_prefix(outer).map_or(inner.as_str(), |rest| {
+            rest.trim_start_matches(['.', ' ', '\n'])
+        });
+        if !added.is_empty() {
+            remark(&mut schema, added);
+        }
+    }
+    if parameter.node.is("deprecated") {
+        remark(&mut schema, "Deprecated.");
+    }
+    schema.nullable = false;
+    schema
+}
+
+/// Text that the caller has to put together.
+fn as_text(converter: &mut Converter<'_, '_>, wire: &str, form: &str) -> Schema {
+    converter
+        .notes
+        .loosen(wire, "its structure cannot travel there, so it is text");
+    Schema {
+        description: Some(format!("Written as {form}.")),
+        ..Schema::of(Kind::String)
+    }
+}
+
+fn flattened(converter: &mut Converter<'_, '_>, schema: Schema, wire: &str) -> Schema {
+    let mut text = as_text(converter, wire, "values separated by commas");
+    if let Some(form) = std::mem::replace(&mut text.description, schema.description) {
+        remark(&mut text, &form);
+    }
+    text
+}
+
+/// Outside JSON, null and `[]` are sent as absent, which a required value cannot be.
+pub fn make_present(schema: &mut Schema, types: &Types) {
+    schema.nullable = false;
+    let target = schema.resolve(types);
+    if schema.is_nullable(types)
+        || schema.kind != Kind::Array && target.kind == Kind::Array && target.min_items.is_none()
+    {
+        *schema = Schema {
+            description: schema.description.clone().or(target.description.clone()),
+            nullable: false,
+            private: schema.private,
+            ..target.clone()
+        };
+    }
+    if schema.kind == Kind::Array && schema.max_items != Some(0) {
+        schema.min_items = schema.min_items.or(Some(1));
+    }
+    schema
+        .one_of
+        .iter_mut()
+        .chain(&mut schema.any_of)
+        .for_each(|branch| make_present(branch, types));
+}
+
+fn path_value<'d>(
+    converter: &mut Converter<'_, 'd>,
+    parameter: Option<&Parameter<'d>>,
+    step: &mut Step,
+    wire: &str,
+) -> Schema {
+    let Some(parameter) = parameter else {
+        return match wire.contains('{') {
+            true => as_text(converter, &format!("{{{wire}}}"), &format!("`{{{wire}}}`")),
+            false => Schema::of(Kind::String),
+        };
+    };
+    let mut schema = converted(converter, parameter, wire);
+    if may_be(&schema, &converter.types, &[Kind::Array, Kind::Object]) {
+        schema = flattened(converter, schema, wire);
+    } else if schema.kind == Kind::Any && schema.listed().is_empty() && schema.branches().is_empty()
+    {
+        schema.kind = Kind::String;
+    }
+    make_present(&mut schema, &converter.types);
+    schema.private |= looks_like_secret(wire) || wire.to_ascii_lowercase().ends_with("token");
+    match parameter.node.word("style") {
+        Some("label") => step.prefix.push('.'),
+        Some("matrix") => step.prefix.push_str(&format!(";{wire}=")),
+        _ => {}
+    }
+    schema
+}
+
+fn other_value<'d>(
+    converter: &mut Converter<'_, 'd>,
+    place: &str,
+    parameter: &Parameter<'d>,
+) -> Result<Option<Value>, String> {
+    let node = parameter.node;
+    let wire = node.word("name").unwrap_or_default();
+    let is_required = node.is("required");
+    let is_header = |names: &[&str]| {
+        place == "header" && names.iter().any(|name| name.eq_ignore_ascii_case(wire))
+    };
+    let omission = if is_header(&["accept", "content-type", "content-length"]) {
+        return Ok(None);
+    } else if is_credential(converter, place, wire) {
+        Some("a credential")
+    } else if place == "cookie" {
+        Some("as a call carries no cookie")
+    } else if place == "header" && headers::reserved_because(wire).is_some() {
+        Some("which no argument may set")
+    } else {
+        None
+    };
+    if let Some(reason) = omission {
+        converter
+            .notes
+            .omissions
+            .push(format!("the {place} parameter `{wire}`, {reason}"));
+        if is_required && !is_header(&headers::FORWARDED) {
+            converter
+                .notes
+                .loosen(wire, "it is required, and no argument sends it");
+        }
+        return Ok(None);
+    }
+    let Some(place) =
+        Place::from_word(place).filter(|place| matches!(place, Place::Query | Place::Header))
+    else {
+        return Err(format!(
+            "the parameter `{wire}` is `in: {place}`, which OpenAPI 3.0 and 3.1 do not have"
+        ));
+    };
+    let mut schema = converted(converter, parameter, wire);
+    let types = &converter.types;
+    let is_nested = |own: &&Schema| {
+        own.children()
+            .any(|inner| may_be(inner, types, &[Kind::Array, Kind::Object]))
+    };
+    let has_nesting = schema.alternatives(types).iter().any(is_nested);
+    if place == Place::Header && (has_nesting || may_be(&schema, types, &[Kind::Object])) {
+        schema = flattened(converter, schema, wire);
+    } else if place == Place::Query {
+        set_style(&mut schema, node, types);
+    }
+    if is_required {
+        make_present(&mut schema, &converter.types);
+    }
+    schema.optional = !is_required;
+    if is_header(&["idempotency-key"]) {
+        converter.notes.advice.push(format!(
+            "To have every call carry a key, replace `{wire}` with `idempotency: key`."
+        ));
+    }
+    Ok(Some(Value {
+        wire: wire.to_owned(),
+        place,
+        schema,
+    }))
+}
+
+/// Takes `style` and `explode` from a parameter, or from a form's `encoding`.
+pub fn set_style(schema: &mut Schema, node: &Node, types: &Types) {
+    if !may_be(schema, types, &[Kind::Array, Kind::Object]) {
+        return;
+    }
+    schema.style = node
+        .word("style")
+        .and_then(Style::from_word)
+        .unwrap_or_default();
+    let explode = node.get("explode").and_then(Node::flag);
+    schema.explode = explode
+        .filter(|&explode| schema.style != Style::DeepObject && explode != schema.explodes());
+}

@@ -1,0 +1,189 @@
+//! Named types: each is converted once, when something first uses it.
+
+use std::collections::HashMap;
+
+use toolroute_codegen::__private::yaml::Node;
+use toolroute_model::schema::{Kind, Schema};
+
+use super::parts::{self, Part};
+use super::{Converter, annotated, settle};
+use crate::import::document::{self, Document};
+use crate::import::names::{self, Taken};
+use crate::import::node::Lookup;
+
+/// Below the checker's limits on the names and unions that a value passes.
+const MAX_INDIRECTION: usize = 16;
+const MAX_ALTERNATIVES: usize = 4096;
+
+#[derive(Default)]
+pub struct Named<'d> {
+    by_address: HashMap<usize, String>,
+    taken: Taken,
+    pending: Vec<(String, &'d Node)>,
+    /// How deep each type's names and unions go, and how many alternatives they hold.
+    /// `None` while that is being measured.
+    measures: HashMap<String, Option<(usize, usize)>>,
+}
+
+impl<'d> Named<'d> {
+    /// Names every component at once, so that no name depends on the selection.
+    pub fn new(document: &Document<'d>) -> Self {
+        let mut named = Self::default();
+        let components = document.root.get("components");
+        let mut schemas: Vec<_> = components
+            .iter()
+            .flat_map(|all| all.map("schemas"))
+            .collect();
+        schemas.sort_by_cached_key(|&(written, _)| (names::type_name(written) != written, written));
+        for (written, node) in schemas {
+            let name = named.taken.take(&names::type_name(written));
+            named.by_address.insert(node.address(), name);
+        }
+        named
+    }
+
+    fn name(&mut self, reference: &str, target: &Node) -> Option<String> {
+        if !self.by_address.contains_key(&target.address())
+            && let [.., parent, written] = &document::steps(reference)[..]
+            && ["$defs", "definitions"].contains(&parent.as_str())
+        {
+            let name = self.taken.take(&names::type_name(written));
+            self.by_address.insert(target.address(), name);
+        }
+        self.by_address.get(&target.address()).cloned()
+    }
+}
+
+/// The named types that `schema` uses directly.
+pub fn references(schema: &Schema) -> Vec<&str> {
+    let mut names = Vec::new();
+    schema.walk(&mut |inner| {
+        if let Kind::Named(name) = &inner.kind {
+            names.push(name.as_str());
+        }
+    });
+    names
+}
+
+impl<'d> Converter<'_, 'd> {
+    /// A named type, if `own` refers to one and nothing beside it narrows it.
+    pub(super) fn reference(&mut self, own: &[Part<'d>], context: &[Part<'d>]) -> Option<Schema> {
+        if self.carries_bytes && super::scalars::is_encoded(own) {
+            return None;
+        }
+        let (name, target) = own.iter().find_map(|part| {
+            let reference = part.node.word("$ref")?;
+            let target = self.document.target(reference).ok()?;
+            Some((self.named.name(reference, target)?, target))
+        })?;
+        let inner = self.flatten(&[target], &[]);
+        let addresses: std::collections::HashSet<_> =
+            inner.iter().map(|part| part.node.address()).collect();
+        let is_outer = |part: &Part<'_>| !addresses.contains(&part.node.address());
+        let outer: Vec<_> = own.iter().copied().filter(is_outer).collect();
+        let beside: Vec<_> = context
+            .iter()
+            .copied()
+            .filter(is_outer)
+            .chain(outer.clone())
+            .collect();
+        if beside.iter().any(Part::constrains_beyond_type) {
+            return None;
+        }
+        // A `type` that only repeats the target's does not narrow it.
+        if let Some(allowed) = parts::common_types(&beside)
+            && !parts::common_types(&inner)?
+                .iter()
+                .all(|word| allowed.contains(word))
+        {
+            return None;
+        }
+        if !self.types.contains_key(&name) {
+            self.types.insert(name.clone(), Schema::default());
+            self.named.pending.push((name.clone(), target));
+        }
+        let nullable = outer.iter().any(|part| part.nullable);
+        Some(annotated(
+            Schema {
+                nullable,
+                ..Schema::of(Kind::Named(name))
+            },
+            &outer,
+        ))
+    }
+
+    /// Converts the types that were used since the last time, and those that they use.
+    pub(super) fn convert_named_types(&mut self) {
+        let carried_bytes = std::mem::take(&mut self.carries_bytes);
+        let (steps, notes) = (self.steps, self.take_notes());
+        let mut fresh = Vec::new();
+        while let Some((name, node)) = self.named.pending.pop() {
+            let schema = self.or_any(&[node], "");
+            self.types.insert(name.clone(), schema);
+            let notes = self.take_notes();
+            self.type_notes.insert(name.clone(), notes);
+            fresh.push(name);
+        }
+        for name in &fresh {
+            self.measure_type(name, 0);
+        }
+        for name in fresh.iter().rev() {
+            let mut schema = self.types[name].clone();
+            settle::settle(&mut schema, &self.types, "", &mut self.type_notes[name]);
+            self.types[name] = schema;
+        }
+        (self.carries_bytes, self.steps, self.notes) = (carried_bytes, steps, notes);
+    }
+
+    /// Replaces a type with `any`, keeping its description.
+    pub fn discard_type(&mut self, name: &str, cause: &str) {
+        let description = self.types[name].description.take();
+        self.types[name] = Schema {
+            description,
+            ..Schema::default()
+        };
+        self.type_notes[name].loosen("", format!("{cause}, so it is `any`"));
+    }
+
+    /// Discards a type whose names and unions never end, which no later walk could finish.
+    fn measure_type(&mut self, name: &str, level: usize) -> Option<(usize, usize)> {
+        if let Some(&measure) = self.named.measures.get(name) {
+            return measure;
+        }
+        if level > 4 * MAX_INDIRECTION {
+            return None;
+        }
+        self.named.measures.insert(name.to_owned(), None);
+        let schema = std::mem::take(&mut self.types[name]);
+        let measure = self
+            .measure(&schema, level)
+            .filter(|&(depth, alternatives)| {
+                depth <= MAX_INDIRECTION && alternatives <= MAX_ALTERNATIVES
+            });
+        self.types[name] = schema;
+        if measure.is_none() {
+            self.discard_type(
+                name,
+                "its references and unions go round in a circle, or on too long",
+            );
+        }
+        let measure = measure.or(Some((0, 1)));
+        self.named.measures.insert(name.to_owned(), measure);
+        measure
+    }
+
+    fn measure(&mut self, schema: &Schema, level: usize) -> Option<(usize, usize)> {
+        if let Kind::Named(name) = &schema.kind {
+            let (depth, alternatives) = self.measure_type(name, level + 1)?;
+            return Some((depth + 1, alternatives));
+        }
+        let (mut depth, mut alternatives) = (0, 0);
+        for branch in schema.branches() {
+            let (inner, count) = self.measure(branch, level + 1)?;
+            depth = depth.max(inner + 1);
+            // Constants will be folded into one `enum`.
+            alternatives += if branch.listed().is_empty() { count } else { 0 };
+        }
+        Some((depth, alternatives.max(1)))
+    }
+}

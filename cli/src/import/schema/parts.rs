@@ -1,0 +1,183 @@
+//! A schema as the flat list of all that must hold: itself, its `$ref` and its `allOf`.
+
+use std::collections::HashSet;
+
+use toolroute_codegen::__private::yaml::Node;
+
+use crate::import::document::Document;
+use crate::import::node::Lookup;
+
+/// The keywords that bear on one type, which they imply where none is stated.
+pub const KEYWORDS_OF: [(&str, &[&str]); 4] = [
+    (
+        "object",
+        &[
+            "properties",
+            "required",
+            "additionalProperties",
+            "minProperties",
+            "maxProperties",
+            "patternProperties",
+            "propertyNames",
+            "unevaluatedProperties",
+            "dependentRequired",
+            "dependentSchemas",
+            "dependencies",
+        ],
+    ),
+    (
+        "array",
+        &[
+            "items",
+            "prefixItems",
+            "minItems",
+            "maxItems",
+            "uniqueItems",
+            "contains",
+            "minContains",
+            "maxContains",
+            "unevaluatedItems",
+        ],
+    ),
+    (
+        "string",
+        &[
+            "minLength",
+            "maxLength",
+            "pattern",
+            "contentEncoding",
+            "contentMediaType",
+        ],
+    ),
+    (
+        "number",
+        &[
+            "minimum",
+            "maximum",
+            "exclusiveMinimum",
+            "exclusiveMaximum",
+            "multipleOf",
+        ],
+    ),
+];
+
+/// Keywords for any type that a catalog cannot enforce.
+pub const CONDITIONS: [&str; 5] = ["not", "if", "then", "else", "$dynamicRef"];
+pub const UNIONS: [&str; 2] = ["oneOf", "anyOf"];
+
+#[derive(Clone, Copy)]
+pub struct Part<'d> {
+    pub node: &'d Node,
+    /// Whether it, or a schema that wraps it, has `nullable: true`.
+    pub nullable: bool,
+    /// For each of [`UNIONS`], whether it has still to be split into its branches.
+    pub open_unions: [bool; 2],
+}
+
+impl Part<'_> {
+    /// Whether it refuses any value by its own keywords, `type` aside.
+    pub fn constrains_beyond_type(&self) -> bool {
+        self.open_unions.contains(&true)
+            || self.node.flag() == Some(false)
+            || self.node.entries().any(|(key, _)| {
+                ["enum", "const", "format"].contains(&key)
+                    || CONDITIONS.contains(&key)
+                    || KEYWORDS_OF.iter().any(|(_, keys)| keys.contains(&key))
+            })
+    }
+}
+
+pub fn is_nullable(node: &Node) -> bool {
+    node.is("nullable") || node.is("x-nullable")
+}
+
+/// The parts of `nodes` that are not among `known`, outermost first.
+pub fn flatten<'d>(
+    document: &Document<'d>,
+    nodes: &[&'d Node],
+    known: &[Part<'d>],
+) -> Result<Vec<Part<'d>>, String> {
+    let mut seen: HashSet<usize> = known.iter().map(|part| part.node.address()).collect();
+    let mut pending: Vec<_> = nodes.iter().rev().map(|&node| (node, false)).collect();
+    let mut parts = Vec::new();
+    while let Some((node, is_wrapped)) = pending.pop() {
+        if !seen.insert(node.address()) {
+            continue;
+        }
+        let nullable = is_wrapped || is_nullable(node);
+        let open_unions = UNIONS.map(|key| !node.list(key).is_empty());
+        parts.push(Part {
+            node,
+            nullable,
+            open_unions,
+        });
+        pending.extend(
+            node.list("allOf")
+                .iter()
+                .rev()
+                .map(|inner| (inner, nullable)),
+        );
+        if let Some(reference) = node.word("$ref") {
+            pending.push((document.target(reference)?, nullable));
+        }
+    }
+    Ok(parts)
+}
+
+/// Each value of `key` among `parts`.
+pub fn values<'d>(parts: &[Part<'d>], key: &str) -> impl Iterator<Item = &'d Node> {
+    parts.iter().filter_map(move |part| part.node.get(key))
+}
+
+/// The types that a part states, if it states any that JSON Schema knows.
+fn stated_types(part: &Part<'_>) -> Option<Vec<&'static str>> {
+    const TYPES: [&str; 7] = [
+        "string", "integer", "number", "boolean", "array", "object", "null",
+    ];
+    let stated = part.node.get("type")?;
+    let words = std::iter::once(stated)
+        .chain(stated.items())
+        .filter_map(Node::text);
+    let mut types: Vec<_> = words
+        .map(|word| if word == "file" { "string" } else { word })
+        .filter_map(|word| {
+            TYPES
+                .into_iter()
+                .find(|known| known.eq_ignore_ascii_case(word))
+        })
+        .collect();
+    if types.is_empty() {
+        return None;
+    }
+    types.extend(part.nullable.then_some("null"));
+    let mut seen = HashSet::new();
+    types.retain(|&word| seen.insert(word));
+    Some(types)
+}
+
+/// The types that every part admits; `None` if none of them says.
+pub fn common_types(parts: &[Part<'_>]) -> Option<Vec<&'static str>> {
+    parts.iter().filter_map(stated_types).reduce(|one, other| {
+        let common = one.into_iter().filter_map(|word| match word {
+            _ if other.contains(&word) => Some(word),
+            "integer" => other.contains(&"number").then_some("integer"),
+            "number" => other.contains(&"integer").then_some("integer"),
+            _ => None,
+        });
+        common.collect()
+    })
+}
+
+/// The types that the keywords are about: an author who writes `properties` means an object.
+pub fn implied_types(parts: &[Part<'_>]) -> Vec<&'static str> {
+    let is_used =
+        |key: &&str| values(parts, key).any(|value| *key != "required" || value.flag().is_none());
+    let implied = KEYWORDS_OF
+        .iter()
+        .filter(|(_, keys)| keys.iter().any(is_used));
+    let mut types: Vec<_> = implied.map(|(word, _)| *word).collect();
+    if !types.is_empty() && parts.iter().any(|part| part.nullable) {
+        types.push("null");
+    }
+    types
+}

@@ -1,0 +1,85 @@
+//! What the import tells its user: the operations on offer, and what became of those chosen.
+
+use std::collections::BTreeSet;
+
+use toolroute_model::words;
+
+use super::draft::Draft;
+use super::endpoints::Endpoint;
+use crate::text::printable;
+
+/// How many operations are named for one reason; the catalog's comments have them all.
+const NAMED: usize = 3;
+
+/// A table of every operation.
+pub fn listing(endpoints: &[Endpoint<'_>]) -> String {
+    let heading = ["operation", "route", "tags", ""].map(str::to_owned);
+    let rows = endpoints.iter().map(|endpoint| {
+        let ceremony = endpoint
+            .ceremony()
+            .map(|purpose| format!("looks like {purpose}"));
+        let tags: Vec<_> = endpoint.tags().collect();
+        [
+            endpoint.name.clone(),
+            endpoint.route(),
+            tags.join(", "),
+            ceremony.unwrap_or_default(),
+        ]
+    });
+    let rows: Vec<_> = std::iter::once(heading).chain(rows).collect();
+    let width = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].len())
+            .max()
+            .unwrap_or(0)
+            .min(64)
+    };
+    let (names, routes, tags) = (width(0), width(1), width(2));
+    let lines = rows.iter().map(|[name, route, tag, note]| {
+        printable(format!("{name:names$}  {route:routes$}  {tag:tags$}  {note}").trim_end()) + "\n"
+    });
+    lines.collect()
+}
+
+pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
+    let losses = draft.tools_by_reason(|notes| notes.losses.iter().map(|loss| &loss.reason));
+    let omissions = draft.tools_by_reason(|notes| &notes.omissions);
+    let loosened = losses.values().flatten().collect::<BTreeSet<_>>().len();
+    let mut lines = Vec::new();
+    for (name, purpose, fence) in &draft.fenced {
+        lines.push(format!("fenced off: {name} ({fence}) looks like {purpose}"));
+    }
+    for (label, reasons) in [("left out", omissions), ("loosened", losses)] {
+        for (reason, tools) in reasons {
+            let named = tools
+                .iter()
+                .take(NAMED)
+                .map(|&tool| draft.tools[tool].definition.name.clone());
+            let more = (tools.len() > NAMED).then(|| format!("{} more", tools.len() - NAMED));
+            lines.push(format!(
+                "{label}: {reason}, in {}",
+                words::join(named.chain(more).collect(), "and")
+            ));
+        }
+    }
+    lines.extend((draft.skipped.iter()).map(|(name, reason)| format!("skipped: {name}: {reason}")));
+    if !draft.fenced.is_empty() {
+        lines.push(
+            "help: to make a tool of a route that was fenced off, name it with `--operation`"
+                .to_owned(),
+        );
+    }
+    lines.push(format!(
+        "imported {} of {}: {} exact, {loosened} loosened; {} fenced off, {} skipped",
+        draft.tools.len(),
+        words::count(listed, "operation", "operations"),
+        draft.tools.len() - loosened,
+        draft.fenced.len(),
+        draft.skipped.len(),
+    ));
+    lines
+        .iter()
+        .map(|line| printable(line))
+        .collect::<Vec<_>>()
+        .join("\n")
+}

@@ -1,0 +1,144 @@
+//! Writes YAML as a person would: on one line what fits, and quotes only where needed.
+
+use toolroute_model::json::{self, Literal};
+
+use crate::text::is_unprintable;
+
+const WIDTH: usize = 100;
+
+pub enum Yaml {
+    /// A number, a boolean or JSON, written as it is.
+    Bare(String),
+    Text(String),
+    List(Vec<Yaml>),
+    /// A list with a line for each item, however short.
+    Lines(Vec<Yaml>),
+    Map(Vec<(String, Yaml)>),
+    /// A map with a line for each entry, however short.
+    Block(Vec<(String, Yaml)>),
+}
+
+impl Yaml {
+    pub fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string())
+    }
+
+    pub fn bare(value: impl ToString) -> Self {
+        Self::Bare(value.to_string())
+    }
+
+    pub fn literal(value: &Literal) -> Self {
+        value
+            .json()
+            .as_str()
+            .map_or_else(|| Self::Bare(escape_unprintable(value.text())), Self::text)
+    }
+
+    /// The value on one line, if it may stand on one.
+    fn flow(&self, is_inner: bool) -> Option<String> {
+        Some(match self {
+            Self::Bare(text) => text.clone(),
+            Self::Text(text) if is_block(text) => return None,
+            Self::Text(text) => scalar(text, is_inner),
+            Self::Map(entries) | Self::Block(entries) if entries.is_empty() => "{}".to_owned(),
+            Self::Lines(_) | Self::Block(_) => return None,
+            Self::List(items) => {
+                let items: Option<Vec<_>> = items.iter().map(|item| item.flow(true)).collect();
+                format!("[{}]", items?.join(", "))
+            }
+            Self::Map(entries) => {
+                let entry = |(key, value): &(String, Yaml)| {
+                    Some(format!("{}: {}", scalar(key, true), value.flow(true)?))
+                };
+                let entries: Option<Vec<_>> = entries.iter().map(entry).collect();
+                format!("{{ {} }}", entries?.join(", "))
+            }
+        })
+    }
+
+    /// Writes `key: value` at `indent`.
+    pub fn write(&self, key: &str, indent: usize, out: &mut String) {
+        self.write_after(
+            &format!("{:indent$}{}:", "", scalar(key, false)),
+            indent,
+            out,
+        );
+    }
+
+    fn write_after(&self, lead: &str, indent: usize, out: &mut String) {
+        let is_scalar = matches!(self, Self::Bare(_) | Self::Text(_));
+        if let Some(line) = self
+            .flow(false)
+            .filter(|line| is_scalar || line.len() < 3 || lead.len() + line.len() < WIDTH)
+        {
+            return out.extend([lead, " ", &line, "\n"]);
+        }
+        let inner = " ".repeat(indent + 2);
+        match self {
+            Self::Bare(text) | Self::Text(text) => {
+                out.extend([lead, " |-\n"]);
+                for line in text.lines() {
+                    out.extend([if line.is_empty() { "" } else { &inner }, line, "\n"]);
+                }
+            }
+            Self::List(items) | Self::Lines(items) => {
+                out.extend([lead, "\n"]);
+                items
+                    .iter()
+                    .for_each(|item| item.write_after(&format!("{inner}-"), indent + 2, out));
+            }
+            Self::Map(entries) | Self::Block(entries) => {
+                let mut entries = entries.iter();
+                match entries.as_slice().first().filter(|_| lead.ends_with('-')) {
+                    Some((key, value)) => {
+                        value.write_after(
+                            &format!("{lead} {}:", scalar(key, false)),
+                            indent + 2,
+                            out,
+                        );
+                        entries.next();
+                    }
+                    None => out.extend([lead, "\n"]),
+                }
+                entries.for_each(|(key, value)| value.write(key, indent + 2, out));
+            }
+        }
+    }
+}
+
+fn escape_unprintable(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match is_unprintable(character) {
+            true => escaped += &format!("\\u{:04x}", u32::from(character)),
+            false => escaped.push(character),
+        }
+    }
+    escaped
+}
+
+fn is_block(text: &str) -> bool {
+    text.contains('\n')
+        && text.trim() == text
+        && !text.contains(|character| character != '\n' && is_unprintable(character))
+}
+
+fn scalar(text: &str, is_inner: bool) -> String {
+    // YAML 1.1's words too, for the other tools that read a catalog.
+    const WORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
+    let is_plain = text.starts_with(|first: char| first.is_alphabetic() || "_/$(".contains(first))
+        && !text.ends_with(|last: char| last == ':' || last.is_whitespace())
+        && !text.contains(": ")
+        && !text.contains(" #")
+        && !text.contains(|character| {
+            is_unprintable(character) || is_inner && ",[]{}:?".contains(character)
+        })
+        && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if is_plain {
+        text.to_owned()
+    } else if text.contains(['"', '\\']) && !text.contains(is_unprintable) {
+        format!("'{}'", text.replace('\'', "''"))
+    } else {
+        escape_unprintable(&json::quote(text))
+    }
+}

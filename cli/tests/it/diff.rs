@@ -1,0 +1,452 @@
+use serde_json::{Value, json};
+
+use crate::support::{Folder, Run, assert_has};
+
+const CATALOG: &str = "\
+version: 1
+name: shop
+scopes: { staff: [], customer: [customer_id] }
+operations:
+  list_orders:
+    description: List orders.
+    sensitivity: read
+    redact: [/items/*/card]
+    input:
+      limit: { type: integer, default: 20 }
+      status: { fixed: open }
+      owner: { from: key.customer_id }
+    only: [customer]
+    rest: GET /orders
+  refund:
+    description: Refund an order.
+    sensitivity: destructive
+    external: true
+    idempotency: key
+    approval: required
+    input:
+      id: string
+      note: { type: string, private: true }
+    rest:
+      staff: POST /orders/{id}/refund
+      customer: deny staff_only
+ceremonies:
+  keys:
+    reason: Mints access.
+    routes:
+      - POST /keys/{id}
+      - ANY /admin/**
+";
+
+fn diff(old: &str, new: &str, options: &[&str]) -> Run {
+    Folder::with(&[("old", old), ("new", new)]).run(&[&["diff", "old", "new"], options].concat())
+}
+
+/// The effects found, as in "breaking widening", and all that was said.
+fn effects(old: &str, new: &str) -> (String, String) {
+    let result = diff(old, new, &["--format", "json"]);
+    let report: Value = serde_json::from_str(&result.stdout).expect(&result.stderr);
+    let mut found = vec!["breaking", "widening", "harmless"];
+    found.retain(|effect| report[effect] != json!([]));
+    let is_serious = found.iter().any(|&effect| effect != "harmless");
+    assert_eq!(result.code, i32::from(is_serious));
+    found.retain(|&effect| !is_serious || effect != "harmless");
+    (found.join(" "), result.stdout)
+}
+
+fn with_argument(schema: &str, types: &str) -> String {
+    format!(
+        "version: 1\nname: a\ntypes: {{ {types} }}\noperations:\n  act:\n    description: Act.\n    \
+         sensitivity: write\n    rest: POST /act\n    input:\n      value: {schema}\n"
+    )
+}
+
+#[test]
+fn each_change_to_a_catalog_has_its_effect() {
+    let tool =
+        "  ping:\n    description: Ping.\n    sensitivity: read\n    rest: GET /ping\nceremonies:";
+    for (from, to, forwards, backwards, message) in [
+        (
+            "ceremonies:",
+            tool,
+            "widening",
+            "breaking",
+            "a new `read` tool, on `GET /ping`",
+        ),
+        (
+            "id: string",
+            "id: string\n      why: string",
+            "breaking",
+            "breaking",
+            "is new, and required",
+        ),
+        (
+            "id: string",
+            "id: string\n      why: { type: string, optional: true }",
+            "harmless",
+            "breaking",
+            "may be left out",
+        ),
+        (
+            "GET /orders",
+            "GET /all-orders",
+            "widening",
+            "widening",
+            "went from `GET /orders` to `GET /all-orders`",
+        ),
+        (
+            "    only: [customer]\n    rest: GET /orders",
+            "    rest: { customer: GET /orders, staff: deny customer_key_required }",
+            "",
+            "",
+            "",
+        ),
+        (
+            "deny staff_only",
+            "POST /orders/{id}/refund",
+            "widening",
+            "breaking",
+            "is now open for `customer` keys",
+        ),
+        (
+            "deny staff_only",
+            "deny forbidden",
+            "breaking",
+            "breaking",
+            "the code of its denial",
+        ),
+        (
+            "    approval: required\n",
+            "",
+            "widening",
+            "harmless",
+            "`approval` went from `required` to `none`",
+        ),
+        (
+            "destructive",
+            "write",
+            "widening",
+            "harmless",
+            "`sensitivity` went from",
+        ),
+        (
+            "    external: true\n",
+            "",
+            "widening",
+            "harmless",
+            "`external` went from",
+        ),
+        (
+            "idempotency: key",
+            "idempotency: none",
+            "breaking widening",
+            "breaking",
+            "`idempotency` went from",
+        ),
+        (
+            "    redact: [/items/*/card]\n",
+            "",
+            "widening",
+            "breaking",
+            "is no longer redacted",
+        ),
+        (
+            "/items/*/card",
+            "/items/0/card",
+            "widening",
+            "breaking",
+            "is no longer redacted",
+        ),
+        (
+            ", private: true",
+            "",
+            "widening",
+            "harmless",
+            "no longer `private`",
+        ),
+        (
+            "fixed: open",
+            "fixed: all",
+            "widening",
+            "widening",
+            "went from `fixed:",
+        ),
+        (
+            "{ from: key.customer_id }",
+            "{ type: string, optional: true }",
+            "widening",
+            "breaking",
+            "the agent now chooses it",
+        ),
+        (
+            "      owner: { from: key.customer_id }\n",
+            "",
+            "widening",
+            "widening",
+            "is no longer sent",
+        ),
+        (
+            "private: true",
+            "private: true, wire: role",
+            "widening",
+            "widening",
+            "to `role` in the body",
+        ),
+        (
+            "private: true",
+            "private: true, in: query",
+            "widening",
+            "widening",
+            "`note` in the query",
+        ),
+        (
+            "default: 20",
+            "default: 50",
+            "breaking",
+            "breaking",
+            "review it",
+        ),
+        (
+            "      - ANY /admin/**\n",
+            "",
+            "widening",
+            "harmless",
+            "is no longer fenced off",
+        ),
+        (
+            "ANY /admin/**",
+            "POST /admin/**",
+            "widening",
+            "harmless",
+            "is no longer fenced off",
+        ),
+        (
+            "ANY /admin/**",
+            "ANY /admin/users/**",
+            "widening",
+            "harmless",
+            "is no longer fenced off",
+        ),
+        ("POST /keys/{id}", "POST /keys/{key}", "", "", ""),
+        ("  keys:", "  api_keys:", "", "", ""),
+        (
+            "List orders.",
+            "List your orders.",
+            "harmless",
+            "harmless",
+            "the description changed",
+        ),
+    ] {
+        assert_has(CATALOG, from);
+        let new = CATALOG.replace(from, to);
+        let (found, said) = effects(CATALOG, &new);
+        assert_eq!(found, forwards, "{from} to {to}: {said}");
+        assert_has(&said, message);
+        assert_eq!(effects(&new, CATALOG).0, backwards, "{to} to {from}");
+    }
+}
+
+#[test]
+fn a_new_scope_widens_and_a_removed_one_breaks() {
+    let new = CATALOG
+        .replace("staff: [],", "staff: [], guest: [],")
+        .replace(
+            "      staff: POST",
+            "      guest: deny no\n      staff: POST",
+        );
+    assert_eq!(effects(CATALOG, &new).0, "widening");
+    assert_eq!(effects(&new, CATALOG).0, "breaking");
+}
+
+#[test]
+fn narrower_breaks_and_wider_is_harmless_keyword_by_keyword() {
+    for (wide, narrow, message) in [
+        ("string", "{ type: string, minLength: 1 }", "minLength"),
+        (
+            "{ type: string, maxLength: 9 }",
+            "{ type: string, maxLength: 8 }",
+            "`maxLength` went from 9 to 8",
+        ),
+        ("string", "{ type: string, pattern: a }", "pattern"),
+        ("string", "{ type: string, format: email }", "format"),
+        ("string", "bytes", "the type went"),
+        ("string", "{ enum: [a] }", "now admits only"),
+        (
+            "{ enum: [a, b] }",
+            "{ const: a }",
+            "no longer admits `\\\"b\\\"`",
+        ),
+        ("number", "integer", "the type went"),
+        ("any", "boolean", "the type went"),
+        ("integer", "{ type: integer, minimum: 0 }", "minimum"),
+        (
+            "{ type: integer, maximum: 9007199254740993 }",
+            "{ type: integer, maximum: 9007199254740992 }",
+            "maximum",
+        ),
+        (
+            "{ type: number, minimum: 0 }",
+            "{ type: number, exclusiveMinimum: 0 }",
+            "exclusiveMinimum",
+        ),
+        (
+            "{ type: number, maximum: 1 }",
+            "{ type: number, exclusiveMaximum: 1 }",
+            "exclusiveMaximum",
+        ),
+        (
+            "{ type: integer, multipleOf: 5 }",
+            "{ type: integer, multipleOf: 10 }",
+            "multipleOf",
+        ),
+        (
+            "{ type: integer, format: uint64 }",
+            "{ type: integer, minimum: 0 }",
+            "format",
+        ),
+        ("array", "{ type: array, minItems: 1 }", "minItems"),
+        ("array", "{ type: array, maxItems: 1 }", "maxItems"),
+        ("array", "{ type: array, uniqueItems: true }", "uniqueItems"),
+        (
+            "{ type: array, items: number }",
+            "{ type: array, items: integer }",
+            "value[]",
+        ),
+        (
+            "{ type: object, additionalProperties: true }",
+            "{ type: object, additionalProperties: string }",
+            "value.*",
+        ),
+        (
+            "{ type: object, additionalProperties: true }",
+            "{ type: object, additionalProperties: true, minProperties: 1 }",
+            "minProperties",
+        ),
+        (
+            "{ type: object, additionalProperties: true }",
+            "{ type: object, additionalProperties: true, maxProperties: 1 }",
+            "maxProperties",
+        ),
+        (
+            "{ type: string, nullable: true }",
+            "string",
+            "no longer admits null",
+        ),
+        (
+            "{ type: string, optional: true }",
+            "string",
+            "is now required",
+        ),
+        (
+            "{ anyOf: [string, integer] }",
+            "string",
+            "no longer admits a value of type `integer`",
+        ),
+        (
+            "{ oneOf: [boolean, string, integer] }",
+            "{ oneOf: [integer, string] }",
+            "`boolean`",
+        ),
+        (
+            "{ anyOf: [boolean, string] }",
+            "{ anyOf: [{ type: string, maxLength: 1 }, boolean] }",
+            "maxLength",
+        ),
+    ] {
+        let (wide, narrow) = (with_argument(wide, ""), with_argument(narrow, ""));
+        let (found, said) = effects(&wide, &narrow);
+        assert_eq!(found, "breaking", "{narrow}{said}");
+        assert_has(&said, message);
+        let (found, said) = effects(&narrow, &wide);
+        assert_eq!(found, "harmless", "{narrow}{said}");
+    }
+}
+
+#[test]
+fn what_cannot_be_told_is_for_review() {
+    for (old, new) in [
+        (
+            "{ type: string, pattern: a+ }",
+            "{ type: string, pattern: a* }",
+        ),
+        (
+            "{ oneOf: [integer, string] }",
+            "{ oneOf: [integer, string, number] }",
+        ),
+    ] {
+        let (found, said) = effects(&with_argument(old, ""), &with_argument(new, ""));
+        assert_eq!(found, "breaking");
+        assert_has(&said, "review it");
+    }
+}
+
+#[test]
+fn an_object_that_opens_widens() {
+    let [closed, open] = ["object", "{ type: object, additionalProperties: true }"]
+        .map(|schema| with_argument(schema, ""));
+    assert_eq!(effects(&closed, &open).0, "widening");
+    assert_eq!(effects(&open, &closed).0, "breaking");
+}
+
+#[test]
+fn names_are_looked_through_even_in_recursion() {
+    let tree = |name: &str, leaf: &str| {
+        let types = format!(
+            "{name}: {{ type: object, properties: {{ leaf: {leaf}, more: {{ type: array, items: {name} }} }} }}"
+        );
+        with_argument(name, &types)
+    };
+    assert_eq!(
+        diff(&tree("Tree", "number"), &tree("Node", "number"), &[]).stdout,
+        "No change.\n"
+    );
+    assert_eq!(
+        diff(&tree("Tree", "number"), &tree("Node", "integer"), &[]).stdout,
+        "Breaks callers:\n  act, `value.leaf`: the type went from `number` to `integer`\n"
+    );
+}
+
+#[test]
+fn types_that_double_at_each_level_are_compared_once() {
+    let doubling = |leaf: &str| {
+        let levels = (0..30).map(|level| {
+            format!(
+                "T{level}: {{ type: object, properties: {{ a: T{0}, b: T{0} }} }}, ",
+                level + 1
+            )
+        });
+        with_argument("T0", &format!("{}T30: {leaf}", levels.collect::<String>()))
+    };
+    assert_eq!(
+        effects(&doubling("number"), &doubling("integer")).0,
+        "breaking"
+    );
+}
+
+#[test]
+fn text_has_a_section_for_each_effect() {
+    let new = CATALOG
+        .replace("    approval: required\n", "")
+        .replace("id: string", "id: integer")
+        .replace("List orders", "Orders");
+    let result = diff(CATALOG, &new, &[]);
+    assert_eq!(
+        result.stdout,
+        "\
+Breaks callers:
+  refund, `id`: the type went from `string` to `integer`
+
+Widens an agent's authority:
+  refund: `approval` went from `required` to `none`
+
+Harmless:
+  list_orders: the description changed
+"
+    );
+}
+
+#[test]
+fn an_invalid_catalog_is_not_compared() {
+    let result = diff(CATALOG, &CATALOG.replace("id: string", "id: strng"), &[]);
+    assert_eq!((result.code, result.stdout.as_str()), (1, ""));
+    assert_has(&result.stderr, "--> new:");
+}

@@ -1,0 +1,203 @@
+//! Public specifications: each imports, compiles without a warning, and makes valid requests.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use toolroute_model::schema::Kind;
+
+use super::Imported;
+use crate::support::{Folder, assert_has, cargo, is_soak, run, workspace};
+
+const SPECIFICATIONS: [&str; 5] = [
+    "petstore.yaml",
+    "resend.yaml",
+    "qdrant.json",
+    "twilio.yaml",
+    "discord.json",
+];
+
+/// What the judge does not check either, so that tools loosened by it are judged too.
+const UNCHECKED: [&str; 5] = [
+    "`snowflake` is not enforced.",
+    "`phone-number` is not enforced.",
+    "`iso-country-code` is not enforced.",
+    "`nonce` is not enforced.",
+    "`contentEncoding` is not enforced.",
+];
+
+fn path_of(file: &str) -> PathBuf {
+    let data = std::env::var_os("TOOLROUTE_DATA").expect("set TOOLROUTE_DATA");
+    Path::new(&data).join("openapi").join(file)
+}
+
+/// Names every operation, so that none is fenced off. Also returns how many there are.
+fn import_every_operation(file: &str) -> (Imported, usize) {
+    let folder = Folder::with(&[]);
+    let import = || {
+        let mut command = folder.command(&["import"]);
+        command.arg(path_of(file));
+        command
+    };
+    let listing = run(&mut import()).stdout;
+    let names: Vec<_> = listing
+        .lines()
+        .skip(1)
+        .filter_map(|line| line.split(' ').next())
+        .collect();
+    let result = run(import().args(names.iter().flat_map(|name| ["--operation", name])));
+    (Imported::from(result), names.len())
+}
+
+/// The tools with no comment that says "Loosened", on themselves or on a type that they use,
+/// besides those that end in one of `excused`.
+fn exact_tools<'i>(imported: &'i Imported, excused: &[&str]) -> Vec<&'i str> {
+    let is_loss = |line: &str| {
+        line.starts_with("  # Loosened") && !excused.iter().any(|end| line.ends_with(end))
+    };
+    let blocks = imported
+        .text
+        .split("\n\n")
+        .filter(|block| block.lines().any(is_loss));
+    let loosened: HashSet<_> = blocks
+        .filter_map(|block| {
+            block
+                .lines()
+                .find(|line| line.starts_with("  ") && !line.starts_with("  #"))?
+                .trim()
+                .split(':')
+                .next()
+        })
+        .collect();
+    let types = &imported.catalog.definition.types;
+    let definitions = imported
+        .catalog
+        .operations
+        .iter()
+        .map(|operation| (&operation.definition, &operation.input_type));
+    let exact = definitions.filter(|(definition, input_type)| {
+        let mut used: HashSet<&str> = input_type
+            .as_deref()
+            .into_iter()
+            .chain([definition.name.as_str()])
+            .collect();
+        let mut pending = vec![&definition.input];
+        while let Some(root) = pending.pop() {
+            root.walk(&mut |schema| {
+                if let Kind::Named(name) = &schema.kind
+                    && used.insert(name)
+                {
+                    pending.push(&types[name]);
+                }
+            });
+        }
+        used.is_disjoint(&loosened)
+    });
+    exact
+        .map(|(definition, _)| definition.name.as_str())
+        .collect()
+}
+
+#[test]
+#[ignore = "needs the public specifications"]
+fn the_documented_table_is_current() {
+    let page = std::fs::read_to_string(workspace().join("docs/import.md")).unwrap();
+    let mut missing = String::new();
+    for file in SPECIFICATIONS {
+        let (imported, operations) = import_every_operation(file);
+        let (tools, exact) = (imported.names().len(), exact_tools(&imported, &[]).len());
+        assert!(tools * 100 >= operations * 99, "{}", imported.summary);
+        assert_has(
+            &imported.summary,
+            &format!(": {exact} exact, {} loosened;", tools - exact),
+        );
+        let all = Imported::from(run(Folder::with(&[])
+            .command(&["import", "--all"])
+            .arg(path_of(file))));
+        let row = format!(
+            "| {operations} | {exact} | {} | {} | {} |\n",
+            tools - exact,
+            operations - tools,
+            all.fences().len()
+        );
+        if !page.contains(&row) {
+            missing += &format!("{file} {row}");
+        }
+    }
+    assert!(missing.is_empty(), "docs/import.md lacks:\n{missing}");
+}
+
+/// Builds a program that serves the catalog, and answers each call with the request that it made.
+fn build_echo(name: &str, imported: &Imported) -> PathBuf {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("specifications");
+    let package = scratch.join(name);
+    std::fs::create_dir_all(package.join("src")).unwrap();
+    let manifest = format!(
+        "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[profile.dev]\ndebug = false\n\
+         [build-dependencies]\ntoolroute-codegen = {{ path = {:?} }}\n\
+         [dependencies]\ntoolroute = {{ path = {:?} }}\nserde_json = '1'\n\
+         axum = {{ version = '0.8', default-features = false }}\n\
+         tokio = {{ version = '1', features = ['macros', 'rt'] }}\n\
+         tower = {{ version = '0.5', default-features = false, features = ['util'] }}\n",
+        workspace().join("codegen"),
+        workspace().join("runtime"),
+    );
+    let operations: Vec<_> = imported
+        .catalog
+        .mounts
+        .iter()
+        .map(|mount| format!("r#{}", mount.users[0].0))
+        .collect();
+    let source = include_str!("echo.rs.in")
+        .replace("OPERATIONS", &operations.join(", "))
+        .replace("NAME", &imported.catalog.definition.name);
+    for (file, text) in [
+        ("Cargo.toml", manifest.as_str()),
+        (
+            "build.rs",
+            "fn main() { toolroute_codegen::build(\"catalog.yaml\"); }",
+        ),
+        ("catalog.yaml", &imported.text),
+        ("src/main.rs", &source),
+    ] {
+        std::fs::write(package.join(file), text).unwrap();
+    }
+    std::fs::copy(workspace().join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
+    let built = run(cargo(&scratch.join("target"))
+        .arg("build")
+        .current_dir(&package));
+    assert!(
+        built.code == 0 && !built.stderr.contains("warning"),
+        "{}",
+        built.stderr
+    );
+    scratch.join("target/debug").join(name)
+}
+
+#[test]
+#[ignore = "needs the public specifications, and Python with openapi-core"]
+fn generated_code_compiles_and_makes_requests_that_the_specification_accepts() {
+    let (count, calls) = if is_soak() {
+        (SPECIFICATIONS.len(), "20")
+    } else {
+        (2, "4")
+    };
+    for file in &SPECIFICATIONS[..count] {
+        let (imported, _) = import_every_operation(file);
+        let echo = build_echo(file.split('.').next().unwrap(), &imported);
+        let mut judge = Command::new(
+            std::env::var_os("TOOLROUTE_PYTHON_OPENAPI").expect("set TOOLROUTE_PYTHON_OPENAPI"),
+        );
+        judge
+            .arg(workspace().join("tests/interop/openapi_requests.py"))
+            .arg(path_of(file))
+            .arg(echo);
+        let verdict = run(judge.arg(calls).args(exact_tools(&imported, &UNCHECKED)));
+        assert_eq!(
+            verdict.code, 0,
+            "{file}\n{}{}",
+            verdict.stdout, verdict.stderr
+        );
+        println!("{file}: {}", verdict.stdout.trim());
+    }
+}
