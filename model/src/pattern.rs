@@ -31,6 +31,16 @@ impl Pattern {
             .map_err(String::as_str)
     }
 
+    /// Short strings that probably match.
+    pub fn witnesses(&self) -> impl Iterator<Item = String> {
+        let shortest = jsonschema_regex::pattern_witness(&self.source);
+        shortest
+            .into_iter()
+            .chain(jsonschema_regex::pattern_witness_through_optional_parts(
+                &self.source,
+            ))
+    }
+
     pub fn is_match(&self, text: &str) -> bool {
         self.regex().is_ok_and(|regex| regex.is_match(text))
     }

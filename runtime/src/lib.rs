@@ -71,8 +71,12 @@ mod metadata;
 mod operation;
 mod outcome;
 pub mod report;
+#[cfg(feature = "rmcp")]
+pub mod rmcp;
 #[allow(missing_docs)]
 mod serving;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod tools;
 #[allow(missing_docs)]
 mod typed;

@@ -16,7 +16,7 @@ const MAX_CONTEXT_BYTES: usize = 4096;
 
 /// A member of any type. Unlike an `Option`, it tells null from absent.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Member<'a>(pub Option<Json<'a>>);
+pub(crate) struct Member<'a>(pub Option<Json<'a>>);
 
 impl<'de: 'a, 'a> Deserialize<'de> for Member<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -69,7 +69,7 @@ pub(super) struct Params<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Meta<'a> {
+pub(crate) struct Meta<'a> {
     #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
     pub protocol_version: Member<'a>,
     #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]

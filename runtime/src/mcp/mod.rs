@@ -1,6 +1,6 @@
 //! The MCP endpoint: Streamable HTTP, stateless, for tools only.
 
-mod message;
+pub(crate) mod message;
 mod methods;
 mod reply;
 mod resource;

@@ -19,10 +19,10 @@ pub(super) const INVALID_PARAMS: i32 = -32602;
 pub(super) const HEADER_MISMATCH: i32 = -32020;
 pub(super) const UNSUPPORTED_VERSION: i32 = -32022;
 
-pub(super) struct RpcError {
+pub(crate) struct RpcError {
     status: StatusCode,
     pub code: i32,
-    message: String,
+    pub message: String,
     /// JSON text.
     data: Option<String>,
 }
@@ -53,7 +53,7 @@ impl RpcError {
         }
     }
 
-    pub fn reply(self, id: Option<&str>) -> Reply {
+    pub(super) fn reply(self, id: Option<&str>) -> Reply {
         let id = id.map(|id| format!(r#""id":{id},"#)).unwrap_or_default();
         let data = self
             .data

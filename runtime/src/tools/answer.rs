@@ -126,14 +126,23 @@ impl ToolResult {
 
     /// An HTTP refusal, for a channel that cannot pass it on.
     pub(crate) fn refused(status: StatusCode) -> Self {
-        let code = if status == StatusCode::FORBIDDEN {
-            "missing_permission"
-        } else {
-            "unauthorized"
+        let (code, message) = match status {
+            StatusCode::UNAUTHORIZED => (
+                "unauthorized",
+                "The API refused this credential. Nothing ran.",
+            ),
+            StatusCode::FORBIDDEN => (
+                "missing_permission",
+                "This credential may not do that. Nothing ran.",
+            ),
+            _ => (
+                "unavailable",
+                "The API could not check this credential. Nothing ran.",
+            ),
         };
         Self {
             status: Some(status),
-            ..Self::rejected(code, "The API refused this credential. Nothing ran.")
+            ..Self::rejected(code, message)
         }
     }
 

@@ -1,14 +1,14 @@
 //! A catalog's tools on an API's router, for every channel.
 
-mod answer;
+pub(crate) mod answer;
 mod builder;
 mod call;
 mod flight;
 pub(crate) mod guard;
 mod identity;
 mod probe;
-mod redact;
-mod response;
+pub(crate) mod redact;
+pub(crate) mod response;
 mod span;
 
 use std::collections::HashMap;

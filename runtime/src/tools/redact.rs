@@ -4,7 +4,7 @@ use toolroute_model::json::{Json, JsonType};
 
 /// The body without what the pointers name; `None` if they name nothing in it.
 /// All else keeps its spelling, so a large integer keeps its digits.
-pub(super) fn redact(body: Json<'_>, pointers: &[String]) -> Option<String> {
+pub(crate) fn redact(body: Json<'_>, pointers: &[String]) -> Option<String> {
     let steps = |pointer: &String| {
         pointer
             .split('/')

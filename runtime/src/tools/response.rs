@@ -224,7 +224,7 @@ fn media(operation: Operation, head: &Parts, bytes: Bytes) -> Content {
     )
 }
 
-fn error_code(body: &[u8]) -> Option<String> {
+pub(crate) fn error_code(body: &[u8]) -> Option<String> {
     let json = Json::parse_bytes(body).ok()?;
     let text = |code: Json<'_>| {
         code.as_str()

@@ -1,0 +1,9 @@
+//! The mailroom's tests, in one binary.
+
+mod ceremonies;
+mod coverage;
+mod mail;
+mod official_clients;
+mod parity;
+mod process;
+mod support;

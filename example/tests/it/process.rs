@@ -1,0 +1,78 @@
+//! The `mailroom` binary, as an operator runs it.
+
+use std::io::{BufRead, Read, Write};
+use std::net::TcpStream;
+
+use tempfile::TempDir;
+
+use crate::support::{Server, command, database_url, seed_by_command};
+
+#[test]
+fn a_first_start_prints_a_call_that_works() {
+    let folder = TempDir::new().unwrap();
+    let mut server = Server::start(command(&database_url(&folder)));
+
+    let lines = (&mut server.output).lines().map(Result::unwrap);
+    let curl: Vec<_> = lines
+        .skip_while(|line| !line.contains("curl"))
+        .skip(1)
+        .take(3)
+        .collect();
+
+    let [authorization, content_type, body] =
+        [0, 1, 2].map(|index| curl[index].split('\'').nth(1).unwrap());
+    let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let head = format!(
+        "POST /mcp HTTP/1.0\r\n{authorization}\r\n{content_type}\r\nContent-Length: {}\r\n\r\n",
+        body.len()
+    );
+    stream.write_all((head + body).as_bytes()).unwrap();
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).unwrap();
+    assert!(
+        answer.contains(r#""outcome":"completed""#) && answer.contains("@mailroom.test"),
+        "{answer}"
+    );
+}
+
+#[test]
+fn seed_prints_one_object_and_can_be_repeated() {
+    let folder = TempDir::new().unwrap();
+
+    let [first, second] = [(); 2].map(|()| seed_by_command(&database_url(&folder)));
+
+    let mut keys: Vec<_> = first.as_object().unwrap().keys().collect();
+    keys.sort();
+    assert_eq!(
+        keys,
+        [
+            "inbox_address",
+            "inbox_id",
+            "inbox_key",
+            "owner_token",
+            "project_id",
+            "project_key",
+            "workspace_key"
+        ]
+    );
+    assert!(keys.iter().all(|&key| first[key] != second[key]));
+}
+
+#[test]
+fn claim_refuses_an_unknown_workspace() {
+    let folder = TempDir::new().unwrap();
+
+    let output = command(&database_url(&folder))
+        .args(["claim", "wsp_missing"])
+        .output()
+        .unwrap();
+
+    assert_eq!(
+        (output.status.code(), &output.stdout[..]),
+        (Some(1), &b""[..])
+    );
+    assert_eq!(
+        String::from_utf8_lossy(&output.stderr),
+        "error: There is no such workspace.\n"
+    );
+}
