@@ -37,6 +37,11 @@ toolroute_npm() {
 }
 
 toolroute_once node toolroute_conda node nodejs=22 || return
+# Root runs PostgreSQL as `nobody`, who cannot read root's home.
+toolroute_open_cache="$toolroute_cache"
+[ "$(id -u)" != 0 ] || toolroute_open_cache=/var/cache/toolroute
+toolroute_cache="$toolroute_open_cache" toolroute_once postgres toolroute_conda postgres postgresql || return
+toolroute_once mailpit toolroute_conda mailpit mailpit || return
 toolroute_once mcp1 toolroute_venv mcp1 'mcp==1.30.*' || return
 toolroute_once mcp2 toolroute_venv mcp2 'mcp==2.4.1' || return
 toolroute_once openapi toolroute_venv openapi 'openapi-core==0.23.*' rstr || return
@@ -48,4 +53,6 @@ export TOOLROUTE_NODE="$toolroute_cache/node/bin/node"
 export TOOLROUTE_PYTHON_MCP1="$toolroute_cache/mcp1/bin/python"
 export TOOLROUTE_PYTHON_MCP2="$toolroute_cache/mcp2/bin/python"
 export TOOLROUTE_PYTHON_OPENAPI="$toolroute_cache/openapi/bin/python"
+export TOOLROUTE_POSTGRES="$toolroute_open_cache/postgres"
+export TOOLROUTE_MAILPIT="$toolroute_cache/mailpit/bin/mailpit"
 export TOOLROUTE_LINTERS="$toolroute_cache/lint/bin"

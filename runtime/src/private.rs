@@ -2,6 +2,20 @@
 
 pub use crate::wire::read::{RestArguments, read_arguments};
 
+/// On a response: the ledger's layer handled the request's operation key.
+#[derive(Clone, Copy)]
+pub struct KeyProtected;
+
+/// A JSON body without the operation's `redact` members. `None` for any other body that may hold one.
+pub fn redacted(operation: crate::Operation, body: axum::body::Bytes) -> Option<axum::body::Bytes> {
+    let pointers = &operation.0.definition().redact;
+    if pointers.is_empty() || body.is_empty() {
+        return Some(body);
+    }
+    let json = toolroute_model::json::Json::parse_bytes(&body).ok()?;
+    Some(crate::tools::redact::redact(json, pointers).map_or(body.clone(), Into::into))
+}
+
 /// The interface of generated code.
 ///
 /// Users check generated code in, so it must compile against every later

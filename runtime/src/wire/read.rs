@@ -1,5 +1,7 @@
 //! A REST request back to the arguments that would have made it.
 
+use std::collections::BTreeMap;
+
 use axum::extract::{FromRequestParts, MatchedPath, RawPathParams};
 use axum::http::request::Parts;
 use toolroute_model::definition::{Encoding, OPERATION_KEY};
@@ -22,6 +24,7 @@ pub struct RestArguments {
     /// Only where it differs.
     with_defaults: Option<String>,
     has_opaque_body: bool,
+    supplied: BTreeMap<&'static str, String>,
 }
 
 impl RestArguments {
@@ -43,6 +46,20 @@ impl RestArguments {
     /// Whether the body is multipart or raw, and so is not among the arguments.
     pub fn has_opaque_body(&self) -> bool {
         self.has_opaque_body
+    }
+
+    /// What was sent outside the path for each `fixed` or `from` value, by name, as text.
+    pub fn supplied(&self) -> &BTreeMap<&'static str, String> {
+        &self.supplied
+    }
+
+    /// Whether no value differs from the catalog's `fixed` one. Operations that share a route may differ only so.
+    pub fn has_fixed_values(&self) -> bool {
+        let schemas = &self.operation.0.definition().supplied;
+        self.supplied.iter().all(|(name, sent)| {
+            let fixed = schemas.get(*name).and_then(|schema| schema.fixed.as_ref());
+            fixed.is_none_or(|fixed| super::bare(fixed.json()) == *sent)
+        })
     }
 
     fn json(&self) -> Json<'_> {
@@ -75,6 +92,7 @@ pub async fn read_arguments(
         mapping,
         object: ObjectWriter::with_capacity(body.len() + 128),
         violations: Vec::new(),
+        supplied: BTreeMap::new(),
     };
     reader.path(&parameters);
     reader.headers(parts);
@@ -97,6 +115,7 @@ pub async fn read_arguments(
     let Reader {
         object,
         mut violations,
+        supplied,
         ..
     } = reader;
     let as_sent = object.finish();
@@ -119,6 +138,7 @@ pub async fn read_arguments(
             as_sent,
             with_defaults,
             has_opaque_body,
+            supplied,
         })
     } else {
         Err(InputRejection::invalid(violations))
@@ -149,9 +169,22 @@ struct Reader {
     mapping: &'static Mapping,
     object: ObjectWriter,
     violations: Vec<Violation>,
+    supplied: BTreeMap<&'static str, String>,
 }
 
 impl Reader {
+    /// Keeps what was sent for each supplied value in `place`, which `find` gives by its wire name.
+    fn note_supplied(&mut self, place: Place, find: impl Fn(&str) -> Option<String>) {
+        let definition = self.entry.definition();
+        let values = definition.values().zip(&self.mapping.plan.places);
+        for ((name, schema), own) in values.skip(definition.input.properties.len()) {
+            if *own == place {
+                self.supplied
+                    .extend(find(schema.wire_name(name)).map(|text| (name.as_str(), text)));
+            }
+        }
+    }
+
     /// The arguments in some places.
     fn placed<F: Fn(Place) -> bool>(
         &self,
@@ -224,6 +257,9 @@ impl Reader {
     }
 
     fn headers(&mut self, parts: &Parts) {
+        self.note_supplied(Place::Header, |name| {
+            Some(String::from_utf8_lossy(parts.headers.get(name)?.as_bytes()).into_owned())
+        });
         let types = self.entry.types();
         for (name, schema) in self.placed(|place| place == Place::Header) {
             let Ok(lines) = parts
@@ -276,6 +312,9 @@ impl Reader {
             let json = pairs.take(types, name, schema);
             if !definition.supplied.contains_key(name) {
                 self.add(name, schema, json);
+            } else if let Some(json) = json {
+                self.supplied
+                    .insert(name, super::bare(Json::assume(&json)).into_owned());
             }
         }
         let other_schema = definition
@@ -323,7 +362,11 @@ impl Reader {
             _ if text.trim_ascii().is_empty() => {}
             (Some((name, _)), false) => self.object.member(name, parse(text)?.text()),
             // A payload that is `fixed` is no argument.
-            (None, false) if self.mapping.plan.places.contains(&Place::Payload) => {}
+            (None, false) if self.mapping.plan.places.contains(&Place::Payload) => {
+                self.note_supplied(Place::Payload, |_| {
+                    Some(super::bare(parse(text).ok()?).into_owned())
+                });
+            }
             (None, false) => self.json_members(parse(text)?)?,
         }
         Ok(())
@@ -333,6 +376,9 @@ impl Reader {
         if body.json_type() != JsonType::Object {
             return Err(Violation::new("", "must have a JSON object as its body"));
         }
+        self.note_supplied(Place::Body, |name| {
+            Some(super::bare(body.get(name)?).into_owned())
+        });
         for (key, value) in body.members() {
             let wire = key.as_str().ok_or(Violation::new(
                 "",

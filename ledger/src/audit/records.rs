@@ -1,0 +1,185 @@
+//! The audit's records. A field that is a payload is `None`, or empty, once retention has deleted it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use toolroute::Outcome;
+
+use super::Timestamp;
+use crate::State;
+use crate::words::words;
+
+words! {
+    /// What the ledger did with an attempt.
+    pub enum Handling {
+        /// It ran the handler.
+        Ran = "ran",
+        /// It answered with the recorded result.
+        Replayed = "replayed",
+        /// Another attempt was running.
+        InProgress = "in_progress",
+        /// The operation was uncertain, with no response to replay.
+        Held = "held",
+        /// The key belonged to other arguments.
+        KeyReused = "key_reused",
+        /// `authorize` refused it, or it had no usable key.
+        Refused = "refused",
+    }
+}
+
+words! {
+    /// What is known of a person's approval.
+    pub enum Approval {
+        /// No approval is recorded.
+        NotRecorded = "not_recorded",
+        /// The client said that it had authorization. No one verified that.
+        Stated = "stated",
+    }
+}
+
+words! {
+    /// What a reconciliation found, or an operator decided.
+    pub enum Conclusion {
+        /// The effect exists.
+        Happened = "happened",
+        /// There is provably no effect.
+        DidNotHappen = "did_not_happen",
+        /// It cannot be told.
+        Unknown = "unknown",
+    }
+}
+
+/// An operation, as a list shows it. It holds no payload.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The id that its handler was given.
+    pub id: String,
+    /// Its name in the catalog.
+    pub name: String,
+    /// Who owns the record.
+    pub tenant: String,
+    /// Whose key it has.
+    pub principal: String,
+    /// How its first attempt arrived: `rest`, `mcp` or `agent`.
+    pub channel: String,
+    /// Where it stands.
+    pub state: State,
+    /// The HTTP status of its result.
+    pub status: Option<u16>,
+    /// The provider's reference, or the effect that reconciliation found.
+    pub reference: Option<String>,
+    /// How many calls came with its key.
+    pub attempt_count: u64,
+    /// When the first one came.
+    pub created_at: Timestamp,
+}
+
+/// An operation with its history.
+///
+/// Its task, purpose, approval and arguments are those of the latest attempt
+/// that ran, or of the first if none did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OperationRecord {
+    /// The operation itself.
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The work that the caller says it belongs to.
+    pub task: Option<String>,
+    /// Why the caller says it was made.
+    pub purpose: Option<String>,
+    /// What is known of a person's approval.
+    pub approval: Approval,
+    /// Its arguments, without the key. `None` too if they broke the catalog's rules.
+    pub arguments: Option<Value>,
+    /// Up to 200 attempts, oldest first.
+    pub attempts: Vec<AttemptRecord>,
+    /// Each try to settle it during those attempts, oldest first.
+    pub reconciliations: Vec<Reconciliation>,
+    /// If there are more attempts, the number to give [`Audit::operation_from`](super::Audit::operation_from).
+    pub next_attempt: Option<u64>,
+}
+
+/// One call with an operation's key.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct AttemptRecord {
+    /// Its place among the operation's attempts, from 1.
+    pub number: u64,
+    /// When it came.
+    pub at: Timestamp,
+    /// The catalog's name for what it called.
+    pub name: String,
+    /// `rest`, `mcp` or `agent`.
+    pub channel: String,
+    /// The id of the credential that it came with.
+    pub credential: Option<String>,
+    /// The task that it stated.
+    pub task: Option<String>,
+    /// The purpose that it stated.
+    pub purpose: Option<String>,
+    /// What is known of a person's approval.
+    pub approval: Approval,
+    /// How the client says that it obtained authorization.
+    pub stated_authorization: Option<String>,
+    /// Its arguments, unless they repeat those of the attempt that ran.
+    pub arguments: Option<Value>,
+    /// What the ledger did with it.
+    pub handling: Handling,
+    /// The HTTP status that the ledger or the handler gave it.
+    pub status: Option<u16>,
+    /// The code of its error.
+    pub code: Option<String>,
+    /// When its lease was found to have expired.
+    pub lease_expired_at: Option<Timestamp>,
+    /// How its handler ended, if it ran and that is known.
+    pub result: Option<ResultRecord>,
+}
+
+/// How a handler ended.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ResultRecord {
+    /// When it was recorded.
+    pub at: Timestamp,
+    /// What the handler established.
+    pub outcome: Outcome,
+    /// Whether the operation had by then become uncertain, or been settled.
+    pub late: bool,
+    /// The provider's reference.
+    pub reference: Option<String>,
+    /// The response's body, unless it is a rejection's.
+    pub response: Option<Value>,
+    /// What the handler consulted or was told.
+    pub evidence: Vec<Evidence>,
+}
+
+/// What a handler gave to [`Attempt::add_evidence`](crate::Attempt::add_evidence). It may be untrusted text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// The handler's name for it.
+    pub label: String,
+    /// What it said at the time.
+    pub content: Value,
+}
+
+/// One try to settle an uncertain operation.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Reconciliation {
+    /// When it was recorded.
+    pub at: Timestamp,
+    /// The attempt that triggered it or, for an operator's, the latest before it.
+    pub attempt: u64,
+    /// The operator who asked or decided. `None` if a retry triggered it.
+    pub operator: Option<String>,
+    /// Whether it is an operator's decision, and not the finding of the API's function.
+    pub decided: bool,
+    /// What came of it.
+    pub conclusion: Conclusion,
+    /// The original effect, if it happened.
+    pub effect: Option<String>,
+    /// What was looked at.
+    pub note: Option<String>,
+}

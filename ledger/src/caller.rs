@@ -1,0 +1,41 @@
+//! Whose operation it is.
+
+/// Who makes a call, in the API's own ids. The journal keeps them for good, so
+/// none may be a secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Caller {
+    pub(crate) tenant: String,
+    pub(crate) principal: String,
+    pub(crate) credential: Option<String>,
+}
+
+impl Caller {
+    /// The `tenant` owns the audit and sets the retention. The `principal`, within
+    /// it, has keys of its own, and must stay the same when a credential is rotated.
+    pub fn new(tenant: impl Into<String>, principal: impl Into<String>) -> Self {
+        Self {
+            tenant: tenant.into(),
+            principal: principal.into(),
+            credential: None,
+        }
+    }
+
+    /// The id of the credential that was presented, never the credential itself.
+    #[must_use]
+    pub fn credential(self, id: impl Into<String>) -> Self {
+        Self {
+            credential: Some(id.into()),
+            ..self
+        }
+    }
+
+    /// The tenant's id.
+    pub fn tenant(&self) -> &str {
+        &self.tenant
+    }
+
+    /// The principal's id.
+    pub fn principal(&self) -> &str {
+        &self.principal
+    }
+}

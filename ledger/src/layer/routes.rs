@@ -1,0 +1,68 @@
+//! Finds the operations that a routed request may be a call of.
+
+use axum::extract::{MatchedPath, NestedPath, Request};
+use toolroute::{Idempotency, Invocation, Operation, Route};
+
+use crate::Attempt;
+
+pub(super) struct Routes {
+    keyed: Vec<Route>,
+    all: Vec<(Route, Operation)>,
+}
+
+/// A route that has a keyed operation.
+pub(super) struct Matched {
+    pub route: Route,
+    /// All that share it, by name, so that the catalog's order does not matter.
+    pub operations: Vec<Operation>,
+}
+
+/// The header of the operation's key, if the layer protects it.
+pub(super) fn key_header(operation: Operation) -> Option<&'static str> {
+    operation
+        .key_header()
+        .filter(|_| operation.idempotency() == Idempotency::Key)
+}
+
+impl Routes {
+    pub(super) fn new(operations: &[Operation]) -> Self {
+        let routes =
+            |&operation: &Operation| operation.routes().map(move |route| (route, operation));
+        let mut all: Vec<_> = operations.iter().flat_map(routes).collect();
+        all.sort_by_key(|(_, operation)| operation.name());
+        let keyed = all
+            .iter()
+            .filter(|(_, operation)| key_header(*operation).is_some());
+        Self {
+            keyed: keyed.map(|(route, _)| *route).collect(),
+            all,
+        }
+    }
+
+    pub(super) fn find(&self, request: &Request) -> Option<Matched> {
+        let extensions = request.extensions();
+        let called = extensions.get::<Invocation>().map(Invocation::operation);
+        // A layer that was added twice must not meet its own lease.
+        if extensions.get::<Attempt>().is_some()
+            || called.is_some_and(|called| key_header(called).is_none())
+        {
+            return None;
+        }
+        let whole = extensions.get::<MatchedPath>()?.as_str();
+        // The router may be nested under a prefix that the catalog does not know.
+        let prefix = extensions
+            .get::<NestedPath>()
+            .map_or(0, |nested| nested.as_str().len());
+        let starts = whole
+            .match_indices('/')
+            .take_while(|(start, _)| *start <= prefix);
+        starts.map(|(start, _)| &whole[start..]).find_map(|path| {
+            let is_taken = |route: &Route| route.matches(request.method(), path);
+            let route = self.keyed.iter().copied().find(is_taken)?;
+            let sharing = self.all.iter().filter(|(route, _)| is_taken(route));
+            let mut operations: Vec<_> = sharing.map(|(_, operation)| *operation).collect();
+            operations.dedup();
+            Some(Matched { route, operations })
+        })
+    }
+}

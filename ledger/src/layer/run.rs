@@ -1,0 +1,191 @@
+//! Runs the handler under a lease, and records how it ended.
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::Request;
+use axum::response::Response;
+use futures_util::FutureExt;
+use tokio::sync::oneshot;
+use toolroute::__private::redacted;
+use toolroute::Outcome;
+use tracing::Instrument;
+
+use super::answer::{self, Refusal};
+use super::{Intent, LedgerLayer, Next};
+use crate::audit::Evidence;
+use crate::store::{Details, Entry, Kind, Locked, StoredResponse, buffer};
+use crate::{Attempt, Error, Ledger, State};
+
+/// The waits before each try to record a result.
+const WAITS: [Duration; 3] = [
+    Duration::ZERO,
+    Duration::from_millis(50),
+    Duration::from_millis(250),
+];
+
+/// A handler's response, read.
+struct Ended {
+    outcome: Outcome,
+    response: Response,
+    /// `None` past the limit.
+    body: Option<Bytes>,
+}
+
+impl LedgerLayer {
+    pub(super) async fn run(
+        &self,
+        intent: &Intent,
+        attempt: &Attempt,
+        request: Request,
+        next: Next,
+    ) -> Response {
+        let id = attempt.operation_id();
+        // In a task of its own, so that a handler that blocks its thread keeps its lease.
+        let (_running, ended) = oneshot::channel::<()>();
+        tokio::spawn(renew(self.ledger.clone(), attempt.clone(), ended).in_current_span());
+
+        let handling = AssertUnwindSafe(self.handle(intent, request, next)).catch_unwind();
+        let ended = handling.await.unwrap_or(Err("handler_panicked"));
+
+        let scrubber = intent.private.scrubber();
+        let attached = std::mem::take(&mut *attempt.attached());
+        let evidence = |(label, json): (String, Vec<u8>)| Evidence {
+            label: scrubber.text(&label),
+            content: scrubber.body(&json),
+        };
+        let mut entry = Entry {
+            details: Details {
+                reference: attached
+                    .reference
+                    .map(|reference| scrubber.text(&reference)),
+                evidence: attached.evidence.into_iter().map(evidence).collect(),
+                ..Details::default()
+            },
+            ..Entry::default()
+        };
+        let (stored, code);
+        let (outcome, response) = match ended {
+            Err(cause) => {
+                entry.code = Some(cause);
+                (Outcome::Uncertain, Refusal::Interrupted.response(Some(id)))
+            }
+            Ok(Ended {
+                outcome,
+                response,
+                body,
+            }) => {
+                let safe = body
+                    .clone()
+                    .and_then(|body| redacted(intent.operation, body));
+                let shown = safe
+                    .as_ref()
+                    .filter(|body| !body.is_empty())
+                    .map(|body| scrubber.body(body));
+                code = shown
+                    .as_ref()
+                    .filter(|_| outcome != Outcome::Completed)
+                    .and_then(answer::error_code);
+                stored = StoredResponse::new(
+                    response.headers(),
+                    if self.stores_redacted { body } else { safe },
+                );
+                entry.status = Some(response.status());
+                entry.code = code.as_deref();
+                // A refusal is never replayed, and may hold a URL at which to obtain authorization.
+                if outcome != Outcome::Rejected {
+                    entry.details.response = shown;
+                    entry.response = Some(&stored);
+                }
+                (outcome, answer::label(response, outcome, Some(id)))
+            }
+        };
+        entry.verdict = Some(outcome.as_str());
+
+        for wait in WAITS {
+            if !wait.is_zero() {
+                tokio::time::sleep(wait).await;
+            }
+            match self.record(attempt, outcome, &entry).await {
+                Ok(()) => return response,
+                Err(error) => {
+                    tracing::error!(%error, operation_id = id, "a result could not be recorded")
+                }
+            }
+        }
+        // What the ledger does not hold is not acknowledged. The lease now runs out.
+        Refusal::Interrupted.response(Some(id))
+    }
+
+    /// An error is the journal's code for why there is no response.
+    async fn handle(
+        &self,
+        intent: &Intent,
+        request: Request,
+        next: Next,
+    ) -> Result<Ended, &'static str> {
+        let response = next(request).await;
+        let outcome = answer::outcome_of(intent.operation, &response);
+        let (head, body) = response.into_parts();
+        let (rest, body) = buffer(body, self.stored_bytes)
+            .await
+            .map_err(|_| "response_broken")?;
+        Ok(Ended {
+            outcome,
+            response: Response::from_parts(head, rest),
+            body,
+        })
+    }
+
+    async fn record(
+        &self,
+        attempt: &Attempt,
+        outcome: Outcome,
+        entry: &Entry<'_>,
+    ) -> Result<(), Error> {
+        let number = attempt.number().cast_signed();
+        let mut operation = Locked::by_id(self.ledger.database(), attempt.operation_id()).await?;
+        let is_holder = operation.holder == number;
+        let is_late = !is_holder || operation.state != State::Running;
+        // An earlier try may have committed, though its answer was lost.
+        if is_late && operation.has_result_of(number).await? {
+            return Ok(());
+        }
+        operation
+            .append(
+                if is_late {
+                    Kind::LateResult
+                } else {
+                    Kind::Result
+                },
+                number,
+                entry,
+            )
+            .await?;
+        if operation.state.accepts(outcome, is_holder) {
+            operation.settle(State::of(outcome), entry);
+        }
+        if outcome == Outcome::Uncertain {
+            tracing::warn!(
+                operation_id = operation.id,
+                name = operation.name,
+                "an attempt ended uncertain"
+            );
+        }
+        operation.commit().await
+    }
+}
+
+async fn renew(ledger: Ledger, attempt: Attempt, mut ended: oneshot::Receiver<()>) {
+    let (id, lease) = (attempt.operation_id(), ledger.0.settings.lease);
+    while tokio::time::timeout(lease / 3, &mut ended).await.is_err() {
+        if let Err(error) = ledger
+            .database()
+            .renew(id, attempt.number().cast_signed(), lease)
+            .await
+        {
+            tracing::warn!(%error, operation_id = id, "a lease could not be renewed");
+        }
+    }
+}

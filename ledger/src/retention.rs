@@ -1,0 +1,90 @@
+//! Deletes payloads, and nothing else, when their tenant's retention has passed.
+
+use std::sync::Weak;
+use std::time::Duration;
+
+use sqlx::AssertSqlSafe;
+
+use crate::ledger::Shared;
+use crate::store::milliseconds;
+use crate::{Error, Ledger};
+
+/// Rows in one transaction: few, so that no call waits long behind it.
+const BATCH: u64 = 500;
+
+impl Ledger {
+    /// Sets how long a tenant's payloads are kept, those already stored too.
+    /// `None` returns to the ledger's default.
+    pub async fn set_retention(
+        &self,
+        tenant: &str,
+        retention: Option<Duration>,
+    ) -> Result<(), Error> {
+        let query = match retention {
+            Some(retention) => sqlx::query(
+                "INSERT INTO toolroute_retention (tenant, milliseconds) VALUES ($1, $2)
+                 ON CONFLICT (tenant) DO UPDATE SET milliseconds = excluded.milliseconds",
+            )
+            .bind(tenant)
+            .bind(milliseconds(retention)),
+            None => sqlx::query("DELETE FROM toolroute_retention WHERE tenant = $1").bind(tenant),
+        };
+        query.execute(self.database().writer()).await?;
+        Ok(())
+    }
+
+    /// Deletes the payloads that are past their retention, and says how many.
+    ///
+    /// The ledger does this by itself a minute after it opens, and then every hour.
+    pub async fn purge(&self) -> Result<u64, Error> {
+        let own: Vec<(String, i64)> =
+            sqlx::query_as("SELECT tenant, milliseconds FROM toolroute_retention")
+                .fetch_all(self.database().reader())
+                .await?;
+        let mut deleted = self
+            .purge_older(milliseconds(self.0.settings.retention), None)
+            .await?;
+        for (tenant, age) in &own {
+            deleted += self.purge_older(*age, Some(tenant)).await?;
+        }
+        Ok(deleted)
+    }
+
+    /// Of one tenant, or of all that have no retention of their own.
+    async fn purge_older(&self, age: i64, tenant: Option<&str>) -> Result<u64, Error> {
+        let database = self.database();
+        let whose = match tenant {
+            Some(_) => "tenant = $2",
+            None => "tenant NOT IN (SELECT tenant FROM toolroute_retention)",
+        };
+        let sql = format!(
+            "DELETE FROM toolroute_payloads WHERE (operation_id, entry) IN
+             (SELECT operation_id, entry FROM toolroute_payloads WHERE created_at <= $1 AND {whose} LIMIT {BATCH})"
+        );
+        let (newest, mut deleted) = (database.now().await? - age, 0);
+        loop {
+            let query = sqlx::query(AssertSqlSafe(sql.as_str())).bind(newest);
+            let query = tenant
+                .into_iter()
+                .fold(query, |query, tenant| query.bind(tenant));
+            let rows = query.execute(database.writer()).await?.rows_affected();
+            deleted += rows;
+            if rows < BATCH {
+                return Ok(deleted);
+            }
+        }
+    }
+}
+
+pub(crate) async fn purge_regularly(shared: Weak<Shared>) {
+    tokio::time::sleep(Duration::from_secs(60)).await;
+    while let Some(shared) = shared
+        .upgrade()
+        .filter(|shared| !shared.database.reader().is_closed())
+    {
+        if let Err(error) = Ledger(shared).purge().await {
+            tracing::warn!(%error, "expired payloads were not deleted");
+        }
+        tokio::time::sleep(Duration::from_secs(3600)).await;
+    }
+}

@@ -1,0 +1,211 @@
+//! Keeps a call's private values out of the texts that the audit shows.
+//!
+//! The catalog says which arguments are private, but a response, a purpose or
+//! a provider's answer can quote them under any name, or in part.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
+
+use serde_json::Value;
+use toolroute_model::json::{Json, JsonType, nests_deeper_than};
+use toolroute_model::mask::MASK;
+
+/// A longer text is left out of the audit.
+pub(crate) const MAX_SHOWN_BYTES: usize = 64 * 1024;
+const MAX_NESTING: usize = 64;
+/// A shorter value is hidden only where it stands alone: it occurs by chance,
+/// and the places of the masks would give it away.
+const MIN_QUOTE: usize = 4;
+/// A long value is known by pieces of this length, at half of it apart, so
+/// that any quotation of 23 bytes holds one.
+const PIECE: usize = 16;
+
+/// A call's private values, and the names under which they came.
+#[derive(Default)]
+pub(crate) struct Private {
+    values: HashSet<String>,
+    names: HashSet<String>,
+}
+
+impl Private {
+    pub(crate) fn add(&mut self, value: &str) {
+        if !value.is_empty() {
+            self.values.insert(value.to_owned());
+        }
+    }
+
+    /// Adds what `masked` hides of `whole`.
+    pub(crate) fn add_masked(&mut self, whole: Json<'_>, masked: Json<'_>) {
+        if is_mask(masked) {
+            return self.add_all(whole);
+        }
+        for (item, masked) in whole.items().zip(masked.items()) {
+            self.add_masked(item, masked);
+        }
+        for ((name, value), (_, masked)) in whole.members().zip(masked.members()) {
+            if is_mask(masked) {
+                self.names.extend(name.as_str().map(String::from));
+            }
+            self.add_masked(value, masked);
+        }
+    }
+
+    /// Adds all of a body that no schema describes.
+    pub(crate) fn add_unknown(&mut self, body: &[u8]) {
+        match parse(body) {
+            Some(json) => self.add_all(json),
+            None => self.add(&String::from_utf8_lossy(body)),
+        }
+    }
+
+    fn add_all(&mut self, json: Json<'_>) {
+        match json.as_str() {
+            Some(text) => self.add(&text),
+            None if json.as_number().is_some() => self.add(json.text()),
+            None => {}
+        }
+        let inner = json.items().chain(json.members().map(|(_, value)| value));
+        inner.for_each(|value| self.add_all(value));
+    }
+
+    pub(crate) fn scrubber(&self) -> Scrubber<'_> {
+        let mut pieces = HashMap::new();
+        for value in self.values.iter().map(String::as_bytes) {
+            if value.len() >= MIN_QUOTE {
+                let length = value.len().min(PIECE);
+                for start in (0..=value.len() - length).step_by(PIECE / 2) {
+                    pieces
+                        .entry(&value[start..start + length])
+                        .or_insert((value, start));
+                }
+            }
+        }
+        let lengths = pieces.keys().map(|piece| piece.len()).collect();
+        Scrubber {
+            private: self,
+            pieces,
+            lengths,
+        }
+    }
+}
+
+fn is_mask(json: Json<'_>) -> bool {
+    json.json_type() == JsonType::String && json.as_str().is_some_and(|text| text == MASK)
+}
+
+fn parse(body: &[u8]) -> Option<Json<'_>> {
+    (!nests_deeper_than(body, MAX_NESTING)).then(|| Json::parse_bytes(body).ok())?
+}
+
+pub(crate) struct Scrubber<'a> {
+    private: &'a Private,
+    /// Each piece's value, and its place there.
+    pieces: HashMap<&'a [u8], (&'a [u8], usize)>,
+    lengths: BTreeSet<usize>,
+}
+
+impl Scrubber<'_> {
+    pub(crate) fn text(&self, text: &str) -> String {
+        if self.private.values.contains(text) {
+            return MASK.to_owned();
+        }
+        let (mut shown, mut done, mut at) = (String::new(), 0, 0);
+        while at < text.len() {
+            let Some(quote) = self.quote_at(text.as_bytes(), at, done) else {
+                at += 1;
+                continue;
+            };
+            let start = text.floor_char_boundary(quote.start);
+            if start > done || shown.is_empty() {
+                shown.push_str(&text[done..start]);
+                shown.push_str(MASK);
+            }
+            done = text.ceil_char_boundary(quote.end);
+            at = done;
+        }
+        shown + &text[done..]
+    }
+
+    /// The quotation around a piece that starts at `at`, no earlier than `floor`.
+    fn quote_at(&self, text: &[u8], at: usize, floor: usize) -> Option<Range<usize>> {
+        let find = |length: &usize| self.pieces.get(text.get(at..at + length)?);
+        let &(value, start) = self.lengths.iter().rev().find_map(find)?;
+        let before = text[floor..at]
+            .iter()
+            .rev()
+            .zip(value[..start].iter().rev());
+        let after = text[at..].iter().zip(&value[start..]);
+        let same = |(ours, theirs): &(&u8, &u8)| ours == theirs;
+        Some(at - before.take_while(same).count()..at + after.take_while(same).count())
+    }
+
+    pub(crate) fn value(&self, value: Value) -> Value {
+        match value {
+            Value::String(text) => self.text(&text).into(),
+            Value::Number(number) if self.private.values.contains(&number.to_string()) => {
+                MASK.into()
+            }
+            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
+            Value::Object(members) => {
+                let member =
+                    |(name, value): (String, Value)| match self.private.names.contains(&name) {
+                        true => (name, MASK.into()),
+                        false => (self.text(&name), self.value(value)),
+                    };
+                Value::Object(members.into_iter().map(member).collect())
+            }
+            other => other,
+        }
+    }
+
+    /// A body as the audit shows it: JSON, text, or a note in its place.
+    pub(crate) fn body(&self, body: &[u8]) -> Value {
+        let omitted = || Value::from(format!("[{} bytes, not shown]", body.len()));
+        if body.len() > MAX_SHOWN_BYTES || nests_deeper_than(body, MAX_NESTING) {
+            return omitted();
+        }
+        match (serde_json::from_slice(body), std::str::from_utf8(body)) {
+            (Ok(json), _) => self.value(json),
+            (_, Ok(text)) => self.text(text).into(),
+            _ => omitted(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_quotation_of_23_bytes_survives() {
+        let mut random = fastrand::Rng::with_seed(6);
+        let mut letters = |alphabet: &str, most| -> Vec<char> {
+            let alphabet: Vec<char> = alphabet.chars().collect();
+            (0..random.usize(..most))
+                .map(|_| alphabet[random.usize(..alphabet.len())])
+                .collect()
+        };
+        for _ in 0..2000 {
+            let secret = letters("abcdéè€😀", 90);
+            let (skip, keep) = (letters("x", 30).len(), letters("x", 90).len());
+            let quote: String = secret.iter().skip(skip).take(keep).collect();
+            let secret = String::from_iter(secret);
+            let (before, after) = (
+                String::from_iter(letters("xyê₭", 9)),
+                String::from_iter(letters("xyê₭", 9)),
+            );
+            let mut private = Private::default();
+            private.add(&secret);
+
+            let shown = private.scrubber().text(&format!("{before}{quote}{after}"));
+
+            if quote.len() >= 23 || quote == secret && quote.len() >= MIN_QUOTE {
+                assert!(
+                    shown.contains(MASK) && !shown.contains(&quote),
+                    "{quote} in {shown}"
+                );
+            }
+            assert_eq!(private.scrubber().text(&before), before);
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! One line of the journal, with its payload.
+
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::StoredResponse;
+use crate::audit::{Approval, Evidence};
+use crate::digest::is_identifier;
+use crate::words::words;
+
+words! {
+    pub(crate) enum Kind {
+        /// A call arrived. The verdict is a `Handling`.
+        Attempt = "attempt",
+        /// Its handler ended. The verdict is an `Outcome`.
+        Result = "result",
+        /// The same, after the lease had expired.
+        LateResult = "late_result",
+        LeaseExpired = "lease_expired",
+        /// The API's function was asked. The verdict is a `Conclusion`.
+        Reconciliation = "reconciliation",
+        /// An operator decided. The verdict is a `Conclusion`.
+        Decision = "decision",
+    }
+}
+
+/// What goes into the journal. Only `details` and `response` may hold a caller's text.
+#[derive(Default)]
+pub(crate) struct Entry<'a> {
+    pub name: Option<&'a str>,
+    pub channel: Option<&'a str>,
+    /// A credential's id, or an operator's.
+    pub actor: Option<&'a str>,
+    pub approval: Option<Approval>,
+    pub verdict: Option<&'static str>,
+    pub status: Option<StatusCode>,
+    pub code: Option<&'a str>,
+    pub details: Details,
+    pub response: Option<&'a StoredResponse>,
+}
+
+impl Entry<'_> {
+    /// The provider's reference, if the journal may hold it.
+    pub(super) fn reference(&self) -> Option<&str> {
+        self.details
+            .reference
+            .as_deref()
+            .filter(|text| is_identifier(text))
+    }
+}
+
+/// What the audit shows of a payload, already masked. Stored as JSON: only add fields.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Details {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub purpose: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub authorization: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub response: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<Evidence>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}

@@ -1,0 +1,9 @@
+//! The ledger on a small API whose handler does what each test tells it to.
+
+#[macro_use]
+mod database;
+mod keys;
+mod support;
+mod uncertainty;
+
+toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = support::Shop);
