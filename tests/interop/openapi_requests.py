@@ -14,11 +14,12 @@ import subprocess
 import sys
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-import rstr
 import yaml
 from jsonschema_path import SchemaPath
 from openapi_core.testing import MockRequest
 from openapi_core.validation.request import validators
+from openapi_core.validation.request.exceptions import MissingRequestBody
+from rstr.xeger import Xeger
 from werkzeug.datastructures import ImmutableMultiDict
 
 FORMATS = {
@@ -73,7 +74,7 @@ class Generator:
         if schema.get("contentEncoding") == "base64":
             return base64.b64encode(b"\x89PNG\r\n\x00\xff").decode()
         if "pattern" in schema:
-            return rstr.Rstr(self.random).xeger(schema["pattern"])
+            return Xeger(self.random).xeger(schema["pattern"])
         text = self.random.choice(["word", "a b&c=d", "é+1", "10"])
         return text.ljust(schema.get("minLength", 0), "x")[: schema.get("maxLength")]
 
@@ -106,9 +107,11 @@ class Judge:
         self.host = f"{url.scheme}://{url.netloc}"
         version = "V31" if specification["openapi"].startswith("3.1") else "V30"
         root = SchemaPath.from_dict(specification)
+        # For 3.1 it takes no bytes for a string, not even a file's.
+        files = {"application/octet-stream": lambda data, **_: data.decode("latin-1")} if version == "V31" else {}
         # Not the one for security: a call carries its caller's credential, and there is none here.
         self.validators = [
-            getattr(validators, f"{version}Request{part}Validator")(root) for part in ("Parameters", "Body")
+            getattr(validators, f"{version}Request{part}Validator")(root, extra_media_type_deserializers=files) for part in ("Parameters", "Body")
         ]
 
     def faults(self, sent):
@@ -122,7 +125,9 @@ class Judge:
             data=bytes(sent["body"]) or None,
             content_type=sent["headers"].get("content-type", "application/json"),
         )
-        return [error for validator in self.validators for error in validator.iter_errors(request)]
+        errors = [error for validator in self.validators for error in validator.iter_errors(request)]
+        # It reports an optional body's absence too. A required one's is MissingRequiredRequestBody.
+        return [error for error in errors if type(error) is not MissingRequestBody]
 
 
 def main(specification, program, calls, *names):

@@ -43,6 +43,7 @@ async fn list_comments(
 
 /// Comment on an issue.
 #[utoipa::path(post, path = "/issues/{id}/comments", tag = "comments")]
+#[toolroute::handler(add_comment)]
 async fn add_comment(
     State(store): State<Store>,
     Extension(user): Extension<User>,

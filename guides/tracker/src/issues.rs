@@ -72,6 +72,7 @@ fn edit(store: &Store, user: User, id: u64, change: impl FnOnce(&mut Issue)) -> 
 
 /// Search the issues of all your projects.
 #[utoipa::path(get, path = "/issues", tag = "issues", params(Search))]
+#[toolroute::handler(search_issues)]
 async fn search_issues(
     State(store): State<Store>,
     Extension(user): Extension<User>,
@@ -88,6 +89,7 @@ async fn search_issues(
 
 /// Open an issue in a project.
 #[utoipa::path(post, path = "/projects/{id}/issues", tag = "issues")]
+#[toolroute::handler(create_issue)]
 async fn create_issue(
     State(store): State<Store>,
     Extension(user): Extension<User>,
@@ -110,6 +112,7 @@ async fn create_issue(
 
 /// Get an issue.
 #[utoipa::path(get, path = "/issues/{id}", tag = "issues")]
+#[toolroute::handler(get_issue)]
 async fn get_issue(
     State(store): State<Store>,
     Extension(user): Extension<User>,
@@ -120,6 +123,7 @@ async fn get_issue(
 
 /// Change an issue's title or priority.
 #[utoipa::path(patch, path = "/issues/{id}", tag = "issues")]
+#[toolroute::handler(update_issue)]
 async fn update_issue(
     State(store): State<Store>,
     Extension(user): Extension<User>,
@@ -146,6 +150,7 @@ async fn delete_issue(
 
 /// Close an issue.
 #[utoipa::path(post, path = "/issues/{id}/close", tag = "issues")]
+#[toolroute::handler(close_issue)]
 async fn close_issue(
     State(store): State<Store>,
     Extension(user): Extension<User>,
@@ -166,6 +171,7 @@ async fn reopen_issue(
 
 /// Assign an issue to someone.
 #[utoipa::path(put, path = "/issues/{id}/assignee/{name}", tag = "issues")]
+#[toolroute::handler(assign_issue)]
 async fn assign_issue(
     State(store): State<Store>,
     Extension(user): Extension<User>,

@@ -2,6 +2,7 @@
 //! several state types, `utoipa-axum`, and JWT middleware. It keeps nothing on disk.
 
 mod admin;
+pub mod agents;
 mod auth;
 mod comments;
 mod issues;
@@ -18,6 +19,8 @@ use utoipa_axum::router::OpenApiRouter;
 
 use crate::auth::Keys;
 use crate::store::Store;
+
+toolroute::catalog!(pub mod catalog = "tracker", state = AppState);
 
 /// What the handlers share. Each takes only the part that it needs.
 #[derive(Clone)]

@@ -32,6 +32,7 @@ pub fn router() -> OpenApiRouter<AppState> {
 
 /// List your projects.
 #[utoipa::path(get, path = "/", tag = "projects")]
+#[toolroute::handler(list_projects)]
 async fn list_projects(
     State(store): State<Store>,
     Extension(user): Extension<User>,
