@@ -22,12 +22,18 @@ def repeated(specification: Path, megabytes: float) -> str:
     for copy in range(int(megabytes * 1e6 / len(text)) + 1):
         renamed = text.replace('"operationId":"', f'"operationId":"v{copy}_')
         for kind in source["components"]:
-            renamed = renamed.replace(f"#/components/{kind}/", f"#/components/{kind}/V{copy}")
+            renamed = renamed.replace(
+                f"#/components/{kind}/", f"#/components/{kind}/V{copy}"
+            )
         own = json.loads(renamed)
         paths |= {f"/v{copy}{path}": item for path, item in own["paths"].items()}
         for kind, entries in own["components"].items():
-            components.setdefault(kind, {}).update({f"V{copy}{name}": entry for name, entry in entries.items()})
-    return json.dumps(source | {"paths": paths, "components": components}, separators=(",", ":"))
+            components.setdefault(kind, {}).update(
+                {f"V{copy}{name}": entry for name, entry in entries.items()}
+            )
+    return json.dumps(
+        source | {"paths": paths, "components": components}, separators=(",", ":")
+    )
 
 
 def main(program: str, specification: str) -> None:
@@ -36,12 +42,16 @@ def main(program: str, specification: str) -> None:
             file = Path(folder, "openapi.json")
             # In a child, because a process starts with its parent's peak of memory.
             if os.fork() == 0:
-                file.write_text(repeated(Path(specification), megabytes), encoding="utf-8")
+                file.write_text(
+                    repeated(Path(specification), megabytes), encoding="utf-8"
+                )
                 os._exit(0)
             os.wait()
             start = time.monotonic()
             command = [program, "import", str(file), "--all"]
-            child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            child = subprocess.Popen(
+                command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
             _, status, usage = os.wait4(child.pid, 0)
             if status != 0:
                 sys.exit("the import failed")

@@ -5,6 +5,7 @@ mod finding;
 mod keywords;
 mod schemas;
 mod tools;
+mod unions;
 
 use std::path::{Path, PathBuf};
 

@@ -11,7 +11,6 @@ use toolroute_model::words;
 use super::finding::Effect::{Breaking, Harmless, Widening};
 use super::finding::Findings;
 use super::keywords;
-use crate::overlap::branches_are_exclusive;
 
 /// Recursive types that changed can pair up in very many ways.
 const MAX_DEPTH: usize = 200;
@@ -19,8 +18,8 @@ const MAX_DEPTH: usize = 200;
 const MAX_FINDINGS: usize = 200;
 
 pub struct Comparison<'c> {
-    old_types: &'c Types,
-    new_types: &'c Types,
+    pub old_types: &'c Types,
+    pub new_types: &'c Types,
     /// By the addresses of two resolved schemas. Empty while they are being compared.
     known: HashMap<(usize, usize), Findings>,
     depth: usize,
@@ -150,7 +149,7 @@ impl<'c> Comparison<'c> {
         findings
     }
 
-    pub fn members(&mut self, old: &Schema, new: &Schema, findings: &mut Findings) {
+    fn members(&mut self, old: &Schema, new: &Schema, findings: &mut Findings) {
         for (name, was) in &old.properties {
             let inner = match (new.properties.get(name), &new.additional_properties) {
                 (Some(is), _) => self.property(was, is),
@@ -210,139 +209,9 @@ impl<'c> Comparison<'c> {
         }
         findings
     }
-
-    /// Each old branch needs a new one that admits its values.
-    fn union(&mut self, old: &Schema, new: &Schema) -> Findings {
-        fn sides(schema: &Schema) -> &[Schema] {
-            if schema.branches().is_empty() {
-                std::slice::from_ref(schema)
-            } else {
-                schema.branches()
-            }
-        }
-        let (had, has) = (sides(old), sides(new));
-        let mut findings = Findings::default();
-        let mut matched = HashSet::new();
-        for (index, was) in had.iter().enumerate() {
-            let (partner, inner) = self.best_partner(was, has, index);
-            matched.extend(partner);
-            findings.0.extend(inner.0);
-        }
-        if matched.len() < has.len() {
-            findings.add(Harmless, "has a new alternative");
-        }
-        if !new.branches().is_empty() {
-            // What stands beside the branches applies to them all.
-            if !new.listed().is_empty() {
-                findings.add(Breaking, format!("now admits only {}", list(new.listed())));
-            }
-            if new.kind != Kind::Any
-                && new.kind != old.kind
-                && old
-                    .alternatives(self.old_types)
-                    .iter()
-                    .any(|own| own.kind != new.kind)
-            {
-                findings.add(Breaking, "`type` beside the union changed, review it");
-            }
-        }
-        let beside = |schema: &'_ Schema| {
-            if schema.branches().is_empty() {
-                Schema::default()
-            } else {
-                schema.clone()
-            }
-        };
-        keywords::compare(
-            if new.branches().is_empty() {
-                Schema::any()
-            } else {
-                old
-            },
-            &beside(new),
-            &mut findings,
-        );
-        let is_changed = old.one_of.is_empty()
-            || findings
-                .0
-                .iter()
-                .any(|finding| !finding.message.starts_with("the description"));
-        if is_changed
-            && new.one_of.len() > 1
-            && !branches_are_exclusive(&new.one_of, self.new_types, false)
-        {
-            findings.add(
-                Breaking,
-                "`oneOf` changed, and refuses a value that fits two branches; review it",
-            );
-        }
-        findings
-    }
-
-    /// The branch of `has` that `was` has most likely become, and what changed.
-    fn best_partner(
-        &mut self,
-        was: &Schema,
-        has: &[Schema],
-        index: usize,
-    ) -> (Option<usize>, Findings) {
-        let kinds = |schema: &Schema, types| -> Vec<_> {
-            schema
-                .alternatives(types)
-                .iter()
-                .map(|own| own.kind.json_type())
-                .collect()
-        };
-        let had = kinds(was, self.old_types);
-        let mut best: Option<((usize, usize), usize, Findings)> = None;
-        // Most branches stay where they were, so that one is tried first.
-        for candidate in (0..has.len()).map(|offset| (index + offset) % has.len()) {
-            let is_related = kinds(&has[candidate], self.new_types)
-                .iter()
-                .any(|kind| kind.is_none() || had.contains(kind) || had.contains(&None));
-            if !is_related {
-                continue;
-            }
-            let mut findings = self.value(was, &has[candidate]);
-            // Null is judged for the union as a whole.
-            findings.0.retain(|finding| {
-                !finding.argument.is_empty() || !finding.message.ends_with("admits null")
-            });
-            let distance = (findings.with(Breaking).count(), findings.0.len());
-            if best.as_ref().is_none_or(|(least, ..)| distance < *least) {
-                best = Some((distance, candidate, findings));
-            }
-            if distance == (0, 0) {
-                break;
-            }
-        }
-        let listed = was.resolve(self.old_types).listed();
-        let is_kept = |value: &Literal| {
-            value.json().is_null()
-                || has
-                    .iter()
-                    .any(|branch| Validator::new(self.new_types).fits(branch, value.json()))
-        };
-        match best {
-            Some(((1.., _), partner, _)) if !listed.is_empty() && listed.iter().all(is_kept) => {
-                (Some(partner), Findings::default())
-            }
-            Some((_, partner, findings)) => (Some(partner), findings),
-            None => {
-                let kind = was.resolve(self.old_types).kind.as_str();
-                (
-                    None,
-                    Findings::one(
-                        Breaking,
-                        format!("no longer admits a value of type `{kind}`"),
-                    ),
-                )
-            }
-        }
-    }
 }
 
-fn list(values: &[Literal]) -> String {
+pub fn list(values: &[Literal]) -> String {
     words::list(values.iter().map(Literal::text), "and")
 }
 

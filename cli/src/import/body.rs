@@ -2,6 +2,7 @@
 
 use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::definition::Encoding;
+use toolroute_model::json::{Json, Literal};
 use toolroute_model::schema::{Kind, Place, Schema};
 
 use super::endpoints::Endpoint;
@@ -49,6 +50,19 @@ pub fn body<'d>(
     else {
         return Ok(Body::default());
     };
+    // Elsewhere `properties: {}` is how generators write a map. Here it means no fields.
+    let is_empty = media.get("schema").is_some_and(|node| {
+        let is_plain = |(key, value): (&str, &Node)| match key {
+            "properties" => value.entries().next().is_none(),
+            "additionalProperties" => value.flag() == Some(false),
+            _ => ["type", "title", "description"].contains(&key),
+        };
+        node.has("properties") && node.entries().all(is_plain)
+    });
+    if is_empty && ["GET", "DELETE"].contains(&endpoint.method.as_str()) && !request.is("required")
+    {
+        return Ok(Body::default());
+    }
     if endpoint.method == "GET" {
         if request.is("required") {
             return Err("it needs a body, and a GET has none".to_owned());
@@ -62,6 +76,7 @@ pub fn body<'d>(
     let mut encoding = encoding_of(media_type).1;
     converter.carries_bytes = matches!(encoding, Encoding::Multipart | Encoding::Raw);
     let mut schema = match encoding {
+        _ if is_empty => Schema::of(Kind::Object),
         Encoding::Multipart => converter.written_out(media.get("schema")),
         _ => converter.schema(media.get("schema"), ""),
     };
@@ -107,13 +122,17 @@ pub fn body<'d>(
         body.type_name = (schema.target(&converter.types))
             .filter(|_| is_unchanged)
             .map(|_| schema.kind.as_str().to_owned());
-        // With no argument in it, only `encoding` says that there is a body.
-        if fields.is_empty() {
-            let has_body = endpoint.method != "DELETE";
-            body.encoding = has_body.then_some(encoding);
-            body.content_type = body.content_type.filter(|_| has_body);
-        }
         body.values = fields;
+        // No argument says that there is a body, so `encoding` does; a DELETE needs a value.
+        if body.values.is_empty() && endpoint.method == "DELETE" {
+            let fixed = Literal::new(Json::EMPTY_OBJECT).ok();
+            body.values.push(whole(Schema {
+                fixed,
+                ..Schema::of(Kind::Object)
+            }));
+        } else if body.values.is_empty() {
+            body.encoding = Some(encoding);
+        }
         return Ok(body);
     }
     if let Some(description) = request
@@ -123,12 +142,16 @@ pub fn body<'d>(
         schema.description = Some(description.to_owned());
     }
     schema.optional = !request.is("required");
-    body.values.push(Value {
+    body.values.push(whole(schema));
+    Ok(body)
+}
+
+fn whole(schema: Schema) -> Value {
+    Value {
         wire: "body".to_owned(),
         place: Place::Payload,
         schema,
-    });
-    Ok(body)
+    }
 }
 
 /// The body's properties, if they can stand as arguments with nothing lost.

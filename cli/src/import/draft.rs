@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use indexmap::IndexMap;
-use toolroute_codegen::__private::{Level, load_text};
+use toolroute_codegen::__private::{Level, MAX_CATALOG_BYTES, load_text};
 use toolroute_model::definition::Ceremony;
 use toolroute_model::route::Fence;
 use toolroute_model::schema::Schema;
@@ -23,6 +23,8 @@ const MAX_ROUNDS: usize = 16;
 pub struct Draft<'c, 'd> {
     converter: Converter<'c, 'd>,
     spellings: Spellings,
+    /// About how much the tools will take. References can repeat a little text very often.
+    bytes: usize,
     pub tools: Vec<Tool>,
     /// Each route that looks like a ceremony, with its operation's name and its purpose.
     pub fenced: Vec<(String, &'static str, Fence)>,
@@ -35,6 +37,7 @@ impl<'c, 'd> Draft<'c, 'd> {
         Self {
             converter,
             spellings: Spellings::new(),
+            bytes: 0,
             tools: Vec::new(),
             fenced: Vec::new(),
             skipped: Vec::new(),
@@ -42,8 +45,14 @@ impl<'c, 'd> Draft<'c, 'd> {
     }
 
     pub fn add_tool(&mut self, endpoint: &Endpoint<'d>) {
+        if self.bytes > MAX_CATALOG_BYTES {
+            return;
+        }
         match operation::tool(&mut self.converter, endpoint, &mut self.spellings) {
-            Ok(tool) => self.tools.push(tool),
+            Ok(tool) => {
+                self.bytes += serde_json::to_vec(&tool.definition).map_or(0, |json| json.len());
+                self.tools.push(tool);
+            }
             Err(reason) => {
                 self.converter.take_notes();
                 self.skipped.push((endpoint.name.clone(), reason));
@@ -148,6 +157,12 @@ impl<'c, 'd> Draft<'c, 'd> {
         let mut rounds = 0;
         loop {
             let text = self.render();
+            if self.bytes.max(text.text.len()) > MAX_CATALOG_BYTES {
+                return Err(format!(
+                    "error: the catalog would be larger than the limit of {} MiB",
+                    MAX_CATALOG_BYTES >> 20
+                ));
+            }
             let report = load_text("the imported catalog", &text.text).report;
             let errors = report
                 .diagnostics

@@ -1,6 +1,7 @@
 //! `toolroute import`: a catalog from the chosen operations of an OpenAPI file.
 
 mod body;
+mod credentials;
 mod document;
 mod draft;
 mod endpoints;

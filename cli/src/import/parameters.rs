@@ -7,6 +7,7 @@ use toolroute_model::headers;
 use toolroute_model::json::{self, Json, Literal};
 use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
 
+use super::credentials::is_credential;
 use super::endpoints::Endpoint;
 use super::node::Lookup;
 use super::notes::remark;
@@ -73,7 +74,7 @@ pub fn values<'d>(
     }
     for (wire, fixed) in path::query(endpoint.path) {
         let key = ("query", wire.clone());
-        if is_credential(converter, "query", &wire) && fixed.is_some() {
+        if is_credential(converter.document, "query", &wire) && fixed.is_some() {
             converter
                 .notes
                 .omissions
@@ -89,7 +90,8 @@ pub fn values<'d>(
                     ..Schema::default()
                 },
             });
-        } else if !declared.contains_key(&key) && !is_credential(converter, "query", &wire) {
+        } else if !declared.contains_key(&key) && !is_credential(converter.document, "query", &wire)
+        {
             values.push(Value {
                 wire,
                 place: Place::Query,
@@ -101,48 +103,6 @@ pub fn values<'d>(
         values.extend(other_value(converter, place, parameter)?);
     }
     Ok(values)
-}
-
-fn is_credential(converter: &Converter<'_, '_>, place: &str, name: &str) -> bool {
-    let components = converter.document.root.get("components");
-    let mut schemes = components
-        .into_iter()
-        .flat_map(|all| all.map("securitySchemes"));
-    let lower = name.to_ascii_lowercase().replace('_', "-");
-    looks_like_secret(name)
-        || ["authorization", "cookie"].contains(&lower.as_str())
-        || place == "header"
-            && [
-                "-token",
-                "-auth",
-                "-authorization",
-                "-access-key",
-                "-subscription-key",
-            ]
-            .iter()
-            .any(|end| lower.ends_with(end))
-            && !is_bookmark(&lower)
-        || schemes.any(|(_, scheme)| {
-            let scheme = converter.document.follow(scheme).unwrap_or(scheme);
-            scheme.word("in") == Some(place)
-                && scheme
-                    .word("name")
-                    .is_some_and(|own| own.eq_ignore_ascii_case(name))
-        })
-}
-
-/// A token that marks a place or an attempt, and grants nothing.
-fn is_bookmark(name: &str) -> bool {
-    [
-        "page",
-        "next",
-        "continuation",
-        "sync",
-        "idempotency",
-        "client",
-    ]
-    .iter()
-    .any(|word| name.contains(word))
 }
 
 fn converted<'d>(
@@ -202,7 +162,9 @@ pub fn make_present(schema: &mut Schema, types: &Types) {
         *schema = Schema {
             description: schema.description.clone().or(target.description.clone()),
             nullable: false,
-            private: schema.private,
+            private: schema.is_private(types),
+            style: schema.style,
+            explode: schema.explode,
             ..target.clone()
         };
     }
@@ -258,7 +220,7 @@ fn other_value<'d>(
     };
     let omission = if is_header(&["accept", "content-type", "content-length"]) {
         return Ok(None);
-    } else if is_credential(converter, place, wire) {
+    } else if is_credential(converter.document, place, wire) {
         Some("a credential")
     } else if place == "cookie" {
         Some("as a call carries no cookie")

@@ -46,8 +46,7 @@ impl<'d> Converter<'_, 'd> {
                 declared.entry(name).or_default().push((index, node));
             }
         }
-        let is_free_form =
-            declared.is_empty() && parts::values(parts, "properties").next().is_none();
+        let is_free_form = declared.is_empty();
         for name in &required {
             declared.entry(name).or_default();
         }
@@ -91,8 +90,6 @@ impl<'d> Converter<'_, 'd> {
         }
         let has_patterns = parts::values(parts, "patternProperties").next().is_some();
         let needs_others = schema.min_properties > Some(schema.properties.len() as u64);
-        // Generators write `properties: {}` for a map too, though at a body's top they mean none.
-        let is_free_form = is_free_form || declared.is_empty() && !at.is_empty();
         if has_patterns {
             schema.additional_properties = Some(Box::default());
         } else if is_free_form || needs_others || !rest.is_empty() {

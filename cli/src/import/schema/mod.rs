@@ -60,7 +60,7 @@ impl<'c, 'd> Converter<'c, 'd> {
             patterns: HashMap::new(),
             open: Vec::new(),
             steps: 0,
-            steps_left_in_all: 5 * MAX_STEPS + file_bytes / 4,
+            steps_left_in_all: 5 * MAX_STEPS + file_bytes / 2,
         }
     }
 
@@ -103,13 +103,12 @@ impl<'c, 'd> Converter<'c, 'd> {
             return Some(self.give_up(at, "the schema is too large or too deep to write out"));
         }
         let own = self.flatten(nodes, context);
-        let steps = 1 + own.len() + context.len();
-        self.steps += steps;
-        self.steps_left_in_all = self.steps_left_in_all.saturating_sub(steps);
+        self.spend(1 + own.len() + context.len());
         if let Some(reference) = self.reference(&own, context) {
             return Some(reference);
         }
         let all = [context, &own].concat();
+        self.spend(all.iter().map(Part::copying_cost).sum());
         let sources: Vec<_> = all.iter().map(|part| part.node.address()).collect();
         if !own.is_empty() && self.open.contains(&sources) {
             return Some(self.give_up(at, "the schema holds itself and has no name"));
@@ -118,6 +117,11 @@ impl<'c, 'd> Converter<'c, 'd> {
         let schema = self.merged(all, !context.is_empty(), at);
         self.open.pop();
         Some(annotated(schema?, &own))
+    }
+
+    fn spend(&mut self, steps: usize) {
+        self.steps += steps;
+        self.steps_left_in_all = self.steps_left_in_all.saturating_sub(steps);
     }
 
     fn flatten(&mut self, nodes: &[&'d Node], known: &[Part<'d>]) -> Vec<Part<'d>> {

@@ -75,6 +75,25 @@ pub struct Part<'d> {
 }
 
 impl Part<'_> {
+    /// What writing it out costs besides its inner schemas: a step for 256 bytes.
+    pub fn copying_cost(&self) -> usize {
+        let copied = self.node.entries().filter(|(key, _)| {
+            [
+                "description",
+                "enum",
+                "const",
+                "default",
+                "pattern",
+                "required",
+            ]
+            .contains(key)
+        });
+        copied
+            .map(|(_, value)| value.span.end.saturating_sub(value.span.start))
+            .sum::<usize>()
+            / 256
+    }
+
     /// Whether it refuses any value by its own keywords, `type` aside.
     pub fn constrains_beyond_type(&self) -> bool {
         self.open_unions.contains(&true)

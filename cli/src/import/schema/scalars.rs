@@ -243,6 +243,11 @@ impl<'d> Converter<'_, 'd> {
         let mut lower = bound(parts, "minimum", "exclusiveMinimum", true);
         let mut upper = bound(parts, "maximum", "exclusiveMaximum", false);
         let mut unenforced = Vec::new();
+        for key in ["minimum", "maximum"] {
+            let unreadable =
+                parts::values(parts, key).filter(|node| node.number().is_none() && !node.is_null());
+            unenforced.extend(unreadable.map(|node| (key, node)));
+        }
         for node in parts::values(parts, "multipleOf") {
             match node.number().filter(|&step| step > Number::Integer(0)) {
                 Some(step) if schema.multiple_of.is_none_or(|first| first == step) => {

@@ -172,3 +172,14 @@ fn no_damage_makes_it_crash() {
         assert!(result.code < 2, "{}\n{}", lines.join("\n"), result.stderr);
     }
 }
+
+#[test]
+fn references_cannot_multiply_text_without_end() {
+    let text = "a".repeat(1 << 20);
+    let paths: String = (0..5000)
+        .map(|index| format!("  /p{index}: {{ $ref: '#/x-item' }}\n"))
+        .collect();
+    let specification =
+        format!("openapi: 3.1.0\nx-item: {{ get: {{ summary: {text} }} }}\npaths:\n{paths}");
+    assert_has(&refusal(&specification), "larger than the limit of 16 MiB");
+}

@@ -248,3 +248,30 @@ fn a_delete_can_have_a_body() {
         "sensitivity: destructive\n    input:\n      a: { type: string, in: body }",
     );
 }
+
+#[test]
+fn a_required_list_of_a_named_type_keeps_its_style() {
+    let imported = import(
+        "\
+components: { schemas: { Ids: { type: array, items: { type: integer } } } }
+paths: { /a: { get: { parameters: [{ name: ids, in: query, required: true, explode: false, schema: { $ref: '#/components/schemas/Ids' } }] } } }
+",
+    );
+    assert_has(
+        &imported.text,
+        "ids: { type: array, minItems: 1, explode: false, items: integer }",
+    );
+}
+
+#[test]
+fn a_delete_sends_an_empty_body_only_if_one_is_required() {
+    let with = |required: bool| {
+        let content = "{ application/json: { schema: { type: object, properties: {} } } }";
+        import(&format!("paths: {{ /a: {{ delete: {{ requestBody: {{ required: {required}, content: {content} }} }} }} }}")).text
+    };
+    assert_has(
+        &with(true),
+        "body: { type: object, fixed: {}, in: payload }",
+    );
+    assert_has(&with(false), "sensitivity: destructive\n    rest");
+}
