@@ -116,6 +116,13 @@ operations:
       attachments: { type: array, items: Attachment, maxItems: 10, optional: true }
     rest: POST /v1/inboxes/{inbox_id}/messages
 
+  get_operation:
+    description: Show the state and history of one of your own operations. Use it when a call's outcome is uncertain.
+    sensitivity: read
+    input:
+      key: { type: string, minLength: 1, maxLength: 255, description: The key that the operation was sent with. }
+    rest: GET /v1/operations
+
   get_attachment:
     description: Fetch an attachment. An image comes back as an image.
     sensitivity: read

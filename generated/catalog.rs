@@ -23,6 +23,7 @@ pub enum Call {
     ListMessages(ListMessages),
     GetMessage(GetMessage),
     SendMessage(SendMessage),
+    GetOperation(GetOperation),
     GetAttachment(GetAttachment),
     GetUsage(GetUsage),
 }
@@ -30,7 +31,8 @@ runtime::calls! {
     ListProjects LIST_PROJECTS, CreateProject CREATE_PROJECT, ListInboxes LIST_INBOXES,
     GetInbox GET_INBOX, CreateInbox CREATE_INBOX, UpdateInbox UPDATE_INBOX, DeleteInbox
     DELETE_INBOX, ListMessages LIST_MESSAGES, GetMessage GET_MESSAGE, SendMessage
-    SEND_MESSAGE, GetAttachment GET_ATTACHMENT, GetUsage GET_USAGE,
+    SEND_MESSAGE, GetOperation GET_OPERATION, GetAttachment GET_ATTACHMENT, GetUsage
+    GET_USAGE,
 }
 
 /// What each call does for each scope.
@@ -67,6 +69,7 @@ fn dispatch(call: CallKind, scope: &Scope) -> runtime::Target {
         CallKind::ListMessages => Route("GET /v1/inboxes/{inbox_id}/messages"),
         CallKind::GetMessage => Route("GET /v1/inboxes/{inbox_id}/messages/{message_id}"),
         CallKind::SendMessage => Route("POST /v1/inboxes/{inbox_id}/messages"),
+        CallKind::GetOperation => Route("GET /v1/operations"),
         CallKind::GetAttachment => {
             Route(
                 "GET /v1/inboxes/{inbox_id}/messages/{message_id}/attachments/{attachment_id}",
@@ -365,6 +368,34 @@ static SEND_MESSAGE: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Show the state and history of one of your own operations. Use it when a call's outcome is uncertain.
+#[derive(Clone, PartialEq)]
+pub struct GetOperation {
+    /// The key that the operation was sent with.
+    pub key: String,
+}
+runtime::request!(GetOperation, GET_OPERATION, [key]);
+static GET_OPERATION: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "get_operation",
+      "description": "Show the state and history of one of your own operations. Use it when a call's outcome is uncertain.",
+      "sensitivity": "read",
+      "rest": ["GET /v1/operations"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "key": {
+            "type": "string",
+            "description": "The key that the operation was sent with.",
+            "minLength": 1,
+            "maxLength": 255
+          }
+        }
+      }
+    }"#,
+);
+
 /// Fetch an attachment. An image comes back as an image.
 #[derive(Clone, PartialEq)]
 pub struct GetAttachment {
@@ -555,6 +586,14 @@ pub mod operations {
         const HANDLER: Handler<Self>;
     }
     #[diagnostic::on_unimplemented(
+        message = "`get_operation` has no handler",
+        label = "nothing serves `GET /v1/operations`",
+        note = "put `#[toolroute::handler(get_operation)]` on its handler, or write `toolroute::mounted!(get_operation);`"
+    )]
+    pub trait get_operation: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    #[diagnostic::on_unimplemented(
         message = "`get_attachment` has no handler",
         label = "nothing serves `GET /v1/inboxes/{{inbox_id}}/messages/{{message_id}}/attachments/{{attachment_id}}`",
         note = "put `#[toolroute::handler(get_attachment)]` on its handler, or write `toolroute::mounted!(get_attachment);`"
@@ -628,6 +667,7 @@ mod serving {
         S: operations::list_messages,
         S: operations::get_message,
         S: operations::send_message,
+        S: operations::get_operation,
         S: operations::get_attachment,
         S: operations::get_usage::workspace,
         S: operations::get_usage::project,
@@ -688,6 +728,11 @@ mod serving {
                 ),
                 (
                     runtime::GET,
+                    "/v1/operations",
+                    <S as operations::get_operation>::HANDLER,
+                ),
+                (
+                    runtime::GET,
                     "/v1/inboxes/{inbox_id}/messages/{message_id}/attachments/{attachment_id}",
                     <S as operations::get_attachment>::HANDLER,
                 ),
@@ -725,6 +770,7 @@ mod serving {
         S: operations::list_messages,
         S: operations::get_message,
         S: operations::send_message,
+        S: operations::get_operation,
         S: operations::get_attachment,
         S: operations::get_usage::workspace,
         S: operations::get_usage::project,

@@ -61,9 +61,25 @@ CREATE TABLE messages (
     body TEXT NOT NULL,
     is_sent BIGINT NOT NULL,
     is_received BIGINT NOT NULL,
+    -- It becomes received once the mail server accepts the message.
+    is_held BIGINT NOT NULL,
+    operation_id TEXT NOT NULL,
     created_at TEXT NOT NULL
 );
 CREATE INDEX messages_by_inbox ON messages (inbox_id, id);
+CREATE INDEX messages_by_operation ON messages (operation_id);
+
+-- What became of each attempt to send: `sending`, `accepted` or `void`. It outlives the message.
+CREATE TABLE sends (
+    operation_id TEXT NOT NULL,
+    attempt BIGINT NOT NULL,
+    state TEXT NOT NULL,
+    message_id TEXT,
+    workspace_id TEXT,
+    project_id TEXT,
+    inbox_id TEXT,
+    PRIMARY KEY (operation_id, attempt)
+);
 
 CREATE TABLE attachments (
     id TEXT PRIMARY KEY,

@@ -1,4 +1,6 @@
-//! Opens and migrates the database.
+//! Opens and migrates the database, which is SQLite or PostgreSQL.
+
+use std::time::Duration;
 
 use sqlx::any::{AnyPoolOptions, install_default_drivers};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
@@ -10,18 +12,39 @@ const MIGRATIONS: &[(&str, &str)] =
 
 pub async fn open(url: &str) -> Result<AnyPool, sqlx::Error> {
     install_default_drivers();
-    let is_sqlite = url.starts_with("sqlite:");
-    let url = match (is_sqlite && !url.contains("mode="), url.contains('?')) {
-        (true, true) => format!("{url}&mode=rwc"),
-        (true, false) => format!("{url}?mode=rwc"),
-        (false, _) => url.to_owned(),
-    };
-    let pool = AnyPoolOptions::new().connect(&url).await?;
-    if is_sqlite {
-        sqlx::query("PRAGMA journal_mode = WAL")
-            .execute(&pool)
-            .await?;
+    if !url.starts_with("sqlite:") {
+        let pool = AnyPoolOptions::new().connect(url).await?;
+        return migrate(&pool).await.map(|()| pool);
     }
+    let url = match (url.contains("mode="), url.contains('?')) {
+        (false, true) => format!("{url}&mode=rwc"),
+        (false, false) => format!("{url}?mode=rwc"),
+        (true, _) => url.to_owned(),
+    };
+    let session = "PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL";
+    let pool = AnyPoolOptions::new()
+        .after_connect(move |connection, _| {
+            Box::pin(async move { sqlx::raw_sql(session).execute(connection).await.map(drop) })
+        })
+        .connect(&url)
+        .await?;
+    // On SQLite neither step waits for another process that starts now: the loser fails, and looks again.
+    let mut tries = 0..40;
+    loop {
+        let prepared = async {
+            sqlx::raw_sql("PRAGMA journal_mode = WAL")
+                .execute(&pool)
+                .await?;
+            migrate(&pool).await
+        };
+        match prepared.await {
+            Err(_) if tries.next().is_some() => tokio::time::sleep(Duration::from_millis(50)).await,
+            result => return result.map(|()| pool),
+        }
+    }
+}
+
+async fn migrate(pool: &AnyPool) -> Result<(), sqlx::Error> {
     let migrations = MIGRATIONS.iter().zip(1..).map(|(&(name, sql), version)| {
         Migration::new(
             version,
@@ -31,8 +54,7 @@ pub async fn open(url: &str) -> Result<AnyPool, sqlx::Error> {
             false,
         )
     });
-    Migrator::with_migrations(migrations.collect())
-        .run(&pool)
-        .await?;
-    Ok(pool)
+    Ok(Migrator::with_migrations(migrations.collect())
+        .run(pool)
+        .await?)
 }

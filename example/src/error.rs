@@ -25,6 +25,8 @@ pub enum Error {
     },
     /// The database failed, perhaps after a commit.
     Database(sqlx::Error),
+    /// The ledger could not be read or changed.
+    Ledger(toolroute_ledger::Error),
 }
 
 impl Error {
@@ -80,6 +82,12 @@ impl From<sqlx::Error> for Error {
     }
 }
 
+impl From<toolroute_ledger::Error> for Error {
+    fn from(error: toolroute_ledger::Error) -> Self {
+        Self::Ledger(error)
+    }
+}
+
 impl From<JsonRejection> for Error {
     fn from(rejection: JsonRejection) -> Self {
         Self::invalid(rejection.body_text())
@@ -104,7 +112,7 @@ impl IntoResponse for Error {
                 )
                     .into_response()
             }
-            Self::Database(error) => {
+            error @ (Self::Database(_) | Self::Ledger(_)) => {
                 tracing::error!(%error, "a query failed");
                 let body = json!({ "code": "operation_failed", "message": "The server could not finish the request." });
                 (StatusCode::INTERNAL_SERVER_ERROR, Json(body)).into_response()
@@ -118,6 +126,7 @@ impl fmt::Display for Error {
         match self {
             Self::Refused { message, .. } => formatter.write_str(message),
             Self::Database(error) => error.fmt(formatter),
+            Self::Ledger(error) => error.fmt(formatter),
         }
     }
 }

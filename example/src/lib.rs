@@ -10,16 +10,25 @@ mod error;
 mod ids;
 mod inboxes;
 mod messages;
+mod operations;
 mod projects;
 mod send;
+mod sends;
+mod smtp;
 mod usage;
 mod workspaces;
+
+use std::fmt::Display;
+use std::time::Duration;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 pub use error::Error;
+pub use operations::decide;
+use smtp::Smtp;
 use sqlx::AnyPool;
 use toolroute::{Mcp, SetupError, Tools};
+use toolroute_ledger::Ledger;
 pub use workspaces::{Seed, claim_code, is_empty, seed};
 
 toolroute::catalog!(pub mod catalog = "mailroom", state = AppState);
@@ -28,14 +37,59 @@ toolroute::catalog!(pub mod catalog = "mailroom", state = AppState);
 #[derive(Clone, Debug)]
 pub struct AppState {
     database: AnyPool,
+    ledger: Ledger,
+    smtp: Option<Smtp>,
 }
+
+/// What an operator may set, beside the database.
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// The mail server for outside addresses. Without one, they are refused.
+    pub smtp_url: Option<String>,
+    /// How long after a process dies its sends become uncertain.
+    pub lease: Option<Duration>,
+}
+
+/// Why the mailroom could not start.
+pub type OpenError = Box<dyn std::error::Error + Send + Sync>;
 
 impl AppState {
     /// Opens the database at `url`, creating and migrating it as needed.
-    pub async fn open(url: &str) -> Result<Self, sqlx::Error> {
+    pub async fn open(url: &str) -> Result<Self, OpenError> {
+        Self::open_with(url, Settings::default()).await
+    }
+
+    /// The same, with settings.
+    pub async fn open_with(url: &str, settings: Settings) -> Result<Self, OpenError> {
+        let smtp = settings
+            .smtp_url
+            .as_deref()
+            .map(Smtp::from_url)
+            .transpose()?;
+        let unusable = |error: &dyn Display| format!("cannot open DATABASE_URL: {error}");
+        let database = database::open(url)
+            .await
+            .map_err(|error| unusable(&error))?;
+        let for_inquiries = database.clone();
+        let mut ledger = Ledger::builder()
+            .reconcile_with(move |inquiry| operations::reconcile(for_inquiries.clone(), inquiry));
+        if let Some(lease) = settings.lease {
+            ledger = ledger.lease(lease);
+        }
+        let ledger = ledger
+            .connect(url)
+            .await
+            .map_err(|error| unusable(&error))?;
         Ok(Self {
-            database: database::open(url).await?,
+            database,
+            ledger,
+            smtp,
         })
+    }
+
+    /// The record of keyed operations.
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
     }
 
     /// The connection pool.
@@ -47,6 +101,7 @@ impl AppState {
 /// The REST API with the MCP endpoint at `/mcp`, and the tools behind it.
 pub async fn app(state: AppState) -> Result<(Router, Tools), SetupError> {
     let api = catalog::router()
+        .route_layer(operations::layer(&state))
         .route_layer(from_fn_with_state(state.clone(), auth::require_key))
         .merge(ceremonies::router())
         .with_state(state.clone());

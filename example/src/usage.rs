@@ -36,6 +36,29 @@ pub async fn charge(database: &mut AnyConnection, workspace_id: &str, inbox: &In
     Ok(())
 }
 
+/// Takes back a [`charge`] for a message that was not sent.
+pub async fn refund(
+    database: &mut AnyConnection,
+    workspace_id: &str,
+    project_id: &str,
+    inbox_id: &str,
+) -> Result<()> {
+    for (sql, id) in [
+        (
+            "UPDATE workspaces SET sent = sent - 1 WHERE id = $1",
+            workspace_id,
+        ),
+        (
+            "UPDATE projects SET sent = sent - 1 WHERE id = $1",
+            project_id,
+        ),
+        ("UPDATE inboxes SET sent = sent - 1 WHERE id = $1", inbox_id),
+    ] {
+        sqlx::query(sql).bind(id).execute(&mut *database).await?;
+    }
+    Ok(())
+}
+
 #[toolroute::handler(get_usage::workspace)]
 async fn of_workspace(
     State(state): State<AppState>,

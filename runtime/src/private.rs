@@ -2,9 +2,18 @@
 
 pub use crate::wire::read::{RestArguments, read_arguments};
 
-/// On a response: the ledger's layer handled the request's operation key.
-#[derive(Clone, Copy)]
-pub struct KeyProtected;
+/// On a request of the test kit: would the ledger's layer protect it, had it this method?
+/// If so the layer runs nothing, and returns this on its response.
+#[derive(Clone)]
+pub struct KeyProbe(pub axum::http::Method);
+
+impl KeyProbe {
+    /// The method that `request` has or, for a probe, stands for.
+    pub fn method_of(request: &axum::extract::Request) -> &axum::http::Method {
+        let probe = request.extensions().get::<Self>();
+        probe.map_or(request.method(), |probe| &probe.0)
+    }
+}
 
 /// A JSON body without the operation's `redact` members. `None` for any other body that may hold one.
 pub fn redacted(operation: crate::Operation, body: axum::body::Bytes) -> Option<axum::body::Bytes> {

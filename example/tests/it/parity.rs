@@ -174,6 +174,16 @@ impl World {
                 )
                 .with_body(json!({ "name": "New" })),
             ),
+            // The key is the workspace's, so the narrower scopes have no such operation.
+            Case {
+                expected: [OK, NOT_FOUND, NOT_FOUND],
+                ..Case::new(
+                    "get_operation",
+                    "GET /v1/operations?key=first".into(),
+                    json!({ "key": "first" }),
+                    OK,
+                )
+            },
             Case::new("list_inboxes", "GET /v1/inboxes".into(), json!({}), OK),
             Case {
                 routes: [

@@ -12,13 +12,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::future::{BoxFuture, Either};
 use futures_util::{FutureExt, TryFutureExt};
-use toolroute::__private::KeyProtected;
+use toolroute::__private::KeyProbe;
 use toolroute::Operation;
 use tower::{Layer, Service};
 use tracing::Instrument;
@@ -124,6 +125,9 @@ impl LedgerLayer {
 
     async fn protect(self: Arc<Self>, matched: Matched, request: Request, next: Next) -> Response {
         let (mut parts, body) = request.into_parts();
+        if let Some(probe) = parts.extensions.remove::<KeyProbe>() {
+            return Extension(probe).into_response();
+        }
         let caller = match (self.identify)(parts.clone()).await {
             Ok(caller) => caller,
             Err(refusal) => return answer::rejected(refusal),
@@ -142,9 +146,7 @@ impl LedgerLayer {
         let call = self.ledger.0.calls.clone().read_owned().await;
         let task = async move {
             let _call = call;
-            let mut response = self.serve(intent, parts, body, next).await;
-            response.extensions_mut().insert(KeyProtected);
-            response
+            self.serve(intent, parts, body, next).await
         };
         let ended = tokio::spawn(task.in_current_span()).await;
         ended.unwrap_or_else(|_| Refusal::Interrupted.response(None))

@@ -1,6 +1,7 @@
 //! Finds the operations that a routed request may be a call of.
 
 use axum::extract::{MatchedPath, NestedPath, Request};
+use toolroute::__private::KeyProbe;
 use toolroute::{Idempotency, Invocation, Operation, Route};
 
 use crate::Attempt;
@@ -57,7 +58,7 @@ impl Routes {
             .match_indices('/')
             .take_while(|(start, _)| *start <= prefix);
         starts.map(|(start, _)| &whole[start..]).find_map(|path| {
-            let is_taken = |route: &Route| route.matches(request.method(), path);
+            let is_taken = |route: &Route| route.matches(KeyProbe::method_of(request), path);
             let route = self.keyed.iter().copied().find(is_taken)?;
             let sharing = self.all.iter().filter(|(route, _)| is_taken(route));
             let mut operations: Vec<_> = sharing.map(|(_, operation)| *operation).collect();

@@ -12,16 +12,21 @@ use super::samples::Sampler;
 use super::{Findings, excerpt};
 use crate::catalog::Target;
 use crate::tools::answer::Content;
+use crate::tools::call::Pending;
 use crate::tools::guard::Rehearsal;
 use crate::tools::{Answer, Call, Identity};
-use crate::{CallContext, Channel, Operation, Outcome, Sensitivity, Tools, ToolsBuilder};
+use crate::{
+    CallContext, Channel, Idempotency, Operation, Outcome, Sensitivity, Tools, ToolsBuilder,
+};
 
 /// Proves, for every operation and scope, that a call reaches its route or is denied.
 ///
 /// Each call is made twice: with the required arguments, and with all of them.
 /// A `read` runs. Any other call stops at the guard, before your middleware,
 /// unless you opt in to running it. A call that runs must be one that the
-/// extractors accept, and must be refused without a credential.
+/// extractors accept, and must be refused without a credential. An operation
+/// whose key travels in a header must lie behind `toolroute-ledger`'s layer;
+/// the probe for that passes your middleware, and meets no handler.
 ///
 /// ```
 /// # async fn example(tools: toolroute::Tools) {
@@ -46,6 +51,7 @@ pub struct Coverage {
     run: BTreeSet<String>,
     run_all: bool,
     tolerated: BTreeSet<String>,
+    own_keys: bool,
 }
 
 /// How many pairs of an operation and a scope ended each way.
@@ -81,6 +87,7 @@ impl Coverage {
             run: none(),
             run_all: false,
             tolerated: none(),
+            own_keys: false,
         }
     }
 
@@ -139,6 +146,14 @@ impl Coverage {
     pub fn tolerate(mut self, code: impl Into<String>) -> Self {
         self.tolerated.insert(code.into());
         self
+    }
+
+    /// Declares that the API makes each operation key act once by its own means, without the ledger.
+    pub fn own_keys(self) -> Self {
+        Self {
+            own_keys: true,
+            ..self
+        }
     }
 
     /// Makes the calls.
@@ -203,6 +218,11 @@ impl Coverage {
             if runs {
                 self.judge(trial, &arguments).await?;
             }
+        }
+        if !self.own_keys {
+            trial
+                .expect_ledger(&self.arguments_for(operation, false)?, runs)
+                .await?;
         }
         *if runs {
             &mut covered.ran
@@ -360,14 +380,32 @@ impl Trial<'_> {
         identity
     }
 
-    async fn call(&self, identity: Identity, arguments: &str, stop_at_guard: bool) -> Answer {
+    fn prepare(&self, identity: Identity, arguments: &str) -> Pending {
         let call = Call {
             name: self.operation.name(),
             arguments: Some(Json::assume(arguments)),
             channel: Channel::Mcp,
             context: CallContext::default(),
         };
-        let mut pending = self.tools.prepare(identity, call);
+        self.tools.prepare(identity, call)
+    }
+
+    async fn expect_ledger(&self, arguments: &str, may_run: bool) -> Result<(), String> {
+        if self.operation.idempotency() != Idempotency::Key || self.operation.key_header().is_none()
+        {
+            return Ok(());
+        }
+        let call = self.prepare(self.identity.clone(), arguments);
+        let advice = "put `Ledger::layer` on its router, or declare with `own_keys` that the API does this itself";
+        match self.tools.has_ledger(call, may_run).await {
+            Some(true) => Ok(()),
+            Some(false) => Err(format!("nothing protects its operation key, so a retry would act again; {advice}")),
+            None => Err("its route takes every method, so only a call shows whether its operation key is protected; opt in with `run`".to_owned()),
+        }
+    }
+
+    async fn call(&self, identity: Identity, arguments: &str, stop_at_guard: bool) -> Answer {
+        let mut pending = self.prepare(identity, arguments);
         if let Some(extensions) = pending.extensions_mut().filter(|_| stop_at_guard) {
             extensions.insert(Rehearsal);
         }

@@ -28,7 +28,7 @@ pub(crate) struct Call<'a> {
 /// caller's copy of the arguments can be freed first.
 pub(crate) struct Pending {
     span: CallSpan,
-    ready: Result<(Request, Exchange), Answer>,
+    pub(super) ready: Result<(Request, Exchange), Answer>,
 }
 
 impl Pending {

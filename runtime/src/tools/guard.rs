@@ -15,6 +15,7 @@ use axum::response::Response;
 use futures_util::future::Either;
 use tower::Service;
 
+use crate::__private::KeyProbe;
 use crate::Invocation;
 
 /// On a response: the guard made it, and no middleware or handler ran.
@@ -45,9 +46,9 @@ impl<S: Service<Request, Response = Response, Error = Infallible>> Service<Reque
         let meant = extensions
             .get::<Invocation>()
             .map(|invocation| invocation.route);
-        let is_meant = meant
-            .zip(matched)
-            .is_some_and(|(route, matched)| route.matches(request.method(), matched.as_str()));
+        let is_meant = meant.zip(matched).is_some_and(|(route, matched)| {
+            route.matches(KeyProbe::method_of(&request), matched.as_str())
+        });
         if is_meant && extensions.get::<Rehearsal>().is_none() {
             return Either::Left(self.0.call(request));
         }

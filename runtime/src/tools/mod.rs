@@ -2,7 +2,7 @@
 
 pub(crate) mod answer;
 mod builder;
-mod call;
+pub(crate) mod call;
 mod flight;
 pub(crate) mod guard;
 mod identity;

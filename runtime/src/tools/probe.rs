@@ -47,3 +47,35 @@ pub(super) async fn fault(router: &Router, route: Route) -> Option<String> {
         .any(|method| method.trim() == route.method());
     (!has_method).then(|| format!("`{}` has only {allowed}", matched.as_str()))
 }
+
+#[cfg(feature = "testing")]
+impl super::Tools {
+    /// Whether a ledger's layer lies on the call's way; `None` if only the handler could tell.
+    ///
+    /// Unless it `may_run`, the request has a method that no route has, so it
+    /// passes the middleware and meets no handler.
+    pub(crate) async fn has_ledger(
+        &self,
+        call: super::call::Pending,
+        may_run: bool,
+    ) -> Option<bool> {
+        use crate::__private::KeyProbe;
+
+        let (mut request, _) = call.ready.ok()?;
+        let router = &self.0.shared.router;
+        let probe = KeyProbe(request.method().clone());
+        request.extensions_mut().insert(probe);
+        if !may_run {
+            let trial = Request::builder()
+                .method("TOOLROUTE-PROBE")
+                .uri(request.uri());
+            let trial = trial.body(Body::empty()).ok()?;
+            *request.method_mut() = trial.method().clone();
+            let Ok(stopped) = router.clone().oneshot(trial).await;
+            // Without `Allow`, the handler takes every method.
+            stopped.headers().get(header::ALLOW)?;
+        }
+        let Ok(response) = router.clone().oneshot(request).await;
+        Some(response.extensions().get::<KeyProbe>().is_some())
+    }
+}
