@@ -52,11 +52,14 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `agent` | the same tools for your own assistant, with approvals |
 //! | `client` | an MCP client that reports only what the server established |
 //! | `rmcp` | `Tools` as a handler for the official Rust SDK |
 //! | `schemars` | `JsonSchema` for the generated structs |
 //! | `testing` | parity and coverage checks for your own API |
 
+#[cfg(feature = "agent")]
+pub mod agent;
 mod body;
 // This, `serving` and `typed` are public only through `__private`.
 #[allow(missing_docs)]

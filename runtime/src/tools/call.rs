@@ -40,6 +40,11 @@ impl Pending {
         matches!(self.ready, Err(Answer::UnknownTool))
     }
 
+    #[cfg(feature = "agent")]
+    pub(crate) fn is_refused(&self) -> bool {
+        self.ready.is_err()
+    }
+
     /// The extensions of the REST request, unless the call is refused.
     #[cfg_attr(not(feature = "testing"), allow(dead_code))]
     pub(crate) fn extensions_mut(&mut self) -> Option<&mut Extensions> {

@@ -148,6 +148,11 @@ impl Tools {
         self.0.shared.catalog
     }
 
+    #[cfg(feature = "agent")]
+    pub(crate) fn call_time(&self) -> Duration {
+        self.0.shared.limits.call_time
+    }
+
     fn indexed(&self) -> impl Iterator<Item = (usize, Operation)> {
         self.0
             .shared
