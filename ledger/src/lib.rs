@@ -35,13 +35,17 @@
 //! | write the operation's id into its effect | the [`Attempt`] extractor |
 //! | settle an uncertain operation | [`LedgerBuilder::reconcile_with`], [`Ledger::reconcile`], [`Ledger::decide`] |
 //! | read what happened | [`Ledger::audit`] |
+//! | grant or refuse what the consumer agent proposes | [`Ledger::actions`] |
 //! | delete old payloads | [`Ledger::set_retention`] |
 //!
-//! The features are `sqlite` (default) and `postgres`.
+//! The features are `sqlite` (default), `postgres`, and `connected` for pinned calls of other apps' tools.
 
+pub mod approvals;
 mod attempt;
 pub mod audit;
 mod caller;
+#[cfg(feature = "connected")]
+pub mod connected;
 mod digest;
 mod error;
 mod layer;

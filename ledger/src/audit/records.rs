@@ -33,6 +33,8 @@ words! {
         NotRecorded = "not_recorded",
         /// The client said that it had authorization. No one verified that.
         Stated = "stated",
+        /// The consumer agent sent this very call under an authenticated person's grant.
+        Verified = "verified",
     }
 }
 

@@ -112,11 +112,11 @@ impl Intent {
             name: Some(self.operation.name()),
             channel: Some(self.channel),
             actor: self.caller.credential.as_deref(),
-            approval: self
+            approval: (self.is_granted.then_some(Approval::Verified)).or(self
                 .details
                 .authorization
                 .as_ref()
-                .map(|_| Approval::Stated),
+                .map(|_| Approval::Stated)),
             details: self.details.clone(),
             ..Entry::default()
         }

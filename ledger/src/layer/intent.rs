@@ -5,6 +5,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use serde_json::Value;
 use toolroute::__private::{RestArguments, read_arguments};
+use toolroute::agent::Grant;
 use toolroute::{CallContext, Invocation, Operation, Route};
 use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::json::Json;
@@ -23,6 +24,7 @@ pub(super) struct Intent {
     pub operation: Operation,
     pub caller: Caller,
     pub channel: &'static str,
+    pub is_granted: bool,
     /// The caller's, or a random one beside a `key_fault`.
     pub key: String,
     pub key_fault: Option<Refusal>,
@@ -83,6 +85,7 @@ impl Intent {
             operation,
             caller,
             channel,
+            is_granted: parts.extensions.get::<Grant>().is_some(),
             key,
             key_fault,
             request_digest,

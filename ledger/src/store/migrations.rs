@@ -14,7 +14,10 @@ macro_rules! migration {
 }
 
 /// In order, from version 1. Append to it, and never edit one that is released.
-const MIGRATIONS: &[(&str, &str)] = &[migration!("0001_operations.sql")];
+const MIGRATIONS: &[(&str, &str)] = &[
+    migration!("0001_operations.sql"),
+    migration!("0002_actions.sql"),
+];
 
 /// All in one transaction, which also keeps out another process that starts now.
 pub(super) async fn run(database: &Database) -> Result<(), Error> {

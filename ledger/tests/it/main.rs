@@ -2,6 +2,7 @@
 
 #[macro_use]
 mod database;
+mod agent;
 mod keys;
 mod support;
 mod uncertainty;

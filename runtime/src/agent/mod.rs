@@ -78,7 +78,9 @@ impl AgentBuilder {
     {
         let identify = move |parts| -> Boxed<_> {
             let found = identify(parts);
-            Box::pin(async { (found.await.map(P::into)).map_err(|refusal| refusal.into_response().status()) })
+            Box::pin(async {
+                (found.await.map(P::into)).map_err(|refusal| refusal.into_response().status())
+            })
         };
         self.0.approvals = Some((Arc::new(store), Arc::new(identify)));
         self

@@ -31,7 +31,9 @@ impl Session {
             let recorded = (self.callable(tool))
                 .filter(|operation| operation.needs_approval() || !operation.is_read());
             let Some((operation, books)) = recorded.zip(self.books.as_ref()) else {
-                let answer = self.tools.run(self.prepare(tool, arguments, None, &context));
+                let answer = self
+                    .tools
+                    .run(self.prepare(tool, arguments, None, &context));
                 return Ok(Reply::from_result(result_of(answer.await)));
             };
             let proposal = self.draft(books, operation, arguments, context).await?;
@@ -105,7 +107,10 @@ impl Session {
             return Err(Reply::from_result(result_of(self.tools.run(trial).await)));
         }
         let now = SystemTime::now();
-        let micros = now.duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
+        let micros = now
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_micros();
         let id = format!("act_{micros:014x}{}", uuid()?.replace('-', ""));
         let principal = books.principal.clone();
         Ok(Proposal {

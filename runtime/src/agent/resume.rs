@@ -181,7 +181,8 @@ impl Session {
         let ended = EventKind::Ended {
             outcome: result.outcome,
             // Prose in place of a code may quote an argument.
-            code: (result.code.clone()).filter(|code| code.bytes().all(|byte| byte.is_ascii_graphic())),
+            code: (result.code.clone())
+                .filter(|code| code.bytes().all(|byte| byte.is_ascii_graphic())),
             replayed: result.replayed,
         };
         // If the end is not recorded, the action turns uncertain. The answer is still true.

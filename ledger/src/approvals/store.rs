@@ -1,0 +1,153 @@
+//! The ledger as the agent's store: proposals in the journal, their texts as payloads.
+
+use serde::{Deserialize, Serialize};
+use sqlx::{AssertSqlSafe, Row};
+use toolroute::agent::{Action, Approvals, Event, Principal, Proposal, StoreFuture};
+
+use super::events::{self, damaged, time, to_column};
+use crate::digest::{digest, is_identifier, key_digest};
+use crate::{Caller, Error, Ledger};
+
+/// Stored as JSON: only add fields.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Payload {
+    /// JSON within a string, so that nothing respells it.
+    exact_arguments: Option<String>,
+    operation_key: Option<String>,
+    task: Option<String>,
+    purpose: Option<String>,
+}
+
+fn subject_digest(salt: &str, proposal: &Proposal) -> String {
+    digest(["subject", salt, &proposal.subject()].map(str::as_bytes))
+}
+
+fn own_key_digest(proposal: &Proposal) -> Option<String> {
+    let caller = Caller::new(proposal.principal.tenant(), proposal.principal.id());
+    Some(key_digest(&caller, proposal.operation_key.as_deref()?))
+}
+
+impl Ledger {
+    async fn subject_digest(&self, proposal: &Proposal) -> Result<String, Error> {
+        let salt: String = sqlx::query_scalar("SELECT salt FROM toolroute_action_salt")
+            .fetch_one(self.database().reader())
+            .await?;
+        Ok(subject_digest(&salt, proposal))
+    }
+
+    async fn insert_action(&self, proposal: &Proposal) -> Result<bool, Error> {
+        let subject = self.subject_digest(proposal).await?;
+        let payload = Payload {
+            exact_arguments: proposal.arguments.clone(),
+            operation_key: proposal.operation_key.clone(),
+            task: proposal.context.task().map(str::to_owned),
+            purpose: proposal.context.purpose().map(str::to_owned),
+        };
+        let mut transaction = self.database().begin().await?;
+        let inserted = sqlx::query(
+            "INSERT INTO toolroute_actions
+                (id, tenant, principal, name, subject_digest, ordinal, key_digest, needs_approval, replaces, created_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING",
+        )
+        .bind(&proposal.id)
+        .bind(proposal.principal.tenant())
+        .bind(proposal.principal.id())
+        .bind(&proposal.operation)
+        .bind(subject)
+        .bind(i64::from(proposal.ordinal))
+        .bind(own_key_digest(proposal))
+        .bind(i64::from(proposal.needs_approval))
+        .bind(proposal.replaces.clone())
+        .bind(to_column(proposal.at))
+        .execute(&mut *transaction)
+        .await?;
+        if inserted.rows_affected() == 0 {
+            return Ok(false);
+        }
+        sqlx::query(AssertSqlSafe(format!(
+            "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details) VALUES ($1, 0, $2, {}, $3)",
+            self.database().dialect.now()
+        )))
+        .bind(&proposal.id)
+        .bind(proposal.principal.tenant())
+        .bind(serde_json::to_string(&payload).map_err(|_| damaged())?)
+        .execute(&mut *transaction)
+        .await?;
+        transaction.commit().await?;
+        Ok(true)
+    }
+
+    async fn latest_action(&self, like: &Proposal) -> Result<Option<Action>, Error> {
+        let id: Option<String> = sqlx::query_scalar(
+            "SELECT id FROM toolroute_actions WHERE subject_digest = $1 ORDER BY ordinal DESC LIMIT 1",
+        )
+        .bind(self.subject_digest(like).await?)
+        .fetch_optional(self.database().reader())
+        .await?;
+        match id {
+            Some(id) => self.read_action(&id).await,
+            None => Ok(None),
+        }
+    }
+
+    pub(super) async fn read_action(&self, id: &str) -> Result<Option<Action>, Error> {
+        if !is_identifier(id) {
+            return Ok(None);
+        }
+        let row = sqlx::query(
+            "SELECT a.tenant, a.principal, a.name, a.subject_digest, a.ordinal, a.key_digest, a.needs_approval,
+                a.replaces, a.created_at, p.details, (SELECT salt FROM toolroute_action_salt) AS salt
+             FROM toolroute_actions a LEFT JOIN toolroute_payloads p ON p.operation_id = a.id WHERE a.id = $1",
+        )
+        .bind(id)
+        .fetch_optional(self.database().reader())
+        .await?;
+        let Some(row) = row else { return Ok(None) };
+        let text = |column: &str| row.try_get::<String, _>(column);
+        let optional = |column: &str| row.try_get::<Option<String>, _>(column);
+        let payload: Payload = match optional("details")? {
+            Some(json) => serde_json::from_str(&json).map_err(|_| damaged())?,
+            None => Payload::default(),
+        };
+        let principal = Principal::new(text("tenant")?, text("principal")?);
+        let at = time(&row, "created_at")?;
+        let mut proposal = Proposal::new(id.to_owned(), principal, text("name")?, at);
+        proposal.ordinal = (row.try_get::<i64, _>("ordinal")?.try_into()).map_err(|_| damaged())?;
+        proposal.needs_approval = row.try_get::<i64, _>("needs_approval")? != 0;
+        proposal.replaces = optional("replaces")?;
+        proposal.arguments = payload.exact_arguments;
+        proposal.operation_key = payload.operation_key;
+        if let Some(task) = payload.task {
+            proposal.context = proposal.context.with_task(task);
+        }
+        if let Some(purpose) = payload.purpose {
+            proposal.context = proposal.context.with_purpose(purpose);
+        }
+        // A payload can be edited, and the journal cannot. One that disagrees counts as deleted.
+        if subject_digest(&text("salt")?, &proposal) != text("subject_digest")?
+            || own_key_digest(&proposal) != optional("key_digest")?
+        {
+            (proposal.arguments, proposal.operation_key) = (None, None);
+        }
+        Ok(Some(Action::new(proposal, events::read(self, id).await?)))
+    }
+}
+
+impl Approvals for Ledger {
+    fn insert<'a>(&'a self, proposal: &'a Proposal) -> StoreFuture<'a, bool> {
+        Box::pin(async { Ok(self.insert_action(proposal).await?) })
+    }
+
+    fn latest<'a>(&'a self, like: &'a Proposal) -> StoreFuture<'a, Option<Action>> {
+        Box::pin(async { Ok(self.latest_action(like).await?) })
+    }
+
+    fn get<'a>(&'a self, id: &'a str) -> StoreFuture<'a, Option<Action>> {
+        Box::pin(async { Ok(self.read_action(id).await?) })
+    }
+
+    fn append<'a>(&'a self, action: &'a Action, event: &'a Event) -> StoreFuture<'a, bool> {
+        Box::pin(async { Ok(events::append(self, action, event).await?) })
+    }
+}

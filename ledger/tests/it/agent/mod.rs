@@ -1,0 +1,147 @@
+//! The consumer agent on the ledger. A token is `tenant/principal`.
+
+mod approvals;
+mod calls;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::SeqCst};
+
+use axum::Router;
+use axum::extract::{FromRequestParts, Request, State};
+use axum::http::{StatusCode, request::Parts};
+use tokio::sync::RwLock;
+use toolroute::agent::{Action, Agent, EventKind, Reply, Session};
+use toolroute::{CallContext, Outcome, Tools};
+use toolroute_ledger::approvals::{Actions, Decision};
+use toolroute_ledger::{Caller, Ledger};
+
+use crate::database::Database;
+
+toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = Desk);
+
+#[derive(Clone, Default)]
+pub struct Desk {
+    runs: Arc<AtomicUsize>,
+    /// 0 for success.
+    status: Arc<AtomicU16>,
+    /// A handler ends only when no one holds this for writing.
+    gate: Arc<RwLock<()>>,
+}
+
+#[toolroute::handler(look, peek, print, shred, order, pay, catalog = self::catalog)]
+async fn work(State(desk): State<Desk>) -> (StatusCode, String) {
+    let run = desk.runs.fetch_add(1, SeqCst) + 1;
+    drop(desk.gate.read().await);
+    let status = StatusCode::from_u16(desk.status.load(SeqCst)).unwrap_or(StatusCode::OK);
+    (status, format!(r#"{{"run":{run}}}"#))
+}
+
+async fn identify(parts: Parts) -> Result<Caller, StatusCode> {
+    let token = parts.headers.get("authorization");
+    let names = token.and_then(|token| token.to_str().ok()?.split_once('/'));
+    let (tenant, principal) = names.ok_or(StatusCode::UNAUTHORIZED)?;
+    Ok(Caller::new(tenant, principal))
+}
+
+impl FromRequestParts<Desk> for catalog::Scope {
+    type Rejection = StatusCode;
+
+    async fn from_request_parts(parts: &mut Parts, _: &Desk) -> Result<Self, StatusCode> {
+        identify(parts.clone()).await.map(|_| Self::Any)
+    }
+}
+
+struct Office {
+    desk: Desk,
+    ledger: Ledger,
+    api: Router,
+    tools: Tools,
+    agent: Agent,
+    /// Of `acme/ann`.
+    ann: Session,
+    actions: Actions,
+}
+
+fn head(token: &str) -> Parts {
+    let request = Request::builder().header("authorization", token);
+    request.body(()).unwrap().into_parts().0
+}
+
+fn task(name: &str) -> CallContext {
+    CallContext::default().with_task(name).with_purpose("Why")
+}
+
+fn boss() -> Decision {
+    Decision::new("Bo Boss", "desk")
+}
+
+impl Office {
+    async fn new(database: &Database) -> Self {
+        let (desk, ledger) = (
+            Desk::default(),
+            Ledger::connect(&database.url).await.unwrap(),
+        );
+        let allow = |_| async { Ok::<_, StatusCode>(()) };
+        let layer = ledger.layer(catalog::OPERATIONS, identify, allow);
+        let api = catalog::router().layer(layer).with_state(desk.clone());
+        let tools = catalog::tools(api.clone(), desk.clone()).await.unwrap();
+        let agent = Agent::builder(tools.clone()).approvals(ledger.clone(), identify);
+        let agent = agent.build().unwrap();
+        Self {
+            ann: agent.session(&head("acme/ann")).await.unwrap(),
+            actions: ledger.actions("acme"),
+            desk,
+            ledger,
+            api,
+            tools,
+            agent,
+        }
+    }
+
+    fn runs(&self) -> usize {
+        self.desk.runs.load(SeqCst)
+    }
+
+    fn answer(&self, status: u16) {
+        self.desk.status.store(status, SeqCst);
+    }
+
+    async fn call(&self, tool: &str, arguments: &str) -> Reply {
+        self.ann.call(tool, arguments, &task("t")).await
+    }
+
+    async fn propose(&self, tool: &str, arguments: &str) -> String {
+        let reply = self.call(tool, arguments).await;
+        assert!(reply.report().is_none(), "{reply:?}");
+        id(&reply)
+    }
+
+    async fn granted(&self, tool: &str, arguments: &str) -> String {
+        let id = self.propose(tool, arguments).await;
+        self.actions.grant(&id, &boss()).await.unwrap();
+        id
+    }
+
+    async fn action(&self, id: &str) -> Action {
+        self.actions.get(id).await.unwrap().unwrap()
+    }
+
+    /// The codes of the attempts that the agent turned down.
+    async fn blocks(&self, id: &str) -> Vec<String> {
+        let action = self.action(id).await;
+        let code = |event: &toolroute::agent::Event| match &event.kind {
+            EventKind::Blocked { code } => Some(code.clone()),
+            _ => None,
+        };
+        action.events().iter().filter_map(code).collect()
+    }
+}
+
+fn id(reply: &Reply) -> String {
+    reply.action().unwrap().id().to_owned()
+}
+
+fn ending(reply: &Reply) -> (Outcome, &str) {
+    let report = reply.report().unwrap();
+    (report.outcome(), report.code().unwrap_or_default())
+}
