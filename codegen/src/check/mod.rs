@@ -38,6 +38,7 @@ struct Checker<'a> {
     /// Values to check once every type that they may refer to is known.
     claims: Vec<literals::Claim>,
     patterns: HashMap<String, Pattern>,
+    schema_depth: usize,
     /// The types that are some operation's whole `input`.
     input_types: HashSet<String>,
     mounts: mounts::Mounts,
@@ -56,6 +57,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         scopes_are_known: file.scopes.is_absent() || file.scopes.get().is_some(),
         claims: Vec::new(),
         patterns: HashMap::new(),
+        schema_depth: 0,
         input_types: HashSet::new(),
         mounts: mounts::Mounts::default(),
     };

@@ -204,7 +204,7 @@ impl Checker<'_> {
             let (rule, help) = match scope {
                 Some((_, ids)) if ids.iter().any(|own| own == id) => continue,
                 Some((scope, ids)) => (
-                    format!("a `{scope}` key carries no `{}`", words::clip(id)),
+                    format!("a key of scope `{scope}` carries no `{}`", words::clip(id)),
                     self.diagnostics.suggest(id, ids).unwrap_or_else(|| format!("give `{scope}` another route, leave it out with `only`, or add the id to the scope")),
                 ),
                 None => (format!("no key carries `{}`", words::clip(id)), "declare a scope with that id under `scopes`".to_owned()),

@@ -9,6 +9,9 @@ use super::Checker;
 use crate::diagnostic::Span;
 use crate::written::{self, Additional, Bound, Field, SchemaForm, Spanned};
 
+/// rustc gives up on types that nest much deeper.
+const MAX_DEPTH: usize = 32;
+
 /// The keys that say where an argument travels.
 pub const WIRE_KEYS: [&str; 6] = ["in", "wire", "style", "explode", "fixed", "from"];
 
@@ -27,7 +30,18 @@ impl Checker<'_> {
         match form {
             None => Schema::default(),
             Some(SchemaForm::Word(word)) => Schema::of(self.kind(word).unwrap_or_default()),
-            Some(SchemaForm::Keys(written)) => self.schema_with_keys(written, position),
+            Some(SchemaForm::Keys(written)) if self.schema_depth == MAX_DEPTH => {
+                let rule = format!("a schema nests at most {MAX_DEPTH} levels");
+                self.diagnostics
+                    .error(written.at.whole, rule, "end it sooner with `any`");
+                Schema::default()
+            }
+            Some(SchemaForm::Keys(written)) => {
+                self.schema_depth += 1;
+                let schema = self.schema_with_keys(written, position);
+                self.schema_depth -= 1;
+                schema
+            }
         }
     }
 

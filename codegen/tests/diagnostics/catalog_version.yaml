@@ -1,0 +1,7 @@
+version: 2
+name: shop
+operations:
+  act:
+    description: Act.
+    sensitivity: write
+    rest: POST /orders

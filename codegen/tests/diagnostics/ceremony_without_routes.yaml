@@ -1,0 +1,9 @@
+version: 1
+name: shop
+operations:
+  act:
+    description: Act.
+    sensitivity: write
+    rest: POST /orders
+ceremonies:
+  refunds: { reason: Moves money., routes: [] }

@@ -1,0 +1,11 @@
+version: 1
+name: shop
+scopes:
+  owner: []
+  clerk: [shop_id]
+operations:
+  act:
+    description: Act.
+    sensitivity: write
+    only: owner
+    rest: POST /orders

@@ -1,0 +1,13 @@
+version: 1
+name: shop
+operations:
+  act:
+    description: Act.
+    sensitivity: write
+    input:
+      id: string
+    rest: POST /orders/{id}
+ceremonies:
+  refunds:
+    reason: Moves money.
+    routes: ["POST /orders/{order}"]

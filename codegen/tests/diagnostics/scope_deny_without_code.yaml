@@ -1,0 +1,12 @@
+version: 1
+name: shop
+scopes:
+  owner: []
+  clerk: [shop_id]
+operations:
+  act:
+    description: Act.
+    sensitivity: write
+    rest:
+      owner: POST /orders
+      clerk: deny

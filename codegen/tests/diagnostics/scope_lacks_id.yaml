@@ -1,0 +1,10 @@
+version: 1
+name: shop
+scopes:
+  owner: []
+  clerk: [shop_id]
+operations:
+  act:
+    description: Act.
+    sensitivity: write
+    rest: POST /shops/{key.shop_id}

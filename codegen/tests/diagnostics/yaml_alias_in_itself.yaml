@@ -1,0 +1,4 @@
+version: 1
+name: shop
+operations: &all
+  act: *all

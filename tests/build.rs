@@ -1,0 +1,43 @@
+//! Generates the fixtures' catalogs, the seeded ones, and the one made of the JSON Schema Test Suite.
+
+use std::path::PathBuf;
+
+use toolroute_codegen::__private::{load_text, write_if_changed};
+use toolroute_codegen::build;
+use toolroute_corpus::{
+    awkward_modules, compiled_random_catalog, operation_list, suite, write_for_build,
+};
+
+fn main() -> std::io::Result<()> {
+    let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
+    println!("cargo::rerun-if-env-changed=TOOLROUTE_SOAK");
+    println!("cargo::rerun-if-env-changed=TOOLROUTE_DATA");
+    // For a test of `bearer_from_env`, which cannot set a variable without `unsafe`.
+    println!("cargo::rustc-env=TOOLROUTE_TEST_TOKEN=admin");
+    for name in [
+        "conformance",
+        "endpoint",
+        "kit",
+        "language",
+        "notes",
+        "wire",
+    ] {
+        build(format!("catalogs/{name}.yaml"));
+    }
+    build("../catalog.yaml");
+
+    // Without the data folder the suite's catalog is empty, and its test is ignored.
+    let folder =
+        std::env::var_os("TOOLROUTE_DATA").map(|data| PathBuf::from(data).join("json-schema"));
+    let (suite, _) = suite::read(folder.as_deref(), |catalog| {
+        load_text("", &catalog.to_string()).catalog.is_some()
+    })?;
+    for (name, catalog) in [("random", compiled_random_catalog()), ("suite", suite)] {
+        build(write_for_build(&catalog)?);
+        write_if_changed(
+            &out_dir.join(format!("{name}.rs")),
+            &format!("echo_api!({name:?}; {});", operation_list(&catalog)),
+        )?;
+    }
+    write_if_changed(&out_dir.join("awkward.rs"), &awkward_modules(build)?).map(drop)
+}

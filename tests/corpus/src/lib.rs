@@ -1,0 +1,83 @@
+//! Seeded catalogs and values, shared by build scripts and the tests that use their output.
+
+mod catalogs;
+mod names;
+pub mod suite;
+mod values;
+
+pub use catalogs::{awkward_catalog, random_catalog};
+use serde_json::Value;
+pub use values::Values;
+
+/// `small` in an ordinary run, and `large` under `scripts/soak.sh`.
+pub fn count(small: usize, large: usize) -> usize {
+    if std::env::var_os("TOOLROUTE_SOAK").is_some() {
+        large
+    } else {
+        small
+    }
+}
+
+/// The random catalog that the tests compile.
+pub fn compiled_random_catalog() -> Value {
+    random_catalog(1, count(60, 400))
+}
+
+/// Each operation of a catalog whose names are `op0`, `op1` and so on, with its struct, as a macro's arguments.
+pub fn operation_list(catalog: &Value) -> String {
+    let names = catalog["operations"]
+        .as_object()
+        .into_iter()
+        .flat_map(|operations| operations.keys());
+    names
+        .map(|name| format!("{name} O{},", &name[1..]))
+        .collect()
+}
+
+/// Writes `catalog` into `OUT_DIR`, and returns its path. The file is dated
+/// back, so that Cargo does not rerun the script for it.
+pub fn write_for_build(catalog: &Value) -> std::io::Result<std::path::PathBuf> {
+    let folder = std::env::var_os("OUT_DIR").ok_or(std::io::ErrorKind::NotFound)?;
+    let path = std::path::Path::new(&folder).join(format!(
+        "{}.json",
+        catalog["name"].as_str().unwrap_or_default()
+    ));
+    std::fs::write(&path, format!("{catalog:#}"))?;
+    std::fs::File::options()
+        .write(true)
+        .open(&path)?
+        .set_modified(std::time::SystemTime::UNIX_EPOCH)?;
+    Ok(path)
+}
+
+/// For a build script: generates each awkward catalog with `build`, and returns
+/// a module for each, in which every route has a handler.
+pub fn awkward_modules(build: fn(std::path::PathBuf)) -> std::io::Result<String> {
+    let mut source = String::new();
+    for seed in 0..count(1, 6) as u64 {
+        let catalog = awkward_catalog(seed);
+        build(write_for_build(&catalog)?);
+        let operations = catalog["operations"].as_object().into_iter().flatten();
+        let names: String = operations
+            .map(|(name, operation)| {
+                format!(
+                    "{name}{},",
+                    if operation["rest"].is_object() {
+                        "::self"
+                    } else {
+                        ""
+                    }
+                )
+            })
+            .collect();
+        source += &format!(
+            "pub mod awkward{seed} {{
+                ::toolroute::catalog!(pub mod catalog = \"awkward{seed}\", state = ());
+                #[::toolroute::handler({names} catalog = self::catalog)]
+                async fn state() {{}}
+                pub fn router() -> ::axum::Router {{ catalog::router() }}
+            }}\n"
+        );
+    }
+    Ok(source)
+}

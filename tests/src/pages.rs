@@ -1,0 +1,12 @@
+//! Each page whose Rust examples compile on their own.
+
+macro_rules! pages {
+    ($($name:ident $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $path))]
+        struct $name;
+    )*};
+}
+
+pages! {
+    Client "docs/client.md",
+}

@@ -1,0 +1,3 @@
+toolroute::catalog!(pub mod catalog = "shoop");
+
+fn main() {}

@@ -1,0 +1,3 @@
+toolroute::catalog!(pub mod catalog = "parameter_without_argument");
+
+fn main() {}

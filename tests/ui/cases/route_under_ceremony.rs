@@ -1,0 +1,3 @@
+toolroute::catalog!(pub mod catalog = "route_under_ceremony");
+
+fn main() {}

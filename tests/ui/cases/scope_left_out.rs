@@ -1,0 +1,3 @@
+toolroute::catalog!(pub mod catalog = "scope_left_out");
+
+fn main() {}
