@@ -1,0 +1,50 @@
+//! How time and memory grow with a large answer, and with large arguments.
+
+use std::io::Result;
+use std::time::Instant;
+
+use serde_json::json;
+
+use crate::load::Connection;
+use crate::median;
+use crate::requests::{Era, Exchange, new_item, tool_call};
+use crate::server::{Server, sibling};
+
+const MEGABYTE: usize = 1_000_000;
+
+fn answer(bytes: usize) -> Exchange {
+    tool_call(Era::Modern, "get_report", json!({ "bytes": bytes }))
+}
+
+fn arguments(bytes: usize) -> Exchange {
+    const LINE: &str = "A line of a long note, with \"quotes\" in it.\n";
+    tool_call(Era::Modern, "create_item", new_item(&LINE.repeat(bytes / (LINE.len() + 3))))
+}
+
+async fn seconds(connection: &mut Connection, exchange: &Exchange) -> Result<f64> {
+    // The first answer is searched for its marks, which is not the server's time.
+    connection.exchange(exchange).await?;
+    let started = Instant::now();
+    for _ in 0..20 {
+        connection.exchange(exchange).await?;
+    }
+    Ok(started.elapsed().as_secs_f64())
+}
+
+pub async fn large_messages() -> Result<()> {
+    for (title, exchange) in [("answer", answer as fn(usize) -> Exchange), ("arguments", arguments)] {
+        let server = Server::start(sibling("serve_toolroute")?, &[])?;
+        let mut connection = Connection::open(server.address).await?;
+        connection.exchange(&exchange(1000)).await?;
+        server.reset_peak()?;
+        let before = server.memory("VmRSS")?;
+        connection.exchange(&exchange(MEGABYTE)).await?;
+        let peak = (server.memory("VmHWM")? - before) / MEGABYTE as f64;
+        let (small, large, mut ratios) = (exchange(MEGABYTE / 10), exchange(MEGABYTE), Vec::new());
+        for _ in 0..11 {
+            ratios.push(seconds(&mut connection, &large).await? / seconds(&mut connection, &small).await?);
+        }
+        println!("1 MB of {title}: {:.1} times the time of 100 KB; peak memory {peak:.1} times the size", median(ratios));
+    }
+    Ok(())
+}
