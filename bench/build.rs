@@ -10,10 +10,18 @@ fn main() -> std::io::Result<()> {
         let path = out_dir.join(format!("tools{tools}.yaml"));
         fs::write(&path, shapes::served(tools))?;
         // Dated back, so that Cargo does not rerun this script for a file that it wrote.
-        File::options().write(true).open(&path)?.set_modified(SystemTime::UNIX_EPOCH)?;
+        File::options()
+            .write(true)
+            .open(&path)?
+            .set_modified(SystemTime::UNIX_EPOCH)?;
         toolroute_codegen::build(&path);
-        let fillers: String = (0..tools - shapes::MEASURED).map(|index| format!("op{index} ")).collect();
-        fs::write(out_dir.join(format!("tools{tools}.rs")), format!("toolroute_bench::served!(\"tools{tools}\", {tools}, {fillers});"))?;
+        let fillers: String = (0..tools - shapes::MEASURED)
+            .map(|index| format!("op{index} "))
+            .collect();
+        fs::write(
+            out_dir.join(format!("tools{tools}.rs")),
+            format!("toolroute_bench::served!(\"tools{tools}\", {tools}, {fillers});"),
+        )?;
     }
     Ok(())
 }

@@ -23,18 +23,30 @@ pub struct Keys(Arc<HashMap<String, Tenant>>);
 
 impl Default for Keys {
     fn default() -> Self {
-        Self(Arc::new(HashMap::from([(TOKEN.to_owned(), Tenant("tenant-1".to_owned()))])))
+        Self(Arc::new(HashMap::from([(
+            TOKEN.to_owned(),
+            Tenant("tenant-1".to_owned()),
+        )])))
     }
 }
 
 impl Keys {
     pub fn authenticate(&self, headers: &HeaderMap) -> Result<Tenant, StatusCode> {
-        let token = headers.get("authorization").and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
-        token.and_then(|token| self.0.get(token)).cloned().ok_or(StatusCode::UNAUTHORIZED)
+        let token = headers
+            .get("authorization")
+            .and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        token
+            .and_then(|token| self.0.get(token))
+            .cloned()
+            .ok_or(StatusCode::UNAUTHORIZED)
     }
 }
 
-pub async fn require_key(State(keys): State<Keys>, mut request: Request, next: Next) -> Result<Response, StatusCode> {
+pub async fn require_key(
+    State(keys): State<Keys>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, StatusCode> {
     let tenant = keys.authenticate(request.headers())?;
     request.extensions_mut().insert(tenant);
     Ok(next.run(request).await)
@@ -65,8 +77,16 @@ struct Item {
 }
 
 fn item(id: String, tenant: Tenant, lines: usize) -> Json<Item> {
-    let line = |number: usize| Line { number, label: "A line of the item, with a label of ordinary length", state: "in_stock" };
-    Json(Item { id, tenant: tenant.0, lines: (0..lines).map(line).collect() })
+    let line = |number: usize| Line {
+        number,
+        label: "A line of the item, with a label of ordinary length",
+        state: "in_stock",
+    };
+    Json(Item {
+        id,
+        tenant: tenant.0,
+        lines: (0..lines).map(line).collect(),
+    })
 }
 
 /// About 2 KB, serialised for each request.
@@ -78,14 +98,19 @@ async fn get_report(Extension(tenant): Extension<Tenant>, Path(bytes): Path<usiz
     item("report".to_owned(), tenant, bytes / 96)
 }
 
-async fn create_item(Extension(tenant): Extension<Tenant>, Json(new): Json<NewItem>) -> impl IntoResponse {
+async fn create_item(
+    Extension(tenant): Extension<Tenant>,
+    Json(new): Json<NewItem>,
+) -> impl IntoResponse {
     (StatusCode::CREATED, item(new.name, tenant, 0))
 }
 
 /// The API, with a route for each of `tools` tools.
 pub fn api(keys: &Keys, tools: usize) -> Router {
     (0..tools - shapes::MEASURED)
-        .fold(Router::new(), |router, index| router.route(&format!("/op{index}"), post(create_item)))
+        .fold(Router::new(), |router, index| {
+            router.route(&format!("/op{index}"), post(create_item))
+        })
         .route("/items", post(create_item))
         .route("/items/{id}", get(get_item))
         .route("/reports/{bytes}", get(get_report))
@@ -101,7 +126,11 @@ pub async fn serve(app: Router) -> std::io::Result<()> {
         let _ = std::io::stdin().read(&mut [0]);
         std::process::exit(0)
     });
-    axum::serve(listener.tap_io(|stream| drop(stream.set_nodelay(true))), app).await
+    axum::serve(
+        listener.tap_io(|stream| drop(stream.set_nodelay(true))),
+        app,
+    )
+    .await
 }
 
 /// Declares a catalog, and `app()`, which is the API with that catalog's endpoint.

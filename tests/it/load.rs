@@ -142,7 +142,7 @@ async fn no_answer_carries_another_tenants_data() {
 
     tokio::join!(tenants(address, calls), troublemakers(address));
 
-    // Other tests share this process, so the soak script runs this one alone to read the figure.
+    // The figure means something only under the soak script, which runs one test at a time.
     println!(
         "resident KiB before and after {calls} calls: {warm:?}, {:?}",
         resident_kib()

@@ -1,1 +1,199 @@
-//! x
+//! A newcomer's crate, outside the workspace, made of the getting-started page's own code blocks.
+
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use serde_json::json;
+use tempfile::TempDir;
+use toolroute::Outcome;
+use toolroute::client::Client;
+
+const PAGE: &str = include_str!("../../docs/getting-started.md");
+const GIT_DEPENDENCY: &str = r#"{ git = "TOOLROUTE_REPOSITORY_URL" }"#;
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .canonicalize()
+        .unwrap()
+}
+
+/// The code block whose first line is a comment that names `file`.
+fn block(file: &str) -> &'static str {
+    let mut blocks = PAGE
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap().1);
+    blocks
+        .find(|block| block.lines().next().unwrap().ends_with(&format!(" {file}")))
+        .unwrap()
+}
+
+struct Project(TempDir);
+
+impl Project {
+    /// `source` says where the two dependencies come from.
+    fn new(name: &str, source: &str, more_manifest: &str) -> Self {
+        let project = Self(TempDir::new().unwrap());
+        let dependencies = block("Cargo.toml").replace(GIT_DEPENDENCY, source);
+        std::fs::create_dir(project.0.path().join("src")).unwrap();
+        project.write("Cargo.toml", &format!("[package]\nname = '{name}'\nedition = '2024'\n{dependencies}\n[profile.dev]\ndebug = false\n{more_manifest}"));
+        for file in ["catalog.yaml", "build.rs", "src/main.rs"] {
+            project.write(file, &block(file).replace("127.0.0.1:3000", "127.0.0.1:0"));
+        }
+        project
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        std::fs::write(self.0.path().join(file), text).unwrap();
+    }
+
+    fn cargo(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO"));
+        command
+            .args(arguments)
+            .current_dir(&self.0)
+            .env("CARGO_TARGET_DIR", root().join("target/newcomer"))
+            .env("RUST_BACKTRACE", "1");
+        command.env("CARGO_TERM_COLOR", "never");
+        command
+    }
+
+    /// Whether the build succeeds, and what it prints.
+    fn build(&self) -> (bool, String) {
+        let Output { status, stderr, .. } = self.cargo(&["build", "--verbose"]).output().unwrap();
+        (status.success(), String::from_utf8(stderr).unwrap())
+    }
+
+    async fn serves_its_tool(&self, name: &str) {
+        let (succeeded, log) = self.build();
+        assert!(succeeded && !log.contains("warning:"), "{log}");
+        let mut server = Command::new(root().join("target/newcomer/debug").join(name))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let line = BufReader::new(server.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        let call = async |token: &str| {
+            let client = Client::builder(line.rsplit(' ').next().unwrap())
+                .bearer(token)
+                .build()
+                .unwrap();
+            client.call("get_order", json!({ "id": 7 })).await.unwrap()
+        };
+
+        let (known, unknown) = (call("demo").await, call("wrong").await);
+
+        server.kill().unwrap();
+        server.wait().unwrap();
+        assert_eq!(known.into_output().unwrap().text(), Some("Order 7 of acme"));
+        assert_eq!(unknown.outcome(), Outcome::Rejected);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs git, and builds another crate"]
+async fn the_page_works_from_a_git_url_and_cargo_reruns_only_for_the_catalog() {
+    let project = Project::new(
+        "from-git",
+        &format!("{{ git = 'file://{}' }}", root().display()),
+        "",
+    );
+    project.serves_its_tool("from-git").await;
+    let runs_generator = |log: &str| {
+        log.lines()
+            .any(|line| line.contains("Running") && line.ends_with("build-script-build`"))
+    };
+
+    project.write(
+        "src/main.rs",
+        &block("src/main.rs").replace("Order", "The order"),
+    );
+    let (succeeded, log) = project.build();
+    assert!(succeeded && !runs_generator(&log), "{log}");
+
+    project.write(
+        "catalog.yaml",
+        &format!("{}types:\n  Spare: string\n", block("catalog.yaml")),
+    );
+    let (succeeded, log) = project.build();
+    assert!(
+        succeeded && runs_generator(&log) && log.contains("no operation uses the type `Spare`"),
+        "{log}"
+    );
+
+    project.write(
+        "catalog.yaml",
+        &block("catalog.yaml")
+            .replace("{id}", "{order}")
+            .replace("read", "raed"),
+    );
+    let (succeeded, log) = project.build();
+    assert!(
+        !succeeded && !log.contains("panicked") && !log.contains("backtrace:"),
+        "{log}"
+    );
+    for text in [
+        "did you mean `read`?",
+        "`{order}` has none",
+        "--> catalog.yaml:",
+        "catalog.yaml has 2 errors",
+    ] {
+        assert!(log.contains(text), "{text} is not in {log}");
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs tar, and builds another crate"]
+async fn the_page_works_from_the_packages() {
+    let folder = TempDir::new().unwrap();
+    let names = [
+        "toolroute",
+        "toolroute-codegen",
+        "toolroute-macros",
+        "toolroute-model",
+    ];
+    let mut package = Command::new(env!("CARGO"));
+    package
+        .args(["package", "--no-verify", "--allow-dirty", "--target-dir"])
+        .arg(folder.path())
+        .current_dir(root());
+    let output = package
+        .args(names.iter().flat_map(|name| ["--package", name]))
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let mut patches = "[patch.crates-io]\n".to_owned();
+    for name in names {
+        let versioned = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
+        assert!(
+            Command::new("tar")
+                .args(["xzf", &format!("package/{versioned}.crate")])
+                .current_dir(&folder)
+                .status()
+                .unwrap()
+                .success()
+        );
+        patches += &format!(
+            "{name} = {{ path = '{}' }}\n",
+            folder.path().join(versioned).display()
+        );
+    }
+
+    let project = Project::new(
+        "from-packages",
+        &format!("'{}'", env!("CARGO_PKG_VERSION")),
+        &patches,
+    );
+
+    project.serves_its_tool("from-packages").await;
+}

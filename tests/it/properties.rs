@@ -122,11 +122,12 @@ async fn the_kit_builds_arguments_that_input_accepts() {
 
     let findings = coverage.check().await.err();
 
-    // A random `oneOf` may have two equal branches, which no value fits.
+    // A random `oneOf` may have two equal branches, which no value fits, and a
+    // random `enum` may list text that its place cannot carry.
     let unexpected: Vec<_> = findings
         .iter()
         .flat_map(|findings| findings.iter())
-        .filter(|finding| !finding.contains("no valid value"))
+        .filter(|finding| !finding.contains("no valid value") && !is_beyond_json_schema(finding))
         .collect();
     assert_eq!(unexpected, [""; 0]);
     assert!(

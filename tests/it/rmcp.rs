@@ -29,6 +29,8 @@ fn api() -> Scripted {
 }
 
 async fn connect(app: Router, token: &str, mode: ClientLifecycleMode) -> Client {
+    // The SDK's HTTP client wants a provider even without TLS.
+    #[allow(deprecated)]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let config =
         StreamableHttpClientTransportConfig::with_uri(format!("http://{}/mcp", listen(app).await))

@@ -8,5 +8,8 @@ macro_rules! pages {
 }
 
 pages! {
+    Calls "docs/calls.md",
     Client "docs/client.md",
+    Deployment "docs/deployment.md",
+    Testing "docs/testing.md",
 }

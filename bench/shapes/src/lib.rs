@@ -12,7 +12,9 @@ pub const SIX_FIELDS: &str = "      name: { type: string, minLength: 1, maxLengt
 /// `op0`, `op1` and so on, each with six arguments and a route of its own.
 pub fn operations(count: usize) -> String {
     let operation = |index: usize| {
-        format!("  op{index}:\n    description: Create a thing of kind {index}.\n    sensitivity: write\n    rest: POST /op{index}\n    input:\n{SIX_FIELDS}")
+        format!(
+            "  op{index}:\n    description: Create a thing of kind {index}.\n    sensitivity: write\n    rest: POST /op{index}\n    input:\n{SIX_FIELDS}"
+        )
     };
     (0..count).map(operation).collect()
 }

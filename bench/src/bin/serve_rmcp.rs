@@ -37,23 +37,60 @@ fn internal(error: impl ToString) -> ErrorData {
 #[tool_router]
 impl Server {
     #[tool(description = "Show an item.")]
-    async fn get_item(&self, Extension(caller): Extension<Parts>, Parameters(item): Parameters<GetItem>) -> Result<CallToolResult, ErrorData> {
-        self.forward(&caller, Request::get(format!("/items/{}", item.id)), Body::empty()).await
+    async fn get_item(
+        &self,
+        Extension(caller): Extension<Parts>,
+        Parameters(item): Parameters<GetItem>,
+    ) -> Result<CallToolResult, ErrorData> {
+        self.forward(
+            &caller,
+            Request::get(format!("/items/{}", item.id)),
+            Body::empty(),
+        )
+        .await
     }
 
     #[tool(description = "Create an item.")]
-    async fn create_item(&self, Extension(caller): Extension<Parts>, Parameters(item): Parameters<NewItem>) -> Result<CallToolResult, ErrorData> {
+    async fn create_item(
+        &self,
+        Extension(caller): Extension<Parts>,
+        Parameters(item): Parameters<NewItem>,
+    ) -> Result<CallToolResult, ErrorData> {
         let request = Request::post("/items").header(header::CONTENT_TYPE, "application/json");
-        self.forward(&caller, request, serde_json::to_vec(&item).map_err(internal)?.into()).await
+        self.forward(
+            &caller,
+            request,
+            serde_json::to_vec(&item).map_err(internal)?.into(),
+        )
+        .await
     }
 
-    async fn forward(&self, caller: &Parts, request: Builder, body: Body) -> Result<CallToolResult, ErrorData> {
-        let request = request.header(header::AUTHORIZATION, &caller.headers[header::AUTHORIZATION]).body(body).map_err(internal)?;
+    async fn forward(
+        &self,
+        caller: &Parts,
+        request: Builder,
+        body: Body,
+    ) -> Result<CallToolResult, ErrorData> {
+        let request = request
+            .header(
+                header::AUTHORIZATION,
+                &caller.headers[header::AUTHORIZATION],
+            )
+            .body(body)
+            .map_err(internal)?;
         let Ok(response) = self.api.clone().oneshot(request).await;
         let status = response.status();
-        let body = axum::body::to_bytes(response.into_body(), 4 << 20).await.map_err(internal)?;
-        let content = vec![ContentBlock::text(String::from_utf8(body.into()).map_err(internal)?)];
-        Ok(if status.is_success() { CallToolResult::success(content) } else { CallToolResult::error(content) })
+        let body = axum::body::to_bytes(response.into_body(), 4 << 20)
+            .await
+            .map_err(internal)?;
+        let content = vec![ContentBlock::text(
+            String::from_utf8(body.into()).map_err(internal)?,
+        )];
+        Ok(if status.is_success() {
+            CallToolResult::success(content)
+        } else {
+            CallToolResult::error(content)
+        })
     }
 }
 
@@ -70,8 +107,24 @@ async fn main() -> std::io::Result<()> {
         filler.attr.name = format!("op{index}").into();
         tools.add_route(filler);
     }
-    let server = Server { api: api.clone(), tools: Arc::new(tools) };
-    let config = StreamableHttpServerConfig::default().with_legacy_session_mode(false).with_json_response(true);
-    let mcp = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(NeverSessionManager::default()), config);
-    serve(api.merge(Router::new().route_service("/mcp", mcp).layer(from_fn_with_state(keys, require_key)))).await
+    let server = Server {
+        api: api.clone(),
+        tools: Arc::new(tools),
+    };
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true);
+    let mcp = StreamableHttpService::new(
+        move || Ok(server.clone()),
+        Arc::new(NeverSessionManager::default()),
+        config,
+    );
+    serve(
+        api.merge(
+            Router::new()
+                .route_service("/mcp", mcp)
+                .layer(from_fn_with_state(keys, require_key)),
+        ),
+    )
+    .await
 }

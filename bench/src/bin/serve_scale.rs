@@ -10,6 +10,10 @@ mod many {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> std::io::Result<()> {
-    let app = if std::env::args().any(|argument| argument == "2000") { many::app().await } else { few::app().await };
+    let app = if std::env::args().any(|argument| argument == "2000") {
+        many::app().await
+    } else {
+        few::app().await
+    };
     toolroute_bench::serve(app?).await
 }

@@ -23,16 +23,26 @@ pub struct Edit {
 
 /// Leaves an equal file alone, as an editor would.
 fn write(path: &Path, text: &str) -> Result<()> {
-    if std::fs::read_to_string(path).is_ok_and(|old| old == text) { Ok(()) } else { std::fs::write(path, text) }
+    if std::fs::read_to_string(path).is_ok_and(|old| old == text) {
+        Ok(())
+    } else {
+        std::fs::write(path, text)
+    }
 }
 
 impl Project {
     pub fn name(self) -> &'static str {
-        if self == Self::Toolroute { "on-toolroute" } else { "on-rmcp" }
+        if self == Self::Toolroute {
+            "on-toolroute"
+        } else {
+            "on-rmcp"
+        }
     }
 
     pub fn folder(self) -> PathBuf {
-        Path::new(REPOSITORY).join("bench/target/projects").join(self.name())
+        Path::new(REPOSITORY)
+            .join("bench/target/projects")
+            .join(self.name())
     }
 
     pub fn write(self, edit: Edit) -> Result<()> {
@@ -42,26 +52,54 @@ impl Project {
             Self::Toolroute => format!("toolroute = {{ path = '{REPOSITORY}/runtime' }}\n[build-dependencies]\ntoolroute-codegen = {{ path = '{REPOSITORY}/codegen' }}"),
             Self::Rmcp => "rmcp = { version = '3.16', features = ['transport-streamable-http-server'] }\nschemars = '1'\nserde = { version = '1', features = ['derive'] }".to_owned(),
         };
-        let common = "axum = '0.8.9'\ntokio = { version = '1', features = ['macros', 'rt-multi-thread'] }";
-        write(&folder.join("Cargo.toml"), &format!("[package]\nname = '{}'\nedition = '2024'\n[workspace]\n[dependencies]\n{common}\n{own}\n", self.name()))?;
+        let common =
+            "axum = '0.8.9'\ntokio = { version = '1', features = ['macros', 'rt-multi-thread'] }";
+        write(
+            &folder.join("Cargo.toml"),
+            &format!(
+                "[package]\nname = '{}'\nedition = '2024'\n[workspace]\n[dependencies]\n{common}\n{own}\n",
+                self.name()
+            ),
+        )?;
         if self == Self::Rmcp {
             return write(&folder.join("src/main.rs"), &rmcp_source(edit));
         }
-        let extra = if edit.extra_field { "      extra: string\n" } else { "" };
-        write(&folder.join("catalog.yaml"), &format!("version: 1\nname: api\noperations:\n{}{extra}", shapes::operations(edit.operations)))?;
-        write(&folder.join("build.rs"), r#"fn main() { toolroute_codegen::build("catalog.yaml"); }"#)?;
+        let extra = if edit.extra_field {
+            "      extra: string\n"
+        } else {
+            ""
+        };
+        write(
+            &folder.join("catalog.yaml"),
+            &format!(
+                "version: 1\nname: api\noperations:\n{}{extra}",
+                shapes::operations(edit.operations)
+            ),
+        )?;
+        write(
+            &folder.join("build.rs"),
+            r#"fn main() { toolroute_codegen::build("catalog.yaml"); }"#,
+        )?;
         write(&folder.join("src/main.rs"), &toolroute_source(edit))
     }
 }
 
 fn body(index: usize, edit: Edit) -> String {
-    format!(r#"{{ input.name + "{}" }}"#, if index == 0 { edit.greeting } else { "" })
+    format!(
+        r#"{{ input.name + "{}" }}"#,
+        if index == 0 { edit.greeting } else { "" }
+    )
 }
 
 const SERVE: &str = r#"axum::serve(tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), app).await.unwrap();"#;
 
 fn toolroute_source(edit: Edit) -> String {
-    let handler = |index: usize| format!("#[toolroute::handler(op{index})]\nasync fn op{index}(Input(input): Input<catalog::Op{index}>) -> String {}\n", body(index, edit));
+    let handler = |index: usize| {
+        format!(
+            "#[toolroute::handler(op{index})]\nasync fn op{index}(Input(input): Input<catalog::Op{index}>) -> String {}\n",
+            body(index, edit)
+        )
+    };
     format!(
         r#"use toolroute::Input;
 toolroute::catalog!(pub mod catalog = "api", state = ());
@@ -83,11 +121,20 @@ async fn main() {{
 
 fn rmcp_source(edit: Edit) -> String {
     let request = |index: usize| {
-        let extra = if edit.extra_field && index + 1 == edit.operations { "extra: String," } else { "" };
-        format!("#[derive(serde::Deserialize, schemars::JsonSchema)]\nstruct Op{index} {{ name: String, owner: String, quantity: i64, tags: Vec<String>, active: bool, note: Option<String>, {extra} }}\n")
+        let extra = if edit.extra_field && index + 1 == edit.operations {
+            "extra: String,"
+        } else {
+            ""
+        };
+        format!(
+            "#[derive(serde::Deserialize, schemars::JsonSchema)]\nstruct Op{index} {{ name: String, owner: String, quantity: i64, tags: Vec<String>, active: bool, note: Option<String>, {extra} }}\n"
+        )
     };
     let tool = |index: usize| {
-        format!("#[tool(description = \"Create a thing of kind {index}.\")]\nasync fn op{index}(&self, Parameters(input): Parameters<Op{index}>) -> String {}\n", body(index, edit))
+        format!(
+            "#[tool(description = \"Create a thing of kind {index}.\")]\nasync fn op{index}(&self, Parameters(input): Parameters<Op{index}>) -> String {}\n",
+            body(index, edit)
+        )
     };
     format!(
         r#"#![allow(dead_code)]

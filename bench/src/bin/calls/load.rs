@@ -23,7 +23,11 @@ impl Connection {
     pub async fn open(address: SocketAddr) -> Result<Self> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
-        Ok(Self { stream, answer: Vec::with_capacity(1 << 16), checked: Vec::new() })
+        Ok(Self {
+            stream,
+            answer: Vec::with_capacity(1 << 16),
+            checked: Vec::new(),
+        })
     }
 
     async fn fill(&mut self) -> Result<()> {
@@ -39,12 +43,18 @@ impl Connection {
         self.answer.clear();
         let start = loop {
             self.fill().await?;
-            if let Some(end) = self.answer.windows(4).position(|window| window == b"\r\n\r\n") {
+            if let Some(end) = self
+                .answer
+                .windows(4)
+                .position(|window| window == b"\r\n\r\n")
+            {
                 break end + 4;
             }
         };
         let head = std::str::from_utf8(&self.answer[..start]).map_err(Error::other)?;
-        let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse::<usize>().ok());
+        let length = head
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse::<usize>().ok());
         let is_success = head.starts_with("HTTP/1.1 20");
         while self.answer.len() < start + length.unwrap_or(0) {
             self.fill().await?;
@@ -55,7 +65,10 @@ impl Connection {
         }
         let text = String::from_utf8_lossy(body);
         if !is_success || !exchange.marks.iter().all(|mark| text.contains(mark)) {
-            return Err(Error::other(format!("not a success: {:.600}", String::from_utf8_lossy(&self.answer))));
+            return Err(Error::other(format!(
+                "not a success: {:.600}",
+                String::from_utf8_lossy(&self.answer)
+            )));
         }
         self.checked = body.to_vec();
         Ok(())
@@ -63,7 +76,11 @@ impl Connection {
 }
 
 /// Keeps every connection busy for `time`, and returns how many answers came in how long.
-pub async fn drive(address: SocketAddr, exchange: &Exchange, time: Duration) -> Result<(u64, Duration)> {
+pub async fn drive(
+    address: SocketAddr,
+    exchange: &Exchange,
+    time: Duration,
+) -> Result<(u64, Duration)> {
     let mut connections = Vec::new();
     for _ in 0..CONNECTIONS {
         connections.push(Connection::open(address).await?);

@@ -20,7 +20,11 @@ async fn main() -> std::io::Result<()> {
         ["--instructions"] => return instructions::count().await,
         ["--chart", path] => Some(*path),
         [] => None,
-        _ => return Err(std::io::Error::other("usage: calls [--chart FILE | --instructions]")),
+        _ => {
+            return Err(std::io::Error::other(
+                "usage: calls [--chart FILE | --instructions]",
+            ));
+        }
     };
     rates::against_peers(chart).await?;
     rates::among_many_tools().await?;

@@ -22,58 +22,109 @@ struct Rate {
 async fn measure(server: &Server, exchange: &Exchange) -> Result<Rate> {
     let before = server.cpu_seconds()?;
     let (answers, time) = drive(server.address, exchange, Duration::from_secs(1)).await?;
-    Ok(Rate { per_second: answers as f64 / time.as_secs_f64(), per_cpu_second: answers as f64 / (server.cpu_seconds()? - before) })
+    Ok(Rate {
+        per_second: answers as f64 / time.as_secs_f64(),
+        per_cpu_second: answers as f64 / (server.cpu_seconds()? - before),
+    })
 }
 
 /// The median of the rounds' ratios.
 fn ratio(rates: &[Rate], base: &[Rate], of: fn(&Rate) -> f64) -> f64 {
-    median(rates.iter().zip(base).map(|(rate, base)| of(rate) / of(base)).collect())
+    median(
+        rates
+            .iter()
+            .zip(base)
+            .map(|(rate, base)| of(rate) / of(base))
+            .collect(),
+    )
 }
 
 fn cell(rates: &[Rate], base: &[Rate]) -> String {
-    format!("{:.2} ({:.2})", ratio(rates, base, |rate| rate.per_second), ratio(rates, base, |rate| rate.per_cpu_second))
+    format!(
+        "{:.2} ({:.2})",
+        ratio(rates, base, |rate| rate.per_second),
+        ratio(rates, base, |rate| rate.per_cpu_second)
+    )
 }
 
 pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
     let toolroute = Server::start(sibling("serve_toolroute")?, &[])?;
     let rmcp = Server::start(sibling("serve_rmcp")?, &[])?;
-    let python = std::env::var_os("FASTMCP_PYTHON").ok_or(Error::other("run this through bench/run"))?;
-    let fastmcp = Server::start(python, &[concat!(env!("CARGO_MANIFEST_DIR"), "/serve_fastmcp.py"), &toolroute.address.to_string()])?;
-    println!("Requests a second, as a ratio; in brackets, the same for each second of the server's processor time.\n");
-    println!("| Job | Revision | REST, a second | toolroute ÷ REST | rmcp ÷ REST | FastMCP ÷ REST | toolroute ÷ rmcp |\n|---|---|--:|--:|--:|--:|--:|");
+    let python =
+        std::env::var_os("FASTMCP_PYTHON").ok_or(Error::other("run this through bench/run"))?;
+    let fastmcp = Server::start(
+        python,
+        &[
+            concat!(env!("CARGO_MANIFEST_DIR"), "/serve_fastmcp.py"),
+            &toolroute.address.to_string(),
+        ],
+    )?;
+    println!(
+        "Requests a second, as a ratio; in brackets, the same for each second of the server's processor time.\n"
+    );
+    println!(
+        "| Job | Revision | REST, a second | toolroute ÷ REST | rmcp ÷ REST | FastMCP ÷ REST | toolroute ÷ rmcp |\n|---|---|--:|--:|--:|--:|--:|"
+    );
     let mut bars = Vec::new();
     for job in Job::ALL {
         let (mut rest, mut by_era) = (Vec::new(), [[(); 3]; 2].map(|era| era.map(|()| Vec::new())));
         for round in 0..ROUNDS {
             rest.push(measure(&toolroute, &job.rest()).await?);
             for (era, rates) in Era::BOTH.into_iter().zip(&mut by_era) {
-                let servers = [&toolroute, &rmcp, &fastmcp].into_iter().take(if round < FASTMCP_ROUNDS { 3 } else { 2 });
+                let servers = [&toolroute, &rmcp, &fastmcp]
+                    .into_iter()
+                    .take(if round < FASTMCP_ROUNDS { 3 } else { 2 });
                 for (server, rates) in servers.zip(rates) {
-                    crate::load::Connection::open(server.address).await?.exchange(&job.mcp(era)).await?;
+                    crate::load::Connection::open(server.address)
+                        .await?
+                        .exchange(&job.mcp(era))
+                        .await?;
                     rates.push(measure(server, &job.mcp(era)).await?);
                 }
             }
         }
         for (era, rates) in Era::BOTH.into_iter().zip(&by_era) {
-            let shares = rates.each_ref().map(|rates| ratio(rates, &rest, |rate| rate.per_second));
+            let shares = rates
+                .each_ref()
+                .map(|rates| ratio(rates, &rest, |rate| rate.per_second));
             let direct = median(rest.iter().map(|rate| rate.per_second).collect());
-            let cells = [cell(&rates[0], &rest), cell(&rates[1], &rest), format!("{:.4}", shares[2]), cell(&rates[0], &rates[1])];
-            println!("| {} | {} | {direct:.0} | {} |", job.title(), era.revision(), cells.join(" | "));
+            let cells = [
+                cell(&rates[0], &rest),
+                cell(&rates[1], &rest),
+                format!("{:.4}", shares[2]),
+                cell(&rates[0], &rates[1]),
+            ];
+            println!(
+                "| {} | {} | {direct:.0} | {} |",
+                job.title(),
+                era.revision(),
+                cells.join(" | ")
+            );
             bars.extend((era == Era::Modern).then_some((job.title(), shares)));
         }
     }
-    let [own, other] = [toolroute.memory("VmRSS")?, rmcp.memory("VmRSS")?].map(|bytes| bytes / f64::from(1 << 20));
-    println!("\nResident after the load: toolroute {own:.1} MiB, rmcp {other:.1} MiB, ratio {:.2}", own / other);
+    let [own, other] =
+        [toolroute.memory("VmRSS")?, rmcp.memory("VmRSS")?].map(|bytes| bytes / f64::from(1 << 20));
+    println!(
+        "\nResident after the load: toolroute {own:.1} MiB, rmcp {other:.1} MiB, ratio {:.2}",
+        own / other
+    );
     chart_path.map_or(Ok(()), |path| std::fs::write(path, chart::svg(&bars)))
 }
 
 pub async fn among_many_tools() -> Result<()> {
-    let (few, many) = (Server::start(sibling("serve_scale")?, &["20"])?, Server::start(sibling("serve_scale")?, &["2000"])?);
+    let (few, many) = (
+        Server::start(sibling("serve_scale")?, &["20"])?,
+        Server::start(sibling("serve_scale")?, &["2000"])?,
+    );
     let (exchange, mut rates) = (Job::Post.mcp(Era::Modern), [Vec::new(), Vec::new()]);
     for _ in 0..ROUNDS {
         rates[0].push(measure(&few, &exchange).await?);
         rates[1].push(measure(&many, &exchange).await?);
     }
-    println!("A call among 2,000 tools, as a share of the rate among 20: {}", cell(&rates[1], &rates[0]));
+    println!(
+        "A call among 2,000 tools, as a share of the rate among 20: {}",
+        cell(&rates[1], &rates[0])
+    );
     Ok(())
 }

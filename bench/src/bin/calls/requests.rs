@@ -13,7 +13,11 @@ impl Era {
     pub const BOTH: [Self; 2] = [Self::Legacy, Self::Modern];
 
     pub fn revision(self) -> &'static str {
-        if self == Self::Modern { "2026-07-28" } else { "2025-11-25" }
+        if self == Self::Modern {
+            "2026-07-28"
+        } else {
+            "2025-11-25"
+        }
     }
 }
 
@@ -46,17 +50,35 @@ fn http(line: &str, headers: &str, body: &str) -> Vec<u8> {
 }
 
 fn mcp(era: Era, method: &str, mut params: Value) -> Vec<u8> {
-    let mut headers = format!("Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {}\r\n", era.revision());
+    let mut headers = format!(
+        "Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: {}\r\n",
+        era.revision()
+    );
     if era == Era::Modern {
         params["_meta"] = json!({ "io.modelcontextprotocol/protocolVersion": era.revision(), "io.modelcontextprotocol/clientCapabilities": {} });
         headers += &format!("Mcp-Method: {method}\r\n");
-        headers.extend(params["name"].as_str().map(|name| format!("Mcp-Name: {name}\r\n")));
+        headers.extend(
+            params["name"]
+                .as_str()
+                .map(|name| format!("Mcp-Name: {name}\r\n")),
+        );
     }
-    http("POST /mcp", &headers, &json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string())
+    http(
+        "POST /mcp",
+        &headers,
+        &json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string(),
+    )
 }
 
 pub fn tool_call(era: Era, name: &str, arguments: Value) -> Exchange {
-    Exchange { request: mcp(era, "tools/call", json!({ "name": name, "arguments": arguments })), marks: SUCCESS }
+    Exchange {
+        request: mcp(
+            era,
+            "tools/call",
+            json!({ "name": name, "arguments": arguments }),
+        ),
+        marks: SUCCESS,
+    }
 }
 
 impl Job {
@@ -76,14 +98,20 @@ impl Job {
             Self::Get | Self::List => http("GET /items/item-42", "", ""),
             Self::Post => http("POST /items", "", &new_item("Fragile").to_string()),
         };
-        Exchange { request, marks: &SUCCESS[..1] }
+        Exchange {
+            request,
+            marks: &SUCCESS[..1],
+        }
     }
 
     pub fn mcp(self, era: Era) -> Exchange {
         match self {
             Self::Get => tool_call(era, "get_item", json!({ "id": "item-42" })),
             Self::Post => tool_call(era, "create_item", new_item("Fragile")),
-            Self::List => Exchange { request: mcp(era, "tools/list", json!({})), marks: &[r#""name":"op96""#, r#""name":"get_item""#] },
+            Self::List => Exchange {
+                request: mcp(era, "tools/list", json!({})),
+                marks: &[r#""name":"op96""#, r#""name":"get_item""#],
+            },
         }
     }
 }

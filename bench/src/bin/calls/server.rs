@@ -19,10 +19,22 @@ pub fn sibling(name: &str) -> Result<PathBuf> {
 impl Server {
     pub fn start(program: impl AsRef<OsStr>, arguments: &[&str]) -> Result<Self> {
         let mut command = Command::new("taskset");
-        command.args(["--cpu-list", "0"]).arg(program).args(arguments);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let line = child.stdout.take().and_then(|output| BufReader::new(output).lines().next());
-        let address = line.ok_or(Error::other("the server did not start"))??.parse().map_err(Error::other)?;
+        command
+            .args(["--cpu-list", "0"])
+            .arg(program)
+            .args(arguments);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let line = child
+            .stdout
+            .take()
+            .and_then(|output| BufReader::new(output).lines().next());
+        let address = line
+            .ok_or(Error::other("the server did not start"))??
+            .parse()
+            .map_err(Error::other)?;
         Ok(Self { address, child })
     }
 
@@ -33,14 +45,29 @@ impl Server {
     /// The processor time of the serving thread, the kernel's share included.
     pub fn cpu_seconds(&self) -> Result<f64> {
         let text = std::fs::read_to_string(self.proc_file("schedstat"))?;
-        Ok(text.split(' ').next().unwrap_or_default().parse::<f64>().map_err(Error::other)? / 1e9)
+        Ok(text
+            .split(' ')
+            .next()
+            .unwrap_or_default()
+            .parse::<f64>()
+            .map_err(Error::other)?
+            / 1e9)
     }
 
     /// `VmRSS` or `VmHWM`, in bytes.
     pub fn memory(&self, field: &str) -> Result<f64> {
         let text = std::fs::read_to_string(self.proc_file("status"))?;
-        let line = text.lines().find(|line| line.starts_with(field)).unwrap_or_default();
-        Ok(line.split_whitespace().nth(1).unwrap_or_default().parse::<f64>().map_err(Error::other)? * 1024.0)
+        let line = text
+            .lines()
+            .find(|line| line.starts_with(field))
+            .unwrap_or_default();
+        Ok(line
+            .split_whitespace()
+            .nth(1)
+            .unwrap_or_default()
+            .parse::<f64>()
+            .map_err(Error::other)?
+            * 1024.0)
     }
 
     /// Makes `VmHWM` start again from `VmRSS`.

@@ -18,7 +18,11 @@ fn answer(bytes: usize) -> Exchange {
 
 fn arguments(bytes: usize) -> Exchange {
     const LINE: &str = "A line of a long note, with \"quotes\" in it.\n";
-    tool_call(Era::Modern, "create_item", new_item(&LINE.repeat(bytes / (LINE.len() + 3))))
+    tool_call(
+        Era::Modern,
+        "create_item",
+        new_item(&LINE.repeat(bytes / (LINE.len() + 3))),
+    )
 }
 
 async fn seconds(connection: &mut Connection, exchange: &Exchange) -> Result<f64> {
@@ -32,7 +36,10 @@ async fn seconds(connection: &mut Connection, exchange: &Exchange) -> Result<f64
 }
 
 pub async fn large_messages() -> Result<()> {
-    for (title, exchange) in [("answer", answer as fn(usize) -> Exchange), ("arguments", arguments)] {
+    for (title, exchange) in [
+        ("answer", answer as fn(usize) -> Exchange),
+        ("arguments", arguments),
+    ] {
         let server = Server::start(sibling("serve_toolroute")?, &[])?;
         let mut connection = Connection::open(server.address).await?;
         connection.exchange(&exchange(1000)).await?;
@@ -42,9 +49,14 @@ pub async fn large_messages() -> Result<()> {
         let peak = (server.memory("VmHWM")? - before) / MEGABYTE as f64;
         let (small, large, mut ratios) = (exchange(MEGABYTE / 10), exchange(MEGABYTE), Vec::new());
         for _ in 0..11 {
-            ratios.push(seconds(&mut connection, &large).await? / seconds(&mut connection, &small).await?);
+            ratios.push(
+                seconds(&mut connection, &large).await? / seconds(&mut connection, &small).await?,
+            );
         }
-        println!("1 MB of {title}: {:.1} times the time of 100 KB; peak memory {peak:.1} times the size", median(ratios));
+        println!(
+            "1 MB of {title}: {:.1} times the time of 100 KB; peak memory {peak:.1} times the size",
+            median(ratios)
+        );
     }
     Ok(())
 }
