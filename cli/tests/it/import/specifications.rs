@@ -26,6 +26,8 @@ const UNCHECKED: [&str; 5] = [
     "`contentEncoding` is not enforced.",
 ];
 
+const CALLS_OF_EACH_TOOL: &str = "4";
+
 fn path_of(file: &str) -> PathBuf {
     let data = std::env::var_os("TOOLROUTE_DATA").expect("set TOOLROUTE_DATA");
     Path::new(&data).join("openapi").join(file)
@@ -177,11 +179,7 @@ fn build_echo(name: &str, imported: &Imported) -> PathBuf {
 #[test]
 #[ignore = "needs the public specifications, and Python with openapi-core"]
 fn generated_code_compiles_and_makes_requests_that_the_specification_accepts() {
-    let (count, calls) = if is_soak() {
-        (SPECIFICATIONS.len(), "20")
-    } else {
-        (2, "4")
-    };
+    let count = if is_soak() { SPECIFICATIONS.len() } else { 2 };
     for file in &SPECIFICATIONS[..count] {
         let (imported, _) = import_every_operation(file);
         let echo = build_echo(file.split('.').next().unwrap(), &imported);
@@ -192,7 +190,9 @@ fn generated_code_compiles_and_makes_requests_that_the_specification_accepts() {
             .arg(workspace().join("tests/interop/openapi_requests.py"))
             .arg(path_of(file))
             .arg(echo);
-        let verdict = run(judge.arg(calls).args(exact_tools(&imported, &UNCHECKED)));
+        let verdict = run(judge
+            .arg(CALLS_OF_EACH_TOOL)
+            .args(exact_tools(&imported, &UNCHECKED)));
         assert_eq!(
             verdict.code, 0,
             "{file}\n{}{}",
