@@ -22,6 +22,8 @@ pub enum Permission {
     ReadMessages,
     SendMessages,
     ReadUsage,
+    ReadConnections,
+    RunAppTools,
 }
 
 impl Permission {
@@ -33,6 +35,8 @@ impl Permission {
         Self::ReadMessages,
         Self::SendMessages,
         Self::ReadUsage,
+        Self::ReadConnections,
+        Self::RunAppTools,
     ];
 }
 

@@ -90,11 +90,19 @@ struct Claim {
 
 async fn claim(State(state): State<AppState>, body: Body<Claim>) -> Result<Json<Value>> {
     let Json(claim) = body?;
+    let (workspace_id, owner_token) = redeem(&state, &claim.code, claim.name.as_deref()).await?;
+    Ok(Json(
+        json!({ "workspace_id": workspace_id, "owner_token": owner_token }),
+    ))
+}
+
+/// Spends a claim code, and returns the workspace's id and its new owner's token.
+pub async fn redeem(state: &AppState, code: &str, name: Option<&str>) -> Result<(String, String)> {
     let mut transaction = state.database.begin().await?;
     let workspace_id: String = sqlx::query_scalar(
         "DELETE FROM claim_codes WHERE code_hash = $1 AND expires_at > $2 RETURNING workspace_id",
     )
-    .bind(ids::hash(claim.code.trim()))
+    .bind(ids::hash(code.trim()))
     .bind(ids::now())
     .fetch_optional(&mut *transaction)
     .await?
@@ -106,13 +114,11 @@ async fn claim(State(state): State<AppState>, body: Body<Claim>) -> Result<Json<
     let owner_token = workspaces::set_owner(
         &mut transaction,
         &workspace_id,
-        checked_name(claim.name.as_deref(), "Owner")?,
+        checked_name(name, "Owner")?,
     )
     .await?;
     transaction.commit().await?;
-    Ok(Json(
-        json!({ "workspace_id": workspace_id, "owner_token": owner_token }),
-    ))
+    Ok((workspace_id, owner_token))
 }
 
 /// A misspelt field must not widen a key, so none is ignored.

@@ -7,8 +7,13 @@ use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::{AnyPool, SqlSafeStr};
 
 /// A released migration never changes; a new one is appended.
-const MIGRATIONS: &[(&str, &str)] =
-    &[("mailroom", include_str!("../migrations/0001_mailroom.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("mailroom", include_str!("../migrations/0001_mailroom.sql")),
+    (
+        "connections",
+        include_str!("../migrations/0002_connections.sql"),
+    ),
+];
 
 pub async fn open(url: &str) -> Result<AnyPool, sqlx::Error> {
     install_default_drivers();

@@ -3,8 +3,11 @@
 //! All policy lives in the REST handlers. The MCP tools come from
 //! `catalog.yaml`, and have no code of their own.
 
+mod assistant;
 mod auth;
 mod ceremonies;
+mod connections;
+mod console;
 mod database;
 mod error;
 mod ids;
@@ -21,6 +24,7 @@ mod workspaces;
 use std::fmt::Display;
 use std::time::Duration;
 
+pub use assistant::agent;
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 pub use error::Error;
@@ -29,6 +33,7 @@ use smtp::Smtp;
 use sqlx::AnyPool;
 use toolroute::{Mcp, SetupError, Tools};
 use toolroute_ledger::Ledger;
+use toolroute_ledger::connected::Apps;
 pub use workspaces::{Seed, claim_code, is_empty, seed};
 
 toolroute::catalog!(pub mod catalog = "mailroom", state = AppState);
@@ -38,6 +43,7 @@ toolroute::catalog!(pub mod catalog = "mailroom", state = AppState);
 pub struct AppState {
     database: AnyPool,
     ledger: Ledger,
+    apps: Apps,
     smtp: Option<Smtp>,
 }
 
@@ -82,6 +88,7 @@ impl AppState {
             .map_err(|error| unusable(&error))?;
         Ok(Self {
             database,
+            apps: Apps::new(ledger.clone()),
             ledger,
             smtp,
         })
@@ -104,7 +111,10 @@ pub async fn app(state: AppState) -> Result<(Router, Tools), SetupError> {
         .route_layer(operations::layer(&state))
         .route_layer(from_fn_with_state(state.clone(), auth::require_key))
         .merge(ceremonies::router())
+        .merge(connections::ceremonies())
+        .merge(console::router())
         .with_state(state.clone());
-    let tools = catalog::tools(api.clone(), state).await?;
+    let tools = catalog::tools(api.clone(), state.clone()).await?;
+    let api = api.merge(assistant::router(agent(state, tools.clone())?));
     Ok((api.route_service("/mcp", Mcp::new(tools.clone())), tools))
 }

@@ -12,7 +12,7 @@ use toolroute_ledger::{Call, Caller, Finding, Inquiry, LedgerLayer};
 use crate::auth::{Key, Permission};
 use crate::catalog::{self, Scope};
 use crate::error::{Error, Result};
-use crate::{AppState, send, sends};
+use crate::{AppState, connections, send, sends};
 
 /// It belongs inside `auth::require_key`.
 pub fn layer(state: &AppState) -> LedgerLayer {
@@ -51,6 +51,10 @@ async fn authorize(state: AppState, call: Call) -> std::result::Result<(), Respo
         "send_message" => {
             let Path(inbox_id): Path<String> = call.extract(&state).await?;
             send::authorize(&state, &key, &inbox_id).await.map(drop)
+        }
+        "run_app_tool" => {
+            let Path(id): Path<String> = call.extract(&state).await?;
+            connections::authorize(&state, &key, &id).await.map(drop)
         }
         // A new keyed operation is refused until its check is added here.
         name => Err(Error::missing_permission(format!(
@@ -113,12 +117,23 @@ async fn get(
     Extension(key): Extension<Key>,
     Input(wanted): Input<catalog::GetOperation>,
 ) -> Result<Json<OperationRecord>> {
-    // The record holds the response, so this takes what a replay takes.
-    key.require(Permission::SendMessages)?;
     let caller = caller(&key);
     let audit = state.ledger.audit(caller.tenant());
     let record = audit
         .operation_by_key(caller.principal(), &wanted.key)
         .await?;
-    record.map(Json).ok_or(Error::not_found("operation"))
+    // The record holds the response, so this takes what a replay of each of its attempts takes.
+    let permission = |name: &str| match name {
+        "run_app_tool" => Permission::RunAppTools,
+        _ => Permission::SendMessages,
+    };
+    let Some(record) = record else {
+        (key.require(Permission::SendMessages)).or(key.require(Permission::RunAppTools))?;
+        return Err(Error::not_found("operation"));
+    };
+    key.require(permission(&record.summary.name))?;
+    for attempt in &record.attempts {
+        key.require(permission(&attempt.name))?;
+    }
+    Ok(Json(record))
 }

@@ -1,7 +1,10 @@
 //! The mailroom's tests, in one binary.
 
+mod agent;
 mod ceremonies;
 mod client;
+mod connected;
+mod console;
 mod coverage;
 mod mail;
 mod official_clients;

@@ -6,6 +6,7 @@ use mailroom::Seed;
 use serde_json::{Value, json};
 use toolroute::testing::Parity;
 
+use crate::connected::{Upstream, connect, pinned};
 use crate::support::{Mailroom, PNG, request};
 
 /// A status, and an error's code.
@@ -25,6 +26,8 @@ struct World {
     sibling_inbox: String,
     message: String,
     attachment: String,
+    /// The arguments of a `run_app_tool`.
+    app_call: Value,
 }
 
 fn text(value: &Value) -> String {
@@ -33,7 +36,8 @@ fn text(value: &Value) -> String {
 
 impl World {
     async fn new() -> Self {
-        let mailroom = Mailroom::new().await;
+        let provider = format!("desk={}", Upstream::start().await.url);
+        let mailroom = Mailroom::new().await.with_providers(&[provider]).await;
         let (own, other) = (mailroom.seed().await, mailroom.seed().await);
         let key = &own.workspace_key;
         let project = mailroom
@@ -61,7 +65,10 @@ impl World {
                 json!({ "inbox_id": own.inbox_id, "message_id": message }),
             )
             .await;
+        let connection = json!({ "connection_id": connect(&mailroom, &own.owner_token).await });
+        let found = mailroom.json(key, "discover_app_tools", connection).await;
         Self {
+            app_call: pinned(&found["tools"][0], json!({ "title": "Printer" })),
             sibling_inbox: text(&sibling["id"]),
             attachment: text(&shown["attachments"][0]["id"]),
             message,
@@ -158,7 +165,36 @@ impl World {
             expected: [case.expected[0], WORKSPACE_ONLY, WORKSPACE_ONLY],
             ..case
         };
+        let mut app_call = self.app_call.clone();
+        let connection = text(
+            &app_call
+                .as_object_mut()
+                .unwrap()
+                .remove("connection_id")
+                .unwrap(),
+        );
         vec![
+            workspace_only(Case::new(
+                "list_connections",
+                "GET /v1/connections".into(),
+                json!({}),
+                OK,
+            )),
+            workspace_only(Case::new(
+                "discover_app_tools",
+                format!("GET /v1/connections/{connection}/tools"),
+                json!({ "connection_id": connection }),
+                OK,
+            )),
+            workspace_only(
+                Case::new(
+                    "run_app_tool",
+                    format!("POST /v1/connections/{connection}/runs"),
+                    json!({ "connection_id": connection, "operation_key": "parity" }),
+                    OK,
+                )
+                .with_body(app_call),
+            ),
             workspace_only(Case::new(
                 "list_projects",
                 "GET /v1/projects".into(),

@@ -21,6 +21,7 @@ pub struct Mailroom {
     pub state: AppState,
     pub app: Router,
     pub tools: Tools,
+    providers: Vec<String>,
     _folder: TempDir,
 }
 
@@ -56,8 +57,19 @@ impl Mailroom {
             state,
             app,
             tools,
+            providers: Vec::new(),
             _folder: folder,
         }
+    }
+
+    /// The same mailroom, with these settings of `--provider` too.
+    pub async fn with_providers(mut self, providers: &[String]) -> Self {
+        for provider in providers {
+            self.state = self.state.with_provider(provider).unwrap();
+        }
+        (self.app, self.tools) = mailroom::app(self.state.clone()).await.unwrap();
+        self.providers.extend_from_slice(providers);
+        self
     }
 
     /// Another mailroom with the same data.
@@ -69,7 +81,10 @@ impl Mailroom {
             .execute(self.state.database())
             .await
             .unwrap();
-        Self::open(folder).await
+        Self::open(folder)
+            .await
+            .with_providers(&self.providers)
+            .await
     }
 
     pub async fn seed(&self) -> mailroom::Seed {
@@ -159,6 +174,7 @@ pub fn command(database_url: &str) -> Command {
     command
         .env("DATABASE_URL", database_url)
         .env("MAILROOM_ADDR", "127.0.0.1:0")
+        .env_remove("MAILROOM_PROVIDERS")
         .env_remove("SMTP_URL");
     command
 }
