@@ -151,3 +151,21 @@ impl Approvals for Ledger {
         Box::pin(async { Ok(events::append(self, action, event).await?) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Were it to change, each stored action would lose its arguments, and an uncertain one its guard.
+    #[test]
+    fn the_stored_formula_stays_as_it_is() {
+        let principal = Principal::new("t", "p");
+        let mut proposal = Proposal::new("id".into(), principal, "o".into(), std::time::UNIX_EPOCH);
+        proposal.context = proposal.context.with_task("k");
+        proposal.arguments = Some(r#"{"b": 1.0, "a": "x"}"#.into());
+        assert_eq!(
+            subject_digest("s", &proposal),
+            "006c2bd0e7b484840cdbf7dad74eb7c3d28fd6160ceedfadf1b968946c6a5810"
+        );
+    }
+}

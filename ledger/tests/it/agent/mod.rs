@@ -2,6 +2,7 @@
 
 mod approvals;
 mod calls;
+mod random;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::SeqCst};
