@@ -93,7 +93,7 @@ impl LedgerBuilder {
     /// The function that finds out whether an uncertain operation had its effect.
     ///
     /// A repeat of the key calls it, and so does [`Ledger::reconcile`]. If it
-    /// panics, or takes longer than the lease, the finding is unknown. Without
+    /// panics, or takes more than 30 seconds, the finding is unknown. Without
     /// one, only a late result or [`Ledger::decide`] settles an operation.
     pub fn reconcile_with<F, Found>(mut self, reconcile: F) -> Self
     where

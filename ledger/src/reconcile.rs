@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
+use std::time::Duration;
 
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -13,6 +14,9 @@ use crate::audit::Conclusion;
 use crate::digest::is_identifier;
 use crate::store::{Details, Entry, Kind, Locked, StoredResponse, buffer};
 use crate::{Error, ErrorKind, Ledger, State};
+
+/// How long the API's function has to answer.
+const ASKING_TIME: Duration = Duration::from_secs(30);
 
 pub(crate) type Reconciler = Box<dyn Fn(Inquiry) -> BoxFuture<'static, Finding> + Send + Sync>;
 
@@ -293,16 +297,18 @@ impl Ledger {
                 None => Finding::unknown().note("The API has no reconciliation function."),
             }
         };
-        let finding =
-            match tokio::time::timeout(settings.lease, AssertUnwindSafe(asking).catch_unwind())
-                .await
-            {
-                Ok(Ok(finding)) => finding,
-                Ok(Err(_)) => Finding::unknown().note("The reconciliation function panicked."),
-                Err(_) => {
-                    Finding::unknown().note("The reconciliation function did not answer in time.")
-                }
-            };
+        let finding = match tokio::time::timeout(
+            ASKING_TIME,
+            AssertUnwindSafe(asking).catch_unwind(),
+        )
+        .await
+        {
+            Ok(Ok(finding)) => finding,
+            Ok(Err(_)) => Finding::unknown().note("The reconciliation function panicked."),
+            Err(_) => {
+                Finding::unknown().note("The reconciliation function did not answer in time.")
+            }
+        };
         finding.about(inquiry).await
     }
 }

@@ -11,5 +11,6 @@ pages! {
     Calls "docs/calls.md",
     Client "docs/client.md",
     Deployment "docs/deployment.md",
+    Ledger "docs/ledger.md",
     Testing "docs/testing.md",
 }

@@ -197,6 +197,10 @@ impl Selection {
         if let Some(cursor) = &query.cursor {
             let comparison = format!("{} <", self.order);
             self = self.and(&comparison, cursor);
+            // PostgreSQL does not carry a bound across the join, and would scan the other table from its end.
+            if self.dialect == Dialect::Postgres {
+                self = self.and("o.id <", cursor).and("s.operation_id <", cursor);
+            }
         }
         let limit = query.limit.unwrap_or(50);
         let rows = self

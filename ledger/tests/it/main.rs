@@ -3,7 +3,9 @@
 #[macro_use]
 mod database;
 mod agent;
+mod audit;
 mod keys;
+mod setup;
 mod support;
 mod uncertainty;
 

@@ -33,6 +33,12 @@ pub struct Shop {
     pub findings: Arc<Mutex<VecDeque<Finding>>>,
 }
 
+impl Shop {
+    pub fn runs(&self) -> usize {
+        self.runs.load(SeqCst)
+    }
+}
+
 #[toolroute::handler(charge)]
 async fn charge(
     State(shop): State<Shop>,
@@ -147,7 +153,7 @@ impl Api {
     }
 
     pub fn runs(&self) -> usize {
-        self.shop.runs.load(SeqCst)
+        self.shop.runs()
     }
 
     /// Sets what the handler does on its next run.

@@ -1,0 +1,96 @@
+//! Opening a ledger, and proving that it is in place.
+
+use futures_util::future::join_all;
+use toolroute::testing::Coverage;
+use toolroute_ledger::{ErrorKind, Ledger};
+
+use crate::catalog;
+use crate::support::{ANN, Api, Database, Shop};
+
+on_each_database! {
+    async fn many_can_open_one_database_at_once(database: Database) {
+        for ledger in join_all((0..6).map(|_| Ledger::connect(&database.url))).await {
+            ledger.unwrap().close().await;
+        }
+    }
+
+    async fn tables_from_a_later_release_are_left_alone(database: Database) {
+        Ledger::connect(&database.url).await.unwrap();
+        database.execute("INSERT INTO toolroute_migrations VALUES (999)").await.unwrap();
+
+        let error = Ledger::connect(&database.url).await.unwrap_err();
+
+        assert!(error.to_string().contains("upgrade toolroute-ledger"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_wrong_url_is_explained_and_not_shown() {
+    for url in ["ledger.db", "mysql://root:hunter2@db/app", ""] {
+        let error = Ledger::connect(url).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Invalid);
+        assert!(
+            error.to_string().contains("`sqlite:ledger.db`")
+                && !error.to_string().contains("hunter2")
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_ledger_in_memory_works_for_tests() {
+    let api = Api::new(&Database {
+        url: "sqlite::memory:".into(),
+        ..Database::sqlite().await
+    })
+    .await;
+
+    api.charge("k").await;
+
+    assert!(api.charge("k").await.is_replayed());
+    assert_eq!(api.story("k").await.attempts.len(), 2);
+}
+
+#[tokio::test]
+async fn coverage_reports_each_keyed_route_that_nothing_protects() {
+    let shop = Shop::default();
+    let bare = || {
+        Coverage::from_builder(catalog::tools(
+            catalog::router().with_state(shop.clone()),
+            shop.clone(),
+        ))
+        .bearer(ANN)
+    };
+
+    let findings = bare().check().await.unwrap_err().to_string();
+
+    assert_eq!(
+        findings
+            .matches("nothing protects its operation key")
+            .count(),
+        4,
+        "{findings}"
+    );
+    assert!(
+        findings.contains("`charge`") && !findings.contains("`touch`"),
+        "{findings}"
+    );
+    bare().own_keys().check().await.unwrap();
+    assert_eq!(shop.runs(), 0);
+}
+
+#[tokio::test]
+async fn coverage_finds_the_layer_without_running_or_recording_anything() {
+    let database = Database::sqlite().await;
+    let api = Api::new(&database).await;
+
+    Coverage::from_builder(catalog::tools(api.app.clone(), api.shop.clone()))
+        .bearer(ANN)
+        .check()
+        .await
+        .unwrap();
+
+    assert_eq!(
+        (api.runs(), database.dump(&["toolroute_journal"]).await),
+        (0, String::new())
+    );
+}
