@@ -6,6 +6,7 @@ mod client;
 mod connected;
 mod console;
 mod coverage;
+mod ledger;
 mod mail;
 mod official_clients;
 mod parity;

@@ -1,0 +1,16 @@
+//! Sending through the ledger, with real server processes.
+//!
+//! Each test runs on SQLite with an SMTP sink and, when ignored tests run, on PostgreSQL with Mailpit.
+
+#![cfg(unix)]
+
+#[macro_use]
+#[path = "../../../../ledger/tests/it/database.rs"]
+mod database;
+
+mod crashes;
+mod delivery;
+mod mail_server;
+mod office;
+mod parity;
+mod retries;
