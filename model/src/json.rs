@@ -86,7 +86,7 @@ impl<'a> Json<'a> {
     /// `None` for another type, and for a string with half a surrogate pair.
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if inner.as_bytes().contains(&b'\\') {
+        if memchr::memchr(b'\\', inner.as_bytes()).is_some() {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(Cow::Borrowed(inner))
@@ -143,15 +143,50 @@ impl<'a> Json<'a> {
 }
 
 /// Takes the next value and the separator after it; `None` at a closing bracket.
+///
+/// serde_json has judged the text already, so this only looks for the value's
+/// end. Asking serde_json again for each value doubles the cost of a call.
 fn take_value<'a>(rest: &mut &'a str) -> Option<Json<'a>> {
     let text = rest.trim_ascii_start();
-    if matches!(text.as_bytes().first(), None | Some(b']' | b'}')) {
-        return None;
+    let bytes = text.as_bytes();
+    let length = match bytes.first()? {
+        b']' | b'}' => return None,
+        b'"' => string_end(bytes, 0)?,
+        b'[' | b'{' => container_end(bytes)?,
+        _ => bytes
+            .iter()
+            .position(|byte| matches!(byte, b',' | b']' | b'}' | ..=b' '))?,
+    };
+    let (value, after) = text.split_at_checked(length)?;
+    *rest = after.trim_ascii_start().get(1..).unwrap_or_default();
+    Some(Json(value))
+}
+
+/// The offset after the string that opens at `start`.
+fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut offset = start + 1;
+    loop {
+        offset += memchr::memchr2(b'"', b'\\', bytes.get(offset..)?)?;
+        if bytes[offset] == b'"' {
+            return Some(offset + 1);
+        }
+        offset += 2;
     }
-    let value = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()?;
-    let after = text.get(value.get().len()..)?.trim_ascii_start();
-    *rest = after.get(1..).unwrap_or_default();
-    Some(value.into())
+}
+
+/// The offset after the array or object that `bytes` starts with.
+fn container_end(bytes: &[u8]) -> Option<usize> {
+    let (mut offset, mut depth) = (1, 1usize);
+    while depth > 0 {
+        match bytes.get(offset)? {
+            b'"' => offset = string_end(bytes, offset)? - 1,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        offset += 1;
+    }
+    Some(offset)
 }
 
 /// `text` as a JSON string.
@@ -278,6 +313,27 @@ mod tests {
     fn canonical_integers_keep_every_digit() {
         let large = Json::parse("[9007199254740993.0,9007199254740992]").unwrap();
         assert_eq!(large.canonical(), "[9007199254740993,9007199254740992]");
+    }
+
+    #[test]
+    fn values_end_where_json_says() {
+        let parts = [
+            r#""a\\""#,
+            r#""]\"}""#,
+            r#"{"k":["]",{}]}"#,
+            "-1.5e3",
+            "null",
+            "[ ]",
+        ];
+        let text = format!("[ {}\n]", parts.join(" ,\t"));
+        assert_eq!(
+            Json::parse(&text)
+                .unwrap()
+                .items()
+                .map(Json::text)
+                .collect::<Vec<_>>(),
+            parts
+        );
     }
 
     #[test]

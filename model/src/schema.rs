@@ -259,6 +259,14 @@ impl Schema {
             && (self.listed().is_empty() || !self.properties.is_empty())
     }
 
+    /// The position of a property. For a few, comparing names is cheaper than hashing one.
+    pub fn property_index(&self, name: &str) -> Option<usize> {
+        match self.properties.len() {
+            ..=16 => self.properties.keys().position(|own| own == name),
+            _ => self.properties.get_index_of(name),
+        }
+    }
+
     /// The schema of an object's member; `None` where the object is closed to it.
     pub fn member_schema(&self, name: &str) -> Option<&Schema> {
         if !self.describes_members() {

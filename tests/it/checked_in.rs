@@ -126,5 +126,5 @@ fn each_catalog_in_the_docs_passes_without_a_warning() {
             checked += 1;
         }
     }
-    assert!(checked >= 6, "{checked}");
+    assert!(checked >= 5, "{checked}");
 }

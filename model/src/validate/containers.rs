@@ -53,13 +53,13 @@ impl Validator<'_> {
             let Some(name) = key.as_str() else {
                 return self.refuse(at, || "has a key with half of a surrogate pair".to_owned());
             };
-            let declared = schema.properties.get_full(&*name);
+            let declared = schema.property_index(&name);
             let pointer = at.map(|parent| parent.member(&name, declared.is_some()));
             let pointer = pointer.as_ref();
             let (is_new, member_schema) = match declared {
-                Some((index, _, property)) => (
+                Some(index) => (
                     !std::mem::replace(&mut present[index], true),
-                    Some(property),
+                    Some(&schema.properties[index]),
                 ),
                 None => (others.insert(name.clone()), schema.member_schema(&name)),
             };

@@ -15,7 +15,7 @@ impl Validator<'_> {
             && schema.format.is_none()
             && schema.kind != Kind::Bytes;
         // Only a `\u` escape can make a well-formed string unreadable.
-        if is_free && !json.text().contains("\\u") {
+        if is_free && !has_unicode_escape(json.text()) {
             return true;
         }
         let Some(text) = json.as_str() else {
@@ -113,4 +113,8 @@ impl Validator<'_> {
             self.replace(json.text(), number.to_string());
         }
     }
+}
+
+fn has_unicode_escape(text: &str) -> bool {
+    memchr::memchr(b'\\', text.as_bytes()).is_some() && text.contains("\\u")
 }

@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 
 use axum::http::{HeaderMap, HeaderValue};
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::number::Number;
 
@@ -18,12 +16,6 @@ const MAX_CONTEXT_BYTES: usize = 4096;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Member<'a>(pub Option<Json<'a>>);
 
-impl<'de: 'a, 'a> Deserialize<'de> for Member<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&RawValue>::deserialize(deserializer).map(|raw| Self(Some(raw.into())))
-    }
-}
-
 impl<'a> Member<'a> {
     pub fn text(self) -> Option<Cow<'a, str>> {
         self.0?.as_str()
@@ -33,51 +25,75 @@ impl<'a> Member<'a> {
         self.0.filter(|json| !json.is_null())
     }
 
-    /// The members of an object, or none where this is absent or null.
-    fn object<T: Deserialize<'a> + Default>(self) -> Option<T> {
-        match self.value() {
-            None => Some(T::default()),
-            Some(json) if json.json_type() == JsonType::Object => {
-                serde_json::from_str(json.text()).ok()
+    /// The named members of an object, which may be absent or null.
+    /// `None` for another type, or if one of them is repeated.
+    fn members<const N: usize>(self, names: [&str; N]) -> Option<[Self; N]> {
+        let object = self.value().unwrap_or(Json::EMPTY_OBJECT);
+        let mut found = [Self(None); N];
+        for (key, value) in object.members() {
+            let key = key.as_str()?;
+            if let Some(index) = names.iter().position(|name| *name == key)
+                && found[index].0.replace(value).is_some()
+            {
+                return None;
             }
-            Some(_) => None,
         }
+        (object.json_type() == JsonType::Object).then_some(found)
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-struct Envelope<'a> {
-    jsonrpc: Member<'a>,
-    id: Member<'a>,
-    method: Member<'a>,
-    params: Member<'a>,
-    result: Member<'a>,
-    error: Member<'a>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
+#[derive(Default)]
 pub(super) struct Params<'a> {
     pub name: Member<'a>,
     pub arguments: Member<'a>,
     pub cursor: Member<'a>,
     pub protocol_version: Member<'a>,
-    #[serde(rename = "_meta")]
-    meta: Member<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
+#[derive(Default)]
 pub(crate) struct Meta<'a> {
-    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
     pub protocol_version: Member<'a>,
-    #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
     pub client_capabilities: Member<'a>,
-    #[serde(rename = "toolroute/context")]
     context: Member<'a>,
     traceparent: Member<'a>,
     tracestate: Member<'a>,
+}
+
+fn read_params(params: Member<'_>) -> Option<(Params<'_>, Meta<'_>)> {
+    let [name, arguments, meta, cursor, protocol_version] =
+        params.members(["name", "arguments", "_meta", "cursor", "protocolVersion"])?;
+    Some((
+        Params {
+            name,
+            arguments,
+            cursor,
+            protocol_version,
+        },
+        read_meta(meta)?,
+    ))
+}
+
+fn read_meta(meta: Member<'_>) -> Option<Meta<'_>> {
+    let [
+        protocol_version,
+        client_capabilities,
+        context,
+        traceparent,
+        tracestate,
+    ] = meta.members([
+        "io.modelcontextprotocol/protocolVersion",
+        "io.modelcontextprotocol/clientCapabilities",
+        "toolroute/context",
+        "traceparent",
+        "tracestate",
+    ])?;
+    Some(Meta {
+        protocol_version,
+        client_capabilities,
+        context,
+        traceparent,
+        tracestate,
+    })
 }
 
 pub(super) struct Message<'a> {
@@ -93,40 +109,33 @@ impl<'a> Message<'a> {
     /// An error comes with the id, if one could be read.
     pub fn parse(text: &'a str) -> Result<Self, (Option<&'a str>, RpcError)> {
         let invalid = |message: &str| RpcError::new(INVALID_REQUEST, message).bad_request();
-        let envelope: Envelope<'_> = match serde_json::from_str(text) {
-            Ok(envelope) if text.trim_ascii_start().starts_with('{') => envelope,
-            _ if Json::parse(text).is_ok() => {
-                return Err((
+        let json = Json::parse(text).map_err(|_| (None, not_json()))?;
+        let [jsonrpc, stated_id, stated_method, params, result, error] = Member(Some(json))
+            .members(["jsonrpc", "id", "method", "params", "result", "error"])
+            .ok_or_else(|| {
+                (
                     None,
                     invalid("A JSON-RPC message is an object, with each key once."),
-                ));
-            }
-            _ => return Err((None, not_json())),
-        };
+                )
+            })?;
         let is_valid_id = |id: Json<'_>| {
             id.json_type() == JsonType::String || matches!(id.as_number(), Some(Number::Integer(_)))
         };
-        let id = envelope.id.0.filter(|&id| is_valid_id(id)).map(Json::text);
-        let method = envelope.method.text();
-        let is_response = envelope.method.0.is_none()
-            && (envelope.result.0.is_some() || envelope.error.0.is_some());
-        let fault = match () {
-            () if envelope.jsonrpc.text().as_deref() != Some("2.0") => {
-                r#"A JSON-RPC message has "jsonrpc": "2.0"."#
-            }
-            () if !is_response && method.is_none() => {
-                "A JSON-RPC request has a `method`, which is a string."
-            }
-            () if !is_response && id.is_none() && envelope.id.0.is_some() => {
-                "A request's `id` is a string or an integer."
-            }
-            () => {
-                let params = envelope
-                    .params
-                    .object::<Params<'_>>()
-                    .and_then(|params| params.meta.object().map(|meta| (params, meta)));
-                return Ok(Self { id, method, params });
-            }
+        let id = stated_id.0.filter(|&id| is_valid_id(id)).map(Json::text);
+        let method = stated_method.text();
+        let is_response = stated_method.0.is_none() && (result.0.is_some() || error.0.is_some());
+        let fault = if jsonrpc.text().as_deref() != Some("2.0") {
+            r#"A JSON-RPC message has "jsonrpc": "2.0"."#
+        } else if !is_response && method.is_none() {
+            "A JSON-RPC request has a `method`, which is a string."
+        } else if !is_response && id.is_none() && stated_id.0.is_some() {
+            "A request's `id` is a string or an integer."
+        } else {
+            return Ok(Self {
+                id,
+                method,
+                params: read_params(params),
+            });
         };
         Err((id, invalid(fault)))
     }
@@ -140,7 +149,7 @@ impl<'a> Meta<'a> {
     /// For a channel that has `_meta` as text of its own.
     #[cfg(feature = "rmcp")]
     pub fn parse(text: &'a str) -> Self {
-        serde_json::from_str(text).unwrap_or_default()
+        read_meta(Member(Json::parse(text).ok())).unwrap_or_default()
     }
 
     pub fn call_context(&self) -> Result<CallContext, RpcError> {

@@ -160,6 +160,13 @@ fn check_media_types(headers: &HeaderMap) -> Result<(), Reply> {
             "Send `Content-Type: application/json`.",
         ));
     }
+    // What nearly every client sends needs no parsing.
+    if headers
+        .get(header::ACCEPT)
+        .is_some_and(|line| line.as_bytes().starts_with(b"application/json,"))
+    {
+        return Ok(());
+    }
     let mut ranges = headers
         .get_all(header::ACCEPT)
         .iter()

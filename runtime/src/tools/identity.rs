@@ -65,17 +65,8 @@ impl Tools {
     pub(crate) async fn identify(&self, source: &Parts) -> Result<Identity, Response> {
         let shared = &self.0.shared;
         // The extractor may change its copy, so the call gets its own.
-        let (
-            own,
-            Parts {
-                headers,
-                extensions,
-                ..
-            },
-        ) = (
-            shared.forwarding.fresh(source),
-            shared.forwarding.fresh(source),
-        );
+        let own = shared.forwarding.fresh(source);
+        let (headers, extensions) = (own.headers.clone(), own.extensions.clone());
         let mut extraction = (shared.authenticate)(own);
         match flight::contain(shared.limits.call_time, &mut extraction).await {
             Ok(Ok(caller)) => Ok(Identity {

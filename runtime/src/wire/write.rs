@@ -57,7 +57,7 @@ pub(crate) fn write(
     let mut others = Vec::new();
     for (key, value) in arguments.members() {
         let name = key.as_str().unwrap_or_default();
-        match operation.input.properties.get_index_of(&*name) {
+        match operation.input.property_index(&name) {
             Some(index) => declared[index] = Some(value),
             None => others.push((name, value)),
         }
