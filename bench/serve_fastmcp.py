@@ -21,7 +21,7 @@ def credential() -> dict[str, str]:
 async def get_item(id: str) -> str:
     """Show an item."""
     response = await api.get(f"/items/{id}", headers=credential())
-    return response.raise_for_status().text
+    return str(response.raise_for_status().text)
 
 
 async def create_item(
@@ -30,7 +30,7 @@ async def create_item(
     """Create an item."""
     item = {"name": name, "owner": owner, "quantity": quantity, "tags": tags, "active": active, "note": note}
     response = await api.post("/items", json=item, headers=credential())
-    return response.raise_for_status().text
+    return str(response.raise_for_status().text)
 
 
 def exit_when_input_closes() -> None:

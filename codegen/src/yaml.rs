@@ -397,8 +397,10 @@ fn syntax_error(source: &str, error: &ScanError) -> Diagnostic {
         return too_deep(span);
     } else if indentation.contains('\t') {
         "this line is indented with a tab; YAML wants spaces"
-    } else if indentation.contains('\u{a0}') {
-        "this line is indented with a no-break space; YAML wants ordinary spaces"
+    } else if line.contains('\u{a0}') || source[..start].contains(":\u{a0}") {
+        "there is a no-break space here or after a colon above, as in copied text; YAML wants ordinary spaces"
+    } else if line.starts_with("```") {
+        "this is a Markdown code fence; remove both fence lines"
     } else if cause.contains("escape") {
         "inside double quotes a backslash starts an escape; use single quotes"
     } else if line.contains(['{', '[']) {

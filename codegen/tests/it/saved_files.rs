@@ -115,3 +115,17 @@ fn a_file_that_is_not_utf8_or_is_missing_gets_the_cause() {
         );
     }
 }
+
+#[test]
+fn text_copied_from_a_page_gets_the_cause() {
+    assert!(
+        process(&format!("```yaml\n{CLEAN}```\n"))
+            .0
+            .contains("Markdown code fence")
+    );
+    assert!(
+        process(&CLEAN.replace("version: ", "version:\u{a0}"))
+            .0
+            .contains("no-break space")
+    );
+}

@@ -48,7 +48,7 @@ async fn send_until_killed(
             let key = format!("k{round}-{sender}-{number}");
             let mut send = Send {
                 key,
-                is_outside: (round + sender + number) % 2 == 0,
+                is_outside: (round + sender + number).is_multiple_of(2),
                 acknowledged: None,
             };
             let reply = office.try_send(&url, &send.key, &send.letter(office)).await;
