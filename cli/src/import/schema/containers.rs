@@ -95,6 +95,10 @@ impl<'d> Converter<'_, 'd> {
         } else if is_free_form || needs_others || !rest.is_empty() {
             schema.additional_properties = self.convert(&rest, &[], &within(at, "*")).map(Box::new);
         }
+        // It needs more properties than it admits.
+        if needs_others && schema.additional_properties.is_none() {
+            return None;
+        }
         for key in UNENFORCED_IN_OBJECTS {
             let stated =
                 parts::values(parts, key).filter(|node| node.json() != r#"{"type":"string"}"#);
