@@ -104,7 +104,8 @@ impl<'c> Comparison<'c> {
                 return findings;
             }
         }
-        let lists_all = old.kind == Kind::Boolean && new.listed().len() == 2;
+        let lists_all =
+            old.kind == Kind::Boolean && new.kind == Kind::Boolean && new.listed().len() == 2;
         if !new.listed().is_empty() && !lists_all {
             findings.add(Breaking, format!("now admits only {}", list(new.listed())));
         }

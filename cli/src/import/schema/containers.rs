@@ -84,6 +84,10 @@ impl<'d> Converter<'_, 'd> {
             property.private |= looks_like_secret(name);
             schema.properties.insert((*name).to_owned(), property);
         }
+        let needed = schema.properties.values().filter(|own| !own.optional);
+        if needed.count() as u64 > schema.max_properties.unwrap_or(u64::MAX) {
+            return None;
+        }
         let mut rest: Vec<_> = limits.iter().map(|(_, node)| *node).collect();
         if rest.is_empty() {
             rest.extend(parts::values(parts, "unevaluatedProperties"));

@@ -89,7 +89,7 @@ fn schema(rng: &mut Rng, depth: usize, may_refer: bool) -> Value {
 }
 
 fn seeds() -> std::ops::Range<u64> {
-    0..if is_soak() { 3000 } else { 100 }
+    0..if is_soak() { 3000 } else { 400 }
 }
 
 #[test]
