@@ -64,6 +64,7 @@ impl<'a> Json<'a> {
         self.0
     }
 
+    #[inline]
     pub fn json_type(self) -> JsonType {
         match self.0.as_bytes().first() {
             Some(b'"') => JsonType::String,
@@ -84,9 +85,10 @@ impl<'a> Json<'a> {
     }
 
     /// `None` for another type, and for a string with half a surrogate pair.
+    #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if memchr::memchr(b'\\', inner.as_bytes()).is_some() {
+        if find(inner.as_bytes(), b'\\', b'\\').is_some() {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(Cow::Borrowed(inner))
@@ -107,6 +109,23 @@ impl<'a> Json<'a> {
     pub fn members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
         let mut rest = self.0.strip_prefix('{').unwrap_or_default();
         std::iter::from_fn(move || Some((take_value(&mut rest)?, take_value(&mut rest)?)))
+    }
+
+    /// Each scalar and each bracket, in one pass however deeply they nest.
+    pub fn tokens(self) -> impl Iterator<Item = &'a str> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let start = (rest.bytes()).position(|byte| !matches!(byte, b',' | b':' | ..=b' '))?;
+            let bytes = &rest.as_bytes()[start..];
+            let length = match bytes[0] {
+                b'[' | b']' | b'{' | b'}' => 1,
+                b'"' => string_end(bytes, 0)?,
+                _ => word_end(bytes).unwrap_or(bytes.len()),
+            };
+            let token;
+            (token, rest) = rest[start..].split_at_checked(length)?;
+            Some(token)
+        })
     }
 
     pub fn get(self, name: &str) -> Option<Json<'a>> {
@@ -153,25 +172,38 @@ fn take_value<'a>(rest: &mut &'a str) -> Option<Json<'a>> {
         b']' | b'}' => return None,
         b'"' => string_end(bytes, 0)?,
         b'[' | b'{' => container_end(bytes)?,
-        _ => bytes
-            .iter()
-            .position(|byte| matches!(byte, b',' | b']' | b'}' | ..=b' '))?,
+        _ => word_end(bytes)?,
     };
     let (value, after) = text.split_at_checked(length)?;
     *rest = after.trim_ascii_start().get(1..).unwrap_or_default();
     Some(Json(value))
 }
 
+/// The first of two bytes. Most keys and values end before a vectorised search would pay.
+#[inline]
+pub(crate) fn find(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
+    let (near, far) = bytes.split_at(bytes.len().min(16));
+    match near.iter().position(|&byte| byte == one || byte == other) {
+        None if !far.is_empty() => Some(near.len() + memchr::memchr2(one, other, far)?),
+        found => found,
+    }
+}
+
 /// The offset after the string that opens at `start`.
 fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut offset = start + 1;
     loop {
-        offset += memchr::memchr2(b'"', b'\\', bytes.get(offset..)?)?;
+        offset += find(bytes.get(offset..)?, b'"', b'\\')?;
         if bytes[offset] == b'"' {
             return Some(offset + 1);
         }
         offset += 2;
     }
+}
+
+/// The offset after the number, boolean or null that `bytes` starts with.
+fn word_end(bytes: &[u8]) -> Option<usize> {
+    (bytes.iter()).position(|byte| matches!(byte, b',' | b']' | b'}' | ..=b' '))
 }
 
 /// The offset after the array or object that `bytes` starts with.
@@ -220,8 +252,8 @@ pub fn lay_out(json: Json<'_>, indent: usize, width: usize, out: &mut String) {
 
 /// Whether `text` has more than `limit` brackets open at once.
 pub fn nests_deeper_than(text: &[u8], limit: usize) -> bool {
-    // Counting vectorises, and settles nearly every real request.
-    if text.iter().filter(|&&byte| byte | 0x20 == b'{').count() <= limit {
+    // Counting the opening brackets settles nearly every real request.
+    if text.len() <= limit || memchr::memchr2_iter(b'[', b'{', text).nth(limit).is_none() {
         return false;
     }
     let mut depth = 0usize;

@@ -7,6 +7,7 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 use toolroute_codegen::__private::yaml::{self, Node};
 use toolroute_codegen::__private::{Diagnostic, Level, Report, read_text};
+use toolroute_model::json::Json;
 use toolroute_model::words;
 
 use super::node::Lookup;
@@ -41,7 +42,10 @@ pub fn read(path: &Path) -> Source {
             };
         }
     };
-    let yaml::Document { root, mut faults } = yaml::parse(&text, MAX_BYTES);
+    let yaml::Document { root, mut faults } = match Json::parse(&text) {
+        Ok(json) => yaml::from_json(&text, json),
+        Err(_) => yaml::parse(&text, MAX_BYTES),
+    };
     match &root {
         Some(root) => {
             // Real files repeat keys and hold tags, mostly in examples.

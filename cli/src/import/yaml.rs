@@ -34,6 +34,21 @@ impl Yaml {
             .map_or_else(|| Self::Bare(escape_unprintable(value.text())), Self::text)
     }
 
+    /// What the value's own text leaves of `room`, which spares writing a line that cannot fit.
+    fn room_left(&self, room: usize) -> Option<usize> {
+        let room = room.checked_sub(1)?;
+        match self {
+            Self::Bare(text) | Self::Text(text) => room.checked_sub(text.len()),
+            Self::List(items) | Self::Lines(items) => {
+                (items.iter()).try_fold(room, |room, item| item.room_left(room))
+            }
+            Self::Map(entries) | Self::Block(entries) => (entries.iter())
+                .try_fold(room, |room, (key, value)| {
+                    value.room_left(room.checked_sub(key.len())?)
+                }),
+        }
+    }
+
     /// The value on one line, if it may stand on one.
     fn flow(&self, is_inner: bool) -> Option<String> {
         Some(match self {
@@ -67,8 +82,9 @@ impl Yaml {
 
     fn write_after(&self, lead: &str, indent: usize, out: &mut String) {
         let is_scalar = matches!(self, Self::Bare(_) | Self::Text(_));
-        if let Some(line) = self
-            .flow(false)
+        if let Some(line) = (is_scalar || self.room_left(WIDTH).is_some())
+            .then(|| self.flow(false))
+            .flatten()
             .filter(|line| is_scalar || line.len() < 3 || lead.len() + line.len() < WIDTH)
         {
             return out.extend([lead, " ", &line, "\n"]);

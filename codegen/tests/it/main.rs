@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod fuzz;
+mod json;
 mod limits;
 mod saved_files;
 

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use smallvec::SmallVec;
+
 use super::{At, Validator, violation};
 use crate::json::Json;
 use crate::schema::Schema;
@@ -45,7 +47,7 @@ impl Validator<'_> {
         if !schema.branches().is_empty() {
             return bounds == [None, None] || self.size(json.members().count(), bounds, units, at);
         }
-        let mut present = vec![false; schema.properties.len()];
+        let mut present = SmallVec::<[bool; 32]>::from_elem(false, schema.properties.len());
         let mut others: HashSet<Cow<'_, str>> = HashSet::new();
         let (mut valid, mut length) = (true, 0);
         for (key, value) in json.members() {

@@ -116,5 +116,5 @@ impl Validator<'_> {
 }
 
 fn has_unicode_escape(text: &str) -> bool {
-    memchr::memchr(b'\\', text.as_bytes()).is_some() && text.contains("\\u")
+    crate::json::find(text.as_bytes(), b'\\', b'\\').is_some() && text.contains("\\u")
 }
