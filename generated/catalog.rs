@@ -757,50 +757,68 @@ pub mod operations {
     pub trait run_app_tool: Sized {
         const HANDLER: Handler<Self>;
     }
-    pub mod create_inbox {
-        use super::Handler;
-        #[diagnostic::on_unimplemented(
-            message = "`create_inbox::workspace` has no handler",
-            label = "nothing serves `POST /v1/inboxes`",
-            note = "put `#[toolroute::handler(create_inbox::workspace)]` on its handler, or write `toolroute::mounted!(create_inbox::workspace);`"
-        )]
-        pub trait workspace: Sized {
-            const HANDLER: Handler<Self>;
-        }
-        #[diagnostic::on_unimplemented(
-            message = "`create_inbox::project` has no handler",
-            label = "nothing serves `POST /v1/projects/{{project_id}}/inboxes`",
-            note = "put `#[toolroute::handler(create_inbox::project)]` on its handler, or write `toolroute::mounted!(create_inbox::project);`"
-        )]
-        pub trait project: Sized {
-            const HANDLER: Handler<Self>;
-        }
+    pub trait create_inbox: __by_scope::create_inbox::NamesScope {
+        const HANDLER: Handler<Self>;
     }
-    pub mod get_usage {
-        use super::Handler;
-        #[diagnostic::on_unimplemented(
-            message = "`get_usage::workspace` has no handler",
-            label = "nothing serves `GET /v1/usage`",
-            note = "put `#[toolroute::handler(get_usage::workspace)]` on its handler, or write `toolroute::mounted!(get_usage::workspace);`"
-        )]
-        pub trait workspace: Sized {
-            const HANDLER: Handler<Self>;
+    pub trait get_usage: __by_scope::get_usage::NamesScope {
+        const HANDLER: Handler<Self>;
+    }
+    pub mod __by_scope {
+        pub mod create_inbox {
+            use super::super::Handler;
+            #[diagnostic::on_unimplemented(
+                message = "`create_inbox` has a route for each scope, so its handler must name one",
+                label = "write the scope too, as in `create_inbox::workspace`"
+            )]
+            pub trait NamesScope: Sized {}
+            #[diagnostic::on_unimplemented(
+                message = "`create_inbox::workspace` has no handler",
+                label = "nothing serves `POST /v1/inboxes`",
+                note = "put `#[toolroute::handler(create_inbox::workspace)]` on its handler, or write `toolroute::mounted!(create_inbox::workspace);`"
+            )]
+            pub trait workspace: Sized {
+                const HANDLER: Handler<Self>;
+            }
+            #[diagnostic::on_unimplemented(
+                message = "`create_inbox::project` has no handler",
+                label = "nothing serves `POST /v1/projects/{{project_id}}/inboxes`",
+                note = "put `#[toolroute::handler(create_inbox::project)]` on its handler, or write `toolroute::mounted!(create_inbox::project);`"
+            )]
+            pub trait project: Sized {
+                const HANDLER: Handler<Self>;
+            }
         }
-        #[diagnostic::on_unimplemented(
-            message = "`get_usage::project` has no handler",
-            label = "nothing serves `GET /v1/projects/{{project_id}}/usage`",
-            note = "put `#[toolroute::handler(get_usage::project)]` on its handler, or write `toolroute::mounted!(get_usage::project);`"
-        )]
-        pub trait project: Sized {
-            const HANDLER: Handler<Self>;
-        }
-        #[diagnostic::on_unimplemented(
-            message = "`get_usage::inbox` has no handler",
-            label = "nothing serves `GET /v1/inboxes/{{inbox_id}}/usage`",
-            note = "put `#[toolroute::handler(get_usage::inbox)]` on its handler, or write `toolroute::mounted!(get_usage::inbox);`"
-        )]
-        pub trait inbox: Sized {
-            const HANDLER: Handler<Self>;
+        pub mod get_usage {
+            use super::super::Handler;
+            #[diagnostic::on_unimplemented(
+                message = "`get_usage` has a route for each scope, so its handler must name one",
+                label = "write the scope too, as in `get_usage::workspace`"
+            )]
+            pub trait NamesScope: Sized {}
+            #[diagnostic::on_unimplemented(
+                message = "`get_usage::workspace` has no handler",
+                label = "nothing serves `GET /v1/usage`",
+                note = "put `#[toolroute::handler(get_usage::workspace)]` on its handler, or write `toolroute::mounted!(get_usage::workspace);`"
+            )]
+            pub trait workspace: Sized {
+                const HANDLER: Handler<Self>;
+            }
+            #[diagnostic::on_unimplemented(
+                message = "`get_usage::project` has no handler",
+                label = "nothing serves `GET /v1/projects/{{project_id}}/usage`",
+                note = "put `#[toolroute::handler(get_usage::project)]` on its handler, or write `toolroute::mounted!(get_usage::project);`"
+            )]
+            pub trait project: Sized {
+                const HANDLER: Handler<Self>;
+            }
+            #[diagnostic::on_unimplemented(
+                message = "`get_usage::inbox` has no handler",
+                label = "nothing serves `GET /v1/inboxes/{{inbox_id}}/usage`",
+                note = "put `#[toolroute::handler(get_usage::inbox)]` on its handler, or write `toolroute::mounted!(get_usage::inbox);`"
+            )]
+            pub trait inbox: Sized {
+                const HANDLER: Handler<Self>;
+            }
         }
     }
 }
@@ -816,8 +834,8 @@ mod serving {
         S: operations::create_project,
         S: operations::list_inboxes,
         S: operations::get_inbox,
-        S: operations::create_inbox::workspace,
-        S: operations::create_inbox::project,
+        S: operations::__by_scope::create_inbox::workspace,
+        S: operations::__by_scope::create_inbox::project,
         S: operations::update_inbox,
         S: operations::delete_inbox,
         S: operations::list_messages,
@@ -825,9 +843,9 @@ mod serving {
         S: operations::send_message,
         S: operations::get_operation,
         S: operations::get_attachment,
-        S: operations::get_usage::workspace,
-        S: operations::get_usage::project,
-        S: operations::get_usage::inbox,
+        S: operations::__by_scope::get_usage::workspace,
+        S: operations::__by_scope::get_usage::project,
+        S: operations::__by_scope::get_usage::inbox,
         S: operations::list_connections,
         S: operations::discover_app_tools,
         S: operations::run_app_tool,
@@ -853,12 +871,12 @@ mod serving {
                 (
                     runtime::POST,
                     "/v1/inboxes",
-                    <S as operations::create_inbox::workspace>::HANDLER,
+                    <S as operations::__by_scope::create_inbox::workspace>::HANDLER,
                 ),
                 (
                     runtime::POST,
                     "/v1/projects/{project_id}/inboxes",
-                    <S as operations::create_inbox::project>::HANDLER,
+                    <S as operations::__by_scope::create_inbox::project>::HANDLER,
                 ),
                 (
                     runtime::PATCH,
@@ -898,17 +916,17 @@ mod serving {
                 (
                     runtime::GET,
                     "/v1/usage",
-                    <S as operations::get_usage::workspace>::HANDLER,
+                    <S as operations::__by_scope::get_usage::workspace>::HANDLER,
                 ),
                 (
                     runtime::GET,
                     "/v1/projects/{project_id}/usage",
-                    <S as operations::get_usage::project>::HANDLER,
+                    <S as operations::__by_scope::get_usage::project>::HANDLER,
                 ),
                 (
                     runtime::GET,
                     "/v1/inboxes/{inbox_id}/usage",
-                    <S as operations::get_usage::inbox>::HANDLER,
+                    <S as operations::__by_scope::get_usage::inbox>::HANDLER,
                 ),
                 (
                     runtime::GET,
@@ -937,8 +955,8 @@ mod serving {
         S: operations::create_project,
         S: operations::list_inboxes,
         S: operations::get_inbox,
-        S: operations::create_inbox::workspace,
-        S: operations::create_inbox::project,
+        S: operations::__by_scope::create_inbox::workspace,
+        S: operations::__by_scope::create_inbox::project,
         S: operations::update_inbox,
         S: operations::delete_inbox,
         S: operations::list_messages,
@@ -946,9 +964,9 @@ mod serving {
         S: operations::send_message,
         S: operations::get_operation,
         S: operations::get_attachment,
-        S: operations::get_usage::workspace,
-        S: operations::get_usage::project,
-        S: operations::get_usage::inbox,
+        S: operations::__by_scope::get_usage::workspace,
+        S: operations::__by_scope::get_usage::project,
+        S: operations::__by_scope::get_usage::inbox,
         S: operations::list_connections,
         S: operations::discover_app_tools,
         S: operations::run_app_tool,

@@ -92,8 +92,9 @@ impl Catalog {
         let serving = self.state.as_ref().map(|_| {
             quote! {
                 pub use self::serving::{router, tools};
-                pub(crate) type __State = super::#alias;
-                impl ::toolroute::__private::v1::ServedWith<__State> for Scope {}
+                // Named for the error that a handler gets when it is missing.
+                pub(crate) type __state_given_to_the_catalog_macro = super::#alias;
+                impl ::toolroute::__private::v1::ServedWith<super::#alias> for Scope {}
             }
         });
         quote! {

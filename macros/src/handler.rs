@@ -83,9 +83,12 @@ impl Names {
                 format!("{operation}::{scope}")
             });
             let handler = handler(&written);
-            let (operation, scope) = (exported(operation), scope.iter().map(exported));
+            let path = match (exported(operation), scope.as_ref().map(exported)) {
+                (operation, Some(scope)) => quote_spanned!(span=> __by_scope::#operation::#scope),
+                (operation, None) => quote!(#operation),
+            };
             quote_spanned! {span=>
-                impl #catalog::operations::#operation #(::#scope)* for #catalog::__State {
+                impl #catalog::operations::#path for #catalog::__state_given_to_the_catalog_macro {
                     const HANDLER: ::toolroute::__private::v1::Handler<Self> = #handler;
                 }
             }
@@ -133,6 +136,7 @@ pub fn handler(names: &Names, item: TokenStream) -> Result<TokenStream> {
                 message = #message,
                 label = "not an axum handler",
                 note = "make it an `async fn` whose arguments are extractors, with the one that reads the body last, and whose result is `IntoResponse`",
+                note = "`State<T>` needs the catalog's state, or a part of it through `FromRef`; for a router with a state of its own, use `toolroute::mounted!`",
                 note = "`#[axum::debug_handler]` on the function says which part is wrong"
             )]
             trait __AxumHandler<T, S>: __runtime::Sized {

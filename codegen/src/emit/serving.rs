@@ -18,42 +18,58 @@ pub fn items(catalog: &Catalog) -> Vec<TokenStream> {
 }
 
 fn path((operation, scope): &User) -> TokenStream {
-    let (operation, scope) = (
+    match (
         handler_ident(operation),
-        scope.as_deref().map(handler_ident).into_iter(),
-    );
-    quote!(#operation #(::#scope)*)
+        scope.as_deref().map(handler_ident),
+    ) {
+        (operation, Some(scope)) => quote!(__by_scope::#operation::#scope),
+        (operation, None) => quote!(#operation),
+    }
 }
 
 fn route_traits(catalog: &Catalog) -> TokenStream {
     let mut single = Vec::new();
-    let mut scoped: IndexMap<&str, Vec<TokenStream>> = IndexMap::new();
+    let mut scoped: IndexMap<&str, (&str, Vec<TokenStream>)> = IndexMap::new();
     for mount in &catalog.mounts {
         for (index, user @ (operation, scope)) in mount.users.iter().enumerate() {
             let name = handler_ident(scope.as_ref().unwrap_or(operation));
             let item = match (index, path(&mount.users[0])) {
                 (0, _) => route_trait(mount, user),
-                (_, first) if scope.is_some() => quote!(pub use super::#first as #name;),
+                (_, first) if scope.is_some() => quote!(pub use super::super::#first as #name;),
                 (_, first) => quote!(pub use self::#first as #name;),
             };
-            if scope.is_some() {
-                scoped.entry(operation).or_default().push(item)
-            } else {
-                single.push(item)
+            match scope {
+                Some(scope) => {
+                    (scoped.entry(operation).or_insert((scope, Vec::new())).1).push(item)
+                }
+                None => single.push(item),
             }
         }
     }
-    let (modules, items): (Vec<_>, Vec<_>) = scoped
-        .into_iter()
-        .map(|(name, items)| (handler_ident(name), items))
-        .unzip();
+    let mut modules = Vec::new();
+    for (operation, (scope, items)) in scoped {
+        let name = handler_ident(operation);
+        let message =
+            format!("`{operation}` has a route for each scope, so its handler must name one");
+        let label = format!("write the scope too, as in `{operation}::{scope}`");
+        // Nothing implements the supertrait, so leaving the scope out gets this message.
+        single.push(quote!(pub trait #name: __by_scope::#name::NamesScope { const HANDLER: Handler<Self>; }));
+        modules.push(quote! {
+            pub mod #name {
+                use super::super::Handler;
+                #[diagnostic::on_unimplemented(message = #message, label = #label)]
+                pub trait NamesScope: Sized {}
+                #(#items)*
+            }
+        });
+    }
     quote! {
         /// The names that `#[toolroute::handler]` takes.
         #[doc(hidden)]
         pub mod operations {
             use super::runtime::Handler;
             #(#single)*
-            #(pub mod #modules { use super::Handler; #(#items)* })*
+            pub mod __by_scope { #(#modules)* }
         }
     }
 }

@@ -251,6 +251,7 @@ pub mod operations {
     pub trait upload: Sized {
         const HANDLER: Handler<Self>;
     }
+    pub mod __by_scope {}
 }
 
 mod serving {
