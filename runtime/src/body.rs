@@ -50,9 +50,9 @@ pub(crate) fn media_type(headers: &HeaderMap) -> &str {
         .get(header::CONTENT_TYPE)
         .and_then(|value| value.to_str().ok());
     value
-        .and_then(|value| value.split(';').next())
+        .map(|value| &value[..value.bytes().take_while(|&byte| byte != b';').count()])
         .unwrap_or_default()
-        .trim()
+        .trim_ascii()
 }
 
 pub(crate) fn ends_with_ignoring_case(text: &str, suffix: &str) -> bool {

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 use std::sync::OnceLock;
 
-use toolroute_model::definition::{CatalogDefinition, OperationDefinition};
+use toolroute_model::definition::{CatalogDefinition, Encoding, OperationDefinition};
 use toolroute_model::plan::Plan;
 use toolroute_model::route::{Fence, Route};
 use toolroute_model::schema::{Place, Types};
@@ -65,6 +65,8 @@ pub(crate) struct Mapping {
     /// The names that declared values take, present or not, which no open object may use.
     pub(crate) query_names: HashSet<String>,
     pub(crate) body_names: HashSet<String>,
+    /// Whether the valid arguments are the JSON body, just as they are.
+    pub(crate) is_verbatim: bool,
 }
 
 impl Entry {
@@ -144,7 +146,14 @@ impl Entry {
                 });
             names.map(str::to_owned).collect()
         };
+        let is_verbatim = plan.has_body
+            && plan.usual_place == Place::Body
+            && plan.places.iter().all(|&place| place == Place::Body)
+            && definition.body_encoding() == Encoding::Json
+            && definition.supplied.is_empty()
+            && (definition.values()).all(|(name, schema)| schema.wire_name(name) == name);
         Mapping {
+            is_verbatim,
             route: route.clone(),
             fences: self
                 .fences()

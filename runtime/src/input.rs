@@ -87,7 +87,7 @@ impl InputRejection {
     pub(crate) fn invalid(violations: Vec<Violation>) -> Self {
         Self {
             status: StatusCode::BAD_REQUEST,
-            code: "invalid_arguments",
+            code: INVALID_ARGUMENTS,
             violations,
         }
     }
@@ -127,8 +127,7 @@ impl From<Violation> for InputRejection {
 
 impl IntoResponse for InputRejection {
     fn into_response(self) -> Response {
-        let violations = serde_json::to_string(&self.violations).unwrap_or_default();
-        let body = format!(r#"{{"code":"{}","violations":{violations}}}"#, self.code);
+        let body = violations_body(self.code, &self.violations);
         (
             self.status,
             Outcome::Rejected,
@@ -146,6 +145,14 @@ impl fmt::Display for InputRejection {
 }
 
 impl std::error::Error for InputRejection {}
+
+pub(crate) const INVALID_ARGUMENTS: &str = "invalid_arguments";
+
+/// The body of a refusal, the same over REST and in a tool result.
+pub(crate) fn violations_body(code: &str, violations: &[Violation]) -> String {
+    let violations = serde_json::to_string(violations).unwrap_or_default();
+    format!(r#"{{"code":"{code}","violations":{violations}}}"#)
+}
 
 /// All violations in one sentence, for a client that shows only a message.
 pub(crate) fn describe(violations: &[Violation]) -> String {

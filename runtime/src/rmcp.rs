@@ -145,7 +145,7 @@ impl ServerHandler for RmcpTools {
         let tools =
             serde_json::from_slice(&self.tools.list(&*identity.caller, true)).map_err(internal)?;
         let mut result = ListToolsResult::with_all_items(tools);
-        result.ttl_ms = Some(60_000);
+        result.ttl_ms = Some(crate::mcp::LIST_TTL_MS);
         result.cache_scope = Some(CacheScope::Private);
         Ok(result)
     }

@@ -122,7 +122,7 @@ async fn a_route_that_is_not_mounted_fails_at_start_up_by_name() {
     let expected = "toolroute cannot start:
   - `erase` needs `DELETE /thing`, which the router given to `tools` does not have: `/thing` has only GET,HEAD,POST
   - `redacted` needs `GET /redacted`, which the router given to `tools` does not have: its path would reach `/{anything}`
-  - `update_lock` needs `POST /locks/{id}`, which the router given to `tools` does not have: no route has this path, or it lies under `nest_service` or a fallback, where no call can be guarded";
+  - `update_lock` needs `POST /locks/{id}`, which the router given to `tools` does not have: no route has this path. Write it whole, with any prefix of `nest`; no call can be guarded under `nest_service` or a fallback";
     assert_eq!(format!("{error:?}"), expected);
 }
 

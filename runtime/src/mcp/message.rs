@@ -1,8 +1,14 @@
 //! A JSON-RPC message, read without copying its parts.
 
 use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
 
 use axum::http::{HeaderMap, HeaderValue};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::number::Number;
 
@@ -24,76 +30,74 @@ impl<'a> Member<'a> {
     pub fn value(self) -> Option<Json<'a>> {
         self.0.filter(|json| !json.is_null())
     }
+}
 
-    /// The named members of an object, which may be absent or null.
-    /// `None` for another type, or if one of them is repeated.
-    fn members<const N: usize>(self, names: [&str; N]) -> Option<[Self; N]> {
-        let object = self.value().unwrap_or(Json::EMPTY_OBJECT);
-        let mut found = [Self(None); N];
-        for (key, value) in object.members() {
-            let key = key.as_str()?;
-            if let Some(index) = names.iter().position(|name| *name == key)
-                && found[index].0.replace(value).is_some()
-            {
-                return None;
-            }
-        }
-        (object.json_type() == JsonType::Object).then_some(found)
+impl<'de: 'a, 'a> Deserialize<'de> for Member<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|raw| Self(Some(raw.into())))
     }
 }
 
-#[derive(Default)]
+/// A struct that must be written as an object. serde alone would take an array too.
+struct Object<T>(T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Object(PhantomData::<T>))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Object<PhantomData<T>> {
+    type Value = Object<T>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, members: A) -> Result<Object<T>, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(members)).map(Object)
+    }
+}
+
+fn object_or_null<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    deserializer: D,
+) -> Result<T, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map_or_else(T::default, |Object(object)| object))
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a, P: Deserialize<'de> + Default"))]
+struct Envelope<'a, P> {
+    jsonrpc: Member<'a>,
+    id: Member<'a>,
+    method: Member<'a>,
+    params: P,
+    result: Member<'a>,
+    error: Member<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct Params<'a> {
     pub name: Member<'a>,
     pub arguments: Member<'a>,
     pub cursor: Member<'a>,
     pub protocol_version: Member<'a>,
+    #[serde(rename = "_meta", deserialize_with = "object_or_null")]
+    pub meta: Meta<'a>,
 }
 
-#[derive(Default)]
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct Meta<'a> {
+    #[serde(rename = "io.modelcontextprotocol/protocolVersion")]
     pub protocol_version: Member<'a>,
+    #[serde(rename = "io.modelcontextprotocol/clientCapabilities")]
     pub client_capabilities: Member<'a>,
+    #[serde(rename = "toolroute/context")]
     context: Member<'a>,
     traceparent: Member<'a>,
     tracestate: Member<'a>,
-}
-
-fn read_params(params: Member<'_>) -> Option<(Params<'_>, Meta<'_>)> {
-    let [name, arguments, meta, cursor, protocol_version] =
-        params.members(["name", "arguments", "_meta", "cursor", "protocolVersion"])?;
-    Some((
-        Params {
-            name,
-            arguments,
-            cursor,
-            protocol_version,
-        },
-        read_meta(meta)?,
-    ))
-}
-
-fn read_meta(meta: Member<'_>) -> Option<Meta<'_>> {
-    let [
-        protocol_version,
-        client_capabilities,
-        context,
-        traceparent,
-        tracestate,
-    ] = meta.members([
-        "io.modelcontextprotocol/protocolVersion",
-        "io.modelcontextprotocol/clientCapabilities",
-        "toolroute/context",
-        "traceparent",
-        "tracestate",
-    ])?;
-    Some(Meta {
-        protocol_version,
-        client_capabilities,
-        context,
-        traceparent,
-        tracestate,
-    })
 }
 
 pub(super) struct Message<'a> {
@@ -102,22 +106,47 @@ pub(super) struct Message<'a> {
     /// `None` in a client's response.
     pub method: Option<Cow<'a, str>>,
     /// `None` if `params` or its `_meta` is malformed.
-    pub params: Option<(Params<'a>, Meta<'a>)>,
+    pub params: Option<Params<'a>>,
+}
+
+fn invalid(message: &str) -> RpcError {
+    RpcError::new(INVALID_REQUEST, message).bad_request()
 }
 
 impl<'a> Message<'a> {
     /// An error comes with the id, if one could be read.
+    ///
+    /// A sound message takes one pass. Further ones find which part of another is at fault.
     pub fn parse(text: &'a str) -> Result<Self, (Option<&'a str>, RpcError)> {
-        let invalid = |message: &str| RpcError::new(INVALID_REQUEST, message).bad_request();
-        let json = Json::parse(text).map_err(|_| (None, not_json()))?;
-        let [jsonrpc, stated_id, stated_method, params, result, error] = Member(Some(json))
-            .members(["jsonrpc", "id", "method", "params", "result", "error"])
-            .ok_or_else(|| {
-                (
-                    None,
-                    invalid("A JSON-RPC message is an object, with each key once."),
-                )
-            })?;
+        if let Ok(Object::<Envelope<'a, Option<Object<Params<'a>>>>>(envelope)) =
+            serde_json::from_str(text)
+        {
+            return Self::new(envelope, |params| {
+                Some(params.map_or_else(Params::default, |Object(params)| params))
+            });
+        }
+        match serde_json::from_str(text) {
+            Ok(Object(envelope)) => Self::new(envelope, |IgnoredAny| None),
+            Err(_) if Json::parse(text).is_err() => Err((None, not_json())),
+            Err(_) => Err((
+                None,
+                invalid("A JSON-RPC message is an object, with each key once."),
+            )),
+        }
+    }
+
+    fn new<P>(
+        envelope: Envelope<'a, P>,
+        read_params: impl FnOnce(P) -> Option<Params<'a>>,
+    ) -> Result<Self, (Option<&'a str>, RpcError)> {
+        let Envelope {
+            jsonrpc,
+            id: stated_id,
+            method: stated_method,
+            params,
+            result,
+            error,
+        } = envelope;
         let is_valid_id = |id: Json<'_>| {
             id.json_type() == JsonType::String || matches!(id.as_number(), Some(Number::Integer(_)))
         };
@@ -149,7 +178,7 @@ impl<'a> Meta<'a> {
     /// For a channel that has `_meta` as text of its own.
     #[cfg(feature = "rmcp")]
     pub fn parse(text: &'a str) -> Self {
-        read_meta(Member(Json::parse(text).ok())).unwrap_or_default()
+        serde_json::from_str(text).unwrap_or_default()
     }
 
     pub fn call_context(&self) -> Result<CallContext, RpcError> {

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use axum::http::{HeaderMap, HeaderName, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use toolroute_model::json::{JsonType, quote};
 use toolroute_model::words;
 
 use super::Endpoint;
-use super::message::{Message, Meta, Params};
+use super::message::{Message, Params};
 use super::reply::{
     HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Reply, RpcError,
     UNSUPPORTED_VERSION,
@@ -22,11 +22,7 @@ const METHOD_HEADER: HeaderName = HeaderName::from_static("mcp-method");
 const NAME_HEADER: HeaderName = HeaderName::from_static("mcp-name");
 
 const COMPLETE: &str = r#""resultType":"complete","#;
-/// Always private: every answer depends on the caller's credential.
-const CACHEABLE: &str = r#""resultType":"complete","ttlMs":60000,"cacheScope":"private","_meta":{"#;
 
-// Not boxed: nearly every step is a call, which would pay for the allocation.
-#[allow(clippy::large_enum_variant)]
 pub(super) enum Step {
     Done(Reply),
     Run(ToolCall),
@@ -65,12 +61,12 @@ impl Endpoint {
         in_batch: bool,
     ) -> Result<Step, RpcError> {
         let are_params_valid = message.params.is_some();
-        let (params, meta) = message.params.unwrap_or_default();
-        let stated = headers
-            .get(VERSION_HEADER)
-            .map(|version| String::from_utf8_lossy(version.as_bytes()));
+        let params = message.params.unwrap_or_default();
+        let meta = &params.meta;
+        let stated = headers.get(VERSION_HEADER).map(HeaderValue::as_bytes);
         if meta.protocol_version.0.is_some()
-            && (stated.is_none() || meta.protocol_version.text() != stated)
+            && (stated.is_none()
+                || meta.protocol_version.text().as_deref().map(str::as_bytes) != stated)
         {
             return Err(mismatch("MCP-Protocol-Version", "the version in `_meta`"));
         }
@@ -81,11 +77,9 @@ impl Endpoint {
         ) {
             return self.initialize(id, &params, in_batch).map(Step::Done);
         }
-        let revision = stated
-            .as_deref()
-            .map_or(Ok(Revision::March2025), |stated| {
-                Revision::parse(stated).ok_or_else(|| unsupported(stated))
-            })?;
+        let revision = stated.map_or(Ok(Revision::March2025), |stated| {
+            Revision::parse(stated).ok_or_else(|| unsupported(&String::from_utf8_lossy(stated)))
+        })?;
         let (id, method) = match (message.id, message.method) {
             (Some(id), Some(method)) => (id, method),
             (_, None) if revision.is_modern() => {
@@ -98,7 +92,7 @@ impl Endpoint {
             _ => return Ok(Step::Done(Reply::Accepted)),
         };
         if revision.is_modern() {
-            check_modern(headers, &method, &params, &meta)?;
+            check_modern(headers, &method, &params)?;
         }
         if !are_params_valid {
             return Err(RpcError::new(
@@ -108,9 +102,7 @@ impl Endpoint {
         }
         Ok(Step::Done(match (&*method, revision.is_modern()) {
             ("tools/call", _) => {
-                return self
-                    .call(id, revision, identity, &params, &meta)
-                    .map(Step::Run);
+                return self.call(id, revision, identity, &params).map(Step::Run);
             }
             ("tools/list", _) => self.list(id, revision, &identity, &params)?,
             ("ping", false) => Reply::result(id, 0, |_| {}),
@@ -118,9 +110,8 @@ impl Endpoint {
                 push(
                     out,
                     [
-                        CACHEABLE,
-                        &self.modern_meta[1..],
-                        r#"},"supportedVersions":"#,
+                        &self.cacheable,
+                        r#""supportedVersions":"#,
                         &Revision::supported(),
                         &self.abilities(),
                     ],
@@ -167,7 +158,7 @@ impl Endpoint {
         let asked = params
             .protocol_version
             .text()
-            .and_then(|version| Revision::parse(&version));
+            .and_then(|version| Revision::parse(version.as_bytes()));
         let revision = asked
             .filter(|revision| !revision.is_modern())
             .unwrap_or(Revision::November2025);
@@ -199,9 +190,9 @@ impl Endpoint {
             ));
         }
         let members = if revision.is_modern() {
-            [CACHEABLE, &self.modern_meta[1..], "},"]
+            &self.cacheable
         } else {
-            [""; 3]
+            ""
         };
         Ok(Reply::tools(
             id,
@@ -217,7 +208,6 @@ impl Endpoint {
         revision: Revision,
         mut identity: Identity,
         params: &Params<'_>,
-        meta: &Meta<'_>,
     ) -> Result<ToolCall, RpcError> {
         let name = params.name.text().ok_or_else(|| {
             RpcError::new(
@@ -225,8 +215,8 @@ impl Endpoint {
                 "`tools/call` needs `params.name`, which is a string.",
             )
         })?;
-        let context = meta.call_context()?;
-        meta.continue_trace(&mut identity.headers);
+        let context = params.meta.call_context()?;
+        params.meta.continue_trace(&mut identity.headers);
         let pending = self.tools.prepare(
             identity,
             Call {
@@ -331,12 +321,8 @@ fn unsupported(requested: &str) -> RpcError {
 }
 
 /// A modern request states its version and capabilities, and mirrors its method and name for proxies.
-fn check_modern(
-    headers: &HeaderMap,
-    method: &str,
-    params: &Params<'_>,
-    meta: &Meta<'_>,
-) -> Result<(), RpcError> {
+fn check_modern(headers: &HeaderMap, method: &str, params: &Params<'_>) -> Result<(), RpcError> {
+    let meta = &params.meta;
     if meta.protocol_version.0.is_none()
         || meta
             .client_capabilities

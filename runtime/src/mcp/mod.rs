@@ -22,6 +22,9 @@ use toolroute_model::json::quote;
 use crate::Tools;
 use crate::serving::Boxed;
 
+/// How long a client may keep the list of tools.
+pub(crate) const LIST_TTL_MS: u64 = 60_000;
+
 /// Serves [`Tools`] to MCP clients. Mount it with `Router::route_service`.
 ///
 /// One endpoint speaks revisions 2025-03-26, 2025-06-18, 2025-11-25 and
@@ -46,6 +49,8 @@ struct Endpoint {
     server_info: String,
     /// What a modern result adds to its `_meta`, with a leading comma.
     modern_meta: String,
+    /// The members that open a modern result which may be cached, with a trailing comma.
+    cacheable: String,
     origins: Vec<String>,
     resource: Option<ProtectedResource>,
     specification_errors: bool,
@@ -61,6 +66,7 @@ impl Mcp {
             tools,
             server_info: String::new(),
             modern_meta: String::new(),
+            cacheable: String::new(),
             origins: Vec::new(),
             resource: None,
             specification_errors: false,
@@ -87,6 +93,11 @@ impl Mcp {
             endpoint.modern_meta = format!(
                 r#","io.modelcontextprotocol/serverInfo":{}"#,
                 endpoint.server_info
+            );
+            // Always private: every answer depends on the caller's credential.
+            endpoint.cacheable = format!(
+                r#""resultType":"complete","ttlMs":{LIST_TTL_MS},"cacheScope":"private","_meta":{{{}}},"#,
+                &endpoint.modern_meta[1..]
             );
         })
     }

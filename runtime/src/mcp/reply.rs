@@ -91,10 +91,9 @@ impl Reply {
     }
 
     /// A result whose last member is the shared tool list, which is not copied.
-    pub fn tools(id: &str, members: [&str; 3], list: Bytes) -> Self {
+    pub fn tools(id: &str, members: &str, list: Bytes) -> Self {
         let mut out = start_result(id, 256);
-        push(&mut out, members);
-        push(&mut out, [r#""tools":"#]);
+        push(&mut out, [members, r#""tools":"#]);
         Self::Json(
             StatusCode::OK,
             Pieces([out.into(), list, Bytes::from_static(b"}}")]),

@@ -17,10 +17,10 @@ impl Revision {
         Self::March2025,
     ];
 
-    pub fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &[u8]) -> Option<Self> {
         Self::ALL
             .into_iter()
-            .find(|revision| revision.as_str() == text)
+            .find(|revision| revision.as_str().as_bytes() == text)
     }
 
     pub fn as_str(self) -> &'static str {

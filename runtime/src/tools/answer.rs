@@ -2,13 +2,13 @@
 
 use std::io::Write;
 
-use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::response::Response;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use toolroute_model::json::quote;
 use toolroute_model::validate::Violation;
 
+use crate::input::{INVALID_ARGUMENTS, violations_body};
 use crate::{Operation, Outcome};
 
 pub(crate) enum Answer {
@@ -49,14 +49,13 @@ pub(crate) struct ToolResult {
 }
 
 pub(crate) enum Content {
-    /// UTF-8.
-    Text(Bytes),
+    Text(String),
     Media(Box<Media>),
 }
 
 pub(crate) struct Media {
     pub(crate) media_type: String,
-    pub(crate) bytes: Bytes,
+    pub(crate) bytes: Vec<u8>,
     /// A JSON object.
     pub(crate) metadata: String,
     pub(crate) operation: Operation,
@@ -65,7 +64,11 @@ pub(crate) struct Media {
 impl Content {
     /// `{"code":…,"message":…}`, for an error that has no body of the API's.
     pub(crate) fn problem(code: &str, message: &str) -> Self {
-        Self::Text(format!(r#"{{"code":{},"message":{}}}"#, quote(code), quote(message)).into())
+        Self::Text(format!(
+            r#"{{"code":{},"message":{}}}"#,
+            quote(code),
+            quote(message)
+        ))
     }
 }
 
@@ -114,13 +117,10 @@ impl ToolResult {
 
     /// Invalid arguments, for a channel that reports them as a result.
     pub(crate) fn invalid(violations: &[Violation]) -> Self {
-        let text = format!(
-            r#"{{"code":"invalid_arguments","violations":{}}}"#,
-            serde_json::to_string(violations).unwrap_or_default()
-        );
+        let text = violations_body(INVALID_ARGUMENTS, violations);
         Self {
-            code: Some("invalid_arguments".to_owned()),
-            ..Self::new(Outcome::Rejected, Content::Text(text.into()))
+            code: Some(INVALID_ARGUMENTS.to_owned()),
+            ..Self::new(Outcome::Rejected, Content::Text(text))
         }
     }
 
@@ -165,7 +165,7 @@ impl ToolResult {
     pub(crate) fn write_members(&self, more_meta: &str, out: &mut Vec<u8>) {
         out.extend_from_slice(br#""content":["#);
         let text = match &self.content {
-            Content::Text(text) => std::str::from_utf8(text).unwrap_or_default(),
+            Content::Text(text) => text,
             Content::Media(media) => {
                 media.write_item(out);
                 &media.metadata

@@ -10,7 +10,7 @@ use tower::Service;
 use tracing::Instrument;
 
 use super::flight::{self, Flight, Interruption, Unstoppable};
-use super::response::{Exchange, interpret};
+use super::response::{Exchange, REQUEST_ID, interpret};
 use super::span::CallSpan;
 use super::{Answer, Identity, ToolResult, Tools};
 use crate::catalog::Target;
@@ -28,7 +28,8 @@ pub(crate) struct Call<'a> {
 /// caller's copy of the arguments can be freed first.
 pub(crate) struct Pending {
     span: CallSpan,
-    pub(super) ready: Result<(Request, Exchange), Answer>,
+    /// Boxed, or each future on the way to the router would hold and copy the request.
+    pub(super) ready: Result<Box<(Request, Exchange)>, Answer>,
 }
 
 impl Pending {
@@ -51,7 +52,7 @@ impl Pending {
         self.ready
             .as_mut()
             .ok()
-            .map(|(request, _)| request.extensions_mut())
+            .map(|ready| ready.0.extensions_mut())
     }
 }
 
@@ -83,7 +84,7 @@ impl Tools {
         call: Call<'_>,
         operation: Operation,
         route: Route,
-    ) -> Result<(Request, Exchange), Vec<Violation>> {
+    ) -> Result<Box<(Request, Exchange)>, Vec<Violation>> {
         let Identity {
             caller,
             mut headers,
@@ -111,7 +112,7 @@ impl Tools {
         let exchange = Exchange {
             operation,
             route,
-            request_id: headers.get("x-request-id").cloned(),
+            request_id: headers.get(REQUEST_ID).cloned(),
             limit: limits.response_bytes,
         };
         extensions.insert(Invocation {
@@ -125,15 +126,15 @@ impl Tools {
         *request.uri_mut() = uri;
         *request.headers_mut() = headers;
         *request.extensions_mut() = extensions;
-        Ok((request, exchange))
+        Ok(Box::new((request, exchange)))
     }
 
     pub(crate) async fn run(&self, Pending { span, ready }: Pending) -> Answer {
         let answer = match ready.map(|ready| (ready, self.0.shared.flights.admit())) {
             Err(answer) => answer,
             Ok((_, None)) => Answer::Result(ToolResult::overloaded()),
-            Ok(((request, exchange), Some(flight))) => {
-                self.dispatch(request, exchange, flight, &span.span)
+            Ok((ready, Some(flight))) => {
+                self.dispatch(ready, flight, &span.span)
                     .instrument(span.span.clone())
                     .await
             }
@@ -144,17 +145,16 @@ impl Tools {
 
     async fn dispatch(
         &self,
-        request: Request,
-        exchange: Exchange,
+        ready: Box<(Request, Exchange)>,
         flight: Flight,
         span: &tracing::Span,
     ) -> Answer {
-        let (operation, time) = (exchange.operation, self.0.shared.limits.call_time);
+        let (operation, time) = (ready.1.operation, self.0.shared.limits.call_time);
         let mut router = self.0.shared.router.clone();
         let call = async move {
             let _flight = flight;
-            let Ok(response) = router.call(request).await;
-            interpret(response, exchange).await
+            let Ok(response) = router.call(ready.0).await;
+            interpret(response, ready.1).await
         };
         let ended = if operation.is_read() {
             flight::contain(time, &mut pin!(call)).await

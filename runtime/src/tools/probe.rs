@@ -31,7 +31,7 @@ pub(super) async fn fault(router: &Router, route: Route) -> Option<String> {
         .get::<Stopped>()
         .and_then(|stopped| stopped.matched.as_ref())
     else {
-        return Some("no route has this path, or it lies under `nest_service` or a fallback, where no call can be guarded".to_owned());
+        return Some("no route has this path. Write it whole, with any prefix of `nest`; no call can be guarded under `nest_service` or a fallback".to_owned());
     };
     if !route.0.route.is_mounted_as(matched.as_str()) {
         return Some(format!("its path would reach `{}`", matched.as_str()));
@@ -61,7 +61,7 @@ impl super::Tools {
     ) -> Option<bool> {
         use crate::__private::KeyProbe;
 
-        let (mut request, _) = call.ready.ok()?;
+        let (mut request, _) = *call.ready.ok()?;
         let router = &self.0.shared.router;
         let probe = KeyProbe(request.method().clone());
         request.extensions_mut().insert(probe);

@@ -1,10 +1,11 @@
 //! A REST response to one of the four outcomes. No error status becomes a success here.
 
+use std::string::FromUtf8Error;
 use std::time::SystemTime;
 
 use axum::body::Bytes;
 use axum::http::response::Parts;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::Response;
 use toolroute_model::json::Json;
 
@@ -18,6 +19,9 @@ use crate::{Idempotency, Metadata, Operation, Outcome, Route, wire};
 
 /// A longer `code` or request id is no identifier, and is not repeated.
 const MAX_IDENTIFIER_BYTES: usize = 256;
+
+pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const REPLAYED: HeaderName = HeaderName::from_static("idempotent-replayed");
 
 /// What is known of a call when its response arrives.
 pub(super) struct Exchange {
@@ -73,7 +77,7 @@ pub(super) async fn interpret(response: Response, exchange: Exchange) -> Answer 
     };
     let request_id = head
         .headers
-        .get("x-request-id")
+        .get(REQUEST_ID)
         .or(exchange.request_id.as_ref());
     result.status = Some(head.status);
     result.request_id = request_id
@@ -83,7 +87,7 @@ pub(super) async fn interpret(response: Response, exchange: Exchange) -> Answer 
     result.retry_after = retry_after(&head.headers);
     result.replayed = head
         .headers
-        .get("idempotent-replayed")
+        .get(REPLAYED)
         .is_some_and(|flag| flag == "true");
     Answer::Result(result)
 }
@@ -106,7 +110,7 @@ fn with_body(operation: Operation, outcome: Outcome, head: &Parts, body: Bytes) 
         return match outcome {
             Outcome::Completed => ToolResult::new(
                 outcome,
-                Content::Text(format!(r#"{{"status":{}}}"#, head.status.as_u16()).into()),
+                Content::Text(format!(r#"{{"status":{}}}"#, head.status.as_u16())),
             ),
             _ => withheld(outcome, head.status, "is empty"),
         };
@@ -114,7 +118,7 @@ fn with_body(operation: Operation, outcome: Outcome, head: &Parts, body: Bytes) 
     let body = match pointers.is_empty() {
         true => body,
         false => match Json::parse_bytes(&body) {
-            Ok(json) => redact(json, pointers).map_or(body.clone(), Bytes::from),
+            Ok(json) => redact(json, pointers).map_or(body, Bytes::from),
             Err(_) => {
                 return withheld(
                     outcome,
@@ -124,19 +128,22 @@ fn with_body(operation: Operation, outcome: Outcome, head: &Parts, body: Bytes) 
             }
         },
     };
-    let is_utf8 = std::str::from_utf8(&body).is_ok();
-    match outcome {
-        Outcome::Completed
-            if is_utf8 && (!pointers.is_empty() || is_text(&head.headers, &body)) =>
+    // The buffer is taken over, unless the API still shares it.
+    match (outcome, String::from_utf8(body.into())) {
+        (Outcome::Completed, Ok(text))
+            if !pointers.is_empty() || is_text(&head.headers, text.as_bytes()) =>
         {
-            ToolResult::new(outcome, Content::Text(body))
+            ToolResult::new(outcome, Content::Text(text))
         }
-        Outcome::Completed => ToolResult::new(outcome, media(operation, head, body)),
-        _ if is_utf8 => ToolResult {
-            code: error_code(&body),
-            ..ToolResult::new(outcome, Content::Text(body))
+        (Outcome::Completed, text) => {
+            let bytes = text.map_or_else(FromUtf8Error::into_bytes, String::into_bytes);
+            ToolResult::new(outcome, media(operation, head, bytes))
+        }
+        (_, Ok(text)) => ToolResult {
+            code: error_code(text.as_bytes()),
+            ..ToolResult::new(outcome, Content::Text(text))
         },
-        _ => withheld(outcome, head.status, "is not text"),
+        (_, Err(_)) => withheld(outcome, head.status, "is not text"),
     }
 }
 
@@ -149,7 +156,7 @@ fn withheld(outcome: Outcome, status: StatusCode, reason: &str) -> ToolResult {
                 r#"{{"status":{},"bodyOmitted":true,"message":"{message}"}}"#,
                 status.as_u16()
             );
-            return ToolResult::new(outcome, Content::Text(text.into()));
+            return ToolResult::new(outcome, Content::Text(text));
         }
         // Clients take `operation_failed` on a write for uncertain.
         _ if status.is_client_error() && outcome != Outcome::Uncertain => status
@@ -201,7 +208,7 @@ fn is_text(headers: &HeaderMap, body: &[u8]) -> bool {
         && reads_as_utf8
 }
 
-fn media(operation: Operation, head: &Parts, bytes: Bytes) -> Content {
+fn media(operation: Operation, head: &Parts, bytes: Vec<u8>) -> Content {
     let media_type = Some(media_type(&head.headers))
         .filter(|stated| !stated.is_empty())
         .unwrap_or("application/octet-stream")

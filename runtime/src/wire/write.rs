@@ -41,6 +41,35 @@ pub(crate) fn write(
     caller: &dyn Caller,
     headers: &mut HeaderMap,
 ) -> Result<(Uri, Body), Vec<Violation>> {
+    let mut violations = Vec::new();
+    let (target, body) = if mapping.is_verbatim {
+        let path = path::write(entry, mapping, &[], caller, &mut violations);
+        (path, BodyWriter::Whole(arguments.text().into()))
+    } else {
+        distribute(entry, mapping, arguments, caller, headers, &mut violations)
+    };
+    if !violations.is_empty() {
+        return Err(violations);
+    }
+    let uri = Uri::try_from(target).map_err(|_| {
+        vec![Violation::new(
+            "",
+            "makes a URL of more than 65,534 bytes; send less in the path and the query",
+        )]
+    })?;
+    let body = body.finish(entry.definition(), headers);
+    Ok((uri, body.unwrap_or_default()))
+}
+
+/// Puts each value in its place, and returns the path with its query, and the body.
+fn distribute<'a>(
+    entry: &'static Entry,
+    mapping: &'a Mapping,
+    arguments: Json<'_>,
+    caller: &dyn Caller,
+    headers: &mut HeaderMap,
+    violations: &mut Vec<Violation>,
+) -> (String, BodyWriter<'a>) {
     let operation = entry.definition();
     let ids: Vec<_> = operation
         .supplied
@@ -85,8 +114,7 @@ pub(crate) fn write(
             is_declared: false,
         }));
 
-    let mut violations = Vec::new();
-    let mut target = path::write(entry, mapping, &declared, caller, &mut violations);
+    let mut target = path::write(entry, mapping, &declared, caller, violations);
     let mut query = Pairs::new(entry.types(), &mapping.query_names);
     let mut body = BodyWriter::new(entry, mapping, arguments.text().len());
     for value in values {
@@ -98,21 +126,11 @@ pub(crate) fn write(
         };
         violations.extend(written.err().filter(|_| violations.len() < MAX_VIOLATIONS));
     }
-    if !violations.is_empty() {
-        return Err(violations);
-    }
     let query = query.finish();
     if !query.is_empty() {
         target.extend(["?", &query]);
     }
-    let uri = Uri::try_from(target).map_err(|_| {
-        vec![Violation::new(
-            "",
-            "makes a URL of more than 65,534 bytes; send less in the path and the query",
-        )]
-    })?;
-    let body = body.finish(operation, headers);
-    Ok((uri, body.unwrap_or_default()))
+    (target, body)
 }
 
 fn add_header(value: Sent<'_>, headers: &mut HeaderMap) -> Result<(), Violation> {

@@ -103,12 +103,24 @@ pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
             bars.extend((era == Era::Modern).then_some((job.title(), shares)));
         }
     }
-    let [own, other] =
-        [toolroute.memory("VmRSS")?, rmcp.memory("VmRSS")?].map(|bytes| bytes / f64::from(1 << 20));
-    println!(
-        "\nResident after the load: toolroute {own:.1} MiB, rmcp {other:.1} MiB, ratio {:.2}",
-        own / other
-    );
+    let alone = Server::start(sibling("serve_rest")?, &[])?;
+    for job in [Job::Get, Job::Post] {
+        measure(&alone, &job.rest()).await?;
+    }
+    for field in ["VmRSS", "RssAnon"] {
+        let mebibytes =
+            |server: &Server| Ok::<_, Error>(server.memory(field)? / f64::from(1 << 20));
+        let (own, other, floor) = (
+            mebibytes(&toolroute)?,
+            mebibytes(&rmcp)?,
+            mebibytes(&alone)?,
+        );
+        println!(
+            "\n{field} after the load: toolroute {own:.1} MiB, rmcp {other:.1} MiB, ratio {:.2}; the API alone {floor:.1} MiB, ratio above it {:.2}",
+            own / other,
+            (own - floor) / (other - floor)
+        );
+    }
     chart_path.map_or(Ok(()), |path| std::fs::write(path, chart::svg(&bars)))
 }
 

@@ -70,6 +70,13 @@ fn mcp(era: Era, method: &str, mut params: Value) -> Vec<u8> {
     )
 }
 
+pub fn rest(line: &str, body: &str) -> Exchange {
+    Exchange {
+        request: http(line, "", body),
+        marks: &SUCCESS[..1],
+    }
+}
+
 pub fn tool_call(era: Era, name: &str, arguments: Value) -> Exchange {
     Exchange {
         request: mcp(
@@ -94,13 +101,9 @@ impl Job {
 
     /// The REST request that the job is compared with. A list is compared with the GET.
     pub fn rest(self) -> Exchange {
-        let request = match self {
-            Self::Get | Self::List => http("GET /items/item-42", "", ""),
-            Self::Post => http("POST /items", "", &new_item("Fragile").to_string()),
-        };
-        Exchange {
-            request,
-            marks: &SUCCESS[..1],
+        match self {
+            Self::Get | Self::List => rest("GET /items/item-42", ""),
+            Self::Post => rest("POST /items", &new_item("Fragile").to_string()),
         }
     }
 

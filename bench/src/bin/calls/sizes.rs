@@ -7,13 +7,17 @@ use serde_json::json;
 
 use crate::load::Connection;
 use crate::median;
-use crate::requests::{Era, Exchange, new_item, tool_call};
+use crate::requests::{Era, Exchange, new_item, rest, tool_call};
 use crate::server::{Server, sibling};
 
 const MEGABYTE: usize = 1_000_000;
 
 fn answer(bytes: usize) -> Exchange {
     tool_call(Era::Modern, "get_report", json!({ "bytes": bytes }))
+}
+
+fn rest_answer(bytes: usize) -> Exchange {
+    rest(&format!("GET /reports/{bytes}"), "")
 }
 
 fn arguments(bytes: usize) -> Exchange {
@@ -38,6 +42,7 @@ async fn seconds(connection: &mut Connection, exchange: &Exchange) -> Result<f64
 pub async fn large_messages() -> Result<()> {
     for (title, exchange) in [
         ("answer", answer as fn(usize) -> Exchange),
+        ("answer over REST", rest_answer),
         ("arguments", arguments),
     ] {
         let server = Server::start(sibling("serve_toolroute")?, &[])?;
