@@ -34,7 +34,7 @@ pub fn caller(key: &Key) -> Caller {
             inbox_id,
         } => format!("inbox:{project_id}:{inbox_id}"),
     };
-    Caller::new(&key.workspace_id, principal).credential(&key.id)
+    Caller::new(&key.workspace_id, principal).with_credential_id(&key.id)
 }
 
 async fn identify(request: Parts) -> Result<Caller> {

@@ -22,7 +22,7 @@ impl Caller {
 
     /// The id of the credential that was presented, never the credential itself.
     #[must_use]
-    pub fn credential(self, id: impl Into<String>) -> Self {
+    pub fn with_credential_id(self, id: impl Into<String>) -> Self {
         Self {
             credential: Some(id.into()),
             ..self

@@ -86,6 +86,10 @@ mod tests {
             "7825b70eb5c13110fd69244ed0389b1c5a6bdab03c64ca4d1f8f51a938f6bdee"
         );
         assert_eq!(
+            task_digest("t", "k"),
+            "ea53cd47c4fa7896004d310dfedc22791e613b9774d4676eb5dce26bd831991f"
+        );
+        assert_eq!(
             fingerprint("s", "k", "r"),
             "c4948f2a4ee05345593a3ae52dea2c38470d9866d8d4c6f79e06853141d8b4df"
         );

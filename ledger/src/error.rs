@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-/// An error of the ledger. It never shows the database's URL or a payload.
-#[derive(Debug)]
+/// An error of the ledger. It never shows a server's URL or a payload.
+///
+/// `Debug` shows it as `Display` does, so an error from `main` reads well.
 pub struct Error {
     kind: ErrorKind,
     message: Cow<'static, str>,
@@ -52,6 +53,12 @@ impl From<sqlx::Error> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
     }
 }
 

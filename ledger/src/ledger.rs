@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -21,6 +22,8 @@ pub(crate) struct Shared {
     pub settings: Settings,
     /// Each call holds it for reading, so that `close` can wait for them all.
     pub calls: Arc<RwLock<()>>,
+    /// A process that only reads, such as an operator's command, may not know the server's retention.
+    pub is_serving: AtomicBool,
 }
 
 pub(crate) struct Settings {
@@ -62,6 +65,10 @@ impl Ledger {
     pub async fn close(&self) {
         let _idle = self.0.calls.write().await;
         self.0.database.close().await;
+    }
+
+    pub(crate) fn mark_serving(&self) {
+        self.0.is_serving.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn database(&self) -> &Database {
@@ -108,6 +115,10 @@ impl LedgerBuilder {
     ///
     /// The database may be the API's own, and several processes may start
     /// together. A SQLite file is created if need be, and put in WAL mode.
+    ///
+    /// # Panics
+    ///
+    /// It calls sqlx's `any::install_default_drivers`, which panics if the program has called `install_drivers`.
     pub async fn connect(self, url: &str) -> Result<Ledger, Error> {
         let settings = self.0;
         if settings.lease < Duration::from_millis(10) || settings.connections == 0 {
@@ -119,6 +130,7 @@ impl LedgerBuilder {
             database,
             settings,
             calls: Arc::default(),
+            is_serving: AtomicBool::new(false),
         });
         tokio::spawn(crate::retention::purge_regularly(Arc::downgrade(&shared)));
         Ok(Ledger(shared))

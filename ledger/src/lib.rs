@@ -16,7 +16,7 @@
 //! // `User` is what the API's own authentication layer puts on a request.
 //! async fn identify(request: Parts) -> Result<Caller, StatusCode> {
 //!     let user: &User = request.extensions.get().ok_or(StatusCode::UNAUTHORIZED)?;
-//!     Ok(Caller::new(&user.account, &user.name).credential(&user.key_id))
+//!     Ok(Caller::new(&user.account, &user.name).with_credential_id(&user.key_id))
 //! }
 //!
 //! // The check that the handler makes. A replay skips the handler, and not this.
@@ -38,7 +38,7 @@
 //! | grant or refuse what the consumer agent proposes | [`Ledger::actions`] |
 //! | delete old payloads | [`Ledger::set_retention`] |
 //!
-//! The features are `sqlite` (default), `postgres`, and `connected` for pinned calls of other apps' tools.
+//! The features are `sqlite` (default), `postgres`, `rustls` for TLS to it, and `connected` for pinned calls of other apps' tools.
 
 pub mod approvals;
 mod attempt;

@@ -111,6 +111,7 @@ impl Finding {
 
     /// For an effect that happened, the success that the handler would have answered.
     ///
+    /// It is stored as it is, up to 1 MiB, so leave out what the catalog's `redact` names.
     /// Without one, repeats get 200 with `{"outcome":"completed","operation_id":…,"effect":…}`.
     pub fn response(self, response: impl IntoResponse) -> Self {
         Self {
@@ -228,8 +229,7 @@ impl Ledger {
         found
             .record(&mut operation, Kind::Reconciliation, Some(operator))
             .await?;
-        let state = operation.state;
-        operation.commit().await.map(|()| state)
+        self.conclude(operation).await
     }
 
     /// Records an operator's decision on an uncertain operation, and gives the new state.
@@ -256,8 +256,18 @@ impl Ledger {
         found
             .record(&mut operation, Kind::Decision, Some(operator))
             .await?;
-        let state = operation.state;
-        operation.commit().await.map(|()| state)
+        self.conclude(operation).await
+    }
+
+    async fn conclude(&self, operation: Locked) -> Result<State, Error> {
+        let (id, state) = (operation.id.clone(), operation.state);
+        let actions = self.actions(&operation.tenant);
+        operation.commit().await?;
+        // The finding stands, and an action that stays uncertain is safe.
+        if let Err(error) = actions.settle(&id, state).await {
+            tracing::warn!(%error, operation_id = id, "an action was not settled with its operation");
+        }
+        Ok(state)
     }
 
     async fn inquiry(

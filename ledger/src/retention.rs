@@ -1,6 +1,7 @@
 //! Deletes payloads, and nothing else, when their tenant's retention has passed.
 
 use std::sync::Weak;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use sqlx::AssertSqlSafe;
@@ -35,7 +36,8 @@ impl Ledger {
 
     /// Deletes the payloads that are past their retention, and says how many.
     ///
-    /// The ledger does this by itself a minute after it opens, and then every hour.
+    /// A ledger that has a [layer](Self::layer) or has stored an action does this
+    /// by itself a minute after it opens, and then every hour.
     pub async fn purge(&self) -> Result<u64, Error> {
         let own: Vec<(String, i64)> =
             sqlx::query_as("SELECT tenant, milliseconds FROM toolroute_retention")
@@ -48,6 +50,14 @@ impl Ledger {
             deleted += self.purge_older(*age, Some(tenant)).await?;
         }
         Ok(deleted)
+    }
+
+    async fn purge_if_serving(&self) {
+        if self.0.is_serving.load(Ordering::Relaxed)
+            && let Err(error) = self.purge().await
+        {
+            tracing::warn!(%error, "expired payloads were not deleted");
+        }
     }
 
     /// Of one tenant, or of all that have no retention of their own.
@@ -82,9 +92,29 @@ pub(crate) async fn purge_regularly(shared: Weak<Shared>) {
         .upgrade()
         .filter(|shared| !shared.database.reader().is_closed())
     {
-        if let Err(error) = Ledger(shared).purge().await {
-            tracing::warn!(%error, "expired payloads were not deleted");
-        }
+        Ledger(shared).purge_if_serving().await;
         tokio::time::sleep(Duration::from_secs(3600)).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn only_a_ledger_that_serves_purges_by_itself() {
+        let ledger = Ledger::connect("sqlite::memory:").await.unwrap();
+        let old = "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details) VALUES ('o', 0, 't', 1, '{}')";
+        for (is_serving, left) in [(false, 1), (true, 0)] {
+            let pool = ledger.database().writer();
+            sqlx::query(old).execute(pool).await.unwrap();
+            if is_serving {
+                ledger.mark_serving();
+            }
+
+            ledger.purge_if_serving().await;
+
+            assert_eq!(ledger.purge().await.unwrap(), left);
+        }
     }
 }

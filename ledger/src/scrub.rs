@@ -139,22 +139,30 @@ impl Scrubber<'_> {
         Some(at - before.take_while(same).count()..at + after.take_while(same).count())
     }
 
-    pub(crate) fn value(&self, value: Value) -> Value {
-        match value {
-            Value::String(text) => self.text(&text).into(),
-            Value::Number(number) if self.private.values.contains(&number.to_string()) => {
-                MASK.into()
+    fn value(&self, json: Json<'_>) -> Value {
+        let text = |json: Json<'_>| String::from(json.as_str().unwrap_or(json.text().into()));
+        let member = |(name, value)| match text(name) {
+            name if self.private.names.contains(&name) => (name, MASK.into()),
+            // serde_json gives such names a meaning, and would not read the record back.
+            name if name.starts_with("$serde_json::") => {
+                (self.text(&format!("${name}")), self.value(value))
             }
-            Value::Array(items) => items.into_iter().map(|item| self.value(item)).collect(),
-            Value::Object(members) => {
-                let member =
-                    |(name, value): (String, Value)| match self.private.names.contains(&name) {
-                        true => (name, MASK.into()),
-                        false => (self.text(&name), self.value(value)),
-                    };
-                Value::Object(members.into_iter().map(member).collect())
+            name => (self.text(&name), self.value(value)),
+        };
+        match json.json_type() {
+            JsonType::String => self.text(&text(json)).into(),
+            JsonType::Array => json.items().map(|item| self.value(item)).collect(),
+            JsonType::Object => Value::Object(json.members().map(member).collect()),
+            _ => {
+                // A number beyond a float's range is shown as text.
+                let value = json.text().parse().unwrap_or(Value::from(json.text()));
+                let is_private = |text: &str| self.private.values.contains(text);
+                match value.is_number() && is_private(&value.to_string()) || is_private(json.text())
+                {
+                    true => MASK.into(),
+                    false => value,
+                }
             }
-            other => other,
         }
     }
 
@@ -164,7 +172,7 @@ impl Scrubber<'_> {
         if body.len() > MAX_SHOWN_BYTES || nests_deeper_than(body, MAX_NESTING) {
             return omitted();
         }
-        match (serde_json::from_slice(body), std::str::from_utf8(body)) {
+        match (Json::parse_bytes(body), std::str::from_utf8(body)) {
             (Ok(json), _) => self.value(json),
             (_, Ok(text)) => self.text(text).into(),
             _ => omitted(),
@@ -175,6 +183,22 @@ impl Scrubber<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn any_body_is_stored_in_a_form_that_reads_back() {
+        let private = Private::default();
+        for body in [
+            r#"{"$serde_json::private::RawValue":"{\"$serde_json::private::RawValue\":1}"}"#,
+            r#"{"z":1,"$serde_json::private::RawValue":"}"}"#,
+            r#"{"\u0024serde_json::private::RawValue":"}"}"#,
+            r#"{"z":1e999,"\ud800":[true,null,-2.5]}"#,
+        ] {
+            let shown = private.scrubber().body(body.as_bytes());
+
+            assert_eq!(shown.to_string().parse::<Value>().unwrap(), shown);
+        }
+        assert_eq!(private.scrubber().body(br#"{"z":1e999}"#)["z"], "1e999");
+    }
 
     #[test]
     fn no_quotation_of_23_bytes_survives() {

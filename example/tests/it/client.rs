@@ -98,7 +98,7 @@ async fn a_rejected_send_is_corrected_and_completes_under_its_key() {
         .action("send_message", mail(json!(inbox_address)))
         .await
         .unwrap()
-        .purpose("Greet");
+        .with_purpose("Greet");
 
     let refused = client.send(&mut action).await.unwrap();
     assert_eq!(refused.violations()[0].pointer(), "/to");

@@ -4,6 +4,7 @@ CREATE TABLE toolroute_actions (
     id TEXT COLLATE "C" PRIMARY KEY,
     tenant TEXT NOT NULL,
     principal TEXT NOT NULL,
+    scope TEXT NOT NULL,
     name TEXT NOT NULL,
     subject_digest TEXT NOT NULL,
     ordinal BIGINT NOT NULL,

@@ -22,11 +22,12 @@ mod store;
 use std::time::{Duration, SystemTime};
 
 use sqlx::AssertSqlSafe;
+use toolroute::Outcome;
 use toolroute::agent::{Action, ActionState, Event, EventKind, Principal};
 
 use crate::audit::OperationRecord;
 use crate::digest::is_identifier;
-use crate::{Caller, Error, ErrorKind, Ledger};
+use crate::{Caller, Error, ErrorKind, Ledger, State};
 
 /// Few, since each comes with its arguments.
 const PAGE: usize = 25;
@@ -139,7 +140,8 @@ impl Actions {
             interface: decision.interface.clone(),
             expires: SystemTime::now() + decision.valid_for,
         };
-        self.decide(id, kind, &[ActionState::Pending]).await
+        let is_pending = |action: &Action| action.state() == ActionState::Pending;
+        self.decide(id, kind, is_pending).await
     }
 
     /// Refuses a pending action, or withdraws a grant that has had no effect.
@@ -153,7 +155,7 @@ impl Actions {
             person: decision.person.clone(),
             interface: decision.interface.clone(),
         };
-        (self.decide(id, kind, &[ActionState::Pending, ActionState::Ready])).await
+        self.decide(id, kind, Action::is_open).await
     }
 
     /// The operation under this action's key, once any channel has sent that key.
@@ -172,6 +174,26 @@ impl Actions {
             Some(id) => self.get(&id).await,
             None => Ok(None),
         }
+    }
+
+    /// Ends the doubt about the action whose operation has been settled as `state`.
+    pub(crate) async fn settle(&self, operation_id: &str, state: State) -> Result<(), Error> {
+        let outcome = match state {
+            State::Completed => Outcome::Completed,
+            State::DidNotHappen => Outcome::Failed,
+            _ => return Ok(()),
+        };
+        let kind = EventKind::Ended {
+            outcome,
+            code: Some("reconciled".to_owned()),
+            replayed: true,
+        };
+        let event = Event::new(SystemTime::now(), kind);
+        while let Some(action) = self.of_operation(operation_id).await?
+            && action.state() == ActionState::Uncertain
+            && !events::append(&self.ledger, &action, &event).await?
+        {}
+        Ok(())
     }
 
     async fn linked(&self, wanted: &str, known: &str, id: &str) -> Result<Option<String>, Error> {
@@ -210,14 +232,15 @@ impl Actions {
         &self,
         id: &str,
         kind: EventKind,
-        from: &[ActionState],
+        admits: fn(&Action) -> bool,
     ) -> Result<Action, Error> {
         let event = Event::new(SystemTime::now(), kind);
         loop {
             let action = (self.get(id).await?)
                 .ok_or_else(|| Error::new(ErrorKind::NotFound, "there is no such action"))?;
-            if !from.contains(&action.state()) {
-                let message = "the action no longer waits for this decision";
+            if !admits(&action) {
+                let state = format!("{:?}", action.state()).to_lowercase();
+                let message = format!("the action is `{state}`, and cannot take this decision");
                 return Err(Error::new(ErrorKind::Conflict, message));
             }
             if events::append(&self.ledger, &action, &event).await? {

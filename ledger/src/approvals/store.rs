@@ -37,6 +37,7 @@ impl Ledger {
     }
 
     async fn insert_action(&self, proposal: &Proposal) -> Result<bool, Error> {
+        self.mark_serving();
         let subject = self.subject_digest(proposal).await?;
         let payload = Payload {
             exact_arguments: proposal.arguments.clone(),
@@ -47,8 +48,8 @@ impl Ledger {
         let mut transaction = self.database().begin().await?;
         let inserted = sqlx::query(
             "INSERT INTO toolroute_actions
-                (id, tenant, principal, name, subject_digest, ordinal, key_digest, needs_approval, replaces, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING",
+                (id, tenant, principal, name, subject_digest, ordinal, key_digest, needs_approval, replaces, created_at, scope)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING",
         )
         .bind(&proposal.id)
         .bind(proposal.principal.tenant())
@@ -60,6 +61,7 @@ impl Ledger {
         .bind(i64::from(proposal.needs_approval))
         .bind(proposal.replaces.clone())
         .bind(to_column(proposal.at))
+        .bind(&proposal.scope)
         .execute(&mut *transaction)
         .await?;
         if inserted.rows_affected() == 0 {
@@ -97,7 +99,7 @@ impl Ledger {
         }
         let row = sqlx::query(
             "SELECT a.tenant, a.principal, a.name, a.subject_digest, a.ordinal, a.key_digest, a.needs_approval,
-                a.replaces, a.created_at, p.details, (SELECT salt FROM toolroute_action_salt) AS salt
+                a.scope, a.replaces, a.created_at, p.details, (SELECT salt FROM toolroute_action_salt) AS salt
              FROM toolroute_actions a LEFT JOIN toolroute_payloads p ON p.operation_id = a.id WHERE a.id = $1",
         )
         .bind(id)
@@ -115,6 +117,7 @@ impl Ledger {
         let mut proposal = Proposal::new(id.to_owned(), principal, text("name")?, at);
         proposal.ordinal = (row.try_get::<i64, _>("ordinal")?.try_into()).map_err(|_| damaged())?;
         proposal.needs_approval = row.try_get::<i64, _>("needs_approval")? != 0;
+        proposal.scope = text("scope")?;
         proposal.replaces = optional("replaces")?;
         proposal.arguments = payload.exact_arguments;
         proposal.operation_key = payload.operation_key;
@@ -161,11 +164,12 @@ mod tests {
     fn the_stored_formula_stays_as_it_is() {
         let principal = Principal::new("t", "p");
         let mut proposal = Proposal::new("id".into(), principal, "o".into(), std::time::UNIX_EPOCH);
+        proposal.scope = r#"["any"]"#.into();
         proposal.context = proposal.context.with_task("k");
         proposal.arguments = Some(r#"{"b": 1.0, "a": "x"}"#.into());
         assert_eq!(
             subject_digest("s", &proposal),
-            "006c2bd0e7b484840cdbf7dad74eb7c3d28fd6160ceedfadf1b968946c6a5810"
+            "3bb1ed02410eae10a71f51401fee41417b5d91379bb55cb2d9285e0b72164a14"
         );
     }
 }

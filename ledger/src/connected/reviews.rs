@@ -80,3 +80,25 @@ pub(super) async fn description(
     let details = details.and_then(|json| serde_json::from_str::<serde_json::Value>(&json).ok());
     Ok(details.and_then(|details| details.get("description").cloned()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::connected::{AppTool, Connection};
+
+    /// Were one to change, each pin that a client holds would go stale.
+    #[test]
+    fn the_stored_formulas_stay_as_they_are() {
+        let schema = serde_json::json!({ "type": "integer", "maximum": 1.0 });
+        let pin = Discovered::new(
+            &Connection::new("t", "c", 1, "kit"),
+            AppTool::new("tool", schema),
+        )
+        .pin;
+
+        assert_eq!(
+            review_id("t", &pin),
+            "review_096ec11f08c90375d2aed53f8aad3f49a38b5e11ef49dcacdddb7e398577802a"
+        );
+    }
+}

@@ -21,6 +21,7 @@ pub(crate) enum Refusal {
     Interrupted,
     Unavailable,
     LayerMissing,
+    OtherPrincipal,
 }
 
 impl Refusal {
@@ -74,6 +75,12 @@ impl Refusal {
                 Rejected,
                 "ledger_missing",
                 "The handler takes an `Attempt`, and no ledger protects this call. It needs `idempotency: key` in the catalog, and `Ledger::layer` on its router.",
+            ),
+            Self::OtherPrincipal => (
+                StatusCode::INTERNAL_SERVER_ERROR,
+                Rejected,
+                "principal_mismatch",
+                "The agent's `identify` and the ledger layer's name different tenants or principals for this credential. They must agree.",
             ),
         }
     }

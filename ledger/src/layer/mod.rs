@@ -17,10 +17,11 @@ use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use futures_util::future::{BoxFuture, Either};
+use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use toolroute::__private::KeyProbe;
 use toolroute::Operation;
+use toolroute::agent::Grant;
 use tower::{Layer, Service};
 use tracing::Instrument;
 
@@ -76,6 +77,7 @@ impl Ledger {
         Authorized: Future<Output = Result<(), Forbidden>> + Send + 'static,
         Forbidden: IntoResponse + 'static,
     {
+        self.mark_serving();
         LedgerLayer {
             ledger: self.clone(),
             routes: Arc::new(Routes::new(operations)),
@@ -132,6 +134,11 @@ impl LedgerLayer {
             Ok(caller) => caller,
             Err(refusal) => return answer::rejected(refusal),
         };
+        // The action could never be linked to its operation.
+        let grant = parts.extensions.get::<Grant>();
+        if grant.is_some_and(|grant| *grant.principal() != caller.clone().into()) {
+            return Refusal::OtherPrincipal.response(None);
+        }
         // axum's extractor finds `DefaultBodyLimit` in the extensions.
         let body = match Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await {
             Ok(body) => body,
@@ -209,7 +216,7 @@ where
 {
     type Response = Response;
     type Error = Infallible;
-    type Future = Either<S::Future, BoxFuture<'static, Result<Response, Infallible>>>;
+    type Future = BoxFuture<'static, Result<Response, Infallible>>;
 
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
         self.inner.poll_ready(context)
@@ -217,7 +224,7 @@ where
 
     fn call(&mut self, request: Request) -> Self::Future {
         let Some(matched) = self.layer.routes.find(&request) else {
-            return Either::Left(self.inner.call(request));
+            return self.inner.call(request).boxed();
         };
         // The one that was polled is the one that is ready.
         let fresh = self.inner.clone();
@@ -228,13 +235,8 @@ where
                 response
             })
         });
-        Either::Right(
-            self.layer
-                .clone()
-                .protect(matched, request, next)
-                .map(Ok)
-                .boxed(),
-        )
+        let layer = self.layer.clone();
+        layer.protect(matched, request, next).map(Ok).boxed()
     }
 }
 

@@ -68,3 +68,19 @@ pub(super) async fn run(database: &Database) -> Result<(), Error> {
     }
     Ok(transaction.commit().await?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_released_migration_changes() {
+        let released = MIGRATIONS[..2]
+            .iter()
+            .flat_map(|&(sqlite, postgres)| [sqlite, postgres]);
+        assert_eq!(
+            crate::digest::digest(released.map(str::as_bytes)),
+            "fd2d8d0da2c850d13a97f760427a10c82edfcb2f788735bfd4e4ca9958c0f055"
+        );
+    }
+}

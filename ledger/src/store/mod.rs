@@ -114,7 +114,13 @@ impl Database {
                     (false, true) => format!("{url}&mode=rwc"),
                     (false, false) => format!("{url}?mode=rwc"),
                 };
-                let writer = pool(1).connect(&url).await?;
+                let writer = pool(1).connect(&url).await.map_err(|error| {
+                    let file = url["sqlite:".len()..].split('?').next().unwrap_or_default();
+                    let message = format!(
+                        "cannot open the ledger's file `{file}`, whose folder must exist: {error}"
+                    );
+                    Error::new(ErrorKind::Database, message)
+                })?;
                 use_wal(&writer).await?;
                 (pool(connections).connect_lazy(&url)?, writer)
             }

@@ -37,6 +37,21 @@ async fn a_wrong_url_is_explained_and_not_shown() {
 }
 
 #[tokio::test]
+async fn a_missing_folder_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let url = format!("sqlite:{}", folder.path().join("gone/ledger.db").display());
+
+    let error = Ledger::connect(&url).await.unwrap_err();
+
+    assert!(
+        error
+            .to_string()
+            .contains("gone/ledger.db`, whose folder must exist"),
+        "{error}"
+    );
+}
+
+#[tokio::test]
 async fn a_ledger_in_memory_works_for_tests() {
     let api = Api::new(&Database {
         url: "sqlite::memory:".into(),

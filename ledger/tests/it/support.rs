@@ -81,7 +81,7 @@ async fn identify(parts: Parts) -> Result<Caller, StatusCode> {
         .trim_start_matches("Bearer ")
         .split('/')
         .collect();
-    Ok(Caller::new(ids[0], ids[1]).credential(ids[2]))
+    Ok(Caller::new(ids[0], ids[1]).with_credential_id(ids[2]))
 }
 
 #[derive(Clone)]

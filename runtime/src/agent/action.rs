@@ -19,6 +19,8 @@ pub struct Proposal {
     pub id: String,
     /// Who proposed it, and alone can resume it.
     pub principal: Principal,
+    /// The scope that it was proposed in, with its ids, as an opaque text. They choose the route.
+    pub scope: String,
     /// The operation's name.
     pub operation: String,
     /// The exact arguments, as a JSON object with defaults filled in and private
@@ -44,6 +46,7 @@ impl Proposal {
         Self {
             id,
             principal,
+            scope: String::new(),
             operation,
             arguments: None,
             operation_key: None,
@@ -63,12 +66,13 @@ impl Proposal {
         Some(mask(entry.types(), &entry.definition().input, arguments))
     }
 
-    /// A text that is equal for calls with the same principal, task, operation
+    /// A text that is equal for calls with the same principal, scope, task, operation
     /// and arguments, however they are spelt. It holds private values: index its digest.
     pub fn subject(&self) -> String {
         let names = [
             self.principal.tenant(),
             self.principal.id(),
+            &self.scope,
             self.context.task().unwrap_or_default(),
             &self.operation,
         ];
@@ -162,7 +166,8 @@ pub enum ActionState {
     Uncertain,
     /// It ran, and succeeded.
     Completed,
-    /// It ran, and the failure is definite.
+    /// It was sent, and the failure is definite. With a key it can be resumed: a
+    /// failure from before the key was recorded, such as a rate limit, then runs afresh.
     Failed,
     /// A person refused it.
     Refused,
@@ -210,7 +215,7 @@ impl Action {
         let mut unanswered = None;
         for event in &self.events {
             state = match (&event.kind, state) {
-                (_, ActionState::Completed | ActionState::Failed) => return state,
+                (_, ActionState::Completed) => return state,
                 (EventKind::Granted { .. }, ActionState::Pending) => ActionState::Ready,
                 (EventKind::Refused { .. }, _) => ActionState::Refused,
                 (EventKind::Replaced, _) => ActionState::Replaced,
@@ -231,7 +236,7 @@ impl Action {
             };
         }
         match (state, unanswered) {
-            (ActionState::Completed | ActionState::Failed, _) => state,
+            (ActionState::Completed, _) => state,
             (_, Some(deadline)) if SystemTime::now() < deadline => ActionState::Running,
             (_, Some(_)) => ActionState::Uncertain,
             (ActionState::Pending | ActionState::Ready, _) if self.has_lapsed() => {
@@ -253,7 +258,13 @@ impl Action {
         matches!(self.state(), ActionState::Running | ActionState::Uncertain)
     }
 
-    /// Whether it has had no effect, and may yet have one.
+    /// Whether it has had no effect, and `resume` could yet give it one. Only such an action can be refused.
+    pub fn is_open(&self) -> bool {
+        let can_retry = self.proposal.operation_key.is_some() && !self.has_lapsed();
+        self.is_unused() || self.state() == ActionState::Failed && can_retry
+    }
+
+    /// Whether it waits for a decision, or for an attempt that gets through.
     pub(super) fn is_unused(&self) -> bool {
         matches!(self.state(), ActionState::Pending | ActionState::Ready)
     }

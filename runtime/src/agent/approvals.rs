@@ -60,11 +60,17 @@ impl Principal {
 #[derive(Clone, Debug)]
 pub struct Grant {
     pub(super) action_id: String,
+    pub(super) principal: Principal,
 }
 
 impl Grant {
     /// The action that was granted.
     pub fn action_id(&self) -> &str {
         &self.action_id
+    }
+
+    /// Who proposed it.
+    pub fn principal(&self) -> &Principal {
+        &self.principal
     }
 }

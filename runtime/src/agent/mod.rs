@@ -37,6 +37,7 @@ use std::sync::Arc;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::IntoResponse;
+use toolroute_model::json::quote;
 
 pub use self::action::{Action, ActionState, Event, EventKind, Proposal};
 pub use self::approvals::{Approvals, Grant, Principal, StoreFuture};
@@ -64,8 +65,8 @@ pub struct AgentBuilder(Agent);
 impl AgentBuilder {
     /// Keeps actions in `store`, under the principal that `identify` finds for a credential.
     ///
-    /// `identify` sees what a tool call inherits of the customer's request. It
-    /// must name the principal as the API's operation keys do.
+    /// `identify` sees what a tool call inherits of the customer's request, before
+    /// any middleware, so it authenticates as `Scope` does. It must name the principal as the API's operation keys do.
     pub fn approvals<F, P, E>(
         mut self,
         store: impl Approvals,
@@ -131,6 +132,7 @@ impl Agent {
             books = Some(Books {
                 store: Arc::clone(store),
                 principal: identify(own).await.map_err(refused)?,
+                scope: self.scope_of(&identity),
             });
         }
         Ok(Session {
@@ -138,6 +140,14 @@ impl Agent {
             identity,
             books,
         })
+    }
+
+    /// The scope's name and ids, as a JSON array. It is stored, so its form may never change.
+    fn scope_of(&self, identity: &Identity) -> String {
+        let (caller, (_, name)) = (&identity.caller, identity.caller.kind());
+        let ids = self.tools.catalog().scopes.get(name).into_iter().flatten();
+        let parts = std::iter::once(name).chain(ids.filter_map(|id| caller.id(id)));
+        format!("[{}]", parts.map(quote).collect::<Vec<_>>().join(","))
     }
 }
 
@@ -155,6 +165,7 @@ pub struct Session {
 struct Books {
     store: Arc<dyn Approvals>,
     principal: Principal,
+    scope: String,
 }
 
 impl fmt::Debug for Agent {

@@ -45,7 +45,7 @@ impl Session {
     /// Proposes an action again with other arguments. The new one points to
     /// the old, which can no longer be granted or run.
     ///
-    /// An action that may have taken effect cannot be revised.
+    /// An action that may have taken effect, or has a revision already, cannot be revised.
     pub async fn revise(&self, action_id: &str, arguments: &str) -> Reply {
         (self.replace(action_id, Some(arguments)).await).unwrap_or_else(|reply| reply)
     }
@@ -61,8 +61,14 @@ impl Session {
     async fn replace(&self, id: &str, revised: Option<&str>) -> Step<Reply> {
         loop {
             let (books, mut old) = self.own(id).await?;
-            if revised.is_some() && old.is_in_doubt() {
-                return Ok(books.block(old, Block::Uncertain).await);
+            let block = match old.state() {
+                ActionState::Running | ActionState::Uncertain => Some(Block::Uncertain),
+                ActionState::Completed => Some(Block::Completed),
+                ActionState::Replaced => Some(Block::Replaced),
+                _ => None,
+            };
+            if let Some(block) = block.filter(|_| revised.is_some()) {
+                return Ok(books.block(old, block).await);
             }
             let (Some(operation), Some(before)) = (
                 self.callable(&old.proposal().operation),
@@ -76,7 +82,7 @@ impl Session {
             let mut proposal = self.draft(books, operation, arguments, context).await?;
             proposal.replaces = Some(id.to_owned());
             // Retired first, so that a crash in between cannot leave both alive.
-            if !old.is_unused() || books.append(&mut old, EventKind::Replaced).await? {
+            if !old.is_open() || books.append(&mut old, EventKind::Replaced).await? {
                 return self.open(books, proposal).await;
             }
         }
@@ -114,6 +120,7 @@ impl Session {
         let id = format!("act_{micros:014x}{}", uuid()?.replace('-', ""));
         let principal = books.principal.clone();
         Ok(Proposal {
+            scope: books.scope.clone(),
             arguments: Some(exact),
             operation_key: key,
             context,

@@ -29,6 +29,7 @@ pub(super) enum Block {
     Changed,
     Unavailable,
     Foreign,
+    OtherScope,
     Running,
     Uncertain,
     Completed,
@@ -51,6 +52,7 @@ impl Block {
                 "This action's tool is no longer offered, or its arguments have been deleted.",
             ),
             Self::Foreign => ("wrong_principal", "Another principal proposed this action."),
+            Self::OtherScope => ("wrong_scope", "This action was proposed in another scope."),
             Self::Running => ("operation_in_progress", "This action is running."),
             Self::Uncertain => ("operation_uncertain", "This action may have taken effect."),
             Self::Completed => ("action_completed", "This action has already completed."),
@@ -68,7 +70,7 @@ impl Block {
 }
 
 impl Session {
-    /// Runs a granted action with this session's credential, which must be the proposing principal's.
+    /// Runs a granted action with this session's credential, which must have the proposal's principal and scope.
     ///
     /// Until the grant expires, it can be called again: a retry goes out under
     /// the same operation key. A write without one is not repeated after an effect that may exist.
@@ -87,15 +89,20 @@ impl Session {
         self.attempt(books, action, expected).await
     }
 
-    /// This principal's action. Another's looks like none, and its history shows the try.
+    /// This principal's action, in this scope. Another looks like none, and its history shows the try.
     pub(super) async fn own(&self, id: &str) -> Step<(&Books, Action)> {
         let books = self.books.as_ref().ok_or_else(not_found)?;
         let action = books.get(id).await?;
-        if action.proposal().principal != books.principal {
-            let _ = books.block(action, Block::Foreign).await;
-            return Err(not_found());
-        }
-        Ok((books, action))
+        let proposal = action.proposal();
+        let block = if proposal.principal != books.principal {
+            Block::Foreign
+        } else if proposal.scope != books.scope {
+            Block::OtherScope
+        } else {
+            return Ok((books, action));
+        };
+        let _ = books.block(action, block).await;
+        Err(not_found())
     }
 
     pub(super) async fn attempt(
@@ -170,8 +177,10 @@ impl Session {
         }
         let mut pending = self.prepare(operation.name(), approved, key, &proposal.context);
         if let Some(extensions) = pending.extensions_mut().filter(|_| proposal.needs_approval) {
-            let action_id = proposal.id.clone();
-            extensions.insert(Grant { action_id });
+            extensions.insert(Grant {
+                action_id: proposal.id.clone(),
+                principal: proposal.principal.clone(),
+            });
         }
         Ok((operation, pending))
     }

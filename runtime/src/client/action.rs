@@ -11,7 +11,7 @@ use crate::report::{Report, settles};
 
 /// A tool, its arguments and its operation key, with what each attempt established.
 ///
-/// Store and restore it with serde; the form is versioned. It holds the
+/// Store and restore it with serde, in a self-describing format such as JSON; the form is versioned. It holds the
 /// arguments, private ones too, and neither a credential nor a response.
 /// `Debug` shows no arguments.
 #[derive(Clone, PartialEq, Eq)]
@@ -136,21 +136,21 @@ impl Action {
 
     /// States, for the server's audit, the task that this action belongs to.
     #[must_use]
-    pub fn task(mut self, task: impl Into<String>) -> Self {
+    pub fn with_task(mut self, task: impl Into<String>) -> Self {
         self.state.context.task = Some(task.into());
         self
     }
 
     /// States, for the server's audit, why this action is taken.
     #[must_use]
-    pub fn purpose(mut self, purpose: impl Into<String>) -> Self {
+    pub fn with_purpose(mut self, purpose: impl Into<String>) -> Self {
         self.state.context.purpose = Some(purpose.into());
         self
     }
 
     /// States, for the server's audit, who allowed this action. It grants nothing.
     #[must_use]
-    pub fn authorized_by(mut self, statement: impl Into<String>) -> Self {
+    pub fn with_authorization(mut self, statement: impl Into<String>) -> Self {
         self.state.context.authorization = Some(statement.into());
         self
     }

@@ -11,6 +11,7 @@ use crate::Outcome;
 /// What a correction changed.
 #[must_use = "a change of effect needs review again"]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Change {
     /// The same values, spelt another way: `"20"` as `20`, or one address as a list of it.
     Representation,

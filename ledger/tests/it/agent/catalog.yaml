@@ -2,6 +2,8 @@
 #   cargo run -p toolroute-cli -- generate catalog.yaml --out generated
 version: 1
 name: office
+scopes:
+  staff: [floor]
 operations:
   look:
     description: Look at a file.

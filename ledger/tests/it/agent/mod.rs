@@ -1,11 +1,12 @@
-//! The consumer agent on the ledger. A token is `tenant/principal`.
+//! The consumer agent on the ledger. A token is `tenant/principal`, or `tenant/principal/floor`.
 
 mod approvals;
 mod calls;
+mod endings;
 mod random;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize, Ordering::SeqCst};
 
 use axum::Router;
 use axum::extract::{FromRequestParts, Request, State};
@@ -25,6 +26,8 @@ pub struct Desk {
     runs: Arc<AtomicUsize>,
     /// 0 for success.
     status: Arc<AtomicU16>,
+    /// Whether a layer outside the ledger answers 429.
+    is_limited: Arc<AtomicBool>,
     /// A handler ends only when no one holds this for writing.
     gate: Arc<RwLock<()>>,
 }
@@ -40,15 +43,18 @@ async fn work(State(desk): State<Desk>) -> (StatusCode, String) {
 async fn identify(parts: Parts) -> Result<Caller, StatusCode> {
     let token = parts.headers.get("authorization");
     let names = token.and_then(|token| token.to_str().ok()?.split_once('/'));
-    let (tenant, principal) = names.ok_or(StatusCode::UNAUTHORIZED)?;
-    Ok(Caller::new(tenant, principal))
+    let (tenant, rest) = names.ok_or(StatusCode::UNAUTHORIZED)?;
+    Ok(Caller::new(tenant, rest.split('/').next().unwrap()))
 }
 
 impl FromRequestParts<Desk> for catalog::Scope {
     type Rejection = StatusCode;
 
     async fn from_request_parts(parts: &mut Parts, _: &Desk) -> Result<Self, StatusCode> {
-        identify(parts.clone()).await.map(|_| Self::Any)
+        identify(parts.clone()).await?;
+        let token = parts.headers["authorization"].to_str().unwrap();
+        let floor = token.split('/').nth(2).unwrap_or("ground").into();
+        Ok(Self::Staff { floor })
     }
 }
 
@@ -84,7 +90,16 @@ impl Office {
         );
         let allow = |_| async { Ok::<_, StatusCode>(()) };
         let layer = ledger.layer(catalog::OPERATIONS, identify, allow);
-        let api = catalog::router().layer(layer).with_state(desk.clone());
+        let limit =
+            async |State(desk): State<Desk>, request: Request| match desk.is_limited.load(SeqCst) {
+                true => Err(StatusCode::TOO_MANY_REQUESTS),
+                false => Ok(request),
+            };
+        let limit = axum::middleware::map_request_with_state(desk.clone(), limit);
+        let api = catalog::router()
+            .layer(layer)
+            .layer(limit)
+            .with_state(desk.clone());
         let tools = catalog::tools(api.clone(), desk.clone()).await.unwrap();
         let agent = Agent::builder(tools.clone()).approvals(ledger.clone(), identify);
         let agent = agent.build().unwrap();

@@ -10,7 +10,7 @@ async fn rejected(mock: &Mock, arguments: Value) -> Action {
         .action("send", arguments)
         .await
         .unwrap()
-        .authorized_by("Ann");
+        .with_authorization("Ann");
     mock.on_call(|seen| seen.error(-32602, Value::Null));
     assert_eq!(client.send(&mut action).await.unwrap().outcome(), Rejected);
     action

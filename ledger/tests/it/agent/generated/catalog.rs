@@ -5,7 +5,7 @@ use ::toolroute::__private::v1 as runtime;
 /// The kind of key that a caller holds. It selects routes, and grants nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
-    Any,
+    Staff { floor: String },
 }
 
 /// A call of one operation, with its arguments.
@@ -38,12 +38,12 @@ fn dispatch(call: CallKind, scope: &Scope) -> runtime::Target {
 impl runtime::Caller for Scope {
     fn kind(&self) -> (usize, &'static str) {
         match self {
-            Scope::Any => (0, "any"),
+            Scope::Staff { .. } => (0, "staff"),
         }
     }
     fn id(&self, __name: &str) -> Option<&str> {
         match self {
-            Scope::Any => None,
+            Scope::Staff { floor } => runtime::find_id(__name, &[("floor", floor)]),
         }
     }
     fn target(&self, operation: usize) -> Option<runtime::Target> {
@@ -193,7 +193,9 @@ pub mod types {
     use super::runtime;
 }
 
-static CATALOG: runtime::Catalog = runtime::Catalog::new(r#"{"name":"office"}"#);
+static CATALOG: runtime::Catalog = runtime::Catalog::new(
+    r#"{"name":"office","scopes":{"staff":["floor"]}}"#,
+);
 
 /// The names that `#[toolroute::handler]` takes.
 #[doc(hidden)]
@@ -247,6 +249,7 @@ pub mod operations {
     pub trait pay: Sized {
         const HANDLER: Handler<Self>;
     }
+    pub mod __by_scope {}
 }
 
 mod serving {

@@ -1,0 +1,100 @@
+//! Which ends of an action are final, and who may go on from there.
+
+use std::sync::atomic::Ordering::SeqCst;
+
+use axum::http::StatusCode;
+use toolroute::Outcome::{Completed, Failed, Rejected, Uncertain};
+use toolroute::agent::{ActionState, Agent};
+use toolroute_ledger::{Caller, Finding};
+
+use super::{Database, Office, boss, ending, head, id};
+
+const BILL: &str = r#"{"amount":1}"#;
+const OTHER_BILL: &str = r#"{"amount":2}"#;
+
+impl Office {
+    /// A granted payment that failed before the ledger saw its key.
+    async fn limited(&self) -> String {
+        let action = self.granted("pay", BILL).await;
+        self.desk.is_limited.store(true, SeqCst);
+        assert_eq!(ending(&self.ann.resume(&action).await).0, Failed);
+        self.desk.is_limited.store(false, SeqCst);
+        action
+    }
+}
+
+on_each_database! {
+    async fn a_failed_action_that_runs_on_retry_is_completed(database: Database) {
+        let office = Office::new(&database).await;
+        let action = office.limited().await;
+
+        assert_eq!(ending(&office.ann.resume(&action).await).0, Completed);
+
+        assert_eq!((office.action(&action).await.state(), office.runs()), (ActionState::Completed, 1));
+    }
+
+    async fn a_failed_action_that_is_revised_or_refused_runs_no_more(database: Database) {
+        let office = Office::new(&database).await;
+        let (revised, refused) = (office.limited().await, office.limited().await);
+
+        assert_ne!(id(&office.ann.revise(&revised, OTHER_BILL).await), revised);
+        office.actions.refuse(&refused, &boss()).await.unwrap();
+
+        assert_eq!(ending(&office.ann.resume(&revised).await), (Rejected, "action_replaced"));
+        assert_eq!(ending(&office.ann.resume(&refused).await), (Rejected, "approval_refused"));
+        assert_eq!(office.runs(), 0);
+    }
+
+    async fn a_completed_or_replaced_action_has_no_revision(database: Database) {
+        let office = Office::new(&database).await;
+        let completed = office.granted("pay", BILL).await;
+        assert_eq!(ending(&office.ann.resume(&completed).await).0, Completed);
+        let replaced = office.propose("pay", BILL).await;
+        assert!(office.ann.revise(&replaced, OTHER_BILL).await.report().is_none());
+
+        assert_eq!(ending(&office.ann.revise(&completed, OTHER_BILL).await), (Rejected, "action_completed"));
+        assert_eq!(ending(&office.ann.revise(&replaced, BILL).await), (Rejected, "action_replaced"));
+        let error = office.actions.grant(&completed, &boss()).await.unwrap_err();
+        assert!(error.to_string().contains("`completed`"), "{error}");
+    }
+
+    async fn a_grant_holds_only_in_its_scope(database: Database) {
+        let office = Office::new(&database).await;
+        let action = office.granted("pay", BILL).await;
+        let upstairs = office.agent.session(&head("acme/ann/top")).await.unwrap();
+
+        assert_eq!(ending(&upstairs.resume(&action).await), (Rejected, "not_found"));
+        assert_ne!(id(&upstairs.call("pay", BILL, &super::task("t")).await), action);
+        assert_eq!((office.blocks(&action).await, office.runs()), (vec!["wrong_scope".into()], 0));
+    }
+
+    async fn settling_an_operation_settles_its_action(database: Database) {
+        let office = Office::new(&database).await;
+        office.answer(500);
+        for (finding, state) in [
+            (Finding::happened("p1"), ActionState::Completed),
+            (Finding::did_not_happen(), ActionState::Failed),
+            (Finding::unknown(), ActionState::Uncertain),
+        ] {
+            let action = office.granted("pay", BILL).await;
+            assert_eq!(ending(&office.ann.resume(&action).await).0, Uncertain);
+            let operation = office.actions.operation_of(&action).await.unwrap().unwrap();
+
+            office.ledger.decide("acme", &operation.summary.id, "Bo", finding).await.unwrap();
+
+            assert_eq!(office.action(&action).await.state(), state);
+        }
+    }
+
+    async fn a_grant_under_another_name_than_the_layers_runs_nothing(database: Database) {
+        let office = Office::new(&database).await;
+        let misname = async |_| Ok::<_, StatusCode>(Caller::new("acme", "user:ann"));
+        let agent = Agent::builder(office.tools.clone()).approvals(office.ledger.clone(), misname);
+        let session = agent.build().unwrap().session(&head("acme/ann")).await.unwrap();
+        let action = id(&session.call("pay", BILL, &super::task("t")).await);
+        office.actions.grant(&action, &boss()).await.unwrap();
+
+        assert_eq!(ending(&session.resume(&action).await), (Rejected, "principal_mismatch"));
+        assert_eq!(office.runs(), 0);
+    }
+}
