@@ -161,6 +161,11 @@ async fn coverage_reports_mistakes_in_the_test_itself() {
             .contains("`Scope` answers 401")
     );
     assert!(
+        finding(coverage(routes.clone(), &items).argument("list_items.name", "a"))
+            .await
+            .contains("`list_items.name`, which is no argument")
+    );
+    assert!(
         finding(coverage(routes, &items).run("add_itme"))
             .await
             .contains("`add_itme`, which is no operation")
@@ -262,6 +267,18 @@ async fn parity_catches_a_wrong_mapping_and_a_looser_rest_route() {
             .unwrap_err()
             .contains("must match the pattern")
     );
+}
+
+#[tokio::test]
+async fn an_empty_error_agrees_and_a_missing_endpoint_does_not() {
+    let missing = post(async || StatusCode::NOT_FOUND);
+    assert_eq!(parity(missing, "/items", "abc-1", &[]).await, Ok(404));
+
+    let bare = Shop(Router::new(), Items::default());
+    let rest = Request::get("/items").body(Default::default()).unwrap();
+    let checked = Parity::new(rest, "list_items", json!({})).check(&bare, &bare);
+    let findings = checked.await.unwrap_err().to_string();
+    assert!(findings.contains("`POST /mcp` answers 404"), "{findings}");
 }
 
 #[tokio::test]

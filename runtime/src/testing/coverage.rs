@@ -9,15 +9,11 @@ use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::json::{Json, ObjectWriter, quote};
 
 use super::samples::Sampler;
+use super::trial::{Trial, describe};
 use super::{Findings, excerpt};
 use crate::catalog::Target;
-use crate::tools::answer::Content;
-use crate::tools::call::Pending;
-use crate::tools::guard::Rehearsal;
-use crate::tools::{Answer, Call, Identity};
-use crate::{
-    CallContext, Channel, Idempotency, Operation, Outcome, Sensitivity, Tools, ToolsBuilder,
-};
+use crate::tools::{Answer, Identity};
+use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 
 /// Proves, for every operation and scope, that a call reaches its route or is denied.
 ///
@@ -25,7 +21,7 @@ use crate::{
 /// A `read` runs. Any other call stops at the guard, before your middleware,
 /// unless you opt in to running it. A call that runs must be one that the
 /// extractors accept, and must be refused without a credential. An operation
-/// whose key travels in a header must lie behind `toolroute-ledger`'s layer;
+/// with a key must lie behind `toolroute-ledger`'s layer;
 /// the probe for that passes your middleware, and meets no handler.
 ///
 /// ```
@@ -182,6 +178,16 @@ impl Coverage {
             findings.push(format!("the test names `{name}`, which is no operation"));
         }
         let mut operations: Vec<_> = tools.operations().collect();
+        let takes = |name: &str, operation: &Operation| {
+            let own = (name.strip_prefix(operation.name())).and_then(|rest| rest.strip_prefix('.'));
+            let arguments = &operation.0.definition().input.properties;
+            (own.into_iter().chain([name])).any(|name| arguments.contains_key(name))
+        };
+        for name in self.arguments.keys() {
+            if !operations.iter().any(|operation| takes(name, operation)) {
+                findings.push(format!("the test sets `{name}`, which is no argument"));
+            }
+        }
         operations.sort_by_key(|operation| operation.0.definition().sensitivity);
         let mut covered = Covered::default();
         for operation in operations {
@@ -347,101 +353,4 @@ async fn identify(tools: &Tools, callers: Vec<Parts>, findings: &mut Vec<String>
         ));
     }
     identities
-}
-
-/// One operation, for one caller.
-struct Trial<'a> {
-    tools: &'a Tools,
-    operation: Operation,
-    identity: &'a Identity,
-}
-
-impl Trial<'_> {
-    /// The same scope, so the same route, with nothing that could be a credential.
-    fn anonymous(&self) -> Identity {
-        let mut identity = Identity {
-            headers: Default::default(),
-            extensions: Default::default(),
-            ..self.identity.clone()
-        };
-        identity.headers.extend(
-            self.identity
-                .headers
-                .get(header::HOST)
-                .map(|host| (header::HOST, host.clone())),
-        );
-        if let Some(&peer) = self
-            .identity
-            .extensions
-            .get::<axum::extract::ConnectInfo<std::net::SocketAddr>>()
-        {
-            identity.extensions.insert(peer);
-        }
-        identity
-    }
-
-    fn prepare(&self, identity: Identity, arguments: &str) -> Pending {
-        let call = Call {
-            name: self.operation.name(),
-            arguments: Some(Json::assume(arguments)),
-            channel: Channel::Mcp,
-            context: CallContext::default(),
-        };
-        self.tools.prepare(identity, call)
-    }
-
-    async fn expect_ledger(&self, arguments: &str, may_run: bool) -> Result<(), String> {
-        if self.operation.idempotency() != Idempotency::Key || self.operation.key_header().is_none()
-        {
-            return Ok(());
-        }
-        let call = self.prepare(self.identity.clone(), arguments);
-        let advice = "put `Ledger::layer` on its router, or declare with `own_keys` that the API does this itself";
-        match self.tools.has_ledger(call, may_run).await {
-            Some(true) => Ok(()),
-            Some(false) => Err(format!("nothing protects its operation key, so a retry would act again; {advice}")),
-            None => Err("its route takes every method, so only a call shows whether its operation key is protected; opt in with `run`".to_owned()),
-        }
-    }
-
-    async fn call(&self, identity: Identity, arguments: &str, stop_at_guard: bool) -> Answer {
-        let mut pending = self.prepare(identity, arguments);
-        if let Some(extensions) = pending.extensions_mut().filter(|_| stop_at_guard) {
-            extensions.insert(Rehearsal);
-        }
-        self.tools.run(pending).await
-    }
-
-    async fn expect_rejection(&self, arguments: &str, code: &str) -> Result<(), String> {
-        match self.call(self.identity.clone(), arguments, true).await {
-            Answer::Result(result)
-                if result.outcome == Outcome::Rejected && result.code.as_deref() == Some(code) =>
-            {
-                Ok(())
-            }
-            answer => Err(format!(
-                "the call does not reach its route\narguments: {}\nanswer: {}",
-                excerpt(arguments),
-                describe(&answer)
-            )),
-        }
-    }
-}
-
-fn describe(answer: &Answer) -> String {
-    let status = answer
-        .status()
-        .map(|status| format!("{status} "))
-        .unwrap_or_default();
-    match answer {
-        Answer::Refused(_) => {
-            format!("{status}for a credential that `Scope` accepts; is a header not forwarded?")
-        }
-        Answer::UnknownTool => "no such tool".to_owned(),
-        Answer::Invalid(violations) => crate::input::describe(violations),
-        Answer::Result(result) => match &result.content {
-            Content::Text(text) => format!("{status}{}", excerpt(&String::from_utf8_lossy(text))),
-            Content::Media(_) => format!("{status}with media"),
-        },
-    }
 }

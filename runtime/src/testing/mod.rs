@@ -9,6 +9,7 @@ mod coverage;
 mod difference;
 mod parity;
 mod samples;
+mod trial;
 
 use std::fmt;
 

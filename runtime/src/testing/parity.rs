@@ -1,5 +1,7 @@
 //! One call through REST and through MCP, compared.
 
+use std::fmt;
+
 use axum::Router;
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderValue, Method, Request, StatusCode, Uri, header};
@@ -50,7 +52,6 @@ pub trait Fixture {
 /// assert_eq!(agreed.status(), 201);
 /// # }
 /// ```
-#[derive(Debug)]
 #[must_use = "call `check`"]
 pub struct Parity {
     rest: Request<Body>,
@@ -59,6 +60,12 @@ pub struct Parity {
     endpoint: Uri,
     masks: Vec<String>,
     redacted: Vec<String>,
+}
+
+impl fmt::Debug for Parity {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_struct("Parity").field("tool", &self.tool)).finish_non_exhaustive()
+    }
 }
 
 /// What both channels answered. Assert on it: two channels can agree on the wrong thing.
@@ -148,6 +155,14 @@ impl Parity {
         let call = self.mcp_request();
         let (rest_head, rest_body) = send(for_rest, self.rest).await;
         let (mcp_head, mcp_body) = send(for_mcp, call).await;
+        // Else a REST 404 would agree with it.
+        if matches!(mcp_head.status.as_u16(), 404 | 405) {
+            let items = vec![format!(
+                "`POST {}` answers {}; mount `Mcp` there in the fixture's `app`, or name its path with `endpoint`",
+                self.endpoint, mcp_head.status
+            )];
+            return Err(Findings { title, items });
+        }
         let report = report::decode(
             Sent::write(1),
             report::Answer::http(mcp_head.status, &mcp_body).headers(&mcp_head.headers),
@@ -173,12 +188,11 @@ impl Parity {
             }
             (Some(own), _) => {
                 mcp["status"] = own.as_u16().into();
-                // An empty body has no counterpart: the tool result describes it.
-                mcp["body"] = if rest_body.is_empty() && own == status {
-                    body.clone()
-                } else {
-                    content_value(&report)
-                };
+                mcp["body"] = content_value(&report);
+                // An empty body has no counterpart: the tool result describes it, with a code of its own.
+                if rest_body.is_empty() && own == status {
+                    copy(&rest, &mut mcp, &["code", "body"]);
+                }
             }
             _ if !report.violations().is_empty() && matches!(status.as_u16(), 400 | 415 | 422) => {
                 copy(&rest, &mut mcp, &["status", "code", "body"])

@@ -1,0 +1,115 @@
+//! The calls that `Coverage` makes of one operation.
+
+use axum::http::header;
+use toolroute_model::json::Json;
+
+use super::excerpt;
+use crate::tools::answer::Content;
+use crate::tools::call::Pending;
+use crate::tools::guard::Rehearsal;
+use crate::tools::{Answer, Call, Identity};
+use crate::{CallContext, Channel, Idempotency, Operation, Outcome, Tools};
+
+/// One operation, for one caller.
+pub(super) struct Trial<'a> {
+    pub(super) tools: &'a Tools,
+    pub(super) operation: Operation,
+    pub(super) identity: &'a Identity,
+}
+
+impl Trial<'_> {
+    /// The same scope, so the same route, with nothing that could be a credential.
+    pub(super) fn anonymous(&self) -> Identity {
+        let mut identity = Identity {
+            headers: Default::default(),
+            extensions: Default::default(),
+            ..self.identity.clone()
+        };
+        identity.headers.extend(
+            self.identity
+                .headers
+                .get(header::HOST)
+                .map(|host| (header::HOST, host.clone())),
+        );
+        if let Some(&peer) = self
+            .identity
+            .extensions
+            .get::<axum::extract::ConnectInfo<std::net::SocketAddr>>()
+        {
+            identity.extensions.insert(peer);
+        }
+        identity
+    }
+
+    fn prepare(&self, identity: Identity, arguments: &str) -> Pending {
+        let call = Call {
+            name: self.operation.name(),
+            arguments: Some(Json::assume(arguments)),
+            channel: Channel::Mcp,
+            context: CallContext::default(),
+        };
+        self.tools.prepare(identity, call)
+    }
+
+    pub(super) async fn expect_ledger(&self, arguments: &str, may_run: bool) -> Result<(), String> {
+        if self.operation.idempotency() != Idempotency::Key {
+            return Ok(());
+        }
+        if self.operation.key_header().is_none() {
+            return Err("its operation key travels outside a header, where no ledger protects it; declare with `own_keys` that the API does".to_owned());
+        }
+        let call = self.prepare(self.identity.clone(), arguments);
+        let advice = "put `Ledger::layer` on its router, or declare with `own_keys` that the API does this itself";
+        match self.tools.has_ledger(call, may_run).await {
+            Some(true) => Ok(()),
+            Some(false) => Err(format!("nothing protects its operation key, so a retry would act again; {advice}")),
+            None => Err("its route takes every method, so only a call shows whether its operation key is protected; opt in with `run`".to_owned()),
+        }
+    }
+
+    pub(super) async fn call(
+        &self,
+        identity: Identity,
+        arguments: &str,
+        stop_at_guard: bool,
+    ) -> Answer {
+        let mut pending = self.prepare(identity, arguments);
+        if let Some(extensions) = pending.extensions_mut().filter(|_| stop_at_guard) {
+            extensions.insert(Rehearsal);
+        }
+        self.tools.run(pending).await
+    }
+
+    pub(super) async fn expect_rejection(&self, arguments: &str, code: &str) -> Result<(), String> {
+        match self.call(self.identity.clone(), arguments, true).await {
+            Answer::Result(result)
+                if result.outcome == Outcome::Rejected && result.code.as_deref() == Some(code) =>
+            {
+                Ok(())
+            }
+            answer => Err(format!(
+                "the call does not reach its route\narguments: {}\nanswer: {}",
+                excerpt(arguments),
+                describe(&answer)
+            )),
+        }
+    }
+}
+
+pub(super) fn describe(answer: &Answer) -> String {
+    let status = answer
+        .status()
+        .map(|status| format!("{status} "))
+        .unwrap_or_default();
+    match answer {
+        Answer::Refused(_) => {
+            format!("{status}for a credential that `Scope` accepts; is a header not forwarded?")
+        }
+        Answer::UnknownTool => "no such tool".to_owned(),
+        Answer::Invalid(violations) => crate::input::describe(violations),
+        Answer::Result(result) => match &result.content {
+            Content::Text(text) => format!("{status}{}", excerpt(text)),
+            Content::Media(_) => format!("{status}with media"),
+        },
+    }
+}
