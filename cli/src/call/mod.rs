@@ -155,8 +155,15 @@ fn show(report: &Report, call: &view::Call, arguments: &Arguments) -> Exit {
         false => view::report(report, call),
     };
     let printed = terminal::print(&text, Exit::Success);
-    if report.http_status().is_some_and(|status| status == 401) && token().is_none() {
-        terminal::note(&format!("help: set {TOKEN} to your API key"));
+    match report.http_status().map(|status| status.as_u16()) {
+        Some(401) if token().is_none() => {
+            terminal::note(&format!("help: set {TOKEN} to your API key"))
+        }
+        Some(401) => terminal::note(&format!("help: the server refused the key in {TOKEN}")),
+        Some(404 | 405) => {
+            terminal::note("help: give the URL of the MCP endpoint, which often ends in /mcp")
+        }
+        _ => {}
     }
     match report.outcome() {
         Outcome::Completed => printed,

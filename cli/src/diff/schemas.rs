@@ -181,6 +181,10 @@ impl<'c> Comparison<'c> {
             };
             match is.is_required() {
                 true => inner.add(Breaking, "is new, and required"),
+                false if is.default.is_some() => inner.add(
+                    Breaking,
+                    "is new, with a `default` that every call now sends; review it",
+                ),
                 false => inner.add(Harmless, "is new, and may be left out"),
             }
             findings.within(name, inner);

@@ -199,6 +199,13 @@ fn each_change_to_a_catalog_has_its_effect() {
             "`note` in the query",
         ),
         (
+            "      limit: {",
+            "      page: { type: integer, default: 1 }\n      limit: {",
+            "breaking",
+            "breaking",
+            "every call now sends",
+        ),
+        (
             "default: 20",
             "default: 50",
             "breaking",
