@@ -17,6 +17,7 @@ mod official_schemas;
 mod outside_crate;
 mod properties;
 mod protocol;
+mod released;
 mod results;
 mod rmcp;
 mod views;

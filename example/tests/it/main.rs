@@ -11,4 +11,5 @@ mod mail;
 mod official_clients;
 mod parity;
 mod process;
+mod released;
 mod support;

@@ -50,6 +50,17 @@ impl Mailroom {
         Self::open(TempDir::new().unwrap()).await
     }
 
+    /// A mailroom on the database that `dump` makes.
+    pub async fn restored(dump: &'static str) -> Self {
+        let folder = TempDir::new().unwrap();
+        sqlx::any::install_default_drivers();
+        let url = database_url(&folder) + "?mode=rwc";
+        let pool = sqlx::AnyPool::connect(&url).await.unwrap();
+        sqlx::raw_sql(dump).execute(&pool).await.unwrap();
+        pool.close().await;
+        Self::open(folder).await
+    }
+
     async fn open(folder: TempDir) -> Self {
         let state = AppState::open(&database_url(&folder)).await.unwrap();
         let (app, tools) = mailroom::app(state.clone()).await.unwrap();
