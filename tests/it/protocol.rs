@@ -263,6 +263,21 @@ pub fn batch() -> Request<Body> {
 }
 
 #[tokio::test]
+async fn a_long_text_arrives_whole_in_a_batch_and_over_a_socket() {
+    let long = "\"é\n".repeat(100_000);
+    let body = long.clone();
+    let app = Scripted::answering(move || body.clone()).app().await;
+    let url = format!("http://{}/mcp", crate::support::listen(app.clone()).await);
+    let client = toolroute::client::Client::builder(url).bearer("admin");
+
+    let answers = send(&app, batch()).await.json;
+    let report = client.build().unwrap().call("read", json!({})).await;
+
+    assert_eq!(answers[0]["result"]["content"][0]["text"], long);
+    assert_eq!(report.unwrap().into_output().unwrap().text(), Some(&*long));
+}
+
+#[tokio::test]
 async fn a_batch_gets_one_answer_for_each_request() {
     let answers = send(&Scripted::ok().app().await, batch()).await.json;
     let refused = send(

@@ -294,10 +294,7 @@ impl Endpoint {
         } else {
             ("", "")
         };
-        Reply::result(&id, result.size_hint() + more_meta.len(), |out| {
-            push(out, [kind]);
-            result.write_members(more_meta, out);
-        })
+        Reply::tool_result(&id, kind, result, more_meta, in_batch)
     }
 }
 

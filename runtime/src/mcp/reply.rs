@@ -1,16 +1,21 @@
 //! JSON-RPC answers, written straight into their HTTP body.
 
 use std::convert::Infallible;
+use std::iter::once;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
 use axum::body::{Body, Bytes};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::stream;
 use http_body::{Frame, SizeHint};
 use toolroute_model::json::quote;
 
-use crate::tools::push;
+use crate::tools::{ToolResult, escaped_pieces, push};
+
+/// Above this, a second buffer for the whole text costs more in page faults than escaping does.
+const LONG_TEXT: usize = 128 << 10;
 
 pub(super) const PARSE_ERROR: i32 = -32700;
 pub(super) const INVALID_REQUEST: i32 = -32600;
@@ -64,10 +69,7 @@ impl RpcError {
             self.code,
             quote(&self.message)
         );
-        Reply::Json(
-            self.status,
-            Pieces([text.into(), Bytes::new(), Bytes::new()]),
-        )
+        Reply::Json(self.status, Pieces::one(text))
     }
 }
 
@@ -84,10 +86,31 @@ impl Reply {
         let mut out = start_result(id, capacity);
         write(&mut out);
         out.extend_from_slice(b"}}");
-        Self::Json(
-            StatusCode::OK,
-            Pieces([out.into(), Bytes::new(), Bytes::new()]),
-        )
+        Self::Json(StatusCode::OK, Pieces::one(out))
+    }
+
+    /// A tool's result after the members `first`. Outside a batch, a long text is escaped as it is sent.
+    pub fn tool_result(
+        id: &str,
+        first: &str,
+        mut result: ToolResult,
+        more_meta: &str,
+        in_batch: bool,
+    ) -> Self {
+        let long_text = result.take_text_over(if in_batch { usize::MAX } else { LONG_TEXT });
+        let mut out = start_result(id, result.size_hint() + more_meta.len());
+        push(&mut out, [first]);
+        let text_end = result.write_members(more_meta, &mut out);
+        out.extend_from_slice(b"}}");
+        let Some(text) = long_text else {
+            return Self::Json(StatusCode::OK, Pieces::one(out));
+        };
+        let after = out.split_off(text_end);
+        let pieces = once(out.into())
+            .chain(escaped_pieces(text))
+            .chain(once(after.into()));
+        let body = Body::from_stream(stream::iter(pieces.map(Ok::<Bytes, Infallible>)));
+        Self::Http(Box::new(json_response(StatusCode::OK, body)))
     }
 
     /// A result whose last member is the shared tool list, which is not copied.
@@ -115,21 +138,29 @@ impl IntoResponse for Reply {
         match self {
             Self::Accepted => StatusCode::ACCEPTED.into_response(),
             Self::Http(response) => *response,
-            Self::Json(status, pieces) => {
-                let mut response = Response::new(Body::new(pieces));
-                *response.status_mut() = status;
-                response.headers_mut().insert(
-                    header::CONTENT_TYPE,
-                    HeaderValue::from_static("application/json"),
-                );
-                response
-            }
+            Self::Json(status, pieces) => json_response(status, Body::new(pieces)),
         }
     }
 }
 
+fn json_response(status: StatusCode, body: Body) -> Response {
+    let mut response = Response::new(body);
+    *response.status_mut() = status;
+    response.headers_mut().insert(
+        header::CONTENT_TYPE,
+        HeaderValue::from_static("application/json"),
+    );
+    response
+}
+
 /// A body of known length in up to three buffers.
 pub(super) struct Pieces(pub [Bytes; 3]);
+
+impl Pieces {
+    fn one(buffer: impl Into<Bytes>) -> Self {
+        Self([buffer.into(), Bytes::new(), Bytes::new()])
+    }
+}
 
 impl http_body::Body for Pieces {
     type Data = Bytes;

@@ -8,6 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use toolroute_model::json::quote;
 use toolroute_model::validate::Violation;
 
+use super::escape::{room_for, write_string};
 use crate::input::{INVALID_ARGUMENTS, violations_body};
 use crate::{Operation, Outcome};
 
@@ -153,16 +154,22 @@ impl ToolResult {
     /// About how many bytes [`Self::write_members`] needs.
     pub(crate) fn size_hint(&self) -> usize {
         match &self.content {
-            // The escaper wants room for the worst case of the chunk in hand.
-            Content::Text(text) => {
-                256 + text.len() + text.len() / 4 + 6 * text.len().min(ESCAPE_CHUNK)
-            }
+            Content::Text(text) => 256 + room_for(text),
             Content::Media(media) => 512 + media.bytes.len() / 3 * 4 + 6 * media.metadata.len(),
         }
     }
 
+    /// Takes a text of more than `bytes` out, and leaves an empty one.
+    pub(crate) fn take_text_over(&mut self, bytes: usize) -> Option<String> {
+        match &mut self.content {
+            Content::Text(text) if text.len() > bytes => Some(std::mem::take(text)),
+            _ => None,
+        }
+    }
+
     /// Writes `"content":…,"isError":…,"_meta":{…}`. `more_meta` is members with a leading comma.
-    pub(crate) fn write_members(&self, more_meta: &str, out: &mut Vec<u8>) {
+    /// Returns the offset of the text's closing quote.
+    pub(crate) fn write_members(&self, more_meta: &str, out: &mut Vec<u8>) -> usize {
         out.extend_from_slice(br#""content":["#);
         let text = match &self.content {
             Content::Text(text) => text,
@@ -173,6 +180,7 @@ impl ToolResult {
         };
         out.extend_from_slice(br#"{"type":"text","text":"#);
         write_string(text, out);
+        let text_end = out.len() - 1;
         let flag = if self.is_error() { "true" } else { "false" };
         push(
             out,
@@ -212,6 +220,7 @@ impl ToolResult {
                 "}",
             ],
         );
+        text_end
     }
 }
 
@@ -259,21 +268,4 @@ pub(crate) fn push<const N: usize>(out: &mut Vec<u8>, pieces: [&str; N]) {
     pieces
         .iter()
         .for_each(|piece| out.extend_from_slice(piece.as_bytes()));
-}
-
-/// The escaper reserves six times its input, so a large text goes in pieces.
-const ESCAPE_CHUNK: usize = 8 << 10;
-
-fn write_string(text: &str, out: &mut Vec<u8>) {
-    let (first, mut rest) = text.split_at(text.floor_char_boundary(ESCAPE_CHUNK));
-    json_escape_simd::escape_into(first, out);
-    while !rest.is_empty() {
-        let chunk;
-        (chunk, rest) = rest.split_at(rest.floor_char_boundary(ESCAPE_CHUNK));
-        // Each piece comes in quotes; the two between pieces go.
-        out.pop();
-        let seam = out.len();
-        json_escape_simd::escape_into(chunk, out);
-        out.remove(seam);
-    }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod answer;
 mod builder;
 pub(crate) mod call;
+mod escape;
 mod flight;
 pub(crate) mod guard;
 mod identity;
@@ -21,6 +22,7 @@ use axum::Router;
 use axum::body::Bytes;
 pub use builder::{SetupError, ToolsBuilder};
 pub(crate) use call::{Call, Pending};
+pub(crate) use escape::escaped_pieces;
 pub(crate) use flight::{Interruption, contain};
 pub(crate) use identity::Identity;
 use toolroute_model::definition::CatalogDefinition;

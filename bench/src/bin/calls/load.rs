@@ -56,7 +56,10 @@ impl Connection {
             .lines()
             .find_map(|line| line.strip_prefix("content-length: ")?.parse::<usize>().ok());
         let is_success = head.starts_with("HTTP/1.1 20");
-        while self.answer.len() < start + length.unwrap_or(0) {
+        let is_chunked = head.contains("transfer-encoding: chunked");
+        while self.answer.len() < start + length.unwrap_or(0)
+            || is_chunked && !self.answer.ends_with(b"\r\n0\r\n\r\n")
+        {
             self.fill().await?;
         }
         let body = &self.answer[start..];
