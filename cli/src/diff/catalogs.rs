@@ -1,5 +1,7 @@
 //! What changed between two catalogs: scopes, tools and ceremonies.
 
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use toolroute_codegen::__private::Catalog;
 use toolroute_model::route::Fence;
@@ -64,9 +66,11 @@ fn scopes(old: &Catalog, new: &Catalog, findings: &mut Findings) {
             (true, false) => inner.add(Breaking, "the scope was removed"),
             (false, _) => inner.add(Widening, "a new scope"),
             (true, true) => {
-                // An id matters only where a route uses it, and that is reported there.
-                let [was, is] = [old, new].map(|catalog| catalog.definition.scopes.get(*name));
-                inner.changed(Harmless, "the ids that its keys carry", was, is);
+                // The consumer agent's open actions are bound to these ids.
+                let [was, is] = [old, new].map(|catalog| {
+                    BTreeSet::from_iter(catalog.definition.scopes.get(*name).into_iter().flatten())
+                });
+                inner.changed(Breaking, "the ids that its keys carry", was, is);
             }
         }
         findings.about(&format!("scope {name}"), inner);

@@ -265,6 +265,14 @@ fn a_new_scope_widens_and_a_removed_one_breaks() {
 }
 
 #[test]
+fn a_scopes_ids_need_review_but_their_order_does_not() {
+    let with = |ids| CATALOG.replace("staff: [],", &format!("staff: [{ids}],"));
+
+    assert_eq!(effects(CATALOG, &with("a")).0, "breaking");
+    assert_eq!(effects(&with("a, b"), &with("b, a")).0, "");
+}
+
+#[test]
 fn narrower_breaks_and_wider_is_harmless_keyword_by_keyword() {
     for (wide, narrow, message) in [
         ("string", "{ type: string, minLength: 1 }", "minLength"),

@@ -46,7 +46,7 @@ pub async fn of_action(
     let content = html! {
         div.title { h1 { (proposal.operation) } (badge(action.state())) }
         (proposed)
-        @if action.state() == ActionState::Ready && proposal.needs_approval {
+        @if action.is_open() && action.state() != ActionState::Pending && proposal.needs_approval {
             div.buttons {
                 (button(&person, &action, "refuse", "Withdraw the grant"))
                 span.quiet { "It is granted, and runs when the assistant resumes it." }

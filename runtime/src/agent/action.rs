@@ -217,7 +217,9 @@ impl Action {
             state = match (&event.kind, state) {
                 (_, ActionState::Completed) => return state,
                 (EventKind::Granted { .. }, ActionState::Pending) => ActionState::Ready,
-                (EventKind::Refused { .. }, _) => ActionState::Refused,
+                (EventKind::Refused { .. }, _) | (EventKind::Replaced, ActionState::Refused) => {
+                    ActionState::Refused
+                }
                 (EventKind::Replaced, _) => ActionState::Replaced,
                 (EventKind::Started { deadline }, _) => match unanswered.replace(*deadline) {
                     Some(_) => ActionState::Uncertain,
@@ -246,11 +248,20 @@ impl Action {
         }
     }
 
-    /// Whether its grant has expired, or its arguments are gone.
+    /// Whether nothing more may be sent: its arguments are gone, or its grant has expired or been
+    /// taken back. The late end of an attempt can change the state, but never this.
     pub(super) fn has_lapsed(&self) -> bool {
         let now = SystemTime::now();
-        let expired = |event: &Event| matches!(event.kind, EventKind::Granted { expires, .. } if expires <= now);
-        self.proposal.arguments.is_none() || self.events.iter().any(expired)
+        let ends_it = |event: &Event| match event.kind {
+            EventKind::Granted { expires, .. } => expires <= now,
+            EventKind::Refused { .. } | EventKind::Replaced => true,
+            _ => false,
+        };
+        self.proposal.arguments.is_none() || self.events.iter().any(ends_it)
+    }
+
+    pub(super) fn is_replaced(&self) -> bool {
+        (self.events.iter()).any(|event| event.kind == EventKind::Replaced)
     }
 
     /// Whether an effect may exist that nothing has confirmed.

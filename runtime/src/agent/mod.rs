@@ -31,6 +31,7 @@ mod propose;
 mod reply;
 mod resume;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -142,11 +143,12 @@ impl Agent {
         })
     }
 
-    /// The scope's name and ids, as a JSON array. It is stored, so its form may never change.
+    /// The scope's name and its ids, in the order of their names, as a JSON array. It is stored, so its
+    /// form may never change.
     fn scope_of(&self, identity: &Identity) -> String {
         let (caller, (_, name)) = (&identity.caller, identity.caller.kind());
-        let ids = self.tools.catalog().scopes.get(name).into_iter().flatten();
-        let parts = std::iter::once(name).chain(ids.filter_map(|id| caller.id(id)));
+        let ids = BTreeSet::from_iter(self.tools.catalog().scopes.get(name).into_iter().flatten());
+        let parts = std::iter::once(name).chain(ids.iter().filter_map(|id| caller.id(id)));
         format!("[{}]", parts.map(quote).collect::<Vec<_>>().join(","))
     }
 }

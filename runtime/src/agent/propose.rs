@@ -64,8 +64,7 @@ impl Session {
             let block = match old.state() {
                 ActionState::Running | ActionState::Uncertain => Some(Block::Uncertain),
                 ActionState::Completed => Some(Block::Completed),
-                ActionState::Replaced => Some(Block::Replaced),
-                _ => None,
+                _ => old.is_replaced().then_some(Block::Replaced),
             };
             if let Some(block) = block.filter(|_| revised.is_some()) {
                 return Ok(books.block(old, block).await);
@@ -82,7 +81,8 @@ impl Session {
             let mut proposal = self.draft(books, operation, arguments, context).await?;
             proposal.replaces = Some(id.to_owned());
             // Retired first, so that a crash in between cannot leave both alive.
-            if !old.is_open() || books.append(&mut old, EventKind::Replaced).await? {
+            let needs_retiring = revised.is_some() || old.is_open();
+            if !needs_retiring || books.append(&mut old, EventKind::Replaced).await? {
                 return self.open(books, proposal).await;
             }
         }
@@ -135,7 +135,14 @@ impl Session {
             let latest = books.store.latest(&proposal).await;
             match latest.map_err(Reply::unavailable)? {
                 Some(same) if is_same_action(&same, &proposal) => break same,
-                Some(earlier) => proposal.ordinal = earlier.proposal().ordinal.saturating_add(1),
+                Some(mut earlier) => {
+                    // Or a retry of that one and this new one could both have the effect.
+                    let can_retry = earlier.state() == ActionState::Failed && earlier.is_open();
+                    if can_retry && !books.append(&mut earlier, EventKind::Replaced).await? {
+                        continue;
+                    }
+                    proposal.ordinal = earlier.proposal().ordinal.saturating_add(1);
+                }
                 None => {}
             }
             if (books.store.insert(&proposal).await).map_err(Reply::unavailable)? {

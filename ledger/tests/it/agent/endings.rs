@@ -1,10 +1,11 @@
 //! Which ends of an action are final, and who may go on from there.
 
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::SystemTime;
 
 use axum::http::StatusCode;
 use toolroute::Outcome::{Completed, Failed, Rejected, Uncertain};
-use toolroute::agent::{ActionState, Agent};
+use toolroute::agent::{ActionState, Agent, Approvals, Event, EventKind};
 use toolroute_ledger::{Caller, Finding};
 
 use super::{Database, Office, boss, ending, head, id};
@@ -14,8 +15,8 @@ const OTHER_BILL: &str = r#"{"amount":2}"#;
 
 impl Office {
     /// A granted payment that failed before the ledger saw its key.
-    async fn limited(&self) -> String {
-        let action = self.granted("pay", BILL).await;
+    async fn limited(&self, bill: &str) -> String {
+        let action = self.granted("pay", bill).await;
         self.desk.is_limited.store(true, SeqCst);
         assert_eq!(ending(&self.ann.resume(&action).await).0, Failed);
         self.desk.is_limited.store(false, SeqCst);
@@ -26,7 +27,7 @@ impl Office {
 on_each_database! {
     async fn a_failed_action_that_runs_on_retry_is_completed(database: Database) {
         let office = Office::new(&database).await;
-        let action = office.limited().await;
+        let action = office.limited(BILL).await;
 
         assert_eq!(ending(&office.ann.resume(&action).await).0, Completed);
 
@@ -35,7 +36,7 @@ on_each_database! {
 
     async fn a_failed_action_that_is_revised_or_refused_runs_no_more(database: Database) {
         let office = Office::new(&database).await;
-        let (revised, refused) = (office.limited().await, office.limited().await);
+        let (revised, refused) = (office.limited(BILL).await, office.limited(r#"{"amount":3}"#).await);
 
         assert_ne!(id(&office.ann.revise(&revised, OTHER_BILL).await), revised);
         office.actions.refuse(&refused, &boss()).await.unwrap();
@@ -56,6 +57,50 @@ on_each_database! {
         assert_eq!(ending(&office.ann.revise(&replaced, BILL).await), (Rejected, "action_replaced"));
         let error = office.actions.grant(&completed, &boss()).await.unwrap_err();
         assert!(error.to_string().contains("`completed`"), "{error}");
+    }
+
+    async fn a_repeat_after_a_failure_leaves_one_live_action(database: Database) {
+        let office = Office::new(&database).await;
+        office.answer(500);
+        let first = id(&office.call("order", "{}").await);
+        let operation = office.actions.operation_of(&first).await.unwrap().unwrap();
+        office.ledger.decide("acme", &operation.summary.id, "Bo", Finding::did_not_happen()).await.unwrap();
+        office.answer(200);
+
+        assert_eq!(ending(&office.call("order", "{}").await).0, Completed);
+
+        assert_eq!(ending(&office.ann.resume(&first).await), (Rejected, "action_replaced"));
+        assert_eq!(office.runs(), 2);
+    }
+
+    async fn an_action_that_ended_has_one_revision(database: Database) {
+        let office = Office::new(&database).await;
+        office.answer(422);
+        let failed = id(&office.call("print", "{}").await);
+        office.answer(200);
+        let refused = office.propose("pay", BILL).await;
+        office.actions.refuse(&refused, &boss()).await.unwrap();
+
+        for (action, arguments) in [(&failed, "{}"), (&refused, OTHER_BILL)] {
+            assert_ne!(&id(&office.ann.revise(action, arguments).await), action);
+            assert_eq!(ending(&office.ann.revise(action, arguments).await), (Rejected, "action_replaced"));
+        }
+
+        assert_eq!((office.action(&refused).await.state(), office.runs()), (ActionState::Refused, 2));
+    }
+
+    async fn the_late_end_of_an_attempt_undoes_no_refusal(database: Database) {
+        let office = Office::new(&database).await;
+        for (outcome, code) in [(Failed, "action_failed"), (Uncertain, "operation_uncertain")] {
+            let action = office.limited(BILL).await;
+            let refused = office.actions.refuse(&action, &boss()).await.unwrap();
+            let late = Event::new(SystemTime::now(), EventKind::Ended { outcome, code: None, replayed: false });
+            assert!(office.ledger.append(&refused, &late).await.unwrap());
+
+            let reply = office.ann.resume(&action).await;
+
+            assert_eq!((ending(&reply).1, office.runs()), (code, 0));
+        }
     }
 
     async fn a_grant_holds_only_in_its_scope(database: Database) {
