@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use toolroute_model::json::Literal;
-use toolroute_model::schema::{Kind, Schema};
+use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 
 use super::finding::Effect::{Breaking, Harmless};
@@ -12,21 +12,50 @@ use super::keywords;
 use super::schemas::{Comparison, list};
 use crate::overlap::branches_are_exclusive;
 
+fn may_overlap(union: &Schema, types: &Types) -> bool {
+    union.one_of.len() > 1 && !branches_are_exclusive(&union.one_of, types, false)
+}
+
+/// A union's branches, or else the schema itself. With `flat`, a branch that only groups others gives way to them.
+fn sides<'s>(schema: &'s Schema, types: &'s Types, flat: bool) -> Vec<&'s Schema> {
+    if schema.branches().is_empty() {
+        return vec![schema];
+    }
+    let only_groups = |branch: &Schema| {
+        let union = branch.resolve(types);
+        let bare = || Schema {
+            one_of: union.one_of.clone(),
+            any_of: union.any_of.clone(),
+            description: union.description.clone(),
+            ..Schema::default()
+        };
+        !union.branches().is_empty()
+            && !branch.is_private(types)
+            && *union == bare()
+            && !may_overlap(union, types)
+    };
+    let expand = |branch: &'s Schema| match flat && only_groups(branch) {
+        true => sides(branch.resolve(types), types, true),
+        false => vec![branch],
+    };
+    schema.branches().iter().flat_map(expand).collect()
+}
+
 impl Comparison<'_> {
     /// Each old branch needs a new one that admits its values.
     pub fn union(&mut self, old: &Schema, new: &Schema) -> Findings {
-        fn sides(schema: &Schema) -> &[Schema] {
-            if schema.branches().is_empty() {
-                std::slice::from_ref(schema)
-            } else {
-                schema.branches()
-            }
-        }
-        let (had, has) = (sides(old), sides(new));
+        // How a `oneOf` that may overlap groups its branches decides what it admits.
+        let overlaps = may_overlap(new, self.new_types);
+        let had = sides(old, self.old_types, !overlaps);
+        let has = sides(new, self.new_types, !overlaps);
         let mut findings = Findings::default();
         let mut matched = HashSet::new();
         for (index, was) in had.iter().enumerate() {
-            let (partner, inner) = self.best_partner(was, has, index);
+            if let Some(lost) = self.lost_tag(was, &has) {
+                findings.0.extend(lost.0);
+                continue;
+            }
+            let (partner, inner) = self.best_partner(was, &has, index);
             matched.extend(partner);
             findings.0.extend(inner.0);
         }
@@ -69,10 +98,7 @@ impl Comparison<'_> {
                 .0
                 .iter()
                 .any(|finding| !finding.message.starts_with("the description"));
-        if is_changed
-            && new.one_of.len() > 1
-            && !branches_are_exclusive(&new.one_of, self.new_types, false)
-        {
+        if is_changed && overlaps {
             findings.add(
                 Breaking,
                 "`oneOf` changed, and refuses a value that fits two branches; review it",
@@ -81,11 +107,31 @@ impl Comparison<'_> {
         findings
     }
 
+    /// The finding for a branch whose tag no new one admits: it is gone, and has become no other.
+    fn lost_tag(&self, was: &Schema, has: &[&Schema]) -> Option<Findings> {
+        let mut properties = was.resolve(self.old_types).properties.iter();
+        properties.find_map(|(name, property)| {
+            let tags = property.resolve(self.old_types).listed();
+            let refuses = |branch: &&Schema| {
+                let own = branch.resolve(self.new_types).properties.get(name);
+                let fits =
+                    |own, tag: &Literal| Validator::new(self.new_types).fits(own, tag.json());
+                own.is_some_and(|own| !tags.iter().any(|tag| fits(own, tag)))
+            };
+            (property.is_required() && !tags.is_empty() && has.iter().all(refuses)).then(|| {
+                let mut findings = Findings::default();
+                let lost = format!("no longer admits {}", list(tags));
+                findings.within(name, Findings::one(Breaking, lost));
+                findings
+            })
+        })
+    }
+
     /// The branch of `has` that `was` has most likely become, and what changed.
     fn best_partner(
         &mut self,
         was: &Schema,
-        has: &[Schema],
+        has: &[&Schema],
         index: usize,
     ) -> (Option<usize>, Findings) {
         let kinds = |schema: &Schema, types| -> Vec<_> {
@@ -99,13 +145,13 @@ impl Comparison<'_> {
         let mut best: Option<((usize, usize), usize, Findings)> = None;
         // Most branches stay where they were, so that one is tried first.
         for candidate in (0..has.len()).map(|offset| (index + offset) % has.len()) {
-            let is_related = kinds(&has[candidate], self.new_types)
+            let is_related = kinds(has[candidate], self.new_types)
                 .iter()
                 .any(|kind| kind.is_none() || had.contains(kind) || had.contains(&None));
             if !is_related {
                 continue;
             }
-            let mut findings = self.value(was, &has[candidate]);
+            let mut findings = self.value(was, has[candidate]);
             // Null is judged for the union as a whole.
             findings.0.retain(|finding| {
                 !finding.argument.is_empty() || !finding.message.ends_with("admits null")

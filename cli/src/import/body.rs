@@ -17,6 +17,8 @@ pub struct Body {
     pub content_type: Option<String>,
     /// The named type whose properties are exactly `values`.
     pub type_name: Option<String>,
+    /// The schema whose properties became `values`, if they did.
+    pub source: Option<Schema>,
 }
 
 /// The encoding of a media type, after its rank: the lowest is preferred.
@@ -99,6 +101,11 @@ pub fn body<'d>(
     let only = |kinds: &[Kind]| {
         (schema.alternatives(&converter.types).iter()).all(|own| kinds.contains(&own.kind))
     };
+    if encoding == Encoding::Multipart && !only(&[Kind::Object]) {
+        let advice =
+            "list them under `properties` in the specification, or write this entry by hand";
+        return Err(format!("its multipart body names no fields; {advice}"));
+    }
     if encoding == Encoding::Raw && !only(&[Kind::String, Kind::Bytes])
         || encoding == Encoding::Form && !only(&[Kind::Object])
     {
@@ -123,6 +130,7 @@ pub fn body<'d>(
             .filter(|_| is_unchanged)
             .map(|_| schema.kind.as_str().to_owned());
         body.values = fields;
+        body.source = Some(schema);
         // No argument says that there is a body, so `encoding` does; a DELETE needs a value.
         if body.values.is_empty() && endpoint.method == "DELETE" {
             let fixed = Literal::new(Json::EMPTY_OBJECT).ok();
@@ -156,7 +164,7 @@ fn whole(schema: Schema) -> Value {
 
 /// The body's properties, if they can stand as arguments with nothing lost.
 fn fields(
-    converter: &Converter<'_, '_>,
+    converter: &mut Converter<'_, '_>,
     schema: &Schema,
     request: &Node,
     media: &Node,
@@ -175,17 +183,17 @@ fn fields(
     {
         return None;
     }
-    let fields = object.properties.iter().map(|(wire, property)| {
-        let mut schema = property.clone();
-        let style = media.get("encoding").and_then(|all| all.get(wire));
+    let properties = object.properties.clone();
+    let fields = properties.into_iter().map(|(wire, mut schema)| {
+        let style = media.get("encoding").and_then(|all| all.get(&wire));
         if let Some(style) = style.filter(|_| encoding == Encoding::Form) {
-            set_style(&mut schema, style, types);
+            set_style(&mut schema, style, &converter.types);
         }
         if encoding != Encoding::Json && schema.is_required() {
-            make_present(&mut schema, types);
+            make_present(converter, &mut schema, &wire);
         }
         Value {
-            wire: wire.clone(),
+            wire,
             place: Place::Body,
             schema,
         }

@@ -38,6 +38,8 @@ pub struct Tool {
     /// The named type that is the whole input.
     pub input_type: Option<String>,
     pub reviewed: Option<String>,
+    /// Whether its description is only its name or its route.
+    pub is_undescribed: bool,
     pub notes: Notes,
 }
 
@@ -84,15 +86,19 @@ pub fn tool<'d>(
         .filter(|_| !has_parameters && input.properties.values().all(is_plain));
     if let Some(name) = &input_type {
         input = Schema::of(Kind::Named(name.clone()));
+    } else if let Some(source) = &body.source {
+        converter.inherit_notes(source, "");
     }
 
     let mut notes = converter.take_notes();
     if let Some(fault) = notes.fault.take() {
         return Err(fault);
     }
+    let description = description(endpoint);
+    let is_undescribed = description.is_none();
     let definition = OperationDefinition {
         name: endpoint.name.clone(),
-        description: description(endpoint),
+        description: description.unwrap_or_else(|| placeholder(endpoint)),
         sensitivity: sensitivity(method, &endpoint.name),
         group: endpoint
             .tags()
@@ -112,6 +118,7 @@ pub fn tool<'d>(
         definition,
         input_type,
         reviewed,
+        is_undescribed,
         notes,
     })
 }
@@ -198,28 +205,24 @@ fn keep_objects_apart(
     }
 }
 
-fn description(endpoint: &Endpoint<'_>) -> String {
+fn description(endpoint: &Endpoint<'_>) -> Option<String> {
     let word = |key| endpoint.operation.word(key);
     match (word("summary"), word("description")) {
         (Some(summary), Some(text)) if !text.starts_with(summary.trim_end_matches('.')) => {
-            format!("{summary}\n\n{text}")
+            Some(format!("{summary}\n\n{text}"))
         }
-        (_, Some(text)) | (Some(text), _) => text.to_owned(),
-        (None, None) => match (
-            endpoint
-                .item
-                .word("summary")
-                .or(endpoint.item.word("description")),
-            endpoint.id(),
-        ) {
-            (Some(text), _) => format!("{}: {text}", endpoint.route()),
-            (None, Some(_)) => format!(
-                "{}{}.",
-                endpoint.name[..1].to_uppercase(),
-                endpoint.name[1..].replace('_', " ")
-            ),
-            (None, None) => endpoint.route(),
-        },
+        (_, Some(text)) | (Some(text), _) => Some(text.to_owned()),
+        (None, None) => (endpoint.item.word("summary"))
+            .or(endpoint.item.word("description"))
+            .map(|text| format!("{}: {text}", endpoint.route())),
+    }
+}
+
+fn placeholder(endpoint: &Endpoint<'_>) -> String {
+    let (first, rest) = endpoint.name.split_at(1);
+    match endpoint.id() {
+        Some(_) => format!("{}{}.", first.to_uppercase(), rest.replace('_', " ")),
+        None => endpoint.route(),
     }
 }
 

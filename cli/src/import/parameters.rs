@@ -153,13 +153,14 @@ fn flattened(converter: &mut Converter<'_, '_>, schema: Schema, wire: &str) -> S
 }
 
 /// Outside JSON, null and `[]` are sent as absent, which a required value cannot be.
-pub fn make_present(schema: &mut Schema, types: &Types) {
+pub fn make_present(converter: &mut Converter<'_, '_>, schema: &mut Schema, wire: &str) {
+    let types = &converter.types;
     schema.nullable = false;
     let target = schema.resolve(types);
     if schema.is_nullable(types)
         || schema.kind != Kind::Array && target.kind == Kind::Array && target.min_items.is_none()
     {
-        *schema = Schema {
+        let written_out = Schema {
             description: schema.description.clone().or(target.description.clone()),
             nullable: false,
             private: schema.is_private(types),
@@ -167,6 +168,7 @@ pub fn make_present(schema: &mut Schema, types: &Types) {
             explode: schema.explode,
             ..target.clone()
         };
+        converter.inherit_notes(&std::mem::replace(schema, written_out), wire);
     }
     if schema.kind == Kind::Array && schema.max_items != Some(0) {
         schema.min_items = schema.min_items.or(Some(1));
@@ -175,7 +177,7 @@ pub fn make_present(schema: &mut Schema, types: &Types) {
         .one_of
         .iter_mut()
         .chain(&mut schema.any_of)
-        .for_each(|branch| make_present(branch, types));
+        .for_each(|branch| make_present(converter, branch, wire));
 }
 
 fn path_value<'d>(
@@ -185,10 +187,12 @@ fn path_value<'d>(
     wire: &str,
 ) -> Schema {
     let Some(parameter) = parameter else {
-        return match wire.contains('{') {
-            true => as_text(converter, &format!("{{{wire}}}"), &format!("`{{{wire}}}`")),
-            false => Schema::of(Kind::String),
-        };
+        if wire.contains('{') {
+            return as_text(converter, &format!("{{{wire}}}"), &format!("`{{{wire}}}`"));
+        }
+        let reason = "a path parameter that is not declared is any string";
+        converter.notes.loosen(wire, reason);
+        return Schema::of(Kind::String);
     };
     let mut schema = converted(converter, parameter, wire);
     if may_be(&schema, &converter.types, &[Kind::Array, Kind::Object]) {
@@ -197,7 +201,7 @@ fn path_value<'d>(
     {
         schema.kind = Kind::String;
     }
-    make_present(&mut schema, &converter.types);
+    make_present(converter, &mut schema, wire);
     schema.private |= looks_like_secret(wire) || wire.to_ascii_lowercase().ends_with("token");
     match parameter.node.word("style") {
         Some("label") => step.prefix.push('.'),
@@ -261,7 +265,7 @@ fn other_value<'d>(
         set_style(&mut schema, node, types);
     }
     if is_required {
-        make_present(&mut schema, &converter.types);
+        make_present(converter, &mut schema, wire);
     }
     schema.optional = !is_required;
     if is_header(&["idempotency-key"]) {

@@ -49,18 +49,23 @@ pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
     for (name, purpose, fence) in &draft.fenced {
         lines.push(format!("fenced off: {name} ({fence}) looks like {purpose}"));
     }
+    let names = |tools: BTreeSet<usize>| {
+        let named =
+            (tools.iter().take(NAMED)).map(|&tool| draft.tools[tool].definition.name.clone());
+        let more = (tools.len() > NAMED).then(|| format!("{} more", tools.len() - NAMED));
+        words::join(named.chain(more).collect(), "and")
+    };
     for (label, reasons) in [("left out", omissions), ("loosened", losses)] {
         for (reason, tools) in reasons {
-            let named = tools
-                .iter()
-                .take(NAMED)
-                .map(|&tool| draft.tools[tool].definition.name.clone());
-            let more = (tools.len() > NAMED).then(|| format!("{} more", tools.len() - NAMED));
-            lines.push(format!(
-                "{label}: {reason}, in {}",
-                words::join(named.chain(more).collect(), "and")
-            ));
+            lines.push(format!("{label}: {reason}, in {}", names(tools)));
         }
+    }
+    let undescribed = (0..draft.tools.len()).filter(|&tool| draft.tools[tool].is_undescribed);
+    let undescribed = names(undescribed.collect());
+    if !undescribed.is_empty() {
+        lines.push(format!(
+            "undescribed: {undescribed}; write the `description` that a model will read"
+        ));
     }
     lines.extend((draft.skipped.iter()).map(|(name, reason)| format!("skipped: {name}: {reason}")));
     if !draft.fenced.is_empty() {

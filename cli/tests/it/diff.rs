@@ -377,6 +377,27 @@ fn narrower_breaks_and_wider_is_harmless_keyword_by_keyword() {
 }
 
 #[test]
+fn a_union_is_compared_by_its_alternatives_however_they_are_grouped() {
+    let [mail, sms, none] =
+        [("mail", "to"), ("sms", "phone"), ("none", "why")].map(|(tag, field)| {
+            format!("{{ type: object, properties: {{ by: {{ const: {tag} }}, {field}: string }} }}")
+        });
+    let flat = with_argument(&format!("{{ anyOf: [{mail}, {sms}, {none}] }}"), "");
+    let nested = with_argument(
+        &format!("{{ anyOf: [{{ oneOf: [{mail}, {sms}] }}, {none}] }}"),
+        "",
+    );
+    let fewer = with_argument(&format!("{{ anyOf: [{mail}, {sms}] }}"), "");
+
+    assert_eq!(diff(&nested, &flat, &[]).stdout, "No change.\n");
+    assert_eq!(diff(&flat, &nested, &[]).stdout, "No change.\n");
+    assert_eq!(
+        diff(&nested, &fewer, &[]).stdout,
+        "Breaks callers:\n  act, `value.by`: no longer admits `\"none\"`\n"
+    );
+}
+
+#[test]
 fn what_cannot_be_told_is_for_review() {
     for (old, new) in [
         (

@@ -1,8 +1,11 @@
 //! `oneOf` and `anyOf`: choosing a branch, and speaking of the one that was meant.
 
+use std::cmp::Reverse;
+
 use super::{At, Validator, violation};
 use crate::json::{Json, JsonType, Literal};
 use crate::schema::{Schema, Types};
+use crate::words;
 
 #[derive(Clone, Copy)]
 pub(super) enum Verdict {
@@ -110,7 +113,7 @@ impl Validator<'_> {
         }
         let nearest = candidates
             .into_iter()
-            .min_by_key(|candidate| distance(candidate, json));
+            .min_by_key(|candidate| distance(types, candidate, json));
         if nearest.is_none_or(|nearest| self.value(nearest, json, at)) {
             // It fits a branch of an inner `oneOf` that another fits too.
             self.refuse(at, || "must fit exactly one of the alternatives".to_owned());
@@ -148,13 +151,25 @@ fn discriminator<'s>(
     })
 }
 
-/// How far `json` is from a branch, judged by its top level alone.
-fn distance(branch: &Schema, json: Json<'_>) -> (bool, usize, usize) {
-    let (mut unknown, mut required_found) = (0, 0);
-    for name in json.members().filter_map(|(key, _)| key.as_str()) {
+/// How far `json` is from a branch, judged by its top level alone. A tag that it bears counts most.
+fn distance(types: &Types, branch: &Schema, json: Json<'_>) -> impl Ord + use<> {
+    let (mut unknown, mut required_found, mut tags, mut is_misspelt) = (0, 0, 0, false);
+    for (key, value) in json.members() {
+        let Some(name) = key.as_str() else { continue };
         match branch.properties.get(&*name) {
-            Some(property) => required_found += usize::from(property.is_required()),
-            None => unknown += 1,
+            Some(property) if property.is_required() => {
+                required_found += 1;
+                let listed = property.resolve(types).listed();
+                tags += usize::from(
+                    !listed.is_empty() && !value.is_container() && is_among(listed, value),
+                );
+            }
+            Some(_) => {}
+            None => {
+                is_misspelt |=
+                    unknown == 0 && words::closest(&name, branch.properties.keys()).is_some();
+                unknown += 1;
+            }
         }
     }
     let required = branch
@@ -164,7 +179,65 @@ fn distance(branch: &Schema, json: Json<'_>) -> (bool, usize, usize) {
         .count();
     (
         !branch.listed().is_empty(),
+        Reverse(tags),
         unknown,
+        !is_misspelt,
         required.saturating_sub(required_found),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn violations(branches: &[Value], value: &Value) -> Vec<String> {
+        let object = |properties| json!({ "type": "object", "properties": properties });
+        let union = json!({ "anyOf": Vec::from_iter(branches.iter().map(object)) });
+        let (schema, text) = (
+            serde_json::from_str(&union.to_string()).unwrap(),
+            value.to_string(),
+        );
+        let refused = crate::validate::validate(&Types::new(), &schema, Json::assume(&text));
+        let line = |own: &violation::Violation| format!("{} {}", own.pointer, own.message);
+        refused.unwrap_err().iter().map(line).collect()
+    }
+
+    #[test]
+    fn a_tag_that_only_some_branches_have_still_says_which_was_meant() {
+        let text = json!({ "type": "string" });
+        let branches = [
+            json!({ "by": { "const": "mail" }, "to": text }),
+            json!({ "by": { "const": "sms" }, "phone": text }),
+            json!({}),
+        ];
+
+        let found = violations(&branches, &json!({ "by": "sms" }));
+
+        assert_eq!(found, ["/phone is required: send a string"]);
+    }
+
+    #[test]
+    fn a_misspelt_name_says_which_was_meant() {
+        let branches = [json!({ "move": {} }), json!({ "label": {} })];
+
+        let found = violations(&branches, &json!({ "lable": 1 }));
+
+        assert!(found[0].ends_with("did you mean `label`?"), "{found:?}");
+    }
+
+    #[test]
+    fn a_tag_is_offered_once() {
+        let branches = ["a", "a", "b"].map(|tag| json!({ "by": { "const": tag } }));
+
+        assert_eq!(
+            violations(&branches, &json!({})),
+            [r#"/by must be `"a"` or `"b"`"#]
+        );
+        assert_eq!(
+            violations(&branches[..1], &json!({ "by": "A" })),
+            [r#"/by must be `"a"`"#]
+        );
+    }
 }

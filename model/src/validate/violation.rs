@@ -4,6 +4,7 @@
 //! type that was found. A pointer repeats keys, cut short, and none that the
 //! caller chose inside a private value.
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use crate::json::{Json, JsonType, Literal};
@@ -160,15 +161,16 @@ pub(super) fn wrong_type(types: &Types, schema: &Schema, json: Json<'_>) -> Stri
 }
 
 pub(super) fn not_listed<'l>(
-    listed: impl Iterator<Item = &'l Literal> + Clone,
+    listed: impl Iterator<Item = &'l Literal>,
     json: Json<'_>,
     at: Option<&Pointer<'_>>,
 ) -> String {
-    let choices = words::list(listed.clone().map(Literal::text), "or");
-    let strings = listed.filter_map(|value| value.json().as_str());
+    let listed: IndexSet<_> = listed.map(Literal::text).collect();
+    let choices = words::list(&listed, "or");
+    let strings = listed.iter().filter_map(|text| Json::assume(text).as_str());
     let suggestion = json
         .as_str()
-        .filter(|_| !is_private(at))
+        .filter(|_| listed.len() > 1 && !is_private(at))
         .and_then(|text| words::closest(&text, strings));
     match suggestion {
         Some(value) => format!(

@@ -10,6 +10,7 @@ use super::{Converter, annotated, settle};
 use crate::import::document::{self, Document};
 use crate::import::names::{self, Taken};
 use crate::import::node::Lookup;
+use crate::import::notes::within;
 
 /// Below the checker's limits on the names and unions that a value passes.
 const MAX_INDIRECTION: usize = 16;
@@ -133,6 +134,22 @@ impl<'d> Converter<'_, 'd> {
             self.types[name] = schema;
         }
         (self.carries_bytes, self.steps, self.notes) = (carried_bytes, steps, notes);
+    }
+
+    /// Takes over the notes of the types that `reference` stands for, as they are written out at `at`.
+    pub fn inherit_notes(&mut self, reference: &Schema, at: &str) {
+        for link in reference.chain(&self.types) {
+            let Kind::Named(name) = &link.kind else { break };
+            let notes = &self.type_notes[name];
+            for loss in &notes.losses {
+                let place = match loss.at.starts_with(|first: char| first != '[') {
+                    true => within(at, &loss.at),
+                    false => format!("{at}{}", loss.at),
+                };
+                self.notes.loosen(&place, &loss.reason);
+            }
+            self.notes.fault = self.notes.fault.take().or(notes.fault.clone());
+        }
     }
 
     /// Replaces a type with `any`, keeping its description.

@@ -275,3 +275,49 @@ fn a_delete_sends_an_empty_body_only_if_one_is_required() {
     );
     assert_has(&with(false), "sensitivity: destructive\n    rest");
 }
+
+#[test]
+fn a_type_that_is_written_out_brings_its_losses() {
+    let components = "components: { schemas: {
+  B: { properties: { x: { type: string, format: odd } } },
+  L: { type: array, items: { type: string, format: odd } } } }";
+    let [body, list] =
+        ["B", "L"].map(|name| format!("schema: {{ $ref: '#/components/schemas/{name}' }}"));
+    for (operation, comment) in [
+        (
+            format!(
+                "parameters: [{{ name: q, in: query }}], requestBody: {{ content: {{ application/json: {{ {body} }} }} }}"
+            ),
+            "# Loosened `x`: the format `odd`",
+        ),
+        (
+            format!("parameters: [{{ name: q, in: query, required: true, {list} }}]"),
+            "# Loosened `q[]`: the format `odd`",
+        ),
+    ] {
+        let imported = import(&format!(
+            "{components}\npaths: {{ /a: {{ post: {{ {operation} }} }} }}"
+        ));
+
+        assert_has(&imported.text, comment);
+        assert_has(&imported.summary, "0 exact, 1 loosened");
+    }
+}
+
+#[test]
+fn what_a_specification_leaves_unsaid_is_pointed_out() {
+    let imported = import(
+        "paths:
+  /a/{id}: { get: { operationId: bare } }
+  /b: { get: { operationId: told, summary: Tell. } }
+  /c: { post: { operationId: upload, requestBody: { content: { multipart/form-data: { schema: { type: array } } } } } }",
+    );
+
+    for line in [
+        "loosened: a path parameter that is not declared is any string, in bare\n",
+        "undescribed: bare;",
+        "skipped: upload: its multipart body names no fields;",
+    ] {
+        assert_has(&imported.summary, line);
+    }
+}

@@ -11,6 +11,7 @@ paths:
     get: { operationId: listOrders, tags: [orders] }
     head: { operationId: probeOrders, tags: [orders] }
   /users/{id}:
+    parameters: [{ name: id, in: path, required: true }]
     get: { operationId: getUser, tags: [users] }
   /login:
     post: { operationId: logIn, tags: [users] }
