@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use deunicode::deunicode_char;
 use heck::{ToSnakeCase, ToUpperCamelCase};
 use toolroute_model::schema::Kind;
 
@@ -11,8 +12,18 @@ fn is_plain(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_.-".contains(character)
 }
 
+/// Latin letters lose their accents. Other scripts become gaps, since their
+/// readings depend on a language that the specification does not name.
 fn ascii(text: &str) -> String {
-    text.replace(|character: char| !character.is_ascii(), " ")
+    let spell = |character: char| match character {
+        '\u{300}'..='\u{36f}' => Some(""),
+        ' '..='~' | '\u{c0}'..='\u{24f}' | '\u{1e00}'..='\u{1eff}' => deunicode_char(character),
+        _ => None,
+    };
+    (text
+        .chars()
+        .map(|character| spell(character).unwrap_or(" ")))
+    .collect()
 }
 
 /// FNV-1a, because a name must be the same in every release.
@@ -57,7 +68,7 @@ pub fn argument(wire: &str) -> String {
         return wire.to_owned();
     }
     // Twilio's `DateSent<` and `DateSent>` differ in nothing else.
-    let spelt = wire.replace("<=", " lte").replace(">=", " gte");
+    let spelt = ascii(wire).replace("<=", " lte").replace(">=", " gte");
     let spelt = spelt.replace('<', " lt").replace('>', " gt");
     let words = spelt.split(|character| !is_plain(character));
     match words

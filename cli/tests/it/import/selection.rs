@@ -128,6 +128,28 @@ fn a_named_tool_wins_over_a_ceremony_that_would_cover_it() {
 }
 
 #[test]
+fn accented_names_keep_their_letters() {
+    let imported = import(
+        "\
+info: { title: Gäste Café }
+components: { schemas: { Größe: { type: integer, minimum: 1 } } }
+paths:
+  /a: { get: { operationId: créerÉlève, parameters: [{ name: größe, in: query, schema: { $ref: '#/components/schemas/Größe' } }] } }
+  /b: { get: { operationId: cre\u{301}erCours } }
+",
+    );
+    assert_eq!(imported.names(), ["creer_eleve", "creer_cours"]);
+    for expected in [
+        "name: gaste_cafe\n",
+        "  Grosse: ",
+        "grosse: { type: Grosse",
+        "größe",
+    ] {
+        assert_has(&imported.text, expected);
+    }
+}
+
+#[test]
 fn odd_long_and_colliding_names_become_valid_unique_and_stable() {
     let long = "Api.v2/Users_GetById".repeat(5);
     let mut paths = vec![
