@@ -22,12 +22,11 @@ impl FromRequestParts<Items> for Scope {
     type Rejection = StatusCode;
 
     async fn from_request_parts(parts: &mut Parts, _: &Items) -> Result<Self, StatusCode> {
-        parts
-            .headers
-            .get("authorization")
-            .filter(|token| *token == "Bearer key")
-            .map(|_| Self::Any)
-            .ok_or(StatusCode::UNAUTHORIZED)
+        match parts.headers.get("authorization") {
+            Some(token) if token == "Bearer key" => Ok(Self::Any),
+            Some(token) if token == "Bearer closed-shop" => Err(StatusCode::NOT_FOUND),
+            _ => Err(StatusCode::UNAUTHORIZED),
+        }
     }
 }
 
@@ -279,6 +278,18 @@ async fn an_empty_error_agrees_and_a_missing_endpoint_does_not() {
     let checked = Parity::new(rest, "list_items", json!({})).check(&bare, &bare);
     let findings = checked.await.unwrap_err().to_string();
     assert!(findings.contains("`POST /mcp` answers 404"), "{findings}");
+}
+
+#[tokio::test]
+async fn a_scope_that_answers_404_is_no_missing_endpoint() {
+    let shop = Shop::new(post(add)).await;
+    let rest = Request::get("/items").header("authorization", "Bearer closed-shop");
+    let parity = Parity::new(
+        rest.body(Default::default()).unwrap(),
+        "list_items",
+        json!({}),
+    );
+    assert_eq!(parity.check(&shop, &shop).await.unwrap().status(), 404);
 }
 
 #[tokio::test]

@@ -13,6 +13,7 @@ use tower::ServiceExt;
 use super::{Findings, difference};
 use crate::Outcome;
 use crate::report::{self, Content, Report, Sent, Verdict};
+use crate::tools::identity::ScopeRefusal;
 use crate::tools::redact::redact;
 use crate::tools::response::error_code;
 
@@ -155,8 +156,9 @@ impl Parity {
         let call = self.mcp_request();
         let (rest_head, rest_body) = send(for_rest, self.rest).await;
         let (mcp_head, mcp_body) = send(for_mcp, call).await;
-        // Else a REST 404 would agree with it.
-        if matches!(mcp_head.status.as_u16(), 404 | 405) {
+        // Else a REST 404 would agree with an endpoint that is not there.
+        let is_from_scope = mcp_head.extensions.get::<ScopeRefusal>().is_some();
+        if matches!(mcp_head.status.as_u16(), 404 | 405) && !is_from_scope {
             let items = vec![format!(
                 "`POST {}` answers {}; mount `Mcp` there in the fixture's `app`, or name its path with `endpoint`",
                 self.endpoint, mcp_head.status

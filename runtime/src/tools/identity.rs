@@ -26,6 +26,10 @@ pub(crate) struct Identity {
     pub(crate) extensions: Extensions,
 }
 
+/// Marks a response as the refusal of the API's `Scope` extractor.
+#[derive(Clone)]
+pub(crate) struct ScopeRefusal;
+
 impl Forwarding {
     /// A fresh request's head, with nothing of `source` but what is forwarded.
     fn fresh(&self, source: &Parts) -> Parts {
@@ -74,7 +78,10 @@ impl Tools {
                 headers,
                 extensions,
             }),
-            Ok(Err(refusal)) => Err(as_refusal(refusal)),
+            Ok(Err(mut refusal)) => {
+                refusal.extensions_mut().insert(ScopeRefusal);
+                Err(as_refusal(refusal))
+            }
             Err(Interruption::Panicked) => Err(StatusCode::INTERNAL_SERVER_ERROR.into_response()),
             Err(Interruption::TimedOut) => Err(StatusCode::SERVICE_UNAVAILABLE.into_response()),
         }

@@ -6,7 +6,7 @@ pub(crate) mod call;
 mod escape;
 mod flight;
 pub(crate) mod guard;
-mod identity;
+pub(crate) mod identity;
 mod probe;
 pub(crate) mod redact;
 pub(crate) mod response;
