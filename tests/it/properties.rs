@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use axum::http::Request;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use fastrand::Rng;
 use serde_json::Value;
 use toolroute::testing::Coverage;
@@ -20,11 +21,10 @@ fn canonical(value: &Value) -> String {
         .into_owned()
 }
 
-/// What JSON Schema cannot say: 64-bit range, base64, and what a place cannot carry.
+/// What JSON Schema cannot say: 64-bit range, and what a place cannot carry.
 fn is_beyond_json_schema(violation: &str) -> bool {
     [
         "must be an integer from",
-        "must be base64",
         "is part of a path",
         "travels in a header",
         "no item may hold one",
@@ -33,19 +33,25 @@ fn is_beyond_json_schema(violation: &str) -> bool {
     .any(|text| violation.contains(text))
 }
 
+/// `contentEncoding` only annotates, so the reference checks it as a format.
+fn reference_validator(schema: &Value) -> jsonschema::Validator {
+    let text =
+        (schema.to_string()).replace(r#""contentEncoding":"base64""#, r#""format":"base64""#);
+    jsonschema::options()
+        .should_validate_formats(true)
+        .with_format("base64", |text: &str| BASE64_STANDARD.decode(text).is_ok())
+        .build(&serde_json::from_str(&text).unwrap())
+        .unwrap()
+}
+
 #[tokio::test]
 async fn validation_agrees_with_the_published_schema_and_arguments_come_back_equal() {
     let (api, catalog) = (api().await, compiled_random_catalog());
     let mut values = Values::new(&catalog, 2);
     let (mut accepted, mut refused, mut excused) = (0, 0, 0);
     for (tool, published) in api.published().await {
-        let reference = jsonschema::options()
-            .should_validate_formats(true)
-            .build(&published["inputSchema"])
-            .unwrap();
+        let reference = reference_validator(&published["inputSchema"]);
         let written = &catalog["operations"][&tool];
-        // Inside a union, base64 decides which branches fit, and so the verdict in either direction.
-        let has_bytes = published.to_string().contains("contentEncoding");
         for _ in 0..count(40, 400) {
             let mut arguments = values.arguments(&written["input"]);
             let text = arguments.to_string();
@@ -60,11 +66,9 @@ async fn validation_agrees_with_the_published_schema_and_arguments_come_back_equ
                 Vec::new()
             };
             if violations.is_empty() != reference.is_valid(&arguments) {
-                let in_union = has_bytes && published.to_string().contains("Of\":");
                 assert!(
-                    in_union
-                        || !violations.is_empty()
-                            && violations.iter().all(|line| is_beyond_json_schema(line)),
+                    !violations.is_empty()
+                        && violations.iter().all(|line| is_beyond_json_schema(line)),
                     "{violations:?} {}",
                     context()
                 );
