@@ -88,7 +88,7 @@ impl<'a> Json<'a> {
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
         let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if find(inner.as_bytes(), b'\\', b'\\').is_some() {
+        if has_escape(inner) {
             serde_json::from_str(self.0).ok().map(Cow::Owned)
         } else {
             Some(Cow::Borrowed(inner))
@@ -179,9 +179,14 @@ fn take_value<'a>(rest: &mut &'a str) -> Option<Json<'a>> {
     Some(Json(value))
 }
 
+#[inline]
+pub(crate) fn has_escape(text: &str) -> bool {
+    find(text.as_bytes(), b'\\', b'\\').is_some()
+}
+
 /// The first of two bytes. Most keys and values end before a vectorised search would pay.
 #[inline]
-pub(crate) fn find(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
+fn find(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
     let (near, far) = bytes.split_at(bytes.len().min(16));
     match near.iter().position(|&byte| byte == one || byte == other) {
         None if !far.is_empty() => Some(near.len() + memchr::memchr2(one, other, far)?),

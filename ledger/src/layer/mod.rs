@@ -216,6 +216,7 @@ where
 {
     type Response = Response;
     type Error = Infallible;
+    // Boxed for an unkeyed route too, so that the public type names no other crate's `Either`.
     type Future = BoxFuture<'static, Result<Response, Infallible>>;
 
     fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Infallible>> {

@@ -116,5 +116,5 @@ impl Validator<'_> {
 }
 
 fn has_unicode_escape(text: &str) -> bool {
-    crate::json::find(text.as_bytes(), b'\\', b'\\').is_some() && text.contains("\\u")
+    crate::json::has_escape(text) && text.contains("\\u")
 }
