@@ -60,42 +60,30 @@
 
 #[cfg(feature = "agent")]
 pub mod agent;
-mod body;
-// This, `serving` and `typed` are public only through `__private`.
-#[allow(missing_docs)]
-mod catalog;
+mod call;
 #[cfg(feature = "client")]
 pub mod client;
-mod input;
-mod invocation;
-mod maybe;
-mod mcp;
-mod metadata;
-mod operation;
+mod generated;
 mod outcome;
 pub mod report;
-#[cfg(feature = "rmcp")]
-pub mod rmcp;
-#[allow(missing_docs)]
-mod serving;
+mod server;
 #[cfg(feature = "testing")]
 pub mod testing;
-mod tools;
-#[allow(missing_docs)]
-mod typed;
 mod wire;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
-pub use input::{Input, InputRejection};
-pub use invocation::{CallContext, Channel, Invocation};
-pub use maybe::Maybe;
-pub use mcp::{Mcp, ProtectedResource};
-pub use metadata::Metadata;
-pub use operation::{Idempotency, Operation, Request, Route, Sensitivity};
+pub use call::invocation::{CallContext, Channel, Invocation};
+pub use call::metadata::Metadata;
+pub use call::{SetupError, Tools, ToolsBuilder};
+pub use generated::maybe::Maybe;
+pub use generated::operation::{Idempotency, Operation, Request, Route, Sensitivity};
 pub use outcome::Outcome;
+#[cfg(feature = "rmcp")]
+pub use server::rmcp;
+pub use server::{Mcp, ProtectedResource};
 /// Declares the module of a catalog's generated code. Put it at the root of the crate that holds the handlers.
 ///
 /// | Form | Includes |
@@ -125,4 +113,4 @@ pub use toolroute_macros::handler;
 /// `catalog::router()` leaves the route out, and `catalog::tools` checks at
 /// start-up that your router has it.
 pub use toolroute_macros::mounted;
-pub use tools::{SetupError, Tools, ToolsBuilder};
+pub use wire::input::{Input, InputRejection};

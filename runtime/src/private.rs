@@ -22,7 +22,7 @@ pub fn redacted(operation: crate::Operation, body: axum::body::Bytes) -> Option<
         return Some(body);
     }
     let json = toolroute_model::json::Json::parse_bytes(&body).ok()?;
-    Some(crate::tools::redact::redact(json, pointers).map_or(body.clone(), Into::into))
+    Some(crate::call::redact::redact(json, pointers).map_or(body.clone(), Into::into))
 }
 
 /// The interface of generated code.
@@ -38,11 +38,14 @@ pub mod v1 {
     pub use schemars;
     pub use {axum, serde, serde_json};
 
-    pub use crate::catalog::{Caller, Catalog, Entry, Target, find_id};
-    pub use crate::serving::{
-        Authenticates, DELETE, GET, Handler, PATCH, POST, PUT, ServedWith, Serving, router, tools,
+    pub use crate::call::authenticate::{Authenticates, tools};
+    pub use crate::generated::catalog::{Caller, Catalog, Entry, Target, find_id};
+    pub use crate::generated::serving::{
+        DELETE, GET, Handler, PATCH, POST, PUT, ServedWith, Serving, router,
     };
-    pub use crate::typed::{Cursor, Encoded, Shape, Value, deserialize, parse_call, serialize};
+    pub use crate::generated::typed::{
+        Cursor, Encoded, Shape, Value, deserialize, parse_call, serialize,
+    };
     pub use crate::{
         __calls as calls, __choice as choice, __newtype as newtype, __record as record,
         __request as request, __union as union,

@@ -5,7 +5,7 @@ use toolroute_model::json::{Json, JsonType, quote};
 use toolroute_model::validate::{Violation, validate_untrusted};
 
 use super::Session;
-use crate::tools::{Call, Pending, ToolResult};
+use crate::call::{Call, Pending, ToolResult};
 use crate::{CallContext, Channel, Operation};
 
 /// Providers write a call without arguments as nothing, as null or as `{}`.

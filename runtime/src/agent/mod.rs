@@ -44,9 +44,9 @@ pub use self::action::{Action, ActionState, Event, EventKind, Proposal};
 pub use self::approvals::{Approvals, Grant, Principal, StoreFuture};
 pub use self::definitions::Format;
 pub use self::reply::Reply;
+use crate::call::{Identity, ToolResult};
+use crate::generated::serving::Boxed;
 use crate::report::Report;
-use crate::serving::Boxed;
-use crate::tools::{Identity, ToolResult};
 use crate::{Idempotency, SetupError, Tools};
 
 type Identify = dyn Fn(Parts) -> Boxed<Result<Principal, StatusCode>> + Send + Sync;

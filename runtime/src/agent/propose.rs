@@ -8,8 +8,8 @@ use super::arguments::{self, new_uuid};
 use super::reply::result_of;
 use super::resume::Block;
 use super::{Action, ActionState, Books, EventKind, Proposal, Reply, Session};
-use crate::catalog::Target;
-use crate::tools::ToolResult;
+use crate::call::ToolResult;
+use crate::generated::catalog::Target;
 use crate::{CallContext, Idempotency, Operation};
 
 /// As for MCP.

@@ -4,8 +4,8 @@ use axum::BoxError;
 use axum::http::StatusCode;
 
 use super::{Action, ActionState};
+use crate::call::{Answer, ToolResult};
 use crate::report::{self, Report, Sent};
-use crate::tools::{Answer, ToolResult};
 
 /// The agent's answer: a report, or an action that waits.
 #[must_use = "a call that returned has not necessarily run: check the report"]

@@ -10,7 +10,7 @@ use toolroute_model::json::Json;
 use super::propose::Step;
 use super::reply::result_of;
 use super::{Action, ActionState, Books, Event, EventKind, Grant, Reply, Session, arguments};
-use crate::tools::{Pending, ToolResult};
+use crate::call::{Pending, ToolResult};
 use crate::{Idempotency, Operation, Outcome};
 
 /// Past this many events, attempts that are turned down are no longer recorded.

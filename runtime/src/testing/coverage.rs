@@ -11,8 +11,8 @@ use toolroute_model::json::{Json, ObjectWriter, quote};
 use super::samples::Sampler;
 use super::trial::{Trial, describe};
 use super::{Findings, excerpt};
-use crate::catalog::Target;
-use crate::tools::{Answer, Identity};
+use crate::call::{Answer, Identity};
+use crate::generated::catalog::Target;
 use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 
 /// Proves, for every operation and scope, that a call reaches its route or is denied.
@@ -40,7 +40,7 @@ use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 /// ```
 #[must_use = "call `check`"]
 pub struct Coverage {
-    tools: crate::serving::Boxed<Result<Tools, crate::SetupError>>,
+    tools: crate::generated::serving::Boxed<Result<Tools, crate::SetupError>>,
     callers: Vec<Parts>,
     arguments: BTreeMap<String, serde_json::Value>,
     public: BTreeSet<String>,
@@ -73,7 +73,7 @@ impl Coverage {
         Self::of(builder.into_future())
     }
 
-    fn of(tools: crate::serving::Boxed<Result<Tools, crate::SetupError>>) -> Self {
+    fn of(tools: crate::generated::serving::Boxed<Result<Tools, crate::SetupError>>) -> Self {
         let none = BTreeSet::new;
         Self {
             tools,

@@ -12,10 +12,10 @@ use tower::ServiceExt;
 
 use super::{Findings, difference};
 use crate::Outcome;
+use crate::call::identity::ScopeRefusal;
+use crate::call::redact::redact;
+use crate::call::response::error_code;
 use crate::report::{self, Content, Report, Sent, Verdict};
-use crate::tools::identity::ScopeRefusal;
-use crate::tools::redact::redact;
-use crate::tools::response::error_code;
 
 /// An instance of your API with its own data. [`Parity`] takes two equal ones.
 pub trait Fixture {

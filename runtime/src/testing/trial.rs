@@ -4,10 +4,10 @@ use axum::http::header;
 use toolroute_model::json::Json;
 
 use super::excerpt;
-use crate::tools::answer::Content;
-use crate::tools::call::Pending;
-use crate::tools::guard::Rehearsal;
-use crate::tools::{Answer, Call, Identity};
+use crate::call::answer::Content;
+use crate::call::guard::Rehearsal;
+use crate::call::run::Pending;
+use crate::call::{Answer, Call, Identity};
 use crate::{CallContext, Channel, Idempotency, Operation, Outcome, Tools};
 
 /// One operation, for one caller.
@@ -106,7 +106,7 @@ pub(super) fn describe(answer: &Answer) -> String {
             format!("{status}for a credential that `Scope` accepts; is a header not forwarded?")
         }
         Answer::UnknownTool => "no such tool".to_owned(),
-        Answer::Invalid(violations) => crate::input::describe(violations),
+        Answer::Invalid(violations) => crate::wire::input::describe(violations),
         Answer::Result(result) => match &result.content {
             Content::Text(text) => format!("{status}{}", excerpt(text)),
             Content::Media(_) => format!("{status}with media"),

@@ -1,5 +1,7 @@
 //! Arguments to a REST request, and back.
 
+pub(crate) mod body;
+pub(crate) mod input;
 mod multipart;
 mod pairs;
 pub(crate) mod path;

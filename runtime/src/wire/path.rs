@@ -8,7 +8,7 @@ use toolroute_model::route::Fence;
 use toolroute_model::validate::Violation;
 
 use super::bare;
-use crate::catalog::{Caller, Entry, Mapping};
+use crate::generated::catalog::{Caller, Entry, Mapping};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')

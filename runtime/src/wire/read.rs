@@ -13,9 +13,9 @@ use toolroute_model::validate::{MAX_VIOLATIONS, Violation, validate_untrusted};
 use super::read_pairs::RawPairs;
 use super::text::{Text, unsent};
 use crate::Operation;
-use crate::body::{is_json, media_type};
-use crate::catalog::{Entry, Mapping};
-use crate::input::InputRejection;
+use crate::generated::catalog::{Entry, Mapping};
+use crate::wire::body::{is_json, media_type};
+use crate::wire::input::InputRejection;
 
 /// The valid arguments of a REST request.
 pub struct RestArguments {

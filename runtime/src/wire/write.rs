@@ -11,7 +11,7 @@ use toolroute_model::validate::{MAX_VIOLATIONS, Violation};
 use super::multipart::Multipart;
 use super::pairs::{self, Pairs};
 use super::{bare, path};
-use crate::catalog::{Caller, Entry, Mapping};
+use crate::generated::catalog::{Caller, Entry, Mapping};
 
 /// A value on its way: an argument, a supplied value, or a member of an open input.
 #[derive(Clone, Copy)]

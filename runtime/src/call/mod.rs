@@ -1,15 +1,19 @@
 //! A catalog's tools on an API's router, for every channel.
 
 pub(crate) mod answer;
+#[allow(missing_docs)]
+pub(crate) mod authenticate;
 mod builder;
-pub(crate) mod call;
 mod escape;
 mod flight;
 pub(crate) mod guard;
 pub(crate) mod identity;
+pub(crate) mod invocation;
+pub(crate) mod metadata;
 mod probe;
 pub(crate) mod redact;
 pub(crate) mod response;
+pub(crate) mod run;
 mod span;
 
 use std::collections::HashMap;
@@ -21,15 +25,15 @@ pub(crate) use answer::{Answer, ToolResult, push};
 use axum::Router;
 use axum::body::Bytes;
 pub use builder::{SetupError, ToolsBuilder};
-pub(crate) use call::{Call, Pending};
 pub(crate) use escape::escaped_pieces;
 pub(crate) use flight::{Interruption, contain};
 pub(crate) use identity::Identity;
+pub(crate) use run::{Call, Pending};
 use toolroute_model::definition::CatalogDefinition;
 use toolroute_model::{publish, words};
 
 use crate::Operation;
-use crate::catalog::{Caller, Target};
+use crate::generated::catalog::{Caller, Target};
 
 /// A catalog's operations, ready to run through the API's own router.
 ///

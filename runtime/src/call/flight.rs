@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 use tracing::Instrument;
 
 use super::Answer;
-use crate::serving::Boxed;
+use crate::generated::serving::Boxed;
 
 pub(super) struct Flights {
     running: AtomicUsize,

@@ -12,7 +12,7 @@ use toolroute_model::route::{Fence, Route};
 use toolroute_model::schema::{Place, Types};
 
 use crate::Operation;
-use crate::typed::Shape;
+use crate::generated::typed::Shape;
 
 const UNREADABLE: &str =
     "generated code was edited, or is newer than this toolroute; generate it again";

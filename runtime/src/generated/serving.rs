@@ -1,16 +1,11 @@
 //! What the generated `router` and `tools` call.
 
 use std::pin::Pin;
-use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{FromRequestParts, Request};
-use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::extract::Request;
+use axum::response::Response;
 use axum::routing::{MethodFilter, on};
-
-use crate::catalog::{Caller, Catalog};
-use crate::{Operation, ToolsBuilder};
 
 pub const GET: MethodFilter = MethodFilter::GET;
 pub const POST: MethodFilter = MethodFilter::POST;
@@ -31,27 +26,6 @@ pub type Handler<S> = Option<fn(Request, S) -> Serving>;
     note = "see `state = …` in `toolroute::catalog!`"
 )]
 pub trait ServedWith<S> {}
-
-#[diagnostic::on_unimplemented(
-    message = "toolroute cannot tell which scope a caller has",
-    label = "`{Self}` is not an extractor",
-    note = "write `impl FromRequestParts<{S}> for {Self}`, and authenticate there as the API's middleware does"
-)]
-pub trait Authenticates<S>: Sized {
-    fn authenticate(
-        parts: &mut Parts,
-        state: &S,
-    ) -> impl Future<Output = Result<Self, Response>> + Send;
-}
-
-#[diagnostic::do_not_recommend]
-impl<S: Sync, T: FromRequestParts<S>> Authenticates<S> for T {
-    async fn authenticate(parts: &mut Parts, state: &S) -> Result<Self, Response> {
-        T::from_request_parts(parts, state)
-            .await
-            .map_err(IntoResponse::into_response)
-    }
-}
 
 /// One handler type for all routes, so that axum's routing is compiled once and not for each.
 #[derive(Clone)]
@@ -75,24 +49,4 @@ pub fn router<S: Clone + Send + Sync + 'static>(
             None => router,
         },
     )
-}
-
-pub fn tools<Scope, S>(
-    catalog: &'static Catalog,
-    operations: &'static [Operation],
-    api: Router,
-    state: S,
-) -> ToolsBuilder
-where
-    Scope: Caller + Authenticates<S>,
-    S: Clone + Send + Sync + 'static,
-{
-    let state = Arc::new(state);
-    let authenticate = move |mut parts: Parts| -> Boxed<Result<Arc<dyn Caller>, Response>> {
-        let state = Arc::clone(&state);
-        Box::pin(async move {
-            Ok(Arc::new(Scope::authenticate(&mut parts, &state).await?) as Arc<dyn Caller>)
-        })
-    };
-    ToolsBuilder::new(catalog, operations, api, Box::new(authenticate))
 }

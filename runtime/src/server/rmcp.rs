@@ -15,8 +15,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use toolroute_model::json::Json;
 use toolroute_model::words;
 
-use crate::mcp::message::Meta;
-use crate::tools::{Answer, Call, Identity, ToolResult};
+use crate::call::{Answer, Call, Identity, ToolResult};
+use crate::server::message::Meta;
 use crate::{Channel, SetupError, Tools};
 
 /// An `rmcp` server handler whose tools run through the API's router.
@@ -111,7 +111,7 @@ impl RmcpTools {
                 None,
             )),
             Answer::Invalid(violations) => Err(ErrorData::invalid_params(
-                crate::input::describe(&violations),
+                crate::wire::input::describe(&violations),
                 Some(serde_json::json!({ "violations": violations })),
             )),
         }
@@ -145,7 +145,7 @@ impl ServerHandler for RmcpTools {
         let tools =
             serde_json::from_slice(&self.tools.list(&*identity.caller, true)).map_err(internal)?;
         let mut result = ListToolsResult::with_all_items(tools);
-        result.ttl_ms = Some(crate::mcp::LIST_TTL_MS);
+        result.ttl_ms = Some(crate::server::LIST_TTL_MS);
         result.cache_scope = Some(CacheScope::Private);
         Ok(result)
     }

@@ -5,6 +5,8 @@ mod methods;
 mod reply;
 mod resource;
 mod revision;
+#[cfg(feature = "rmcp")]
+pub mod rmcp;
 mod transport;
 
 use std::convert::Infallible;
@@ -20,7 +22,7 @@ pub use resource::ProtectedResource;
 use toolroute_model::json::quote;
 
 use crate::Tools;
-use crate::serving::Boxed;
+use crate::generated::serving::Boxed;
 
 /// How long a client may keep the list of tools.
 pub(crate) const LIST_TTL_MS: u64 = 60_000;

@@ -9,7 +9,7 @@ use toolroute_model::json::quote;
 use toolroute_model::validate::Violation;
 
 use super::escape::{room_for, write_string};
-use crate::input::{INVALID_ARGUMENTS, violations_body};
+use crate::wire::input::{INVALID_ARGUMENTS, violations_body};
 use crate::{Operation, Outcome};
 
 pub(crate) enum Answer {

@@ -56,7 +56,7 @@ impl super::Tools {
     /// passes the middleware and meets no handler.
     pub(crate) async fn has_ledger(
         &self,
-        call: super::call::Pending,
+        call: super::run::Pending,
         may_run: bool,
     ) -> Option<bool> {
         use crate::__private::KeyProbe;

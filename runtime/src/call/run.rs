@@ -13,7 +13,7 @@ use super::flight::{self, Flight, Interruption, Unstoppable};
 use super::response::{Exchange, REQUEST_ID, interpret};
 use super::span::CallSpan;
 use super::{Answer, Identity, ToolResult, Tools};
-use crate::catalog::Target;
+use crate::generated::catalog::Target;
 use crate::{CallContext, Channel, Invocation, Operation, Route, wire};
 
 pub(crate) struct Call<'a> {

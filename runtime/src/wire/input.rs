@@ -26,7 +26,7 @@ impl<T: Request, S: Send + Sync> FromRequest<S> for Input<T> {
 
     async fn from_request(request: axum::extract::Request, _: &S) -> Result<Self, InputRejection> {
         let arguments = read(T::operation(), request).await?;
-        Ok(Self(crate::typed::decode(
+        Ok(Self(crate::generated::typed::decode(
             T::operation().0.locate(&[]),
             Json::assume(&arguments),
         )))

@@ -7,8 +7,8 @@ use toolroute_model::definition::{self, OPERATION_KEY};
 use toolroute_model::route;
 use toolroute_model::schema::Place;
 
-use crate::catalog::{Entry, Mapping};
-use crate::typed::Value;
+use crate::generated::catalog::{Entry, Mapping};
+use crate::generated::typed::Value;
 
 /// One operation of a catalog, from `catalog::OPERATIONS` or [`Request::operation`].
 #[derive(Clone, Copy)]

@@ -12,7 +12,7 @@ use futures_util::stream;
 use http_body::{Frame, SizeHint};
 use toolroute_model::json::quote;
 
-use crate::tools::{ToolResult, escaped_pieces, push};
+use crate::call::{ToolResult, escaped_pieces, push};
 
 /// Above this, a second buffer for the whole text costs more in page faults than escaping does.
 const LONG_TEXT: usize = 128 << 10;

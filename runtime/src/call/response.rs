@@ -14,7 +14,7 @@ use super::guard::Stopped;
 use super::identity::as_refusal;
 use super::redact::redact;
 use super::{Answer, ToolResult};
-use crate::body::{BodyError, ends_with_ignoring_case, is_json, media_type, read_limited};
+use crate::wire::body::{BodyError, ends_with_ignoring_case, is_json, media_type, read_limited};
 use crate::{Idempotency, Metadata, Operation, Outcome, Route, wire};
 
 /// A longer `code` or request id is no identifier, and is not repeated.

@@ -17,8 +17,8 @@ use super::guard::Guard;
 use super::identity::{Authenticate, Forwarding};
 use super::{Limits, Shared, Tools, probe};
 use crate::Operation;
-use crate::catalog::Catalog;
-use crate::serving::Boxed;
+use crate::generated::catalog::Catalog;
+use crate::generated::serving::Boxed;
 
 /// What `catalog::tools` returns. Await it to get [`Tools`].
 ///

@@ -15,7 +15,7 @@ use super::reply::{
 };
 use super::revision::Revision;
 use crate::Channel;
-use crate::tools::{Answer, Call, Identity, Pending, ToolResult, push};
+use crate::call::{Answer, Call, Identity, Pending, ToolResult, push};
 
 pub(super) const VERSION_HEADER: HeaderName = HeaderName::from_static("mcp-protocol-version");
 const METHOD_HEADER: HeaderName = HeaderName::from_static("mcp-method");
@@ -285,7 +285,8 @@ impl Endpoint {
             Answer::Invalid(violations) => {
                 let data = serde_json::json!({ "violations": violations }).to_string();
                 return refuse(
-                    RpcError::new(INVALID_PARAMS, crate::input::describe(&violations)).data(data),
+                    RpcError::new(INVALID_PARAMS, crate::wire::input::describe(&violations))
+                        .data(data),
                 );
             }
         };

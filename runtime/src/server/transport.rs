@@ -15,8 +15,8 @@ use super::message::not_json;
 use super::methods::{Step, VERSION_HEADER};
 use super::reply::{INVALID_REQUEST, Pieces, Reply, RpcError};
 use super::revision::Revision;
-use crate::body::{BodyError, media_type, read_limited};
-use crate::tools::{Identity, Interruption, contain};
+use crate::call::{Identity, Interruption, contain};
+use crate::wire::body::{BodyError, media_type, read_limited};
 
 fn refuse(status: StatusCode, message: impl Into<String>) -> Reply {
     RpcError::new(INVALID_REQUEST, message)

@@ -8,8 +8,8 @@ use axum::response::{IntoResponse, Response};
 
 use super::Tools;
 use super::flight::{self, Interruption};
-use crate::catalog::Caller;
-use crate::serving::Boxed;
+use crate::generated::catalog::Caller;
+use crate::generated::serving::Boxed;
 
 pub(crate) type Authenticate =
     Box<dyn Fn(Parts) -> Boxed<Result<Arc<dyn Caller>, Response>> + Send + Sync>;
