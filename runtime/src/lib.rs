@@ -63,8 +63,10 @@ pub mod agent;
 mod call;
 #[cfg(feature = "client")]
 pub mod client;
+mod codes;
 mod generated;
 mod outcome;
+mod protocol;
 pub mod report;
 mod server;
 #[cfg(feature = "testing")]

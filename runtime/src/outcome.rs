@@ -1,10 +1,13 @@
-//! The four ways a call can end.
+//! The four ways a call can end, and the one rule that reads them from a response.
 
 use std::convert::Infallible;
 use std::fmt;
 
-use axum::response::{IntoResponseParts, ResponseParts};
+use axum::http::StatusCode;
+use axum::response::{IntoResponseParts, Response, ResponseParts};
 use serde::{Deserialize, Serialize};
+
+use crate::{Idempotency, Operation};
 
 /// What is known about a call's effect. The same in every channel.
 ///
@@ -58,5 +61,38 @@ impl IntoResponseParts for Outcome {
     fn into_response_parts(self, mut parts: ResponseParts) -> Result<ResponseParts, Infallible> {
         parts.extensions_mut().insert(self);
         Ok(parts)
+    }
+}
+
+/// What a 401, a 403 or a 429 shows. Middleware answers these before anything runs, but a handler
+/// can also relay one from a provider after it has acted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusals {
+    /// The reader has grounds to believe that nothing ran, so the call is rejected.
+    Trusted,
+    /// It has none, so the status counts as any other 4xx does.
+    Doubted,
+}
+
+/// Whether `status` is one with which an API turns a caller away.
+pub fn is_refusal(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 401 | 403 | 429)
+}
+
+/// The outcome of a call of `operation` that got `response`. Every channel and the ledger ask here.
+pub fn outcome_of(operation: Operation, response: &Response, refusals: Refusals) -> Outcome {
+    let status = response.status();
+    match response.extensions().get::<Outcome>() {
+        Some(&stated) if stated != Outcome::Completed => stated,
+        _ if status.is_success() => Outcome::Completed,
+        _ if is_refusal(status) && refusals == Refusals::Trusted => Outcome::Rejected,
+        _ if operation.is_read() => Outcome::Failed,
+        _ if status == StatusCode::REQUEST_TIMEOUT => Outcome::Uncertain,
+        // By convention, this says that an attempt with the same key is still running.
+        _ if status == StatusCode::CONFLICT && operation.idempotency() == Idempotency::Key => {
+            Outcome::Uncertain
+        }
+        _ if status.is_client_error() => Outcome::Failed,
+        _ => Outcome::Uncertain,
     }
 }

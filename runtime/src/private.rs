@@ -1,6 +1,13 @@
 //! What generated code and toolroute's other crates use. Not public API.
 
+pub use crate::codes::error_code;
+pub use crate::outcome::{Refusals, is_refusal, outcome_of};
 pub use crate::wire::read::{RestArguments, read_arguments};
+
+/// The error codes that toolroute's crates must agree on.
+pub mod codes {
+    pub use crate::codes::*;
+}
 
 /// On a request of the test kit: would the ledger's layer protect it, had it this method?
 /// If so the layer runs nothing, and returns this on its response.

@@ -14,8 +14,10 @@ use super::guard::Stopped;
 use super::identity::as_refusal;
 use super::redact::redact;
 use super::{Answer, ToolResult};
+use crate::codes::error_code;
+use crate::outcome::{Refusals, outcome_of};
 use crate::wire::body::{BodyError, ends_with_ignoring_case, is_json, media_type, read_limited};
-use crate::{Idempotency, Metadata, Operation, Outcome, Route, wire};
+use crate::{Metadata, Operation, Outcome, Route, wire};
 
 /// A longer `code` or request id is no identifier, and is not repeated.
 const MAX_IDENTIFIER_BYTES: usize = 256;
@@ -48,21 +50,22 @@ pub(super) async fn interpret(response: Response, exchange: Exchange) -> Answer 
             false => Answer::Invalid(wire::path::moved(operation.0, route.0)),
         };
     }
-    let stated = response.extensions().get::<Outcome>().copied();
     let wants_credential = match response.status() {
         StatusCode::UNAUTHORIZED => true,
         StatusCode::FORBIDDEN => response.headers().contains_key(header::WWW_AUTHENTICATE),
         _ => false,
     };
+    let refusals = if wants_credential {
+        Refusals::Trusted
+    } else {
+        Refusals::Doubted
+    };
+    let outcome = outcome_of(operation, &response, refusals);
     // An HTTP refusal tells a client that nothing ran, so a handler that says otherwise gets a result.
-    if wants_credential && !matches!(stated, Some(Outcome::Failed | Outcome::Uncertain)) {
+    if wants_credential && outcome == Outcome::Rejected {
         return Answer::Refused(as_refusal(response).into());
     }
     let (head, body) = response.into_parts();
-    let outcome = match stated {
-        Some(stated) if stated != Outcome::Completed => stated,
-        _ => by_status(operation, head.status),
-    };
     let mut result = match read_limited(body, exchange.limit).await {
         Ok(body) => with_body(operation, outcome, &head, body),
         Err(BodyError::TooLarge) => withheld(
@@ -90,18 +93,6 @@ pub(super) async fn interpret(response: Response, exchange: Exchange) -> Answer 
         .get(REPLAYED)
         .is_some_and(|flag| flag == "true");
     Answer::Result(result)
-}
-
-fn by_status(operation: Operation, status: StatusCode) -> Outcome {
-    match status {
-        _ if status.is_success() => Outcome::Completed,
-        _ if operation.is_read() => Outcome::Failed,
-        StatusCode::REQUEST_TIMEOUT => Outcome::Uncertain,
-        // By convention: an attempt with this key is still running.
-        StatusCode::CONFLICT if operation.idempotency() == Idempotency::Key => Outcome::Uncertain,
-        _ if status.is_client_error() => Outcome::Failed,
-        _ => Outcome::Uncertain,
-    }
 }
 
 fn with_body(operation: Operation, outcome: Outcome, head: &Parts, body: Bytes) -> ToolResult {
@@ -229,20 +220,6 @@ fn media(operation: Operation, head: &Parts, bytes: Vec<u8>) -> Content {
         }
         .into(),
     )
-}
-
-pub(crate) fn error_code(body: &[u8]) -> Option<String> {
-    let json = Json::parse_bytes(body).ok()?;
-    let text = |code: Json<'_>| {
-        code.as_str()
-            .map(String::from)
-            .or_else(|| code.as_number().map(|number| number.to_string()))
-    };
-    let code = json
-        .get("code")
-        .and_then(text)
-        .or_else(|| text(json.get("error")?.get("code")?))?;
-    (code.len() <= MAX_IDENTIFIER_BYTES).then_some(code)
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<u64> {

@@ -12,8 +12,9 @@ use serde_json::value::RawValue;
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::number::Number;
 
-use super::reply::{INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR, RpcError};
+use super::reply::RpcError;
 use crate::CallContext;
+use crate::protocol::rpc_codes::{INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR};
 
 /// The longest `task`, `purpose` or `authorization` of a stated context.
 const MAX_CONTEXT_BYTES: usize = 4096;

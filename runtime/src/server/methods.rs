@@ -1,25 +1,19 @@
 //! One message to its answer, in the revision that it asks for.
 
-use std::borrow::Cow;
-
-use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
-use base64::prelude::{BASE64_STANDARD, Engine};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use toolroute_model::json::{JsonType, quote};
 use toolroute_model::words;
 
 use super::Endpoint;
 use super::message::{Message, Params};
-use super::reply::{
-    HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Reply, RpcError,
-    UNSUPPORTED_VERSION,
-};
-use super::revision::Revision;
+use super::reply::{Reply, RpcError};
 use crate::Channel;
 use crate::call::{Answer, Call, Identity, Pending, ToolResult, push};
-
-pub(super) const VERSION_HEADER: HeaderName = HeaderName::from_static("mcp-protocol-version");
-const METHOD_HEADER: HeaderName = HeaderName::from_static("mcp-method");
-const NAME_HEADER: HeaderName = HeaderName::from_static("mcp-name");
+use crate::protocol::headers::{self, decode_mirrored, single};
+use crate::protocol::revision::Revision;
+use crate::protocol::rpc_codes::{
+    HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, UNSUPPORTED_VERSION,
+};
 
 const COMPLETE: &str = r#""resultType":"complete","#;
 
@@ -63,7 +57,7 @@ impl Endpoint {
         let are_params_valid = message.params.is_some();
         let params = message.params.unwrap_or_default();
         let meta = &params.meta;
-        let stated = headers.get(VERSION_HEADER).map(HeaderValue::as_bytes);
+        let stated = headers.get(headers::VERSION).map(HeaderValue::as_bytes);
         if meta.protocol_version.0.is_some()
             && (stated.is_none()
                 || meta.protocol_version.text().as_deref().map(str::as_bytes) != stated)
@@ -78,7 +72,9 @@ impl Endpoint {
             return self.initialize(id, &params, in_batch).map(Step::Done);
         }
         let revision = stated.map_or(Ok(Revision::March2025), |stated| {
-            Revision::parse(stated).ok_or_else(|| unsupported(&String::from_utf8_lossy(stated)))
+            Revision::parse(stated)
+                .filter(|revision| revision.is_served())
+                .ok_or_else(|| unsupported(&String::from_utf8_lossy(stated)))
         })?;
         let (id, method) = match (message.id, message.method) {
             (Some(id), Some(method)) => (id, method),
@@ -112,7 +108,7 @@ impl Endpoint {
                     [
                         &self.cacheable,
                         r#""supportedVersions":"#,
-                        &Revision::supported(),
+                        &supported(),
                         &self.abilities(),
                     ],
                 );
@@ -160,8 +156,8 @@ impl Endpoint {
             .text()
             .and_then(|version| Revision::parse(version.as_bytes()));
         let revision = asked
-            .filter(|revision| !revision.is_modern())
-            .unwrap_or(Revision::November2025);
+            .filter(|revision| revision.is_served() && !revision.is_modern())
+            .unwrap_or(Revision::NEWEST_WITH_HANDSHAKE);
         Ok(Reply::result(id, 512, |out| {
             push(
                 out,
@@ -310,7 +306,7 @@ fn mismatch(header: &str, what: &str) -> RpcError {
 fn unsupported(requested: &str) -> RpcError {
     let data = format!(
         r#"{{"supported":{},"requested":{}}}"#,
-        Revision::supported(),
+        supported(),
         quote(&words::clip(requested))
     );
     RpcError::new(UNSUPPORTED_VERSION, "Unsupported protocol version.")
@@ -330,12 +326,12 @@ fn check_modern(headers: &HeaderMap, method: &str, params: &Params<'_>) -> Resul
         let message = "`params._meta` needs `io.modelcontextprotocol/protocolVersion` and `io.modelcontextprotocol/clientCapabilities`.";
         return Err(RpcError::new(INVALID_PARAMS, message).bad_request());
     }
-    if single(headers, METHOD_HEADER) != Some(method) {
+    if single(headers, headers::METHOD) != Some(method) {
         return Err(mismatch("Mcp-Method", "`method`"));
     }
     if method == "tools/call"
-        && single(headers, NAME_HEADER)
-            .and_then(decode_name)
+        && single(headers, headers::NAME)
+            .and_then(decode_mirrored)
             .is_none_or(|name| Some(name) != params.name.text())
     {
         return Err(mismatch("Mcp-Name", "`params.name`"));
@@ -343,25 +339,6 @@ fn check_modern(headers: &HeaderMap, method: &str, params: &Params<'_>) -> Resul
     Ok(())
 }
 
-/// A proxy might act on the other of two values.
-fn single(headers: &HeaderMap, name: HeaderName) -> Option<&str> {
-    let mut values = headers.get_all(name).into_iter();
-    values
-        .next()
-        .filter(|_| values.next().is_none())?
-        .to_str()
-        .ok()
-        .map(str::trim_ascii)
-}
-
-fn decode_name(header: &str) -> Option<Cow<'_, str>> {
-    match header
-        .strip_prefix("=?base64?")
-        .and_then(|rest| rest.strip_suffix("?="))
-    {
-        Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?)
-            .ok()
-            .map(Cow::Owned),
-        None => Some(header.into()),
-    }
+fn supported() -> String {
+    serde_json::json!(Revision::SERVED.map(Revision::as_str)).to_string()
 }

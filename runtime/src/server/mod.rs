@@ -4,7 +4,6 @@ pub(crate) mod message;
 mod methods;
 mod reply;
 mod resource;
-mod revision;
 #[cfg(feature = "rmcp")]
 pub mod rmcp;
 mod transport;

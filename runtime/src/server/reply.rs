@@ -17,16 +17,9 @@ use crate::call::{ToolResult, escaped_pieces, push};
 /// Above this, a second buffer for the whole text costs more in page faults than escaping does.
 const LONG_TEXT: usize = 128 << 10;
 
-pub(super) const PARSE_ERROR: i32 = -32700;
-pub(super) const INVALID_REQUEST: i32 = -32600;
-pub(super) const METHOD_NOT_FOUND: i32 = -32601;
-pub(super) const INVALID_PARAMS: i32 = -32602;
-pub(super) const HEADER_MISMATCH: i32 = -32020;
-pub(super) const UNSUPPORTED_VERSION: i32 = -32022;
-
 pub(crate) struct RpcError {
     status: StatusCode,
-    pub code: i32,
+    pub code: i64,
     pub message: String,
     /// JSON text.
     data: Option<String>,
@@ -34,7 +27,7 @@ pub(crate) struct RpcError {
 
 impl RpcError {
     /// With HTTP 200, since some clients read no JSON-RPC error from any other status.
-    pub fn new(code: i32, message: impl Into<String>) -> Self {
+    pub fn new(code: i64, message: impl Into<String>) -> Self {
         Self {
             status: StatusCode::OK,
             code,

@@ -12,10 +12,12 @@ use toolroute_model::json::Json;
 
 use super::Endpoint;
 use super::message::not_json;
-use super::methods::{Step, VERSION_HEADER};
-use super::reply::{INVALID_REQUEST, Pieces, Reply, RpcError};
-use super::revision::Revision;
+use super::methods::Step;
+use super::reply::{Pieces, Reply, RpcError};
 use crate::call::{Identity, Interruption, contain};
+use crate::protocol::headers;
+use crate::protocol::revision::Revision;
+use crate::protocol::rpc_codes::INVALID_REQUEST;
 use crate::wire::body::{BodyError, media_type, read_limited};
 
 fn refuse(status: StatusCode, message: impl Into<String>) -> Reply {
@@ -118,7 +120,7 @@ impl Endpoint {
     ) -> Result<Reply, Reply> {
         let batch = Json::parse(text).map_err(|_| not_json().reply(None))?;
         if headers
-            .get(VERSION_HEADER)
+            .get(headers::VERSION)
             .is_some_and(|version| version != Revision::March2025.as_str())
         {
             return Err(refuse(

@@ -14,7 +14,7 @@ use super::{Findings, difference};
 use crate::Outcome;
 use crate::call::identity::ScopeRefusal;
 use crate::call::redact::redact;
-use crate::call::response::error_code;
+use crate::codes::error_code;
 use crate::report::{self, Content, Report, Sent, Verdict};
 
 /// An instance of your API with its own data. [`Parity`] takes two equal ones.

@@ -1,7 +1,10 @@
 //! The revisions of MCP, and what sets them apart.
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Revision {
+/// A revision of MCP. Later ones compare as greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Revision {
+    /// Only the client speaks this one, to old servers that took up Streamable HTTP.
+    November2024,
     March2025,
     June2025,
     November2025,
@@ -9,22 +12,25 @@ pub(super) enum Revision {
 }
 
 impl Revision {
-    /// Newest first.
-    const ALL: [Self; 4] = [
+    /// The revisions that the endpoint serves, newest first.
+    pub const SERVED: [Self; 4] = [
         Self::July2026,
         Self::November2025,
         Self::June2025,
         Self::March2025,
     ];
 
+    /// What `initialize` offers, and answers to a client that asks for an unknown revision.
+    pub const NEWEST_WITH_HANDSHAKE: Self = Self::November2025;
+
     pub fn parse(text: &[u8]) -> Option<Self> {
-        Self::ALL
-            .into_iter()
+        (Self::SERVED.into_iter().chain([Self::November2024]))
             .find(|revision| revision.as_str().as_bytes() == text)
     }
 
     pub fn as_str(self) -> &'static str {
         match self {
+            Self::November2024 => "2024-11-05",
             Self::March2025 => "2025-03-26",
             Self::June2025 => "2025-06-18",
             Self::November2025 => "2025-11-25",
@@ -32,9 +38,8 @@ impl Revision {
         }
     }
 
-    /// A JSON array of all of them.
-    pub fn supported() -> String {
-        serde_json::json!(Self::ALL.map(Self::as_str)).to_string()
+    pub fn is_served(self) -> bool {
+        Self::SERVED.contains(&self)
     }
 
     /// Whether each request stands alone, with no handshake before it.
