@@ -37,6 +37,23 @@ impl Number {
         text != "-0" && !text.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E'))
     }
 
+    /// The number as serde_json reads it once it is spelt plainly: exact in 64 bits, and else an `f64`.
+    pub fn as_handler_reads(self) -> Self {
+        match self {
+            Self::Integer(integer) if fits_64_bits(integer) => self,
+            // A fraction too small for an `f64` leaves an integer.
+            Self::Float(float) if float.fract() == 0.0 && fits_64_bits(float as i128) => {
+                Self::Integer(float as i128)
+            }
+            _ => Self::Float(self.as_f64()),
+        }
+    }
+
+    /// Whether this is a 64-bit integer that an `f64` may not hold.
+    pub fn is_exact_only_as_integer(self) -> bool {
+        matches!(self, Self::Integer(integer) if integer.unsigned_abs() > 1 << 53 && fits_64_bits(integer))
+    }
+
     pub fn as_f64(self) -> f64 {
         match self {
             Self::Integer(integer) => integer as f64,
@@ -70,6 +87,10 @@ impl Number {
     }
 }
 
+fn fits_64_bits(integer: i128) -> bool {
+    (i64::MIN.into()..=u64::MAX.into()).contains(&integer)
+}
+
 /// `text` as digits times a power of ten, without trailing zeros.
 fn decimal(text: &str) -> Option<(i128, i64)> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
@@ -90,6 +111,11 @@ impl PartialOrd for Number {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         match (*self, *other) {
             (Self::Integer(left), Self::Integer(right)) => Some(left.cmp(&right)),
+            // As an `f64`, the integer could round onto the float.
+            (Self::Integer(left), Self::Float(right)) if left as f64 == right => {
+                Some(left.cmp(&(right as i128)))
+            }
+            (Self::Float(_), Self::Integer(_)) => other.partial_cmp(self).map(Ordering::reverse),
             (left, right) => left.as_f64().partial_cmp(&right.as_f64()),
         }
     }

@@ -26,6 +26,16 @@ pub const OPERATION_IN_PROGRESS: &str = "operation_in_progress";
 pub const OPERATION_UNCERTAIN: &str = "operation_uncertain";
 /// The ledger could not record the call, so it did not run.
 pub const LEDGER_UNAVAILABLE: &str = "ledger_unavailable";
+/// A handler needs the ledger, and no ledger's layer is on its route.
+pub const LEDGER_MISSING: &str = "ledger_missing";
+/// The agent and the ledger name different principals for one credential.
+pub const PRINCIPAL_MISMATCH: &str = "principal_mismatch";
+/// The key's operation is settled, and retention has deleted its response.
+pub const RESPONSE_EXPIRED: &str = "response_expired";
+/// The key's operation is settled, and its response was never stored.
+pub const RESPONSE_NOT_STORED: &str = "response_not_stored";
+/// The operator has not set up the connected app behind the tool.
+pub const PROVIDER_NOT_CONFIGURED: &str = "provider_not_configured";
 /// The operator has turned off the connected app behind the tool.
 pub const PROVIDER_DISABLED: &str = "provider_disabled";
 

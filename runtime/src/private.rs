@@ -2,7 +2,7 @@
 
 pub use crate::codes::error_code;
 pub use crate::outcome::{Refusals, is_refusal, outcome_of};
-pub use crate::wire::read::{RestArguments, read_arguments};
+pub use crate::wire::read::{RestArguments, read_arguments, read_as_sent};
 
 /// The error codes that toolroute's crates must agree on.
 pub mod codes {

@@ -5,24 +5,50 @@ use std::collections::{HashMap, HashSet};
 
 use smallvec::SmallVec;
 
-use super::{At, Validator, violation};
-use crate::json::Json;
+use super::validator::{At, SizeBounds, Validator, is_over};
+use super::violation;
+use crate::json::{Children, Json, quote};
 use crate::schema::Schema;
 
+/// serde_json takes an object with such a key for something else, such as JSON to be parsed again.
+/// A handler would then read a value that was never validated.
+const SERDE_JSON_PREFIX: &str = "$serde_json::private::";
+
+/// From this size, a branch is first tried on the object's keys and short values alone.
+const LONG_OBJECT: usize = 256;
+
+const ITEMS: [&str; 2] = ["item", "items"];
+const PROPERTIES: [&str; 2] = ["property", "properties"];
+
 impl Validator<'_> {
-    pub(super) fn array(&mut self, schema: &Schema, json: Json<'_>, at: At<'_>) -> bool {
-        // Beside a union, the chosen branch walks the elements.
-        let item_schema = schema.branches().is_empty().then(|| schema.item_schema());
-        let mut first_seen: HashMap<Cow<'_, str>, usize> = HashMap::new();
-        let (mut valid, mut length) = (true, 0);
-        for (index, item) in json.items().enumerate() {
+    pub(super) fn check_array(
+        &mut self,
+        schema: &Schema,
+        bounds: SizeBounds,
+        is_unique: bool,
+        json: Json<'_>,
+        at: At<'_>,
+    ) -> bool {
+        // Beside a union, the chosen branch walks the items. Any item fits a branch that describes none.
+        let walks_items = schema.branches().is_empty() && (at.is_some() || schema.items.is_some());
+        if !walks_items && !is_unique && bounds == [None, None] {
+            return true;
+        }
+        let mut first_with_fingerprint = is_unique.then(HashMap::new);
+        let (mut items, mut valid, mut length) = (Children::of_array(json), true, 0);
+        while let Some(item) = items.next_value(&self.outline) {
+            let index = length;
             length += 1;
-            let pointer = at.map(|parent| parent.index(index));
-            if let Some(item_schema) = item_schema {
-                valid &= self.value(item_schema, item, pointer.as_ref());
+            self.work += 1;
+            if is_over(length, bounds) {
+                break;
             }
-            if schema.unique_items {
-                let first = *first_seen.entry(item.canonical()).or_insert(index);
+            let pointer = at.map(|parent| parent.index(index));
+            if walks_items {
+                valid &= self.value(schema.item_schema(), item, pointer.as_ref());
+            }
+            if let Some(seen) = &mut first_with_fingerprint {
+                let first = *seen.entry(self.fingerprint(item)).or_insert(index);
                 if first != index {
                     valid = self.refuse(pointer.as_ref(), || {
                         format!("repeats item {first}; the items must be unique")
@@ -33,25 +59,34 @@ impl Validator<'_> {
                 return false;
             }
         }
-        self.size(
-            length,
-            [schema.min_items, schema.max_items],
-            ["item", "items"],
-            at,
-        ) && valid
+        self.check_size(length, bounds, ITEMS, at) && valid
     }
 
-    pub(super) fn object(&mut self, schema: &Schema, json: Json<'_>, at: At<'_>) -> bool {
-        let bounds = [schema.min_properties, schema.max_properties];
-        let units = ["property", "properties"];
-        if !schema.branches().is_empty() {
-            return bounds == [None, None] || self.size(json.members().count(), bounds, units, at);
+    pub(super) fn check_object(
+        &mut self,
+        schema: &Schema,
+        bounds: SizeBounds,
+        json: Json<'_>,
+        at: At<'_>,
+    ) -> bool {
+        if !schema.branches().is_empty() || at.is_none() && !schema.describes_members() {
+            return bounds == [None, None] || {
+                let length = self.outline.members(json).count();
+                self.check_size(length, bounds, PROPERTIES, at)
+            };
+        }
+        if at.is_none() && json.text().len() >= LONG_OBJECT && !self.fits_at_a_glance(schema, json)
+        {
+            return false;
         }
         let mut present = SmallVec::<[bool; 32]>::from_elem(false, schema.properties.len());
-        let mut others: HashSet<Cow<'_, str>> = HashSet::new();
-        let (mut valid, mut length) = (true, 0);
-        for (key, value) in json.members() {
+        let mut other_keys: Option<HashSet<u64>> = None;
+        let (mut members, mut valid, mut length) = (Children::of_object(json), true, 0);
+        while let Some((key, value)) = members.next_member(&self.outline) {
             length += 1;
+            if is_over(length, bounds) {
+                return self.check_size(length, bounds, PROPERTIES, at);
+            }
             let Some(name) = key.as_str() else {
                 return self.refuse(at, || "has a key with half of a surrogate pair".to_owned());
             };
@@ -63,12 +98,18 @@ impl Validator<'_> {
                     !std::mem::replace(&mut present[index], true),
                     Some(&schema.properties[index]),
                 ),
-                None => (others.insert(name.clone()), schema.member_schema(&name)),
+                None => (
+                    (other_keys.get_or_insert_default()).insert(self.fingerprint(key)),
+                    schema.member_schema(&name),
+                ),
             };
             valid &= match member_schema {
                 _ if !is_new => {
                     self.refuse(pointer, || "is repeated; send each key once".to_owned())
                 }
+                _ if name.starts_with(SERDE_JSON_PREFIX) => self.refuse(pointer, || {
+                    "is a key that the server's JSON parser reserves".to_owned()
+                }),
                 Some(member_schema) => self.value(member_schema, value, pointer),
                 None => self.refuse(pointer, || violation::unknown_member(schema, &name, at)),
             };
@@ -76,13 +117,10 @@ impl Validator<'_> {
                 return false;
             }
         }
-        let absent = schema
-            .properties
-            .iter()
-            .zip(present)
-            .filter(|(_, present)| !present);
         let mut is_empty = length == 0;
-        for ((name, property), _) in absent {
+        for ((name, property), _) in
+            (schema.properties.iter().zip(&present)).filter(|(_, present)| !**present)
+        {
             let pointer = at.map(|parent| parent.member(name, true));
             if property.is_required() {
                 let types = self.types;
@@ -90,10 +128,10 @@ impl Validator<'_> {
                     format!("is required: send {}", violation::wanted(types, property))
                 });
             } else if let (Some(default), Some(_)) = (&property.default, at) {
-                let Some(default) = self.filled(property, default.json()) else {
-                    return self.refuse(pointer.as_ref(), || {
-                        "has a default that is not valid".to_owned()
-                    });
+                let Some(default) =
+                    self.with_inner_defaults(property, default.json(), pointer.as_ref())
+                else {
+                    return false;
                 };
                 let separator = if std::mem::take(&mut is_empty) {
                     ""
@@ -101,26 +139,64 @@ impl Validator<'_> {
                     ","
                 };
                 let end = json.text().len() - 1;
-                self.replace(
+                if !self.replace(
                     &json.text()[end..end],
-                    [separator, &crate::json::quote(name), ":", &default].concat(),
-                );
+                    &[separator, &quote(name), ":", &default],
+                ) {
+                    return false;
+                }
             }
         }
-        self.size(length, bounds, units, at) && valid
+        self.check_size(length, bounds, PROPERTIES, at) && valid
     }
 
-    /// A default, with the defaults inside it filled too.
-    fn filled<'a>(&self, schema: &Schema, default: Json<'a>) -> Option<Cow<'a, str>> {
+    /// Whether the keys and the short values fit. Most branches fail here, before a long value is read.
+    fn fits_at_a_glance(&mut self, schema: &Schema, json: Json<'_>) -> bool {
+        let (mut members, mut required_found) = (Children::of_object(json), 0);
+        while let Some((key, value)) = members.next_member(&self.outline) {
+            let name = key.as_str().unwrap_or_default();
+            let Some(member_schema) = schema.member_schema(&name) else {
+                return false;
+            };
+            required_found += usize::from(
+                schema
+                    .properties
+                    .get(&*name)
+                    .is_some_and(Schema::is_required),
+            );
+            let is_short = !value.is_container() && value.text().len() < LONG_OBJECT;
+            if is_short && !self.value(member_schema, value, None) {
+                return false;
+            }
+        }
+        let required = schema
+            .properties
+            .values()
+            .filter(|property| property.is_required());
+        required_found >= required.count()
+    }
+
+    /// A default, with the defaults inside it filled too. `None` once it has been refused.
+    fn with_inner_defaults<'a>(
+        &mut self,
+        schema: &Schema,
+        default: Json<'a>,
+        at: At<'_>,
+    ) -> Option<Cow<'a, str>> {
         if !default.is_container() {
             return Some(default.text().into());
         }
-        // Counting on from here ends a default that holds itself.
-        Validator {
-            steps: self.steps + 8,
-            ..Validator::new(self.types)
-        }
-        .run(schema, default)
-        .ok()
+        let mut inner = Validator::new(self.types);
+        // A default can contain itself. Keep counting the depth, so that its limit stops that.
+        inner.depth = self.depth + 8;
+        match inner.normalise(schema, default, self.room().unwrap_or(0)) {
+            Some(filled) => {
+                self.rewrite.needs_second_look |= inner.rewrite.needs_second_look;
+                return Some(filled.into_owned().into());
+            }
+            None if inner.rewrite.is_over_limit => self.refuse_growth(),
+            None => self.refuse(at, || "has a default that is not valid".to_owned()),
+        };
+        None
     }
 }

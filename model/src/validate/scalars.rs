@@ -1,48 +1,76 @@
 //! The keywords of strings and numbers.
 
+use std::ops::RangeInclusive;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{At, Validator};
-use crate::json::Json;
+use super::validator::{At, SizeBounds, Validator, is_over};
+use crate::format::Format;
+use crate::json::{Json, has_escape};
 use crate::number::Number;
-use crate::schema::{Kind, Schema};
+use crate::pattern::Pattern;
+
+pub(super) struct StringRules<'s> {
+    pub length: SizeBounds,
+    pub pattern: Option<&'s Pattern>,
+    pub format: Option<Format>,
+    pub is_base64: bool,
+}
+
+pub(super) struct NumberRules<'s> {
+    /// `None` unless the type is `integer`.
+    pub integer_range: Option<RangeInclusive<i128>>,
+    pub minimum: &'s Option<Number>,
+    pub maximum: &'s Option<Number>,
+    pub exclusive_minimum: &'s Option<Number>,
+    pub exclusive_maximum: &'s Option<Number>,
+    pub multiple_of: &'s Option<Number>,
+}
 
 impl Validator<'_> {
-    pub(super) fn string(&mut self, schema: &Schema, json: Json<'_>, at: At<'_>) -> bool {
-        let bounds = [schema.min_length, schema.max_length];
-        let is_free = bounds == [None, None]
-            && schema.pattern.is_none()
-            && schema.format.is_none()
-            && schema.kind != Kind::Bytes;
+    #[inline]
+    pub(super) fn check_string(
+        &mut self,
+        rules: StringRules<'_>,
+        json: Json<'_>,
+        at: At<'_>,
+    ) -> bool {
+        let StringRules {
+            length: bounds,
+            pattern,
+            format,
+            is_base64,
+        } = rules;
+        let is_free = bounds == [None, None] && pattern.is_none() && format.is_none() && !is_base64;
         // Only a `\u` escape can make a well-formed string unreadable.
-        if is_free && !has_unicode_escape(json.text()) {
+        if is_free && (at.is_none() || !has_escape(json.text()) || !json.text().contains("\\u")) {
             return true;
         }
+        self.work += json.text().len() / 64;
         let Some(text) = json.as_str() else {
             return self.refuse(at, || {
                 "holds half of a surrogate pair; send whole characters".to_owned()
             });
         };
-        let mut valid = self.size(
-            text.chars().count(),
-            bounds,
-            ["character", "characters"],
-            at,
-        );
-        if let Some(pattern) = schema
-            .pattern
-            .as_ref()
-            .filter(|pattern| !pattern.is_match(&text))
-        {
+        let mut valid = true;
+        if bounds != [None, None] {
+            let length = text.chars().count();
+            valid = self.check_size(length, bounds, ["character", "characters"], at);
+            // `maxLength` is what bounds the cost of the other keywords.
+            if is_over(length, bounds) {
+                return false;
+            }
+        }
+        if let Some(pattern) = pattern.filter(|pattern| !pattern.is_match(&text)) {
             valid = self.refuse(at, || {
                 format!("must match the pattern `{}`", pattern.source())
             });
         }
-        if let Some(format) = schema.format.filter(|format| !format.admits(&text)) {
+        if let Some(format) = format.filter(|format| !format.admits(&text)) {
             let (noun, example) = format.describe();
             valid = self.refuse(at, || format!("must be {noun}, such as `{example}`"));
         }
-        if schema.kind == Kind::Bytes && BASE64_STANDARD.decode(&*text).is_err() {
+        if is_base64 && BASE64_STANDARD.decode(&*text).is_err() {
             valid = self.refuse(at, || {
                 "must be base64, with padding and no line breaks".to_owned()
             });
@@ -50,12 +78,24 @@ impl Validator<'_> {
         valid
     }
 
-    pub(super) fn number(&mut self, schema: &Schema, json: Json<'_>, at: At<'_>) -> bool {
+    pub(super) fn check_number(
+        &mut self,
+        rules: NumberRules<'_>,
+        json: Json<'_>,
+        at: At<'_>,
+    ) -> bool {
+        let NumberRules {
+            integer_range,
+            minimum,
+            maximum,
+            exclusive_minimum,
+            exclusive_maximum,
+            multiple_of,
+        } = rules;
         let Some(number) = json.as_number() else {
             return self.refuse(at, || "is too large for a 64-bit float".to_owned());
         };
-        if schema.kind == Kind::Integer {
-            let range = schema.integer_range();
+        if let Some(range) = &integer_range {
             match number {
                 Number::Integer(integer) if range.contains(&integer) => {}
                 Number::Float(float) if float.abs() < 1e18 => {
@@ -71,50 +111,43 @@ impl Validator<'_> {
                     });
                 }
             }
-            if at.is_some() && !Number::is_plain_integer(json.text()) {
-                self.respell(json, number);
-            }
         }
-        let broken = [
-            (schema.minimum.filter(|&bound| number < bound), "at least"),
-            (schema.maximum.filter(|&bound| number > bound), "at most"),
-            (
-                schema.exclusive_minimum.filter(|&bound| number <= bound),
-                "greater than",
-            ),
-            (
-                schema.exclusive_maximum.filter(|&bound| number >= bound),
-                "less than",
-            ),
-            (
-                schema
-                    .multiple_of
-                    .filter(|&step| !number.is_multiple_of(step)),
-                "a multiple of",
-            ),
-        ];
+        // serde_json reads `1.0` as a float, which an integer type refuses and which rounds a large integer.
+        let is_integer = integer_range.is_some();
+        let must_be_plain = is_integer || number.is_exact_only_as_integer();
+        if must_be_plain
+            && at.is_some()
+            && !Number::is_plain_integer(json.text())
+            && !self.replace(json.text(), &[&number.to_string()])
+        {
+            return false;
+        }
+        // A handler may read a `number` as an `f64`, which can round onto an exclusive bound.
+        let reaches = |bound: Number| !is_integer && number.as_f64() == bound.as_f64();
+        let is_off_step = |step: Number| {
+            !number.is_multiple_of(step)
+                || !is_integer && !number.as_handler_reads().is_multiple_of(step)
+        };
         let mut valid = true;
-        for (bound, relation) in broken {
-            if let Some(bound) = bound {
+        let mut refuse_if = |broken: Option<Number>, relation: &str| {
+            if let Some(bound) = broken {
                 valid = self.refuse(at, || format!("must be {relation} {bound}"));
             }
-        }
+        };
+        refuse_if(minimum.filter(|&bound| number < bound), "at least");
+        refuse_if(maximum.filter(|&bound| number > bound), "at most");
+        refuse_if(
+            exclusive_minimum.filter(|&bound| number <= bound || reaches(bound)),
+            "greater than",
+        );
+        refuse_if(
+            exclusive_maximum.filter(|&bound| number >= bound || reaches(bound)),
+            "less than",
+        );
+        refuse_if(
+            multiple_of.filter(|&step| is_off_step(step)),
+            "a multiple of",
+        );
         valid
     }
-
-    /// Spells an integer plainly, once: a union and its branch may both ask.
-    fn respell(&mut self, json: Json<'_>, number: Number) {
-        let start = json.text().as_ptr().addr() - self.origin;
-        if self
-            .edits
-            .last()
-            .is_none_or(|edit| edit.range.start != start)
-        {
-            self.replace(json.text(), number.to_string());
-        }
-    }
-}
-
-fn has_unicode_escape(text: &str) -> bool {
-    crate::json::has_escape(text) && text.contains("\\u")
 }

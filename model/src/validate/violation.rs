@@ -63,7 +63,8 @@ impl<'p> Pointer<'p> {
         private: false,
     };
 
-    pub(super) fn sealed(&self) -> Self {
+    /// The same place, inside a private value, where the keys that a caller chose are not repeated.
+    pub(super) fn with_keys_hidden(&self) -> Self {
         Self {
             private: true,
             ..*self

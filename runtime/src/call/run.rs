@@ -5,7 +5,7 @@ use std::pin::pin;
 use axum::extract::Request;
 use axum::http::Extensions;
 use toolroute_model::json::{Json, nests_deeper_than};
-use toolroute_model::validate::{Violation, validate};
+use toolroute_model::validate::{DEFAULT_GROWTH_BYTES, Violation, size_limit, validate_within};
 use tower::Service;
 use tracing::Instrument;
 
@@ -101,13 +101,16 @@ impl Tools {
                 format!("nests deeper than {} levels", limits.nesting),
             )]);
         }
-        let arguments = validate(entry.types(), &entry.definition().input, arguments)?;
+        let limit = size_limit(arguments.text().len(), DEFAULT_GROWTH_BYTES);
+        let arguments =
+            validate_within(entry.types(), &entry.definition().input, arguments, limit)?;
         let (uri, body) = wire::write::write(
             entry,
             route.0,
             Json::assume(&arguments),
             &*caller,
             &mut headers,
+            limit,
         )?;
         let exchange = Exchange {
             operation,

@@ -2,7 +2,7 @@
 //! headers and messages.
 
 // Some of these names are used only by the client.
-#![cfg_attr(not(feature = "client"), allow(dead_code))]
+#![allow(dead_code)]
 
 pub(crate) mod headers;
 pub(crate) mod meta_keys;

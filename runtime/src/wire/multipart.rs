@@ -6,20 +6,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::schema::{Kind, Schema, Types};
 
-use super::bare;
 use super::pairs::{check_name, fitting};
+use super::sent::TOO_LARGE;
+use super::text::bare;
 
 pub(super) struct Multipart {
     boundary: String,
     bytes: Vec<u8>,
+    limit: usize,
 }
 
 impl Multipart {
-    pub fn new() -> Self {
+    pub fn new(limit: usize) -> Self {
         let random = |salt: u8| RandomState::new().hash_one(salt);
         Self {
             boundary: format!("toolroute-{:016x}{:016x}", random(0), random(1)),
             bytes: Vec::new(),
+            limit,
         }
     }
 
@@ -64,7 +67,7 @@ impl Multipart {
             ),
             _ => (String::new(), text.into_owned().into()),
         };
-        // Safety must not rest on the boundary being hard to guess.
+        // The boundary is random, but safety must not rest on its being hard to guess.
         if content
             .windows(self.boundary.len())
             .any(|window| window == self.boundary.as_bytes())
@@ -75,6 +78,9 @@ impl Multipart {
             "--{}\r\nContent-Disposition: form-data; name=\"{name}\"{detail}\r\n\r\n",
             self.boundary
         );
+        if self.bytes.len() + head.len() + content.len() > self.limit {
+            return Err(TOO_LARGE);
+        }
         for piece in [head.as_bytes(), &content, b"\r\n"] {
             self.bytes.extend_from_slice(piece);
         }

@@ -1,14 +1,13 @@
 //! Writes a query or a form, in OpenAPI's styles.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
-use toolroute_model::json::{Json, JsonType};
+use toolroute_model::json::{Json, JsonType, Outline};
 use toolroute_model::schema::{Schema, Style, Types};
 use toolroute_model::validate::{Validator, Violation};
 
-use super::write::Sent;
-use super::{MAX_BRACKETS, bare};
+use super::sent::{Sent, TOO_LARGE};
+use super::text::{MAX_BRACKETS, bare};
 
 pub(super) const TAKEN: &str = "uses a name that belongs to another value of this request";
 
@@ -18,24 +17,24 @@ const LONG_NAME: &str = "has a key that is too long for a query or a form";
 
 pub(super) struct Pairs<'a> {
     types: &'static Types,
-    text: String,
+    text: Encoded,
     declared: &'a HashSet<String>,
     /// The names that open objects have used.
     others: HashSet<String>,
 }
 
 impl<'a> Pairs<'a> {
-    pub fn new(types: &'static Types, declared: &'a HashSet<String>) -> Self {
+    pub fn new(types: &'static Types, declared: &'a HashSet<String>, limit: usize) -> Self {
         Self {
             types,
-            text: String::new(),
+            text: Encoded::new(limit),
             declared,
             others: HashSet::new(),
         }
     }
 
     pub fn finish(self) -> String {
-        self.text
+        self.text.text
     }
 
     pub fn add(&mut self, value: Sent<'_>) -> Result<(), Violation> {
@@ -47,35 +46,32 @@ impl<'a> Pairs<'a> {
         let name = value.wire_name();
         if !value.is_declared {
             self.claim(name)?;
-            repeated(&mut self.text, name, json);
-            return Ok(());
+            return self.text.repeated(name, json);
         }
         match json.json_type() {
-            _ if schema.style == Style::DeepObject => return deep(&mut self.text, name, json, 0),
+            _ if schema.style == Style::DeepObject => {
+                self.text.deep(name, json, &Outline::new(json), 0)
+            }
             JsonType::Object => match fitting(self.types, schema, json) {
                 // `any` declares no names to spread over.
-                object if object.kind.json_type().is_none() => pair(&mut self.text, name, json),
-                object if schema.explodes() => return self.spread(object, json),
+                object if object.kind.json_type().is_none() => self.text.pair(name, json),
+                object if schema.explodes() => self.spread(object, json),
                 _ => {
-                    return self.joined(
+                    let members = json.members().filter(|(_, member)| !member.is_null());
+                    self.text.joined(
                         name,
                         schema.style,
-                        json.members()
-                            .filter(|(_, member)| !member.is_null())
-                            .flat_map(|(key, member)| [key, member]),
-                    );
+                        members.flat_map(|(key, member)| [key, member]),
+                    )
                 }
             },
-            JsonType::Array if !schema.explodes() => {
-                return self.joined(
-                    name,
-                    schema.style,
-                    json.items().filter(|item| !item.is_null()),
-                );
-            }
-            _ => repeated(&mut self.text, name, json),
+            JsonType::Array if !schema.explodes() => self.text.joined(
+                name,
+                schema.style,
+                json.items().filter(|item| !item.is_null()),
+            ),
+            _ => self.text.repeated(name, json),
         }
-        Ok(())
     }
 
     /// Many servers read `name[x]` as part of `name`, so that is taken too.
@@ -94,38 +90,7 @@ impl<'a> Pairs<'a> {
             if !object.properties.contains_key(&*name) {
                 self.claim(&name)?;
             }
-            repeated(&mut self.text, &name, member);
-        }
-        Ok(())
-    }
-
-    fn joined<'j>(
-        &mut self,
-        name: &str,
-        style: Style,
-        items: impl Iterator<Item = Json<'j>>,
-    ) -> Result<(), &'static str> {
-        let items: Vec<Cow<'_, str>> = items.map(bare).collect();
-        // A comma inside an item is encoded, and the one between items is not. The other two are always encoded.
-        let separator = match style {
-            Style::SpaceDelimited if items.iter().any(|item| item.contains(' ')) => {
-                return Err("is sent with spaces between its items, so no item may hold one");
-            }
-            Style::PipeDelimited if items.iter().any(|item| item.contains('|')) => {
-                return Err("is sent with `|` between its items, so no item may hold one");
-            }
-            Style::SpaceDelimited => "%20",
-            Style::PipeDelimited => "%7C",
-            Style::Form | Style::DeepObject => ",",
-        };
-        for (index, item) in items.iter().enumerate() {
-            if index == 0 {
-                start(&mut self.text, name)
-            } else {
-                self.text.push_str(separator)
-            }
-            self.text
-                .extend(form_urlencoded::byte_serialize(item.as_bytes()));
+            self.text.repeated(&name, member)?;
         }
         Ok(())
     }
@@ -145,12 +110,12 @@ pub(super) fn fitting<'s>(types: &'s Types, schema: &'s Schema, json: Json<'_>) 
 }
 
 /// An object that is a whole form.
-pub(super) fn members(object: Json<'_>) -> Result<String, &'static str> {
-    let mut text = String::new();
+pub(super) fn members(object: Json<'_>, limit: usize) -> Result<String, &'static str> {
+    let mut form = Encoded::new(limit);
     for (key, member) in object.members() {
-        repeated(&mut text, check_name(&bare(key))?, member);
+        form.repeated(check_name(&bare(key))?, member)?;
     }
-    Ok(text)
+    Ok(form.text)
 }
 
 pub(super) fn check_name(name: &str) -> Result<&str, &'static str> {
@@ -161,47 +126,105 @@ pub(super) fn check_name(name: &str) -> Result<&str, &'static str> {
     }
 }
 
-fn start(text: &mut String, name: &str) {
-    if !text.is_empty() {
-        text.push('&');
-    }
-    text.extend(form_urlencoded::byte_serialize(name.as_bytes()));
-    text.push('=');
+/// `name=value` pairs. Every byte goes through `push`, which stops at the limit.
+struct Encoded {
+    text: String,
+    limit: usize,
 }
 
-fn pair(text: &mut String, name: &str, json: Json<'_>) {
-    if !json.is_null() {
-        start(text, name);
-        text.extend(form_urlencoded::byte_serialize(bare(json).as_bytes()));
-    }
-}
-
-/// A pair for each element of an array, and one for anything else.
-fn repeated(text: &mut String, name: &str, json: Json<'_>) {
-    match json.json_type() {
-        JsonType::Array => json.items().for_each(|item| pair(text, name, item)),
-        _ => pair(text, name, json),
-    }
-}
-
-fn deep(text: &mut String, name: &str, json: Json<'_>, depth: usize) -> Result<(), &'static str> {
-    check_name(name)?;
-    if !json.is_container() {
-        pair(text, name, json);
-        return Ok(());
-    }
-    if depth == MAX_BRACKETS {
-        return Err("nests too deeply for a query or a form");
-    }
-    for (index, item) in json.items().enumerate() {
-        deep(text, &format!("{name}[{index}]"), item, depth + 1)?;
-    }
-    for (key, member) in json.members() {
-        let key = bare(key);
-        if key.is_empty() || key.contains(['[', ']']) {
-            return Err("is sent as `name[key]`, so no key may be empty or hold a square bracket");
+impl Encoded {
+    fn new(limit: usize) -> Self {
+        Self {
+            text: String::new(),
+            limit,
         }
-        deep(text, &format!("{name}[{key}]"), member, depth + 1)?;
     }
-    Ok(())
+
+    fn push(&mut self, separator: &str, text: &str) -> Result<(), &'static str> {
+        for piece in
+            std::iter::once(separator).chain(form_urlencoded::byte_serialize(text.as_bytes()))
+        {
+            if self.text.len() + piece.len() > self.limit {
+                return Err(TOO_LARGE);
+            }
+            self.text.push_str(piece);
+        }
+        Ok(())
+    }
+
+    fn pair(&mut self, name: &str, json: Json<'_>) -> Result<(), &'static str> {
+        if json.is_null() {
+            return Ok(());
+        }
+        self.push(if self.text.is_empty() { "" } else { "&" }, name)?;
+        self.push("=", &bare(json))
+    }
+
+    /// A pair for each element of an array, and one for anything else.
+    fn repeated(&mut self, name: &str, json: Json<'_>) -> Result<(), &'static str> {
+        match json.json_type() {
+            JsonType::Array => json.items().try_for_each(|item| self.pair(name, item)),
+            _ => self.pair(name, json),
+        }
+    }
+
+    /// One pair for all the items.
+    fn joined<'j>(
+        &mut self,
+        name: &str,
+        style: Style,
+        items: impl Iterator<Item = Json<'j>>,
+    ) -> Result<(), &'static str> {
+        for (index, item) in items.enumerate() {
+            let text = bare(item);
+            // A comma inside an item is encoded, so it differs from the one between items. A space
+            // or a `|` is encoded in both places, so no item may hold one.
+            let separator = match style {
+                Style::SpaceDelimited if text.contains(' ') => {
+                    return Err("is sent with spaces between its items, so no item may hold one");
+                }
+                Style::PipeDelimited if text.contains('|') => {
+                    return Err("is sent with `|` between its items, so no item may hold one");
+                }
+                Style::SpaceDelimited => "%20",
+                Style::PipeDelimited => "%7C",
+                Style::Form | Style::DeepObject => ",",
+            };
+            match index {
+                0 => self.pair(name, item)?,
+                _ => self.push(separator, &text)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// A pair for each scalar, as in `name[key][0]=value`.
+    fn deep(
+        &mut self,
+        name: &str,
+        json: Json<'_>,
+        outline: &Outline,
+        depth: usize,
+    ) -> Result<(), &'static str> {
+        check_name(name)?;
+        if !json.is_container() {
+            return self.pair(name, json);
+        }
+        if depth == MAX_BRACKETS {
+            return Err("nests too deeply for a query or a form");
+        }
+        for (index, item) in outline.items(json).enumerate() {
+            self.deep(&format!("{name}[{index}]"), item, outline, depth + 1)?;
+        }
+        for (key, member) in outline.members(json) {
+            let key = bare(key);
+            if key.is_empty() || key.contains(['[', ']']) {
+                return Err(
+                    "is sent as `name[key]`, so no key may be empty or hold a square bracket",
+                );
+            }
+            self.deep(&format!("{name}[{key}]"), member, outline, depth + 1)?;
+        }
+        Ok(())
+    }
 }

@@ -7,7 +7,7 @@ use toolroute_model::plan::Source;
 use toolroute_model::route::Fence;
 use toolroute_model::validate::Violation;
 
-use super::bare;
+use super::text::bare;
 use crate::generated::catalog::{Caller, Entry, Mapping};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC

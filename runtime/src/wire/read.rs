@@ -4,20 +4,18 @@ use std::collections::BTreeMap;
 
 use axum::extract::{FromRequestParts, MatchedPath, RawPathParams};
 use axum::http::request::Parts;
-use toolroute_model::definition::{Encoding, OPERATION_KEY};
-use toolroute_model::json::{Json, JsonType, ObjectWriter};
-use toolroute_model::plan::Source;
-use toolroute_model::schema::{Kind, Place, Schema};
-use toolroute_model::validate::{MAX_VIOLATIONS, Violation, validate_untrusted};
+use toolroute_model::definition::Encoding;
+use toolroute_model::json::{Json, ObjectWriter, nests_deeper_than};
+use toolroute_model::schema::Place;
+use toolroute_model::validate::{MAX_NESTING, MAX_VIOLATIONS, Violation, validate_untrusted};
 
-use super::read_pairs::RawPairs;
-use super::text::{Text, unsent};
+use super::reader::Reader;
+use super::text::bare;
 use crate::Operation;
 use crate::generated::catalog::{Entry, Mapping};
-use crate::wire::body::{is_json, media_type};
 use crate::wire::input::InputRejection;
 
-/// The valid arguments of a REST request.
+/// The arguments of a REST request.
 pub struct RestArguments {
     operation: Operation,
     pub(crate) as_sent: String,
@@ -58,7 +56,7 @@ impl RestArguments {
         let schemas = &self.operation.0.definition().supplied;
         self.supplied.iter().all(|(name, sent)| {
             let fixed = schemas.get(*name).and_then(|schema| schema.fixed.as_ref());
-            fixed.is_none_or(|fixed| super::bare(fixed.json()) == *sent)
+            fixed.is_none_or(|fixed| bare(fixed.json()) == *sent)
         })
     }
 
@@ -73,10 +71,34 @@ pub async fn read_arguments(
     parts: &mut Parts,
     body: &[u8],
 ) -> Result<RestArguments, InputRejection> {
+    match read(operation, parts, body).await? {
+        (arguments, violations) if violations.is_empty() => Ok(arguments),
+        (_, violations) => Err(InputRejection::invalid(violations)),
+    }
+}
+
+/// Reads a routed request as a call of `operation`, valid or not, and counts its violations.
+///
+/// `None` if the request cannot be read as arguments at all.
+pub async fn read_as_sent(
+    operation: Operation,
+    parts: &mut Parts,
+    body: &[u8],
+) -> Option<(RestArguments, usize)> {
+    let (arguments, violations) = read(operation, parts, body).await.ok()?;
+    let is_too_deep = nests_deeper_than(arguments.as_sent.as_bytes(), MAX_NESTING);
+    (!is_too_deep).then_some((arguments, violations.len()))
+}
+
+async fn read(
+    operation: Operation,
+    parts: &mut Parts,
+    body: &[u8],
+) -> Result<(RestArguments, Vec<Violation>), InputRejection> {
     let parameters = RawPathParams::from_request_parts(parts, &())
         .await
         .map_err(|_| Violation::new("", "has a path that is not UTF-8"))?;
-    let parameters: Vec<&str> = parameters.iter().map(|(_, value)| value).collect();
+    let parameters: Vec<_> = parameters.iter().collect();
     let entry = operation.0;
     let mapping = find_mapping(entry, parts)
         .ok_or(InputRejection::misplaced(operation, "is not on a route of"))?;
@@ -94,7 +116,7 @@ pub async fn read_arguments(
         violations: Vec::new(),
         supplied: BTreeMap::new(),
     };
-    reader.path(&parameters);
+    reader.path(&parameters, || is_on_route(mapping, parts));
     reader.headers(parts);
     reader.pairs(Place::Query, parts.uri.query().unwrap_or_default())?;
     if mapping.plan.has_body && !has_opaque_body {
@@ -132,286 +154,40 @@ pub async fn read_arguments(
         }
     };
     violations.truncate(MAX_VIOLATIONS);
-    if violations.is_empty() {
-        Ok(RestArguments {
-            operation,
-            as_sent,
-            with_defaults,
-            has_opaque_body,
-            supplied,
-        })
-    } else {
-        Err(InputRejection::invalid(violations))
-    }
+    let arguments = RestArguments {
+        operation,
+        as_sent,
+        with_defaults,
+        has_opaque_body,
+        supplied,
+    };
+    Ok((arguments, violations))
 }
 
-/// The route that the request is on. The router may be nested under a prefix that the catalog does not know.
+/// The route that the request is on, or the operation's only one.
 fn find_mapping(entry: &'static Entry, parts: &Parts) -> Option<&'static Mapping> {
     if let [only] = entry.mappings() {
         return Some(only);
     }
-    let matched = parts.extensions.get::<MatchedPath>()?.as_str();
-    let method = if parts.method == axum::http::Method::HEAD {
-        "GET"
-    } else {
-        parts.method.as_str()
+    let method = match parts.method.as_str() {
+        "HEAD" => "GET",
+        method => method,
     };
-    matched.match_indices('/').find_map(|(start, _)| {
-        entry.mappings().iter().find(|mapping| {
-            mapping.route.method.as_str() == method
-                && mapping.route.is_mounted_as(&matched[start..])
+    path_endings(parts).find_map(|path| {
+        (entry.mappings().iter()).find(|mapping| {
+            mapping.route.method.as_str() == method && mapping.route.is_mounted_as(path)
         })
     })
 }
 
-struct Reader {
-    entry: &'static Entry,
-    mapping: &'static Mapping,
-    object: ObjectWriter,
-    violations: Vec<Violation>,
-    supplied: BTreeMap<&'static str, String>,
+fn is_on_route(mapping: &Mapping, parts: &Parts) -> bool {
+    path_endings(parts).any(|path| mapping.route.is_mounted_as(path))
 }
 
-impl Reader {
-    /// Keeps what was sent for each supplied value in `place`, which `find` gives by its wire name.
-    fn note_supplied(&mut self, place: Place, find: impl Fn(&str) -> Option<String>) {
-        let definition = self.entry.definition();
-        let values = definition.values().zip(&self.mapping.plan.places);
-        for ((name, schema), own) in values.skip(definition.input.properties.len()) {
-            if *own == place {
-                self.supplied
-                    .extend(find(schema.wire_name(name)).map(|text| (name.as_str(), text)));
-            }
-        }
-    }
-
-    /// The arguments in some places.
-    fn placed<F: Fn(Place) -> bool>(
-        &self,
-        is_wanted: F,
-    ) -> impl Iterator<Item = (&'static String, &'static Schema)> + use<F> {
-        let arguments = self
-            .entry
-            .definition()
-            .input
-            .properties
-            .iter()
-            .zip(&self.mapping.plan.places);
-        arguments
-            .filter(move |(_, place)| is_wanted(**place))
-            .map(|(argument, _)| argument)
-    }
-
-    fn add(&mut self, name: &str, schema: &Schema, json: Option<String>) {
-        if let Some(json) = json
-            .as_deref()
-            .or_else(|| unsent(self.entry.types(), schema))
-        {
-            self.object.member(name, json);
-        }
-    }
-
-    /// Adds what no argument claimed, for the validator to judge. It must not pass for an argument.
-    fn add_other(&mut self, place: Place, name: &str, json: &str) {
-        let input = &self.entry.definition().input;
-        if input.properties.contains_key(name)
-            || input.additional_properties.is_some() && place != self.mapping.plan.usual_place
-        {
-            if self.violations.len() < MAX_VIOLATIONS {
-                self.violations.push(Violation::of_argument(
-                    name,
-                    format!("does not belong in the {place} under this name"),
-                ));
-            }
-        } else {
-            self.object.member(name, json);
-        }
-    }
-
-    fn path(&mut self, parameters: &[&str]) {
-        let segments = self
-            .mapping
-            .route
-            .segments
-            .iter()
-            .zip(&self.mapping.plan.sources);
-        let sourced = segments.filter_map(|(segment, source)| Some((segment, source.as_ref()?)));
-        for ((segment, source), text) in sourced.rev().zip(parameters.iter().rev()) {
-            let Source::Value(index) = source else {
-                continue;
-            };
-            let Some((name, schema)) = self.entry.definition().input.properties.get_index(*index)
-            else {
-                continue;
-            };
-            if !text.ends_with(&segment.suffix) {
-                self.violations.push(Violation::of_argument(
-                    name,
-                    format!("must be followed by `{}` in the path", segment.suffix),
-                ));
-            }
-            let text = Text::one(text.strip_suffix(&segment.suffix).unwrap_or(text));
-            self.object
-                .member(name, &text.to_json(self.entry.types(), schema));
-        }
-    }
-
-    fn headers(&mut self, parts: &Parts) {
-        self.note_supplied(Place::Header, |name| {
-            Some(String::from_utf8_lossy(parts.headers.get(name)?.as_bytes()).into_owned())
-        });
-        let types = self.entry.types();
-        for (name, schema) in self.placed(|place| place == Place::Header) {
-            let Ok(lines) = parts
-                .headers
-                .get_all(schema.wire_name(name))
-                .iter()
-                .map(|line| line.to_str())
-                .collect::<Result<Vec<_>, _>>()
-            else {
-                self.violations
-                    .push(Violation::of_argument(name, "must be printable ASCII"));
-                continue;
-            };
-            let readings = schema
-                .alternatives(types)
-                .into_iter()
-                .filter(|_| !lines.is_empty())
-                .map(|branch| {
-                    let values = match branch.kind {
-                        Kind::Array => lines
-                            .iter()
-                            .flat_map(|line| line.split(','))
-                            .map(|item| item.trim().to_owned())
-                            .collect(),
-                        // The IETF draft quotes the key; Stripe's convention does not.
-                        _ if name == OPERATION_KEY => {
-                            lines.iter().map(|line| unquoted(line).to_owned()).collect()
-                        }
-                        _ => lines.iter().map(|&line| line.to_owned()).collect(),
-                    };
-                    (branch, Text::Values(values).to_json(types, branch))
-                });
-            let json = super::text::first_fitting(types, readings);
-            self.add(name, schema, json);
-        }
-    }
-
-    fn pairs(&mut self, place: Place, text: &str) -> Result<(), Violation> {
-        let (types, definition) = (self.entry.types(), self.entry.definition());
-        let mut pairs = RawPairs::parse(text)
-            .ok_or_else(|| Violation::new("", format!("has a {place} that is not UTF-8")))?;
-        let mut values: Vec<_> = definition
-            .values()
-            .zip(&self.mapping.plan.places)
-            .filter(|(_, own)| **own == place)
-            .map(|(value, _)| value)
-            .collect();
-        values.sort_by_cached_key(|(name, schema)| schema.spread(types, name).is_open);
-        for (name, schema) in values {
-            let json = pairs.take(types, name, schema);
-            if !definition.supplied.contains_key(name) {
-                self.add(name, schema, json);
-            } else if let Some(json) = json {
-                self.supplied
-                    .insert(name, super::bare(Json::assume(&json)).into_owned());
-            }
-        }
-        let other_schema = definition
-            .input
-            .additional_properties
-            .as_deref()
-            .unwrap_or(Schema::any());
-        pairs.into_rest().for_each(|(name, text)| {
-            self.add_other(place, &name, &text.to_json(types, other_schema))
-        });
-        Ok(())
-    }
-
-    fn body(&mut self, parts: &Parts, body: &[u8]) -> Result<(), Violation> {
-        let definition = self.entry.definition();
-        let (sent, wanted) = (
-            media_type(&parts.headers),
-            definition
-                .body_content_type()
-                .split(';')
-                .next()
-                .unwrap_or_default()
-                .trim(),
-        );
-        let is_form = definition.body_encoding() == Encoding::Form;
-        // A browser sends other types across sites without asking first.
-        if !(body.is_empty() || sent.eq_ignore_ascii_case(wanted) || !is_form && is_json(sent)) {
-            return Err(Violation::new(
-                "",
-                format!("must be sent with `Content-Type: {wanted}`"),
-            ));
-        }
-        let text = std::str::from_utf8(body)
-            .map_err(|_| Violation::new("", "has a body that is not UTF-8"))?;
-        let payload = self.placed(|place| place == Place::Payload).next();
-        match (payload, is_form) {
-            (None, true) => self.pairs(Place::Body, text)?,
-            (Some(_), true) if sent.is_empty() => {}
-            (Some((name, schema)), true) => {
-                let pairs = RawPairs::parse(text)
-                    .ok_or(Violation::new("", "has a body that is not UTF-8"))?;
-                self.object
-                    .member(name, &pairs.into_text().to_json(self.entry.types(), schema));
-            }
-            _ if text.trim_ascii().is_empty() => {}
-            (Some((name, _)), false) => self.object.member(name, parse(text)?.text()),
-            // A payload that is `fixed` is no argument.
-            (None, false) if self.mapping.plan.places.contains(&Place::Payload) => {
-                self.note_supplied(Place::Payload, |_| {
-                    Some(super::bare(parse(text).ok()?).into_owned())
-                });
-            }
-            (None, false) => self.json_members(parse(text)?)?,
-        }
-        Ok(())
-    }
-
-    fn json_members(&mut self, body: Json<'_>) -> Result<(), Violation> {
-        if body.json_type() != JsonType::Object {
-            return Err(Violation::new("", "must have a JSON object as its body"));
-        }
-        self.note_supplied(Place::Body, |name| {
-            Some(super::bare(body.get(name)?).into_owned())
-        });
-        for (key, value) in body.members() {
-            let wire = key.as_str().ok_or(Violation::new(
-                "",
-                "has a key with half of a surrogate pair",
-            ))?;
-            match self
-                .placed(|place| place == Place::Body)
-                .find(|(name, schema)| schema.wire_name(name) == wire)
-            {
-                Some((name, _)) => self.object.member(name, value.text()),
-                None if self.mapping.body_names.contains(&*wire) => {}
-                None => self.add_other(Place::Body, &wire, value.text()),
-            }
-        }
-        Ok(())
-    }
-}
-
-fn parse(text: &str) -> Result<Json<'_>, Violation> {
-    Json::parse(text).map_err(|error| {
-        Violation::new(
-            "",
-            format!(
-                "has a body that is not JSON, at line {}, column {}",
-                error.line(),
-                error.column()
-            ),
-        )
-    })
-}
-
-fn unquoted(text: &str) -> &str {
-    text.strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-        .unwrap_or(text)
+/// The matched path, then each shorter ending. The router may be nested under a prefix that the catalog does not know.
+fn path_endings(parts: &Parts) -> impl Iterator<Item = &str> {
+    let matched = parts.extensions.get().map_or("", MatchedPath::as_str);
+    matched
+        .match_indices('/')
+        .map(|(start, _)| &matched[start..])
 }

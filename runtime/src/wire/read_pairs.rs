@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use percent_encoding::percent_decode_str;
 use toolroute_model::schema::{Kind, Schema, Style, Types};
 
-use super::MAX_BRACKETS;
-use super::text::{Text, first_fitting};
+use super::text::{MAX_BRACKETS, Text, first_fitting};
 
 /// The values of each name, still encoded, since only a raw comma separates items.
 pub(super) struct RawPairs<'a>(BTreeMap<String, Vec<&'a str>>);

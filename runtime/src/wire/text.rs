@@ -1,14 +1,27 @@
-//! Gives JSON types to what arrived as text, as its schema says.
+//! Values as text outside JSON, as in a path or a query, and back.
 //!
-//! Text that does not spell the wanted type stays a string, for the validator to refuse.
+//! What arrives as text gets the JSON type that its schema names. Text that does not spell the wanted type stays a string, for the validator to refuse.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use toolroute_model::json::{Json, JsonType, ObjectWriter, nests_deeper_than, quote};
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::{MAX_NESTING, Validator};
 
-use super::bare;
+/// How far `deepObject` nests.
+pub(super) const MAX_BRACKETS: usize = 16;
+
+/// A value as text outside JSON: a string bare, and anything else as JSON spells it.
+pub(super) fn bare(json: Json<'_>) -> Cow<'_, str> {
+    json.as_str().unwrap_or_else(|| {
+        if json.is_container() {
+            json.canonical()
+        } else {
+            json.text().into()
+        }
+    })
+}
 
 pub(super) enum Text {
     /// What one name was given, each time that it appeared.

@@ -10,55 +10,53 @@ use toolroute_model::validate::{MAX_VIOLATIONS, Violation};
 
 use super::multipart::Multipart;
 use super::pairs::{self, Pairs};
-use super::{bare, path};
+use super::path;
+use super::sent::{Sent, TOO_LARGE};
+use super::text::bare;
 use crate::generated::catalog::{Caller, Entry, Mapping};
 
-/// A value on its way: an argument, a supplied value, or a member of an open input.
-#[derive(Clone, Copy)]
-pub(super) struct Sent<'a> {
-    pub name: &'a str,
-    pub schema: &'a Schema,
-    pub json: Json<'a>,
-    pub place: Place,
-    pub is_declared: bool,
-}
-
-impl Sent<'_> {
-    pub fn wire_name(&self) -> &str {
-        self.schema.wire_name(self.name)
-    }
-
-    pub fn refuse(&self, message: impl Into<String>) -> Violation {
-        Violation::of_argument(self.name, message)
-    }
-}
+/// The longest path and query that `http::Uri` holds.
+const MAX_URL_BYTES: usize = 65_534;
 
 /// Adds the arguments' headers to `headers`, and returns the rest of the request.
+///
+/// A query or a form can be far larger than its arguments, so writing stops past `limit` bytes.
 pub(crate) fn write(
     entry: &'static Entry,
     mapping: &Mapping,
     arguments: Json<'_>,
     caller: &dyn Caller,
     headers: &mut HeaderMap,
+    limit: usize,
 ) -> Result<(Uri, Body), Vec<Violation>> {
     let mut violations = Vec::new();
     let (target, body) = if mapping.is_verbatim {
         let path = path::write(entry, mapping, &[], caller, &mut violations);
         (path, BodyWriter::Whole(arguments.text().into()))
     } else {
-        distribute(entry, mapping, arguments, caller, headers, &mut violations)
+        distribute(
+            entry,
+            mapping,
+            arguments,
+            caller,
+            headers,
+            limit,
+            &mut violations,
+        )
     };
     if !violations.is_empty() {
         return Err(violations);
     }
-    let uri = Uri::try_from(target).map_err(|_| {
-        vec![Violation::new(
-            "",
-            "makes a URL of more than 65,534 bytes; send less in the path and the query",
-        )]
-    })?;
+    let uri = Uri::try_from(target).map_err(|_| vec![url_too_long()])?;
     let body = body.finish(entry.definition(), headers);
     Ok((uri, body.unwrap_or_default()))
+}
+
+fn url_too_long() -> Violation {
+    Violation::new(
+        "",
+        "makes a URL of more than 65,534 bytes; send less in the path and the query",
+    )
 }
 
 /// Puts each value in its place, and returns the path with its query, and the body.
@@ -68,6 +66,7 @@ fn distribute<'a>(
     arguments: Json<'_>,
     caller: &dyn Caller,
     headers: &mut HeaderMap,
+    limit: usize,
     violations: &mut Vec<Violation>,
 ) -> (String, BodyWriter<'a>) {
     let operation = entry.definition();
@@ -83,48 +82,61 @@ fn distribute<'a>(
             .map(Json::assume)
             .or(schema.fixed.as_ref().map(|fixed| fixed.json()))
     }));
-    let mut others = Vec::new();
+    let mut has_others = false;
     for (key, value) in arguments.members() {
-        let name = key.as_str().unwrap_or_default();
-        match operation.input.property_index(&name) {
+        match operation.input.property_index(&bare(key)) {
             Some(index) => declared[index] = Some(value),
-            None => others.push((name, value)),
+            None => has_others = true,
         }
     }
-    let other_schema = operation
-        .input
-        .additional_properties
-        .as_deref()
-        .unwrap_or(Schema::any());
-    let values = (operation.values().zip(&declared).zip(&mapping.plan.places))
-        .filter_map(|(((name, schema), json), &place)| {
-            Some(Sent {
-                name,
-                schema,
-                json: (*json)?,
-                place,
-                is_declared: true,
-            })
-        })
-        .chain(others.iter().map(|(name, json)| Sent {
-            name,
-            schema: other_schema,
-            json: *json,
-            place: mapping.plan.usual_place,
-            is_declared: false,
-        }));
 
     let mut target = path::write(entry, mapping, &declared, caller, violations);
-    let mut query = Pairs::new(entry.types(), &mapping.query_names);
-    let mut body = BodyWriter::new(entry, mapping, arguments.text().len());
-    for value in values {
+    let mut query = Pairs::new(entry.types(), &mapping.query_names, MAX_URL_BYTES);
+    let mut body = BodyWriter::new(entry, mapping, arguments.text().len(), limit);
+    // `false` once there is no point in going on.
+    let mut send = |value: Sent<'_>| {
         let written = match value.place {
             Place::Path => Ok(()),
             Place::Query => query.add(value),
             Place::Header => add_header(value, headers),
-            Place::Body | Place::Payload => body.add(entry, mapping, value),
+            Place::Body | Place::Payload => body.add(entry, mapping, value, limit),
         };
-        violations.extend(written.err().filter(|_| violations.len() < MAX_VIOLATIONS));
+        let Err(violation) = written else { return true };
+        let is_too_large = violation.message == TOO_LARGE;
+        violations.push(match value.place {
+            Place::Query if is_too_large => url_too_long(),
+            _ => violation,
+        });
+        !is_too_large && violations.len() < MAX_VIOLATIONS
+    };
+    let mut values = operation.values().zip(&declared).zip(&mapping.plan.places);
+    let goes_on = values.all(|(((name, schema), json), &place)| {
+        json.is_none_or(|json| {
+            send(Sent {
+                name,
+                schema,
+                json,
+                place,
+                is_declared: true,
+            })
+        })
+    });
+    if goes_on && has_others {
+        let schema = (operation.input.additional_properties.as_deref()).unwrap_or(Schema::any());
+        for (key, json) in arguments.members() {
+            let (name, place) = (&*bare(key), mapping.plan.usual_place);
+            if operation.input.property_index(name).is_none()
+                && !send(Sent {
+                    name,
+                    schema,
+                    json,
+                    place,
+                    is_declared: false,
+                })
+            {
+                break;
+            }
+        }
     }
     let query = query.finish();
     if !query.is_empty() {
@@ -135,31 +147,25 @@ fn distribute<'a>(
 
 fn add_header(value: Sent<'_>, headers: &mut HeaderMap) -> Result<(), Violation> {
     let is_list = value.json.json_type() == JsonType::Array;
-    let items: Vec<_> = if is_list {
-        value.json.items().collect()
-    } else {
-        vec![value.json]
-    };
-    let texts: Vec<_> = items
-        .into_iter()
-        .filter(|item| !item.is_null())
-        .map(bare)
-        .collect();
-    if texts.is_empty() {
-        return Ok(());
+    let items = value.json.items().chain((!is_list).then_some(value.json));
+    let (mut line, mut is_valid) = (None::<String>, true);
+    for text in items.filter(|item| !item.is_null()).map(bare) {
+        if is_list && text.contains(',') {
+            return Err(value.refuse(
+                "travels in a header, where a comma separates items, so no item may hold one",
+            ));
+        }
+        is_valid &= toolroute_model::headers::is_valid_value(&text);
+        match &mut line {
+            Some(line) => line.extend([",", &text]),
+            None => line = Some(text.into_owned()),
+        }
     }
-    if is_list && texts.iter().any(|text| text.contains(',')) {
-        return Err(value.refuse(
-            "travels in a header, where a comma separates items, so no item may hold one",
-        ));
-    }
-    let is_valid = texts
-        .iter()
-        .all(|text| toolroute_model::headers::is_valid_value(text));
+    let Some(line) = line else { return Ok(()) };
     let (true, Ok(name), Ok(mut text)) = (
         is_valid,
         HeaderName::try_from(value.wire_name()),
-        HeaderValue::try_from(texts.join(",")),
+        HeaderValue::try_from(line),
     ) else {
         return Err(value.refuse(
             "travels in a header, so it must be printable ASCII with no space at either end",
@@ -179,7 +185,7 @@ enum BodyWriter<'a> {
 }
 
 impl<'a> BodyWriter<'a> {
-    fn new(entry: &Entry, mapping: &'a Mapping, capacity: usize) -> Self {
+    fn new(entry: &Entry, mapping: &'a Mapping, capacity: usize, limit: usize) -> Self {
         match entry.definition().body_encoding() {
             _ if !mapping.plan.has_body || mapping.plan.places.contains(&Place::Payload) => {
                 Self::None
@@ -187,14 +193,20 @@ impl<'a> BodyWriter<'a> {
             Encoding::Json | Encoding::Raw => {
                 Self::Json(ObjectWriter::with_capacity(capacity + 64))
             }
-            Encoding::Form => Self::Form(Pairs::new(entry.types(), &mapping.body_names)),
-            Encoding::Multipart => Self::Multipart(Multipart::new()),
+            Encoding::Form => Self::Form(Pairs::new(entry.types(), &mapping.body_names, limit)),
+            Encoding::Multipart => Self::Multipart(Multipart::new(limit)),
         }
     }
 
-    fn add(&mut self, entry: &Entry, mapping: &Mapping, value: Sent<'_>) -> Result<(), Violation> {
+    fn add(
+        &mut self,
+        entry: &Entry,
+        mapping: &Mapping,
+        value: Sent<'_>,
+        limit: usize,
+    ) -> Result<(), Violation> {
         match self {
-            Self::None | Self::Whole(_) => *self = Self::payload(entry, value)?,
+            Self::None | Self::Whole(_) => *self = Self::payload(entry, value, limit)?,
             Self::Json(_) | Self::Multipart(_)
                 if !value.is_declared && mapping.body_names.contains(value.name) =>
             {
@@ -209,7 +221,7 @@ impl<'a> BodyWriter<'a> {
         Ok(())
     }
 
-    fn payload(entry: &Entry, value: Sent<'_>) -> Result<Self, Violation> {
+    fn payload(entry: &Entry, value: Sent<'_>, limit: usize) -> Result<Self, Violation> {
         let types = entry.types();
         let schema = pairs::fitting(types, value.schema, value.json);
         Ok(match entry.definition().body_encoding() {
@@ -222,12 +234,12 @@ impl<'a> BodyWriter<'a> {
             ),
             Encoding::Raw => Self::Whole(bare(value.json).into_owned().into()),
             Encoding::Form => Self::Whole(
-                pairs::members(value.json)
+                pairs::members(value.json, limit)
                     .map_err(|message| value.refuse(message))?
                     .into(),
             ),
             Encoding::Multipart => {
-                let mut parts = Multipart::new();
+                let mut parts = Multipart::new(limit);
                 for (key, member) in value.json.members() {
                     let name = bare(key);
                     parts

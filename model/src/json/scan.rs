@@ -1,0 +1,94 @@
+//! Finds where values end, in text that serde_json has judged already.
+//!
+//! Asking serde_json again for each value would double the cost of a call.
+
+#[inline]
+pub(crate) fn has_escape(text: &str) -> bool {
+    find(text.as_bytes(), b'\\', b'\\').is_some()
+}
+
+/// The first of two bytes. Most keys and values end before a vectorised search would pay.
+#[inline]
+fn find(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
+    let (near, far) = bytes.split_at(bytes.len().min(16));
+    match near.iter().position(|&byte| byte == one || byte == other) {
+        None if !far.is_empty() => Some(near.len() + memchr::memchr2(one, other, far)?),
+        found => found,
+    }
+}
+
+/// The offset after the string that opens at `start`.
+#[inline]
+pub(super) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let mut offset = start + 1;
+    loop {
+        offset += find(bytes.get(offset..)?, b'"', b'\\')?;
+        if bytes[offset] == b'"' {
+            return Some(offset + 1);
+        }
+        offset += 2;
+    }
+}
+
+/// The offset after the number, boolean or null that `bytes` starts with.
+pub(super) fn word_end(bytes: &[u8]) -> Option<usize> {
+    (bytes.iter()).position(|byte| matches!(byte, b',' | b']' | b'}' | ..=b' '))
+}
+
+/// The offset after the array or object that `bytes` starts with.
+pub(super) fn container_end(bytes: &[u8]) -> Option<usize> {
+    let (mut offset, mut depth) = (1, 1usize);
+    while depth > 0 {
+        match bytes.get(offset)? {
+            b'"' => offset = string_end(bytes, offset)? - 1,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        offset += 1;
+    }
+    Some(offset)
+}
+
+/// Whether `text` has more than `limit` brackets open at once.
+pub fn nests_deeper_than(text: &[u8], limit: usize) -> bool {
+    // Counting the opening brackets settles nearly every real request.
+    if text.len() <= limit || memchr::memchr2_iter(b'[', b'{', text).nth(limit).is_none() {
+        return false;
+    }
+    let mut depth = 0usize;
+    let mut in_string = false;
+    let mut bytes = text.iter();
+    while let Some(byte) = bytes.next() {
+        match (in_string, byte) {
+            (true, b'\\') => drop(bytes.next()),
+            (_, b'"') => in_string = !in_string,
+            (false, b'[' | b'{') if depth == limit => return true,
+            (false, b'[' | b'{') => depth += 1,
+            (false, b']' | b'}') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
+}
+
+/// Takes the next value and the separator after it; `None` at a closing bracket.
+///
+/// `known_length` is asked for the length of an array or object before it is searched for.
+#[inline]
+pub(super) fn take_value<'a>(
+    rest: &mut &'a str,
+    known_length: impl FnOnce(&str) -> Option<usize>,
+) -> Option<&'a str> {
+    let text = rest.trim_ascii_start();
+    let bytes = text.as_bytes();
+    let length = match bytes.first()? {
+        b']' | b'}' => return None,
+        b'"' => string_end(bytes, 0)?,
+        b'[' | b'{' => known_length(text).or_else(|| container_end(bytes))?,
+        _ => word_end(bytes)?,
+    };
+    let (value, after) = text.split_at_checked(length)?;
+    *rest = after.trim_ascii_start().get(1..).unwrap_or_default();
+    Some(value)
+}

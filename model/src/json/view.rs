@@ -1,0 +1,137 @@
+//! One JSON value, read in place.
+
+use std::borrow::Cow;
+
+use serde_json::value::RawValue;
+
+use super::scan::{has_escape, string_end, take_value, word_end};
+use crate::number::Number;
+
+/// One well-formed JSON value, without surrounding space.
+#[derive(Clone, Copy)]
+pub struct Json<'a>(&'a str);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JsonType {
+    Null,
+    Boolean,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl JsonType {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Boolean => "a boolean",
+            Self::Number => "a number",
+            Self::String => "a string",
+            Self::Array => "an array",
+            Self::Object => "an object",
+        }
+    }
+}
+
+impl<'a> From<&'a RawValue> for Json<'a> {
+    fn from(raw: &'a RawValue) -> Self {
+        Self(raw.get())
+    }
+}
+
+impl<'a> Json<'a> {
+    pub const NULL: Self = Self("null");
+    pub const EMPTY_OBJECT: Self = Self("{}");
+
+    pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str::<&RawValue>(text).map(Self::from)
+    }
+
+    pub fn parse_bytes(bytes: &'a [u8]) -> serde_json::Result<Self> {
+        serde_json::from_slice::<&RawValue>(bytes).map(Self::from)
+    }
+
+    /// For text that this workspace wrote. Malformed text reads as cut short.
+    pub fn assume(text: &'a str) -> Self {
+        Self(text)
+    }
+
+    pub fn text(self) -> &'a str {
+        self.0
+    }
+
+    #[inline]
+    pub fn json_type(self) -> JsonType {
+        match self.0.as_bytes().first() {
+            Some(b'"') => JsonType::String,
+            Some(b'{') => JsonType::Object,
+            Some(b'[') => JsonType::Array,
+            Some(b't' | b'f') => JsonType::Boolean,
+            Some(b'n') | None => JsonType::Null,
+            Some(_) => JsonType::Number,
+        }
+    }
+
+    pub fn is_null(self) -> bool {
+        self.json_type() == JsonType::Null
+    }
+
+    pub fn is_container(self) -> bool {
+        matches!(self.json_type(), JsonType::Array | JsonType::Object)
+    }
+
+    /// `None` for another type, and for a string with half a surrogate pair.
+    #[inline]
+    pub fn as_str(self) -> Option<Cow<'a, str>> {
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if has_escape(inner) {
+            serde_json::from_str(self.0).ok().map(Cow::Owned)
+        } else {
+            Some(Cow::Borrowed(inner))
+        }
+    }
+
+    pub fn as_number(self) -> Option<Number> {
+        (self.json_type() == JsonType::Number).then(|| Number::parse(self.0))?
+    }
+
+    /// The elements of an array; nothing for another type.
+    pub fn items(self) -> impl Iterator<Item = Json<'a>> {
+        let mut rest = self.0.strip_prefix('[').unwrap_or_default();
+        std::iter::from_fn(move || next_value(&mut rest))
+    }
+
+    /// The keys and values of an object; nothing for another type.
+    pub fn members(self) -> impl Iterator<Item = (Json<'a>, Json<'a>)> {
+        let mut rest = self.0.strip_prefix('{').unwrap_or_default();
+        std::iter::from_fn(move || Some((next_value(&mut rest)?, next_value(&mut rest)?)))
+    }
+
+    /// Each scalar and each bracket, in one pass however deeply they nest.
+    pub fn tokens(self) -> impl Iterator<Item = &'a str> {
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let start = (rest.bytes()).position(|byte| !matches!(byte, b',' | b':' | ..=b' '))?;
+            let bytes = &rest.as_bytes()[start..];
+            let length = match bytes[0] {
+                b'[' | b']' | b'{' | b'}' => 1,
+                b'"' => string_end(bytes, 0)?,
+                _ => word_end(bytes).unwrap_or(bytes.len()),
+            };
+            let token;
+            (token, rest) = rest[start..].split_at_checked(length)?;
+            Some(token)
+        })
+    }
+
+    pub fn get(self, name: &str) -> Option<Json<'a>> {
+        self.members()
+            .find(|(key, _)| key.as_str().is_some_and(|key| key == name))
+            .map(|(_, value)| value)
+    }
+}
+
+fn next_value<'a>(rest: &mut &'a str) -> Option<Json<'a>> {
+    take_value(rest, |_| None).map(Json)
+}
