@@ -5,6 +5,7 @@
 
 mod catalog;
 mod handler;
+mod version;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
@@ -28,4 +29,10 @@ pub fn handler(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn mounted(input: TokenStream) -> TokenStream {
     handler::mounted(&parse_macro_input!(input as handler::Names)).into()
+}
+
+#[proc_macro]
+pub fn generated_by(input: TokenStream) -> TokenStream {
+    let error = version::check(&parse_macro_input!(input as syn::LitStr)).err();
+    error.map_or_else(TokenStream::new, |error| error.into_compile_error().into())
 }

@@ -11,6 +11,12 @@ use crate::schema::{Place, Schema, Types, sparse};
 pub const OPERATION_KEY: &str = "operation_key";
 pub const IDEMPOTENCY_HEADER: &str = "Idempotency-Key";
 
+/// What `check`, start-up and `REVIEW.md` say of [`OperationDefinition::key_outside_header`].
+pub const KEY_OUTSIDE_HEADER: &str =
+    "`operation_key` travels outside a header, so the ledger does not see it";
+pub const KEEP_KEY_IN_HEADER: &str =
+    "to keep it in the header, add `in: header, wire: Idempotency-Key`";
+
 crate::keyword_enum! {
     /// Ordered from the least to the most that a call may do.
     #[derive(Default)]
@@ -68,6 +74,8 @@ sparse! {
     pub struct CatalogDefinition {
         pub name: String,
         pub description: Option<String>,
+        /// Whether start-up compares what each operation sends with what its handler reads.
+        pub check_handlers: bool,
         /// Each kind of key, with the ids that it carries. Empty without `scopes`.
         pub scopes: IndexMap<String, Vec<String>>,
         pub types: Types,
@@ -107,6 +115,12 @@ pub struct OperationDefinition {
     pub content_type: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub redact: Vec<String>,
+    /// Why the handler check skips this operation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unchecked: Option<String>,
+    /// The arguments that the handler check skips, as in `filter.owner`, each with its reason.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub unchecked_arguments: IndexMap<String, String>,
     /// Each route once. Which scope takes which is the dispatch's to say.
     pub rest: Vec<Route>,
     /// An object, whose properties are the arguments.
@@ -128,6 +142,12 @@ impl OperationDefinition {
             None => self.input.properties.get_index(index),
             Some(index) => self.supplied.get_index(index),
         }
+    }
+
+    /// The operation key's schema, if the key travels outside a header, where the ledger does not look.
+    pub fn key_outside_header(&self) -> Option<&Schema> {
+        let key = self.input.properties.get(OPERATION_KEY)?;
+        (self.idempotency == Idempotency::Key && key.place != Some(Place::Header)).then_some(key)
     }
 
     pub fn body_encoding(&self) -> Encoding {

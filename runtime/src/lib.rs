@@ -80,6 +80,7 @@ pub mod __private;
 pub use call::invocation::{CallContext, Channel, Invocation};
 pub use call::metadata::Metadata;
 pub use call::{SetupError, Tools, ToolsBuilder};
+pub use generated::catalog::Denial;
 pub use generated::maybe::Maybe;
 pub use generated::operation::{Idempotency, Operation, Request, Route, Sensitivity};
 pub use outcome::Outcome;

@@ -43,10 +43,11 @@ pub mod v1 {
     pub use axum::handler::Handler as AxumHandler;
     #[cfg(feature = "schemars")]
     pub use schemars;
+    pub use toolroute_macros::generated_by;
     pub use {axum, serde, serde_json};
 
     pub use crate::call::authenticate::{Authenticates, tools};
-    pub use crate::generated::catalog::{Caller, Catalog, Entry, Target, find_id};
+    pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, Target, deny, find_id};
     pub use crate::generated::serving::{
         DELETE, GET, Handler, PATCH, POST, PUT, ServedWith, Serving, router,
     };

@@ -106,7 +106,7 @@ operations:
     sensitivity: write
     idempotency: key
     input:
-      operation_key: { type: string, wire: request_id }
+      operation_key: { type: string, in: body, wire: request_id }
     rest: POST /keyed
   open:
     description: An input that takes other arguments.

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use toolroute_model::definition::{
-    IDEMPOTENCY_HEADER, Idempotency, OPERATION_KEY, OperationDefinition,
+    IDEMPOTENCY_HEADER, Idempotency, KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER, OPERATION_KEY,
+    OperationDefinition,
 };
 use toolroute_model::pattern::Pattern;
 use toolroute_model::schema::{Kind, Place, Schema};
@@ -200,6 +201,11 @@ impl<'a> Checker<'a> {
                 "`operation_key` is a required string that the caller chooses",
                 help,
             );
+        } else if key.place.is_none() {
+            let help = format!(
+                "{KEEP_KEY_IN_HEADER}; if the API honours the key by its own means, state its place with `in`"
+            );
+            self.diagnostics.warning(span, KEY_OUTSIDE_HEADER, help);
         }
         key.description.get_or_insert_with(|| "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.".to_owned());
         key.pattern

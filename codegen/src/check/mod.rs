@@ -5,6 +5,7 @@
 
 mod arguments;
 mod bounds;
+mod exemptions;
 mod literals;
 mod mounts;
 mod operations;
@@ -147,6 +148,7 @@ impl Checker<'_> {
             self.definition.name.clone_from(&name.value);
         }
         self.definition.description = file.description.get().cloned();
+        self.definition.check_handlers = file.check_handlers.is_true();
     }
 
     fn scopes(&mut self, file: &CatalogFile) {

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use super::routes::Routes;
 use super::shapes::Shapes;
 use super::types::Module;
 use crate::checked::{Catalog, Operation, Target};
@@ -26,7 +27,7 @@ impl ScopeVariant<'_> {
     }
 }
 
-pub fn items(catalog: &Catalog, shapes: &Shapes<'_>) -> Vec<TokenStream> {
+pub fn items(catalog: &Catalog, shapes: &Shapes<'_>, routes: &Routes) -> Vec<TokenStream> {
     let scope_names = catalog.scope_names();
     let variants = Namespace::default().take_all(&scope_names, names::variant_name, "");
     let scopes: Vec<_> = (scope_names.iter().zip(variants))
@@ -48,8 +49,12 @@ pub fn items(catalog: &Catalog, shapes: &Shapes<'_>) -> Vec<TokenStream> {
     let module = Module::root(shapes);
     vec![
         scope_enum(&scopes, &module),
-        calls(shapes),
-        dispatch(catalog, shapes, &scopes),
+        call_enum(shapes),
+        dispatch(shapes),
+        route_match(catalog, shapes, &scopes, routes),
+        operations(shapes),
+        call_kinds(shapes),
+        call_methods(shapes),
         caller(&scopes, &module),
     ]
 }
@@ -71,65 +76,132 @@ fn scope_enum(scopes: &[ScopeVariant<'_>], module: &Module<'_>) -> TokenStream {
     }
 }
 
-fn calls(shapes: &Shapes<'_>) -> TokenStream {
-    let variants: Vec<_> = shapes
-        .requests
-        .iter()
-        .map(|request| ident(&request.variant))
-        .collect();
+fn variants(shapes: &Shapes<'_>) -> Vec<Ident> {
+    let requests = shapes.requests.iter();
+    requests.map(|request| ident(&request.variant)).collect()
+}
+
+fn call_enum(shapes: &Shapes<'_>) -> TokenStream {
+    let variants = variants(shapes);
     let structs = shapes.requests.iter().map(|request| ident(&request.name));
-    let constants = shapes
-        .requests
-        .iter()
-        .map(|request| ident(&request.constant));
     quote! {
         /// A call of one operation, with its arguments.
         #[derive(Clone, Debug, PartialEq)]
         pub enum Call { #(#variants(#structs),)* }
-        runtime::calls! { #(#variants #constants,)* }
     }
 }
 
-fn dispatch(catalog: &Catalog, shapes: &Shapes<'_>, scopes: &[ScopeVariant<'_>]) -> TokenStream {
-    let arms = catalog
-        .operations
-        .iter()
-        .zip(&shapes.requests)
-        .map(|(operation, request)| {
-            let (variant, targets) = (ident(&request.variant), targets(operation, scopes));
-            quote!(CallKind::#variant => #targets)
-        });
+fn answer_type(module: &Module<'_>) -> TokenStream {
+    let result = module.prelude("Result");
+    quote!(#result<::toolroute::Route, ::toolroute::Denial>)
+}
+
+/// A catalog without operations has no `Call`, so rustc would warn of the code that takes one.
+fn allow_if_empty(shapes: &Shapes<'_>) -> Option<TokenStream> {
+    (shapes.requests.is_empty()).then(|| quote!(#[allow(unreachable_code)]))
+}
+
+fn dispatch(shapes: &Shapes<'_>) -> TokenStream {
+    let (answer, allow) = (answer_type(&Module::root(shapes)), allow_if_empty(shapes));
     quote! {
-        /// What each call does for each scope.
-        fn dispatch(call: CallKind, scope: &Scope) -> runtime::Target {
-            use runtime::Target::{Deny, Route};
-            match call { #(#arms,)* }
+        /// The route that `call` takes for `scope`, or the catalog's denial.
+        #[inline]
+        #allow
+        pub fn dispatch(call: &Call, scope: &Scope) -> #answer {
+            route_of(kind_of(call), scope)
         }
     }
 }
 
-fn targets(operation: &Operation, scopes: &[ScopeVariant<'_>]) -> TokenStream {
-    let expression = |target: &Target| match target {
-        Target::Route(route) => {
-            let route = route.as_str();
-            quote!(Route(#route))
+fn route_match(
+    catalog: &Catalog,
+    shapes: &Shapes<'_>,
+    scopes: &[ScopeVariant<'_>],
+    routes: &Routes,
+) -> TokenStream {
+    let answer = answer_type(&Module::root(shapes));
+    let variants = variants(shapes);
+    let arms = (catalog.operations.iter().enumerate())
+        .map(|(index, operation)| arm(operation, scopes, |scope| routes.constant(index, scope)));
+    quote! {
+        /// What each call does for each scope. Every tool call goes through this `match`.
+        fn route_of(call: CallKind, scope: &Scope) -> #answer {
+            match call { #(CallKind::#variants => #arms,)* }
         }
-        Target::Deny(code) => quote!(Deny(#code)),
-    };
-    match &operation.targets[..] {
-        [first, rest @ ..] if rest.iter().all(|target| target == first) => expression(first),
-        targets => {
-            let (patterns, targets) = (
-                scopes.iter().map(ScopeVariant::pattern),
-                targets.iter().map(expression),
-            );
-            quote!(match scope { #(#patterns => #targets,)* })
+    }
+}
+
+fn arm(
+    operation: &Operation,
+    scopes: &[ScopeVariant<'_>],
+    constant_for_scope: impl Fn(usize) -> Ident,
+) -> TokenStream {
+    let answers: Vec<_> = (operation.targets.iter().enumerate())
+        .map(|(scope, target)| match target {
+            Target::Route(_) => {
+                let constant = constant_for_scope(scope);
+                quote!(Ok(routes::#constant))
+            }
+            Target::Deny(code) => quote!(Err(runtime::deny(#code))),
+        })
+        .collect();
+    let is_uniform = operation.targets.windows(2).all(|pair| pair[0] == pair[1]);
+    match answers.first() {
+        Some(answer) if is_uniform && !operation.per_scope => answer.clone(),
+        _ => {
+            let patterns = scopes.iter().map(ScopeVariant::pattern);
+            quote!(match scope { #(#patterns => #answers,)* })
+        }
+    }
+}
+
+fn operations(shapes: &Shapes<'_>) -> TokenStream {
+    let entries = (shapes.requests.iter()).map(|request| ident(&request.constant));
+    quote! {
+        /// The facts of every operation, in the catalog's order.
+        pub static OPERATIONS: &[::toolroute::Operation] = &[#(#entries.operation()),*];
+    }
+}
+
+fn call_kinds(shapes: &Shapes<'_>) -> TokenStream {
+    let variants = variants(shapes);
+    quote! {
+        /// A `Call` without its arguments, in the order of `OPERATIONS`.
+        #[derive(Clone, Copy)]
+        enum CallKind { #(#variants,)* }
+        impl CallKind {
+            const ALL: &[Self] = &[#(Self::#variants),*];
+        }
+        #[inline]
+        fn kind_of(call: &Call) -> CallKind {
+            match *call { #(Call::#variants(_) => CallKind::#variants,)* }
+        }
+    }
+}
+
+fn call_methods(shapes: &Shapes<'_>) -> TokenStream {
+    let (variants, allow) = (variants(shapes), allow_if_empty(shapes));
+    quote! {
+        #allow
+        impl Call {
+            /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
+            #[inline]
+            pub fn from_json(name: &str, arguments: &str) -> runtime::serde_json::Result<Self> {
+                runtime::parse_call(OPERATIONS, name, arguments, |index, json| match CallKind::ALL[index] {
+                    #(CallKind::#variants => Self::#variants(runtime::Value::decode(json)),)*
+                })
+            }
+            /// The operation that this calls.
+            #[inline]
+            pub fn operation(&self) -> ::toolroute::Operation {
+                OPERATIONS[kind_of(self) as usize]
+            }
         }
     }
 }
 
 fn caller(scopes: &[ScopeVariant<'_>], module: &Module<'_>) -> TokenStream {
-    let option = module.prelude("Option");
+    let (option, answer) = (module.prelude("Option"), answer_type(module));
     let kinds = scopes.iter().enumerate().map(|(index, scope)| {
         let (pattern, index, name) = (
             scope.pattern(),
@@ -150,8 +222,8 @@ fn caller(scopes: &[ScopeVariant<'_>], module: &Module<'_>) -> TokenStream {
             fn id(&self, __name: &str) -> #option<&str> {
                 match self { #(#ids,)* }
             }
-            fn target(&self, operation: usize) -> #option<runtime::Target> {
-                CallKind::ALL.get(operation).map(|&call| dispatch(call, self))
+            fn route(&self, index: usize) -> #option<#answer> {
+                CallKind::ALL.get(index).map(|&call| route_of(call, self))
             }
         }
     }

@@ -4,6 +4,7 @@ mod cost;
 mod dispatch;
 mod literal;
 mod review;
+mod routes;
 mod serving;
 mod shapes;
 mod types;
@@ -21,12 +22,16 @@ use crate::diagnostic::{Level, Report};
 /// `catalog.rs`.
 pub fn rust(catalog: &Catalog) -> String {
     let shapes = shapes::Shapes::new(catalog);
+    let routes = routes::Routes::new(catalog, &shapes);
+    let version = env!("CARGO_PKG_VERSION");
     let header = quote! {
         use ::toolroute::__private::v1 as runtime;
+        runtime::generated_by!(#version);
     };
     let sections = [
         vec![header],
-        dispatch::items(catalog, &shapes),
+        dispatch::items(catalog, &shapes, &routes),
+        vec![routes.module()],
         types::requests(catalog, &shapes),
         types::shared(catalog, &shapes),
         serving::items(catalog),

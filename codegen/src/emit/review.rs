@@ -1,6 +1,6 @@
 //! `REVIEW.md`: everything that an agent can reach, on one page.
 
-use toolroute_model::definition::{Approval, Idempotency};
+use toolroute_model::definition::{Approval, Idempotency, KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
 use toolroute_model::words;
 
 use super::ContextCost;
@@ -17,6 +17,12 @@ const APPROVAL: &str = "\
 calls do not wait. An MCP client sees the requirement and must obtain approval itself; what it states about that is
 recorded as its statement, and is not verified.";
 
+const CHECKED: &str = "\
+The server does not start unless each handler reads what its tool sends. Any exemption is under Notes.";
+
+const NOT_CHECKED: &str = "\
+Nothing compares what a tool sends with what its handler reads, because the catalog lacks `check_handlers: true`.";
+
 pub fn review(catalog: &Catalog) -> String {
     let cost = ContextCost::new(catalog);
     let sections = [
@@ -25,6 +31,10 @@ pub fn review(catalog: &Catalog) -> String {
         tools(catalog, &cost),
         APPROVAL.to_owned(),
         routes(catalog),
+        match catalog.definition.check_handlers {
+            true => CHECKED.to_owned(),
+            false => NOT_CHECKED.to_owned(),
+        },
         notes(catalog),
         ceremonies(catalog),
         context(&cost),
@@ -104,7 +114,7 @@ fn routes(catalog: &Catalog) -> String {
     let rows = catalog.operations.iter().flat_map(|operation| {
         let mut groups: Vec<(&Target, Vec<&str>)> = Vec::new();
         for (target, &scope) in operation.targets.iter().zip(&scopes) {
-            match groups.iter_mut().find(|(own, _)| *own == target) {
+            match groups.iter_mut().find(|(listed, _)| *listed == target) {
                 Some((_, scopes)) => scopes.push(scope),
                 None => groups.push((target, vec![scope])),
             }
@@ -167,6 +177,18 @@ fn notes(catalog: &Catalog) -> String {
                     .iter()
                     .map(|group| format!("in group {}", code(group))),
             )
+            .chain(
+                definition
+                    .key_outside_header()
+                    .map(|_| format!("**{KEY_OUTSIDE_HEADER}** ({KEEP_KEY_IN_HEADER})")),
+            )
+            .chain(
+                (definition.unchecked.iter())
+                    .map(|reason| format!("**its handler is unchecked:** {}", markdown(reason))),
+            )
+            .chain(definition.unchecked_arguments.iter().map(|(name, reason)| {
+                format!("**{} is unchecked:** {}", code(name), markdown(reason))
+            }))
             .chain(definition.deprecated.then(|| "deprecated".to_owned()))
             .chain(
                 reviewed

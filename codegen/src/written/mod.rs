@@ -30,6 +30,8 @@ section! {
         "name" name: String,
         /// Becomes the MCP server's instructions.
         "description" description: String,
+        /// Makes start-up fail unless each handler reads what its operation sends.
+        "check_handlers" check_handlers: bool,
         /// The kinds of API key, and the ids that each carries.
         "scopes" scopes: Map<Vec<Spanned<String>>>,
         /// Named schemas.
@@ -74,6 +76,8 @@ section! {
         "deprecated" deprecated: bool,
         /// Why this is a tool although it looks like a ceremony or takes a secret.
         "reviewed" reviewed: String,
+        /// Exempts the handler, or some arguments, from `check_handlers`, and says why.
+        "unchecked" unchecked: Unchecked,
     }
 }
 
@@ -174,6 +178,11 @@ either! {
 either! {
     /// One route, or a route or `deny CODE` for each scope.
     pub enum Rest { Single(String), PerScope(Map<Spanned<String>>) }
+}
+
+either! {
+    /// The reason for exempting the whole handler, or a reason for each exempted argument.
+    pub enum Unchecked { Handler(String), Arguments(Map<Spanned<String>>) }
 }
 
 /// Whether an object has other properties, or their schema.

@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::extract::ConnectInfo;
 use axum::http::{Extensions, HeaderName};
+use toolroute_model::definition::{KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
 use toolroute_model::headers::FORWARDED;
 use toolroute_model::schema::Place;
 use toolroute_model::validate::MAX_NESTING;
@@ -163,6 +164,11 @@ impl ToolsBuilder {
             .layer(tower::layer::layer_fn(Guard))
             .with_state(());
         for operation in self.operations {
+            let key = operation.0.definition().key_outside_header();
+            if key.is_some_and(|key| key.place.is_none()) {
+                let name = operation.name();
+                tracing::warn!("in `{name}`, {KEY_OUTSIDE_HEADER}; {KEEP_KEY_IN_HEADER}");
+            }
             for route in operation.routes() {
                 if let Some(fault) = probe::fault(&router, route).await {
                     faults.push(format!("`{}` needs `{route}`, which the router given to `tools` does not have: {fault}", operation.name()));

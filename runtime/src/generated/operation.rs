@@ -7,7 +7,7 @@ use toolroute_model::definition::{self, OPERATION_KEY};
 use toolroute_model::route;
 use toolroute_model::schema::Place;
 
-use crate::generated::catalog::{Entry, Mapping};
+use crate::generated::catalog::entry::{Entry, NthRoute};
 use crate::generated::typed::Value;
 
 /// One operation of a catalog, from `catalog::OPERATIONS` or [`Request::operation`].
@@ -44,11 +44,21 @@ pub trait Request: serde::Serialize + Value + Send + Sized + 'static {
     fn operation() -> Operation;
 }
 
-impl Operation {
-    pub(crate) const fn new(entry: &'static Entry) -> Self {
-        Self(entry)
+impl Entry {
+    /// The public handle to this entry.
+    pub const fn operation(&'static self) -> Operation {
+        Operation(self)
     }
+}
 
+impl NthRoute {
+    /// The public handle to this route.
+    pub const fn route(&'static self) -> Route {
+        Route(self)
+    }
+}
+
+impl Operation {
     /// The tool's name.
     pub fn name(self) -> &'static str {
         &self.0.definition().name
@@ -100,7 +110,7 @@ impl Operation {
 
     /// Each route that some scope's call takes.
     pub fn routes(self) -> impl Iterator<Item = Route> {
-        self.0.mappings().iter().map(Route)
+        self.0.routes().iter().map(Route)
     }
 
     pub(crate) fn is_read(self) -> bool {
@@ -126,8 +136,11 @@ impl fmt::Debug for Operation {
 }
 
 /// A REST route of an operation. It displays as the catalog states it: `GET /v1/items/{id}`.
+///
+/// The generated module `catalog::routes` has a constant for each, which `catalog::dispatch` returns.
+/// Two routes are equal when they are the same route of the same operation.
 #[derive(Clone, Copy)]
-pub struct Route(pub(crate) &'static Mapping);
+pub struct Route(pub(crate) &'static NthRoute);
 
 impl Route {
     /// The HTTP method.
@@ -152,6 +165,15 @@ impl Route {
         self.method() == method && self.0.route.is_mounted_as(matched_path)
     }
 }
+
+impl PartialEq for Route {
+    fn eq(&self, other: &Self) -> bool {
+        let (NthRoute(entry, position), NthRoute(other_entry, other_position)) = (self.0, other.0);
+        std::ptr::eq(*entry, *other_entry) && position == other_position
+    }
+}
+
+impl Eq for Route {}
 
 impl fmt::Display for Route {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -9,7 +9,7 @@ use toolroute_model::validate::{Validator, validate_untrusted};
 use toolroute_model::words;
 
 use super::{Shape, Value};
-use crate::Operation;
+use crate::generated::operation::Operation;
 
 pub(super) const VALIDATED: &str = "only values that passed their schema are decoded";
 

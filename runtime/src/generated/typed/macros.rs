@@ -216,6 +216,7 @@ macro_rules! __newtype {
     };
 }
 
+/// Only files that the first release generated use this. Later ones spell these items out.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __calls {

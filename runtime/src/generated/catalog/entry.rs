@@ -4,6 +4,7 @@
 //! code that validates and maps it.
 
 use std::collections::HashSet;
+use std::ops::Deref;
 use std::sync::OnceLock;
 
 use toolroute_model::definition::{CatalogDefinition, Encoding, OperationDefinition};
@@ -11,11 +12,9 @@ use toolroute_model::plan::Plan;
 use toolroute_model::route::{Fence, Route};
 use toolroute_model::schema::{Place, Types};
 
-use crate::Operation;
 use crate::generated::typed::Shape;
 
-const UNREADABLE: &str =
-    "generated code was edited, or is newer than this toolroute; generate it again";
+const UNREADABLE: &str = "generated code was edited; generate it again";
 
 pub struct Catalog {
     text: &'static str,
@@ -49,6 +48,7 @@ pub struct Entry {
     catalog: &'static Catalog,
     text: &'static str,
     prepared: OnceLock<Box<Prepared>>,
+    routes: OnceLock<Box<[NthRoute]>>,
 }
 
 struct Prepared {
@@ -57,7 +57,7 @@ struct Prepared {
 }
 
 /// One route of an operation, with all that can be known before a call.
-pub(crate) struct Mapping {
+pub struct Mapping {
     pub(crate) route: Route,
     pub(crate) plan: Plan,
     /// The ceremonies that an argument could steer this route into.
@@ -75,11 +75,8 @@ impl Entry {
             catalog,
             text,
             prepared: OnceLock::new(),
+            routes: OnceLock::new(),
         }
-    }
-
-    pub const fn operation(&'static self) -> Operation {
-        Operation::new(self)
     }
 
     /// The schema that `steps` reach from the operation's input.
@@ -97,8 +94,14 @@ impl Entry {
         &self.prepared().mappings
     }
 
-    pub(crate) fn mapping(&self, route: &str) -> &Mapping {
-        self.mappings()
+    pub(crate) fn routes(&'static self) -> &'static [NthRoute] {
+        let positions = 0..self.mappings().len();
+        (self.routes).get_or_init(|| positions.map(|index| NthRoute(self, index)).collect())
+    }
+
+    /// The route with this text, which is how the first release's generated code names one.
+    pub(crate) fn mapping(&'static self, route: &str) -> &'static NthRoute {
+        self.routes()
             .iter()
             .find(|mapping| mapping.route.as_str() == route)
             .expect(UNREADABLE)
@@ -166,26 +169,13 @@ impl Entry {
     }
 }
 
-/// What the generated dispatch chose.
-#[derive(Clone, Copy)]
-pub enum Target {
-    Route(&'static str),
-    Deny(&'static str),
-}
+/// The route at a position of an entry's `rest`. A `static` can hold it before the entry has been read.
+pub struct NthRoute(pub &'static Entry, pub usize);
 
-/// A generated `Scope`.
-pub trait Caller: Send + Sync + 'static {
-    /// The scope's position in the catalog, and its name.
-    fn kind(&self) -> (usize, &'static str);
+impl Deref for NthRoute {
+    type Target = Mapping;
 
-    fn id(&self, name: &str) -> Option<&str>;
-
-    /// What the operation at this index of `OPERATIONS` does for this scope.
-    fn target(&self, operation: usize) -> Option<Target>;
-}
-
-pub fn find_id<'a>(name: &str, ids: &[(&str, &'a String)]) -> Option<&'a str> {
-    ids.iter()
-        .find(|(own, _)| *own == name)
-        .map(|(_, id)| id.as_str())
+    fn deref(&self) -> &Mapping {
+        &self.0.mappings()[self.1]
+    }
 }

@@ -1,0 +1,12 @@
+version: 1
+name: shop
+check_handlers: true
+operations:
+  add_order:
+    description: Add an order.
+    sensitivity: write
+    rest: POST /orders
+    input:
+      tenant: string
+    unchecked:
+      tennant: Middleware reads it.

@@ -1,0 +1,8 @@
+version: 1
+name: shop
+operations:
+  add_order:
+    description: Add an order.
+    sensitivity: write
+    rest: POST /orders
+    unchecked: It reads the body as bytes.

@@ -1,0 +1,76 @@
+//! What the generated dispatch answers: a route, or a denial.
+
+use std::fmt;
+
+use crate::generated::operation::{Operation, Route};
+
+/// The catalog's refusal to let a scope call an operation, as `deny CODE` or `only` states it.
+///
+/// The generated `catalog::dispatch` returns it in place of a [`Route`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Denial(&'static str);
+
+impl Denial {
+    /// The code that the caller is given, such as `workspace_key_required`.
+    pub fn code(self) -> &'static str {
+        self.0
+    }
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "the catalog denies this call: {}", self.0)
+    }
+}
+
+impl std::error::Error for Denial {}
+
+pub const fn deny(code: &'static str) -> Denial {
+    Denial(code)
+}
+
+/// The answer of a dispatch that the first release generated, which names a route by its text.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Route(&'static str),
+    Deny(&'static str),
+}
+
+/// A generated `Scope`. It implements `route`, or `target` if the first release generated it.
+pub trait Caller: Send + Sync + 'static {
+    /// The scope's position in the catalog, and its name.
+    fn kind(&self) -> (usize, &'static str);
+
+    /// The id with this name that the caller's key carries.
+    fn id(&self, name: &str) -> Option<&str>;
+
+    /// What the operation at this index of `OPERATIONS` does for this scope.
+    fn route(&self, _index: usize) -> Option<Result<Route, Denial>> {
+        None
+    }
+
+    fn target(&self, index: usize) -> Option<Target> {
+        Some(match self.route(index)? {
+            Ok(route) => Target::Route(route.0.route.as_str()),
+            Err(denial) => Target::Deny(denial.code()),
+        })
+    }
+}
+
+impl dyn Caller {
+    /// What `operation`, which is at `index` of `OPERATIONS`, does for this scope.
+    pub fn dispatch(&self, index: usize, operation: Operation) -> Option<Result<Route, Denial>> {
+        self.route(index).or_else(|| {
+            Some(match self.target(index)? {
+                Target::Route(text) => Ok(Route(operation.0.mapping(text))),
+                Target::Deny(code) => Err(Denial(code)),
+            })
+        })
+    }
+}
+
+pub fn find_id<'a>(wanted: &str, ids: &[(&str, &'a String)]) -> Option<&'a str> {
+    ids.iter()
+        .find(|(name, _)| *name == wanted)
+        .map(|(_, id)| id.as_str())
+}

@@ -1,0 +1,8 @@
+//! A catalog at run time: its entries, and the route that each takes for each scope.
+
+mod dispatch;
+pub(super) mod entry;
+
+pub use dispatch::{Caller, Denial, Target, deny, find_id};
+pub(crate) use entry::Mapping;
+pub use entry::{Catalog, Entry, NthRoute};
