@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sqlx::any::{AnyPoolOptions, install_default_drivers};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyPool, SqlSafeStr};
+use sqlx::{AnyConnection, AnyPool, Connection, SqlSafeStr};
 
 /// A released migration never changes; a new one is appended.
 const MIGRATIONS: &[(&str, &str)] = &[
@@ -21,11 +21,14 @@ pub async fn open(url: &str) -> Result<AnyPool, sqlx::Error> {
         let pool = AnyPoolOptions::new().connect(url).await?;
         return migrate(&pool).await.map(|()| pool);
     }
-    let url = match (url.contains("mode="), url.contains('?')) {
+    // Only this first connection may create the file. If it is deleted later, no empty one takes its place.
+    let creating = match (url.contains("mode="), url.contains('?')) {
         (false, true) => format!("{url}&mode=rwc"),
         (false, false) => format!("{url}?mode=rwc"),
         (true, _) => url.to_owned(),
     };
+    AnyConnection::connect(&creating).await?.close().await?;
+    let url = creating.replace("mode=rwc", "mode=rw");
     let session = "PRAGMA busy_timeout = 30000; PRAGMA synchronous = FULL";
     let pool = AnyPoolOptions::new()
         .after_connect(move |connection, _| {

@@ -44,7 +44,7 @@ async fn send(
         }
         (Some(_), Some(server)) => {
             let message = smtp::compose(operation_id, &sender.address, &mail, &outside)?;
-            Some((server.open(message.envelope()).await?, message))
+            Some((server.open(&message.envelope).await?, message))
         }
     };
 
@@ -68,9 +68,12 @@ async fn send(
         // From this commit until the next, a crash leaves the outcome unknown.
         transaction.commit().await?;
         attempt.add_evidence("message_id_header", &smtp::message_id(operation_id));
-        match connection.transmit(&message).await {
+        match connection.transmit(&message.bytes).await {
             Handover::Accepted(reply) => {
-                attempt.set_reference(reply.rsplit("queued as ").next().unwrap_or_default());
+                let queue_id = reply.rsplit("queued as ").next().unwrap_or_default();
+                if !queue_id.is_empty() {
+                    attempt.set_reference(queue_id);
+                }
                 attempt.add_evidence("smtp_reply", &reply);
             }
             Handover::Refused(refusal) => {
@@ -148,18 +151,18 @@ impl Letter<'_> {
             "INSERT INTO messages (id, inbox_id, sender, recipients, subject, body, is_sent, is_received, is_held, operation_id, created_at)
              VALUES ($1, $2, $3, $4, $5, $6, $7, 0, $8, $9, $10)",
         )
-    .bind(id)
-    .bind(inbox_id)
-    .bind(&sender.address)
-    .bind(json!(mail.to).to_string())
-    .bind(&mail.subject)
-    .bind(&mail.text)
-    .bind(i64::from(inbox_id == sender.id))
-    .bind(i64::from(self.local.iter().any(|recipient| recipient == inbox_id)))
-.bind(self.operation_id)
-    .bind(ids::now())
-    .execute(&mut *database)
-    .await?;
+        .bind(id)
+        .bind(inbox_id)
+        .bind(&sender.address)
+        .bind(json!(mail.to).to_string())
+        .bind(&mail.subject)
+        .bind(&mail.text)
+        .bind(i64::from(inbox_id == sender.id))
+        .bind(i64::from(self.local.iter().any(|recipient| recipient == inbox_id)))
+        .bind(self.operation_id)
+        .bind(ids::now())
+        .execute(&mut *database)
+        .await?;
         for attachment in mail.attachments.iter().flatten() {
             sqlx::query("INSERT INTO attachments (id, message_id, filename, content_type, content) VALUES ($1, $2, $3, $4, $5)")
             .bind(ids::new_id("att"))

@@ -35,6 +35,50 @@ fn a_first_start_prints_a_call_that_works() {
     );
 }
 
+#[cfg(unix)]
+#[test]
+fn a_request_that_never_arrives_whole_does_not_keep_the_server_from_stopping() {
+    let folder = TempDir::new().unwrap();
+    let mut command = command(&database_url(&folder));
+    command.env("MAILROOM_SHUTDOWN_MS", "200");
+    let mut server = Server::start(command);
+    let connect = || TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    let mut stalled = connect();
+    stalled.write_all(b"POST /mcp HTTP/1.1\r\nHo").unwrap();
+    // Once a later request is answered, the server has accepted the first, and listens for signals.
+    let mut later = connect();
+    later.write_all(b"GET / HTTP/1.0\r\n\r\n").unwrap();
+    later.read_to_end(&mut Vec::new()).unwrap();
+
+    let pid = server.child.id().to_string();
+    let signal = std::process::Command::new("sh")
+        .args(["-c", "kill -TERM $0", &pid])
+        .status();
+
+    assert!(signal.unwrap().success());
+    let ended = (0..3000).find_map(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        server.child.try_wait().unwrap()
+    });
+    assert!(ended.expect("the server stopped").success());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn no_empty_database_takes_the_place_of_a_deleted_one() {
+    let folder = TempDir::new().unwrap();
+    let url = format!("{}?mode=rwc", database_url(&folder));
+    let state = mailroom::AppState::open(&url).await.unwrap();
+    let files = || std::fs::read_dir(folder.path()).unwrap();
+    files().for_each(|file| std::fs::remove_file(file.unwrap().path()).unwrap());
+
+    let connections = (0..8).map(|_| state.database().acquire());
+    let connections = futures_util::future::join_all(connections).await;
+
+    assert!(connections.iter().any(Result::is_err));
+    assert_eq!(files().count(), 0);
+}
+
 #[test]
 fn seed_prints_one_object_and_can_be_repeated() {
     let folder = TempDir::new().unwrap();

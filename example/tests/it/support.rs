@@ -203,7 +203,7 @@ pub struct Server {
     pub url: String,
     /// What it prints after its address.
     pub output: BufReader<ChildStdout>,
-    child: Child,
+    pub child: Child,
 }
 
 impl Server {

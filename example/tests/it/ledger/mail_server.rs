@@ -1,13 +1,13 @@
 //! A mail server, behind a relay that can break the connection to it.
 
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, TcpStream, UnixListener, UnixStream};
 
+use super::mailpit::Mailpit;
 use super::office::eventually;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +21,8 @@ pub enum Fault {
     Answer(&'static str, &'static str),
     /// Lets the server take the whole message, and loses its reply.
     CutAfterMessage,
+    /// Leaves only the code of each reply, as RFC 5321 allows.
+    BareReplies,
 }
 
 /// The line that ends a message.
@@ -36,8 +38,7 @@ pub struct MailServer {
     pub url: String,
     fault: Arc<Mutex<Fault>>,
     sunk: Arc<Mutex<Vec<String>>>,
-    /// With the socket of its API.
-    mailpit: Option<(Child, PathBuf)>,
+    pub mailpit: Option<Mailpit>,
 }
 
 impl MailServer {
@@ -51,27 +52,9 @@ impl MailServer {
             mailpit: None,
         };
         if is_real {
-            let api = folder.join("api");
-            let child =
-                Command::new(std::env::var("TOOLROUTE_MAILPIT").expect("TOOLROUTE_MAILPIT is set"))
-                    .args([
-                        "--max=0",
-                        "--disable-version-check",
-                        "--smtp-disable-rdns",
-                        "--quiet",
-                    ])
-                    .arg(format!(
-                        "--database={}",
-                        folder.join("mailpit.db").display()
-                    ))
-                    .arg(format!("--smtp=unix:{}:600", socket.display()))
-                    .arg(format!("--listen=unix:{}:600", api.display()))
-                    .stdout(Stdio::null())
-                    .spawn();
-            server.mailpit = Some((child.unwrap(), api.clone()));
-            for path in [&socket, &api] {
-                eventually(async || UnixStream::connect(path).await.ok()).await;
-            }
+            let address = format!("--smtp=unix:{}:600", socket.display());
+            server.mailpit = Some(Mailpit::start(folder, &[&address]).await);
+            eventually(async || UnixStream::connect(&socket).await.ok()).await;
         } else {
             let (listener, sunk) = (UnixListener::bind(&socket).unwrap(), server.sunk.clone());
             tokio::spawn(async move {
@@ -128,25 +111,7 @@ impl MailServer {
     }
 
     async fn ask_mailpit(&self, path: &str) -> Option<String> {
-        let mut stream = UnixStream::connect(&self.mailpit.as_ref()?.1)
-            .await
-            .unwrap();
-        stream
-            .write_all(format!("GET /api/v1/{path} HTTP/1.0\r\nHost: localhost\r\n\r\n").as_bytes())
-            .await
-            .unwrap();
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).await.unwrap();
-        Some(answer.split_once("\r\n\r\n").unwrap().1.to_owned())
-    }
-}
-
-impl Drop for MailServer {
-    fn drop(&mut self) {
-        if let Some((child, _)) = &mut self.mailpit {
-            let _ = child.kill();
-            let _ = child.wait();
-        }
+        Some(String::from_utf8(self.mailpit.as_ref()?.get(path).await).unwrap())
     }
 }
 
@@ -196,6 +161,9 @@ async fn pass_on(client: TcpStream, socket: PathBuf, fault: Fault) -> Option<()>
         }
         if fault == Fault::CutAfterMessage && sent == LAST_LINE {
             return None;
+        }
+        if fault == Fault::BareReplies {
+            reply = format!("{}\r\n", &reply[..3]);
         }
         client.write_all(reply.as_bytes()).await.ok()?;
         loop {

@@ -11,6 +11,8 @@ mod database;
 mod crashes;
 mod delivery;
 mod mail_server;
+mod mailpit;
 mod office;
 mod parity;
 mod retries;
+mod smtp;
