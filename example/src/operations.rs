@@ -14,7 +14,7 @@ use crate::catalog::{self, Scope};
 use crate::error::{Error, Result};
 use crate::{AppState, connections, send, sends};
 
-/// It belongs inside `auth::require_key`.
+/// The ledger's layer. It must lie inside `auth::require_key`, whose key it reads.
 pub fn layer(state: &AppState) -> LedgerLayer {
     let for_checks = state.clone();
     state
@@ -22,6 +22,7 @@ pub fn layer(state: &AppState) -> LedgerLayer {
         .layer(catalog::OPERATIONS, identify, move |call| {
             authorize(for_checks.clone(), call)
         })
+        .require_stated_rejection(true)
 }
 
 /// All API keys of one scope share their operation keys, so a retry may use a rotated one.

@@ -9,12 +9,10 @@ use axum::response::Response;
 use serde::Serialize;
 
 use crate::Caller;
-use crate::layer::Refusal;
+use crate::budget::MAX_EVIDENCE;
+use crate::refusal::Refusal;
 
-/// More evidence than this is not kept.
-const MAX_EVIDENCE: usize = 32;
-
-/// The attempt that a handler serves: an extractor on each protected route.
+/// An extractor that gives a handler its operation's id, and records what the provider said.
 ///
 /// Where the layer is missing, extracting it answers 500 and the handler does not run.
 ///
@@ -42,8 +40,14 @@ struct Inner {
 #[derive(Default)]
 pub(crate) struct Attached {
     pub reference: Option<String>,
-    /// A label, and JSON.
+    /// Each is a label with its content, as JSON.
     pub evidence: Vec<(String, Vec<u8>)>,
+}
+
+impl Attached {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.reference.is_none() && self.evidence.is_empty()
+    }
 }
 
 impl Attempt {
@@ -74,6 +78,9 @@ impl Attempt {
     /// Records, with the result, the provider's name for what it did.
     ///
     /// The journal keeps it if it is 1 to 128 of `A-Za-z0-9_.:-`. Any other text is a payload.
+    ///
+    /// A reference shows that the provider was reached. From then on a 401, 403 or 429 frees
+    /// the key only if the response states [`Outcome::Rejected`](toolroute::Outcome::Rejected).
     pub fn set_reference(&self, reference: impl Into<String>) {
         self.attached().reference = Some(reference.into());
     }
@@ -81,6 +88,7 @@ impl Attempt {
     /// Records, with the result, something that the handler consulted or was told.
     ///
     /// It is a payload, with private values masked. The first 32 are kept, each of up to 64 KiB.
+    /// Like a [reference](Self::set_reference), it keeps a bare 401, 403 or 429 from freeing the key.
     pub fn add_evidence(&self, label: impl Into<String>, content: &impl Serialize) {
         let json = serde_json::to_vec(content).unwrap_or_else(|_| b"[not serializable]".to_vec());
         let evidence = &mut self.attached().evidence;

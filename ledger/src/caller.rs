@@ -1,7 +1,13 @@
 //! Whose operation it is.
 
-/// Who makes a call, in the API's own ids. The journal keeps them for good, so
-/// none may be a secret.
+/// Tells the ledger who makes a call, in the API's own ids. Your `identify` function returns one.
+///
+/// The journal keeps the ids for good, so none may be a secret.
+///
+/// ```
+/// let caller = toolroute_ledger::Caller::new("acme", "ann").with_credential_id("key_7");
+/// assert_eq!(caller.principal(), "ann");
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Caller {
     pub(crate) tenant: String,

@@ -15,7 +15,7 @@ fn hex(bytes: &[u8]) -> String {
         .collect()
 }
 
-/// Each part follows its length, so no two lists share a digest.
+/// Hashes each part's length before the part, so that no two lists share a digest.
 pub(crate) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
     let mut hasher = Sha256::new();
     for part in parts {
@@ -78,7 +78,7 @@ pub(crate) fn is_identifier(text: &str) -> bool {
 mod tests {
     use super::*;
 
-    /// Were one to change, each stored key would run a second time or be refused.
+    /// If one changed, each stored key would run a second time or be refused.
     #[test]
     fn the_stored_formulas_stay_as_they_are() {
         assert_eq!(

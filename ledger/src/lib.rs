@@ -43,14 +43,19 @@
 pub mod approvals;
 mod attempt;
 pub mod audit;
+mod budget;
+mod builder;
 mod caller;
 #[cfg(feature = "connected")]
 pub mod connected;
 mod digest;
 mod error;
+mod finding;
+mod json;
 mod layer;
 mod ledger;
 mod reconcile;
+mod refusal;
 mod retention;
 mod scrub;
 mod state;
@@ -58,9 +63,10 @@ mod store;
 mod words;
 
 pub use attempt::Attempt;
+pub use builder::LedgerBuilder;
 pub use caller::Caller;
 pub use error::{Error, ErrorKind};
+pub use finding::{Finding, Inquiry};
 pub use layer::{Call, LedgerLayer, LedgerService};
-pub use ledger::{Ledger, LedgerBuilder};
-pub use reconcile::{Finding, Inquiry};
+pub use ledger::Ledger;
 pub use state::State;

@@ -1,4 +1,7 @@
 //! Deletes payloads, and nothing else, when their tenant's retention has passed.
+//!
+//! An operation that is running or uncertain keeps its payloads, and so does its
+//! action, because whoever settles it needs to know what was sent.
 
 use std::sync::Weak;
 use std::sync::atomic::Ordering;
@@ -10,7 +13,7 @@ use crate::ledger::Shared;
 use crate::store::milliseconds;
 use crate::{Error, Ledger};
 
-/// Rows in one transaction: few, so that no call waits long behind it.
+/// The rows that one transaction deletes. They are few, so that no call waits long behind it.
 const BATCH: u64 = 500;
 
 impl Ledger {
@@ -30,23 +33,23 @@ impl Ledger {
             .bind(milliseconds(retention)),
             None => sqlx::query("DELETE FROM toolroute_retention WHERE tenant = $1").bind(tenant),
         };
-        query.execute(self.database().writer()).await?;
-        Ok(())
+        self.database().write(query).await.map(drop)
     }
 
     /// Deletes the payloads that are past their retention, and says how many.
+    /// Those of an operation that is still running or uncertain are kept.
     ///
     /// A ledger that has a [layer](Self::layer) or has stored an action does this
     /// by itself a minute after it opens, and then every hour.
     pub async fn purge(&self) -> Result<u64, Error> {
-        let own: Vec<(String, i64)> =
-            sqlx::query_as("SELECT tenant, milliseconds FROM toolroute_retention")
-                .fetch_all(self.database().reader())
-                .await?;
+        let database = self.database();
+        let query = sqlx::query_as("SELECT tenant, milliseconds FROM toolroute_retention");
+        let retentions: Vec<(String, i64)> =
+            database.limited(query.fetch_all(database.reader())).await?;
         let mut deleted = self
             .purge_older(milliseconds(self.0.settings.retention), None)
             .await?;
-        for (tenant, age) in &own {
+        for (tenant, age) in &retentions {
             deleted += self.purge_older(*age, Some(tenant)).await?;
         }
         Ok(deleted)
@@ -60,7 +63,7 @@ impl Ledger {
         }
     }
 
-    /// Of one tenant, or of all that have no retention of their own.
+    /// Deletes the old payloads of one tenant, or of all that have no retention of their own.
     async fn purge_older(&self, age: i64, tenant: Option<&str>) -> Result<u64, Error> {
         let database = self.database();
         let whose = match tenant {
@@ -69,7 +72,12 @@ impl Ledger {
         };
         let sql = format!(
             "DELETE FROM toolroute_payloads WHERE (operation_id, entry) IN
-             (SELECT operation_id, entry FROM toolroute_payloads WHERE created_at <= $1 AND {whose} LIMIT {BATCH})"
+             (SELECT operation_id, entry FROM toolroute_payloads p WHERE created_at <= $1 AND {whose}
+                AND NOT EXISTS (SELECT 1 FROM toolroute_states s
+                    WHERE s.operation_id = p.operation_id AND s.state IN ('running', 'uncertain'))
+                AND NOT EXISTS (SELECT 1 FROM toolroute_actions a JOIN toolroute_states s ON s.key_digest = a.key_digest
+                    WHERE a.id = p.operation_id AND s.state IN ('running', 'uncertain'))
+              LIMIT {BATCH})"
         );
         let (newest, mut deleted) = (database.now().await? - age, 0);
         loop {
@@ -77,7 +85,7 @@ impl Ledger {
             let query = tenant
                 .into_iter()
                 .fold(query, |query, tenant| query.bind(tenant));
-            let rows = query.execute(database.writer()).await?.rows_affected();
+            let rows = database.write(query).await?;
             deleted += rows;
             if rows < BATCH {
                 return Ok(deleted);
@@ -106,8 +114,7 @@ mod tests {
         let ledger = Ledger::connect("sqlite::memory:").await.unwrap();
         let old = "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details) VALUES ('o', 0, 't', 1, '{}')";
         for (is_serving, left) in [(false, 1), (true, 0)] {
-            let pool = ledger.database().writer();
-            sqlx::query(old).execute(pool).await.unwrap();
+            ledger.database().write(sqlx::query(old)).await.unwrap();
             if is_serving {
                 ledger.mark_serving();
             }

@@ -7,17 +7,19 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use serde_json::Value;
+use toolroute::__private::error_code;
 use toolroute_model::json::{Json, JsonType, nests_deeper_than};
 use toolroute_model::mask::MASK;
 
-/// A longer text is left out of the audit.
-pub(crate) const MAX_SHOWN_BYTES: usize = 64 * 1024;
+use crate::budget::{MAX_SHOWN_BYTES, MAX_STATEMENT_BYTES, abridge, cut, not_shown};
+use crate::json::{harmless_name, scalar, string, view};
+
 const MAX_NESTING: usize = 64;
 /// A shorter value is hidden only where it stands alone: it occurs by chance,
 /// and the places of the masks would give it away.
 const MIN_QUOTE: usize = 4;
-/// A long value is known by pieces of this length, at half of it apart, so
-/// that any quotation of 23 bytes holds one.
+/// A long value is recognised by its pieces of this length. One starts every
+/// 8 bytes, so any quotation of 23 bytes holds a whole piece.
 const PIECE: usize = 16;
 
 /// A call's private values, and the names under which they came.
@@ -52,10 +54,17 @@ impl Private {
 
     /// Adds all of a body that no schema describes.
     pub(crate) fn add_unknown(&mut self, body: &[u8]) {
-        match parse(body) {
+        match view(body, MAX_NESTING) {
             Some(json) => self.add_all(json),
             None => self.add(&String::from_utf8_lossy(body)),
         }
+    }
+
+    /// Takes back the values that `shown` holds.
+    pub(crate) fn remove_all(&mut self, shown: Json<'_>) {
+        let mut public = Self::default();
+        public.add_all(shown);
+        self.values.retain(|value| !public.values.contains(value));
     }
 
     fn add_all(&mut self, json: Json<'_>) {
@@ -91,10 +100,6 @@ impl Private {
 
 fn is_mask(json: Json<'_>) -> bool {
     json.json_type() == JsonType::String && json.as_str().is_some_and(|text| text == MASK)
-}
-
-fn parse(body: &[u8]) -> Option<Json<'_>> {
-    (!nests_deeper_than(body, MAX_NESTING)).then(|| Json::parse_bytes(body).ok())?
 }
 
 pub(crate) struct Scrubber<'a> {
@@ -140,22 +145,20 @@ impl Scrubber<'_> {
     }
 
     fn value(&self, json: Json<'_>) -> Value {
-        let text = |json: Json<'_>| String::from(json.as_str().unwrap_or(json.text().into()));
-        let member = |(name, value)| match text(name) {
-            name if self.private.names.contains(&name) => (name, MASK.into()),
-            // serde_json gives such names a meaning, and would not read the record back.
-            name if name.starts_with("$serde_json::") => {
-                (self.text(&format!("${name}")), self.value(value))
-            }
-            name => (self.text(&name), self.value(value)),
+        let member = |(name, value)| {
+            let name = string(name);
+            let value = match self.private.names.contains(&name) {
+                true => MASK.into(),
+                false => self.value(value),
+            };
+            (harmless_name(self.text(&name)), value)
         };
         match json.json_type() {
-            JsonType::String => self.text(&text(json)).into(),
+            JsonType::String => self.text(&string(json)).into(),
             JsonType::Array => json.items().map(|item| self.value(item)).collect(),
             JsonType::Object => Value::Object(json.members().map(member).collect()),
             _ => {
-                // A number beyond a float's range is shown as text.
-                let value = json.text().parse().unwrap_or(Value::from(json.text()));
+                let value = scalar(json);
                 let is_private = |text: &str| self.private.values.contains(text);
                 match value.is_number() && is_private(&value.to_string()) || is_private(json.text())
                 {
@@ -168,15 +171,27 @@ impl Scrubber<'_> {
 
     /// A body as the audit shows it: JSON, text, or a note in its place.
     pub(crate) fn body(&self, body: &[u8]) -> Value {
-        let omitted = || Value::from(format!("[{} bytes, not shown]", body.len()));
         if body.len() > MAX_SHOWN_BYTES || nests_deeper_than(body, MAX_NESTING) {
-            return omitted();
+            return not_shown(body.len());
         }
-        match (Json::parse_bytes(body), std::str::from_utf8(body)) {
-            (Ok(json), _) => self.value(json),
+        let shown = match (view(body, MAX_NESTING), str::from_utf8(body)) {
+            (Some(json), _) => self.value(json),
             (_, Ok(text)) => self.text(text).into(),
-            _ => omitted(),
-        }
+            _ => not_shown(body.len()),
+        };
+        abridge(shown, MAX_SHOWN_BYTES)
+    }
+
+    /// A purpose, a label or a reference as the audit shows it.
+    pub(crate) fn statement(&self, text: &str) -> String {
+        // The last cut comes after masking, so that no quotation is cut too short to be recognised.
+        let start = &text[..text.floor_char_boundary(2 * MAX_STATEMENT_BYTES)];
+        cut(self.text(start), MAX_STATEMENT_BYTES)
+    }
+
+    /// The code of an error's body, unless it quotes a private value.
+    pub(crate) fn error_code(&self, body: &[u8]) -> Option<String> {
+        error_code(body).filter(|code| self.text(code) == *code)
     }
 }
 

@@ -5,7 +5,7 @@ use toolroute::Outcome;
 use crate::words::words;
 
 words! {
-    /// Where an operation stands.
+    /// Where an operation stands, which decides what the next call with its key gets.
     pub enum State {
         /// Nothing ran. The key is usable.
         Rejected = "rejected",
@@ -47,8 +47,8 @@ impl State {
 
     /// Whether a handler's result, which may be late, becomes the operation's.
     ///
-    /// A known effect is never forgotten and always learnt. Any other result
-    /// speaks only for the latest attempt that ran.
+    /// A success from any attempt counts, and is final. Any other result counts
+    /// only if it comes from the latest attempt that ran, which is the holder.
     pub(crate) fn accepts(self, outcome: Outcome, is_from_holder: bool) -> bool {
         self != Self::Completed && (is_from_holder || outcome == Outcome::Completed)
     }

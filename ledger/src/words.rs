@@ -1,6 +1,6 @@
 //! Enums that are stored and serialized as words.
 
-/// The words are stored, so none may ever change.
+/// Defines an enum with `as_str`, `FromStr`, `Display` and `Serialize`. The words are stored, so none may ever change.
 macro_rules! words {
     (
         $(#[$meta:meta])*

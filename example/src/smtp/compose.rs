@@ -38,14 +38,12 @@ pub fn compose(
     let outside = outside.iter().copied().map(address);
     let envelope =
         Envelope::new(Some(address(sender)?), outside.collect::<Result<_>>()?).map_err(unfit)?;
-    let mut builder = Message::builder()
+    let builder = Message::builder()
         .envelope(envelope.clone())
         .message_id(Some(message_id(operation_id)))
         .from(Mailbox::from(address(sender)?))
+        .raw_header(recipients(&mail.to)?)
         .raw_header(subject(&mail.subject)?);
-    for recipient in &mail.to {
-        builder = builder.to(Mailbox::from(address(recipient)?));
-    }
     let text = text(&mail.text)?;
     let message = match mail.attachments.as_deref().unwrap_or_default() {
         [] => builder.singlepart(text),
@@ -76,6 +74,18 @@ fn unfit<Cause>(_: Cause) -> Error {
 
 fn address(text: &str) -> Result<Address> {
     (text.parse()).map_err(|_| Error::invalid(format!("No mail can go to {text}.")))
+}
+
+/// Gives each address a line, because lettre would put them all on one.
+fn recipients(addresses: &[String]) -> Result<HeaderValue> {
+    for text in addresses {
+        address(text)?;
+    }
+    Ok(HeaderValue::dangerous_new_pre_encoded(
+        HeaderName::new_from_ascii_str("To"),
+        addresses.join(", "),
+        addresses.join(",\r\n "),
+    ))
 }
 
 /// A subject that is not short and plain goes as encoded words, since those can be folded anywhere.

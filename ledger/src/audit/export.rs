@@ -1,4 +1,4 @@
-//! An incident report's facts, fit to leave the company.
+//! The facts for an incident report, without anything that must stay inside the company.
 //!
 //! It is built from a list of what may be shown, so a field that a record gains stays out of it.
 
@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::{Audit, OperationRecord, Timestamp};
+use crate::digest::is_identifier;
 use crate::{Error, ErrorKind};
 
 /// Gives the same id the same name, within one export.
@@ -82,7 +83,7 @@ fn facts(record: &OperationRecord, start: i64, names: &mut Names) -> Value {
             "credential": names.of("credential", attempt.credential.as_ref()),
             "handling": attempt.handling,
             "status": attempt.status,
-            "code": attempt.code,
+            "code": attempt.code.as_ref().filter(|code| is_identifier(code)),
             "lease_expired_at_ms": attempt.lease_expired_at.map(since),
             "result": result,
         }));

@@ -70,11 +70,11 @@ impl Query {
     }
 }
 
-/// Operations, newest first.
+/// One page of a list of operations, newest first.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Page {
-    /// This page's.
+    /// The operations on this page.
     pub operations: Vec<Summary>,
     /// For [`Query::cursor`], if there are more.
     pub next_cursor: Option<String>,
@@ -102,12 +102,12 @@ pub struct Counts {
     pub did_not_happen: u64,
 }
 
-/// Some operations, as SQL. A caller's text goes only into `values`.
+/// The SQL that selects some operations. A caller's text goes only into `values`.
 pub(super) struct Selection {
     dialect: Dialect,
     conditions: Vec<String>,
     values: Vec<String>,
-    /// The id of the table whose index serves the conditions.
+    /// The column to sort by. It belongs to the table whose index serves the conditions.
     order: &'static str,
 }
 
@@ -203,10 +203,8 @@ impl Selection {
             }
         }
         let limit = query.limit.unwrap_or(50);
-        let rows = self
-            .newest(limit + 1)
-            .fetch_all(ledger.database().reader())
-            .await?;
+        let mut snapshot = ledger.database().snapshot().await?;
+        let rows = self.newest(limit + 1).fetch_all(&mut *snapshot).await?;
         let operations: Vec<_> = rows
             .iter()
             .take(limit)
@@ -256,12 +254,13 @@ impl Audit {
 
     /// Counts the operations of all pages. It reads each one.
     pub async fn counts(&self, query: &Query) -> Result<Counts, Error> {
+        let mut snapshot = self.ledger.database().snapshot().await?;
         let rows = Selection::of(&self.ledger, Some(&self.tenant), query)
             .select(
                 "count(*) AS operations, CAST(sum(s.attempts) AS BIGINT) AS attempts",
                 "GROUP BY 1",
             )
-            .fetch_all(self.ledger.database().reader())
+            .fetch_all(&mut *snapshot)
             .await?;
         let mut counts = Counts::default();
         for row in rows {

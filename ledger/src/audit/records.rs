@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use toolroute::Outcome;
 
-use super::Timestamp;
+use super::time::Timestamp;
 use crate::State;
 use crate::words::words;
 
@@ -92,9 +92,12 @@ pub struct OperationRecord {
     pub purpose: Option<String>,
     /// What is known of a person's approval.
     pub approval: Approval,
-    /// Its arguments, without the key. `None` too if they broke the catalog's rules.
+    /// Its arguments, without the key. `None` too if the request could not be read at all.
     pub arguments: Option<Value>,
-    /// Up to 200 attempts, oldest first.
+    /// Whether the request broke the catalog's rules. Values that the catalog does not declare are masked.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outside_catalog: bool,
+    /// A page of its attempts, oldest first: up to 200, and fewer if their payloads pass 1 MiB.
     pub attempts: Vec<AttemptRecord>,
     /// Each try to settle it during those attempts, oldest first.
     pub reconciliations: Vec<Reconciliation>,
@@ -102,7 +105,7 @@ pub struct OperationRecord {
     pub next_attempt: Option<u64>,
 }
 
-/// One call with an operation's key.
+/// One call that came with an operation's key: the first, or a retry.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct AttemptRecord {
@@ -124,8 +127,11 @@ pub struct AttemptRecord {
     pub approval: Approval,
     /// How the client says that it obtained authorization.
     pub stated_authorization: Option<String>,
-    /// Its arguments, unless they repeat those of the attempt that ran.
+    /// Its arguments, unless they repeat those of the attempt that ran. If it did not run, they are cut to 1 KiB.
     pub arguments: Option<Value>,
+    /// Whether those arguments broke the catalog's rules.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outside_catalog: bool,
     /// What the ledger did with it.
     pub handling: Handling,
     /// The HTTP status that the ledger or the handler gave it.

@@ -13,7 +13,7 @@ use super::rejection::json_response;
 use super::{AppTool, Apps, Connection, Discovered, Pin, Provider, Rejection, reviews};
 use crate::Attempt;
 
-/// A call whose pin and arguments hold, from [`Apps::check`].
+/// A call that has passed [`Apps::check`], and is ready to be sent with [`execute`](Self::execute).
 #[must_use = "nothing is sent until `execute`"]
 pub struct Checked {
     provider: Arc<dyn Provider>,

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::time::Duration;
 
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use toolroute::Outcome;
 use toolroute::client::{self, Builder, Client, Tool};
 use toolroute::report::{Report, Stage, Verdict};
 
 use super::{AppTool, Connection, Execution, Provider, ProviderFuture, Unavailable};
+use crate::json;
 
 /// An upstream MCP server, called with each connection's credential as the bearer token.
 ///
@@ -39,7 +41,7 @@ impl McpProvider {
         Ok(Self(Box::new(builder)))
     }
 
-    /// A new one each time, so that no session or list passes between accounts.
+    /// Makes a new client each time, so that no session or list passes between accounts.
     fn client(&self, connection: &Connection) -> Result<Client, Unavailable> {
         // A tool that claims to read may write, and must not be retried.
         let builder = (self.0)().trust_hints(false);
@@ -71,9 +73,9 @@ impl Provider for McpProvider {
             let report = client.call(&tool.slug, arguments).await;
             close(client);
             let report = report.map_err(|error| Unavailable::new(error.to_string()))?;
-            // Past the door, a server's word that nothing ran is no proof.
-            let was_let_in = !matches!(report.stage(), Stage::Connection | Stage::Http);
-            if report.outcome() == Outcome::Rejected && !was_let_in {
+            // Once the server has accepted the request, its word that nothing ran is no proof.
+            let was_accepted = !matches!(report.stage(), Stage::Connection | Stage::Http);
+            if report.outcome() == Outcome::Rejected && !was_accepted {
                 return Err(unavailable(&report));
             }
             let log_id = report.request_id().into_iter();
@@ -82,7 +84,7 @@ impl Provider for McpProvider {
     }
 }
 
-/// No answer waits for the end of a session.
+/// Ends the session in the background, so that no answer waits for that.
 fn close(client: Client) {
     tokio::spawn(async move { client.close().await });
 }
@@ -97,7 +99,7 @@ fn unavailable(report: &Report) -> Unavailable {
 
 /// `None` for a schema that nests too deeply to be read.
 fn app_tool(tool: &Tool) -> Option<AppTool> {
-    let definition: Value = tool.definition().parse().ok()?;
+    let definition = json::parse(tool.definition().as_str())?;
     let (meta, description) = (&definition["_meta"], tool.description());
     Some(AppTool {
         description: description.map(str::to_owned),
@@ -108,14 +110,15 @@ fn app_tool(tool: &Tool) -> Option<AppTool> {
         },
         deprecated: meta["deprecated"] == true
             || description.is_some_and(|text| text.starts_with("Deprecated.")),
-        ..AppTool::new(tool.name(), tool.input_schema().parse().ok()?)
+        ..AppTool::new(tool.name(), json::parse(tool.input_schema().as_str())?)
     })
 }
 
 fn execution(report: &Report) -> Execution {
     let Verdict::Completed(output) = report.verdict() else {
         let mut data = json!({ "summary": report.to_string() });
-        if let Ok(Value::Object(whole)) = serde_json::to_value(report) {
+        let whole = serde_json::to_string(report).unwrap_or_default();
+        if let Some(Value::Object(whole)) = json::parse(&whole) {
             let said = whole.into_iter();
             for (name, value) in
                 said.filter(|(name, _)| name == "content" || name == "protocolError")
@@ -126,11 +129,12 @@ fn execution(report: &Report) -> Execution {
         return Execution::unsuccessful(data);
     };
     let is_one_value = output.structured().is_some() || output.content().len() == 1;
-    let data = match output.json() {
-        Ok(json) if is_one_value && output.media().next().is_none() => Ok(json),
-        _ => serde_json::to_value(output.content()),
+    let text = match output.json::<Box<RawValue>>() {
+        Ok(json) if is_one_value && output.media().next().is_none() => Ok(json.get().to_owned()),
+        _ => serde_json::to_string(output.content()),
     };
-    Execution::successful(data.unwrap_or_else(|_| json!([{ "type": "unsupported" }])))
+    let data = text.ok().and_then(|text| json::parse(&text));
+    Execution::successful(data.unwrap_or_else(|| json!([{ "type": "unsupported" }])))
 }
 
 impl fmt::Debug for McpProvider {

@@ -7,7 +7,9 @@ use toolroute_model::json::Json;
 use super::{AppTool, Connection, Rejection};
 use crate::digest::digest;
 
-/// One tool of one account, as it was reviewed. It deserializes from a request that has these fields.
+/// Names one tool of one account as it was reviewed, so that a call is refused if either has changed.
+///
+/// It deserializes from a request that has these fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pin {
@@ -15,7 +17,7 @@ pub struct Pin {
     pub toolkit: String,
     /// The account.
     pub connection_id: String,
-    /// Which connecting of the account.
+    /// A number that rises each time that the account is connected again.
     pub connection_revision: i64,
     /// The tool's name at the provider.
     pub tool_slug: String,
@@ -43,7 +45,7 @@ pub struct Discovered {
 }
 
 impl Discovered {
-    /// With no `reviewed_at` yet.
+    /// Leaves `reviewed_at` empty, for `reviews::record` to set.
     pub(super) fn new(connection: &Connection, tool: AppTool) -> Self {
         let schema = tool.input_schema.to_string();
         let schema_digest = digest([Json::assume(&schema).canonical().as_bytes()]);

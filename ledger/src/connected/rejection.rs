@@ -5,12 +5,15 @@ use std::fmt;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
+use toolroute::__private::codes;
 use toolroute::Outcome;
 
 use super::Unavailable;
 use crate::Error;
 
-/// A refusal with no external change. As a response, it is marked rejected, and leaves the key usable.
+/// Says why a call of another app's tool was not sent. A handler can return it as its error.
+///
+/// Its response states that the call was rejected, so the operation key stays usable.
 #[derive(Clone, Debug)]
 pub struct Rejection {
     status: StatusCode,
@@ -44,20 +47,20 @@ impl Rejection {
         let message = "The arguments do not fit the tool's schema. Nothing was sent.";
         Self {
             violations,
-            ..Self::new(StatusCode::BAD_REQUEST, "invalid_arguments", message)
+            ..Self::new(StatusCode::BAD_REQUEST, codes::INVALID_ARGUMENTS, message)
         }
     }
 
     pub(super) fn not_configured() -> Self {
         let message = "The operator has configured no provider for this toolkit.";
         let status = StatusCode::UNPROCESSABLE_ENTITY;
-        Self::new(status, "provider_not_configured", message)
+        Self::new(status, codes::PROVIDER_NOT_CONFIGURED, message)
     }
 
     pub(super) fn disabled() -> Self {
         let message = "The operator has disabled this toolkit's provider.";
         let status = StatusCode::SERVICE_UNAVAILABLE;
-        Self::new(status, "provider_disabled", message)
+        Self::new(status, codes::PROVIDER_DISABLED, message)
     }
 }
 
@@ -73,7 +76,7 @@ impl From<Error> for Rejection {
         tracing::error!(%error, "a tool's review could not be read or recorded");
         let message = "The ledger could not be reached. Nothing was sent.";
         let status = StatusCode::SERVICE_UNAVAILABLE;
-        Self::new(status, "ledger_unavailable", message)
+        Self::new(status, codes::LEDGER_UNAVAILABLE, message)
     }
 }
 

@@ -70,13 +70,14 @@ pub(super) async fn description(
     let Ok(time) = pin.reviewed_at.parse::<jiff::Timestamp>() else {
         return Ok(None);
     };
-    let details: Option<String> = sqlx::query_scalar(
+    let database = ledger.database();
+    let query = sqlx::query_scalar(
         "SELECT details FROM toolroute_payloads WHERE operation_id = $1 AND entry = $2",
     )
     .bind(review_id(tenant, pin))
     .bind(time.as_millisecond())
-    .fetch_optional(ledger.database().reader())
-    .await?;
+    .fetch_optional(database.reader());
+    let details: Option<String> = database.limited(query).await?;
     let details = details.and_then(|json| serde_json::from_str::<serde_json::Value>(&json).ok());
     Ok(details.and_then(|details| details.get("description").cloned()))
 }
@@ -86,7 +87,7 @@ mod tests {
     use super::*;
     use crate::connected::{AppTool, Connection};
 
-    /// Were one to change, each pin that a client holds would go stale.
+    /// If one changed, each pin that a client holds would go stale.
     #[test]
     fn the_stored_formulas_stay_as_they_are() {
         let schema = serde_json::json!({ "type": "integer", "maximum": 1.0 });

@@ -1,14 +1,20 @@
 //! Decides what becomes of a call, and records that before anything runs.
 
+use std::time::Instant;
+
 use axum::body::Body;
 use axum::response::Response;
+use toolroute::__private::redacted;
 
-use super::answer::{self, Refusal};
-use super::{Intent, LedgerLayer};
+use super::describe::brief;
+use super::intent::Intent;
+use super::replay::replay;
+use super::settings::LedgerLayer;
 use crate::audit::{Approval, Handling};
+use crate::budget::MAX_SHOWN_BYTES;
 use crate::digest::fingerprint;
-use crate::reconcile::Found;
-use crate::scrub::MAX_SHOWN_BYTES;
+use crate::finding::Found;
+use crate::refusal::{Refusal, rejected};
 use crate::store::{Entry, Kind, Locked, buffer};
 use crate::{Attempt, Error, Inquiry, State};
 
@@ -43,7 +49,7 @@ impl LedgerLayer {
         let (id, number, state) = (operation.id.clone(), operation.attempts, operation.state);
         let mut entry = intent.entry();
         let mut refuse = |handling, refusal: Refusal| {
-            entry.code = Some(refusal.facts().2);
+            entry.code = Some(refusal.code().to_owned());
             (handling, Admission::Answer(refusal.response(Some(&id))))
         };
         let (handling, admission) = match operation.status() {
@@ -54,13 +60,12 @@ impl LedgerLayer {
                 (Handling::Ran, Admission::Run(attempt))
             }
             _ if operation.fingerprint != fingerprint => {
-                refuse(Handling::KeyReused, Refusal::KeyReused)
+                refuse(Handling::KeyReused, Refusal::KeyReused(state))
             }
             _ if state == State::Running => refuse(Handling::InProgress, Refusal::InProgress),
             None => refuse(Handling::Held, Refusal::Uncertain),
             Some(status) => {
-                let response =
-                    answer::replay(&id, state.outcome(), status, operation.response().await?);
+                let response = replay(&id, state.outcome(), status, operation.response().await?);
                 (Handling::Replayed, Admission::Answer(response))
             }
         };
@@ -68,8 +73,11 @@ impl LedgerLayer {
             entry.status = Some(response.status());
         }
         if !matches!(handling, Handling::Ran | Handling::KeyReused) {
-            // They are those of the attempt that ran.
-            entry.details.arguments = None;
+            // The arguments are the same as those of the attempt that ran.
+            (entry.details.arguments, entry.details.outside_catalog) = (None, false);
+        }
+        if handling != Handling::Ran {
+            entry.details = brief(entry.details);
         }
         entry.verdict = Some(handling.as_str());
         operation.append(Kind::Attempt, number, &entry).await?;
@@ -77,20 +85,23 @@ impl LedgerLayer {
         Ok(admission)
     }
 
-    /// Records a call that was turned away. It changes no state, and learns nothing of the key's operation.
+    /// Records a call that was turned away. It changes no state, and the caller learns nothing about the key's operation.
     pub(super) async fn refuse(&self, intent: &Intent, refusal: Response) -> Response {
+        if !self.refusal_limit.admits(&intent.caller, Instant::now()) {
+            return rejected(refusal);
+        }
         let (head, body) = refusal.into_parts();
         let (body, bytes) = buffer(body, MAX_SHOWN_BYTES)
             .await
             .unwrap_or((Body::empty(), None));
-        let code =
-            bytes.and_then(|bytes| answer::error_code(&intent.private.scrubber().body(&bytes)));
-        let entry = Entry {
+        let mut entry = Entry {
             verdict: Some(Handling::Refused.as_str()),
             status: Some(head.status),
-            code: code.as_deref(),
             ..intent.entry()
         };
+        entry.details = brief(entry.details);
+        let bytes = bytes.and_then(|bytes| redacted(intent.operation, bytes));
+        entry.set_code(bytes.and_then(|bytes| intent.private.scrubber().error_code(&bytes)));
         let recording = async {
             let mut operation = Locked::by_key(self.ledger.database(), &intent.as_new()).await?;
             operation.attempts += 1;
@@ -102,7 +113,7 @@ impl LedgerLayer {
         if let Err(error) = recording.await {
             tracing::error!(%error, "a refused call could not be recorded");
         }
-        answer::rejected(Response::from_parts(head, body))
+        rejected(Response::from_parts(head, body))
     }
 }
 

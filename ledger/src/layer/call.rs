@@ -9,7 +9,9 @@ use toolroute::Operation;
 
 use crate::Caller;
 
-/// A call of a keyed operation, before anything is replayed or run.
+/// The call that your `authorize` function judges, before anything is replayed or run.
+///
+/// See [`Ledger::layer`](crate::Ledger::layer).
 pub struct Call {
     operation: Operation,
     caller: Caller,

@@ -1,6 +1,7 @@
 //! Finds the operations that a routed request may be a call of.
 
 use axum::extract::{MatchedPath, NestedPath, Request};
+use axum::http::Method;
 use toolroute::__private::KeyProbe;
 use toolroute::{Idempotency, Invocation, Operation, Route};
 
@@ -14,7 +15,7 @@ pub(super) struct Routes {
 /// A route that has a keyed operation.
 pub(super) struct Matched {
     pub route: Route,
-    /// All that share it, by name, so that the catalog's order does not matter.
+    /// The operations on this route. They are sorted by name, so that the catalog's order does not matter.
     pub operations: Vec<Operation>,
 }
 
@@ -43,12 +44,17 @@ impl Routes {
     pub(super) fn find(&self, request: &Request) -> Option<Matched> {
         let extensions = request.extensions();
         let called = extensions.get::<Invocation>().map(Invocation::operation);
-        // A layer that was added twice must not meet its own lease.
+        // If the layer was added twice, the inner one must not take this call for a repeat of itself.
         if extensions.get::<Attempt>().is_some()
             || called.is_some_and(|called| key_header(called).is_none())
         {
             return None;
         }
+        // axum gives a HEAD to the handler of GET.
+        let method = match KeyProbe::method_of(request) {
+            &Method::HEAD => &Method::GET,
+            method => method,
+        };
         let whole = extensions.get::<MatchedPath>()?.as_str();
         // The router may be nested under a prefix that the catalog does not know.
         let prefix = extensions
@@ -58,7 +64,7 @@ impl Routes {
             .match_indices('/')
             .take_while(|(start, _)| *start <= prefix);
         starts.map(|(start, _)| &whole[start..]).find_map(|path| {
-            let is_taken = |route: &Route| route.matches(KeyProbe::method_of(request), path);
+            let is_taken = |route: &Route| route.matches(method, path);
             let route = self.keyed.iter().copied().find(is_taken)?;
             let sharing = self.all.iter().filter(|(route, _)| is_taken(route));
             let mut operations: Vec<_> = sharing.map(|(_, operation)| *operation).collect();

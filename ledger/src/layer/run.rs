@@ -5,18 +5,24 @@ use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::Request;
+use axum::http::Method;
 use axum::response::Response;
 use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tokio::sync::oneshot;
-use toolroute::__private::redacted;
-use toolroute::Outcome;
+use toolroute::__private::{Refusals, outcome_of, redacted};
+use toolroute::{Operation, Outcome, Sensitivity};
 use tracing::Instrument;
 
-use super::answer::{self, Refusal};
-use super::{Intent, LedgerLayer, Next};
+use super::intent::Intent;
+use super::settings::LedgerLayer;
 use crate::audit::Evidence;
+use crate::refusal::{Refusal, label};
 use crate::store::{Details, Entry, Kind, Locked, StoredResponse, buffer};
 use crate::{Attempt, Error, Ledger, State};
+
+/// The rest of the router, for one request.
+pub(super) type Next = Box<dyn FnOnce(Request) -> BoxFuture<'static, Response> + Send>;
 
 /// The waits before each try to record a result.
 const WAITS: [Duration; 3] = [
@@ -25,11 +31,11 @@ const WAITS: [Duration; 3] = [
     Duration::from_millis(250),
 ];
 
-/// A handler's response, read.
+/// A handler's response, with its body in memory.
 struct Ended {
     outcome: Outcome,
     response: Response,
-    /// `None` past the limit.
+    /// `None` if it cannot be stored for replays.
     body: Option<Bytes>,
 }
 
@@ -42,33 +48,33 @@ impl LedgerLayer {
         next: Next,
     ) -> Response {
         let id = attempt.operation_id();
-        // In a task of its own, so that a handler that blocks its thread keeps its lease.
+        // Renewal runs in a task of its own, so that a handler that blocks its thread keeps its lease.
         let (_running, ended) = oneshot::channel::<()>();
         tokio::spawn(renew(self.ledger.clone(), attempt.clone(), ended).in_current_span());
 
-        let handling = AssertUnwindSafe(self.handle(intent, request, next)).catch_unwind();
+        let handling = AssertUnwindSafe(self.handle(intent, attempt, request, next)).catch_unwind();
         let ended = handling.await.unwrap_or(Err("handler_panicked"));
 
         let scrubber = intent.private.scrubber();
         let attached = std::mem::take(&mut *attempt.attached());
         let evidence = |(label, json): (String, Vec<u8>)| Evidence {
-            label: scrubber.text(&label),
+            label: scrubber.statement(&label),
             content: scrubber.body(&json),
         };
         let mut entry = Entry {
             details: Details {
                 reference: attached
                     .reference
-                    .map(|reference| scrubber.text(&reference)),
+                    .map(|reference| scrubber.statement(&reference)),
                 evidence: attached.evidence.into_iter().map(evidence).collect(),
                 ..Details::default()
             },
             ..Entry::default()
         };
-        let (stored, code);
+        let stored;
         let (outcome, response) = match ended {
             Err(cause) => {
-                entry.code = Some(cause);
+                entry.code = Some(cause.to_owned());
                 (Outcome::Uncertain, Refusal::Interrupted.response(Some(id)))
             }
             Ok(Ended {
@@ -83,22 +89,19 @@ impl LedgerLayer {
                     .as_ref()
                     .filter(|body| !body.is_empty())
                     .map(|body| scrubber.body(body));
-                code = shown
-                    .as_ref()
-                    .filter(|_| outcome != Outcome::Completed)
-                    .and_then(answer::error_code);
+                let error = safe.as_ref().filter(|_| outcome != Outcome::Completed);
+                entry.set_code(error.and_then(|body| scrubber.error_code(body)));
                 stored = StoredResponse::new(
                     response.headers(),
                     if self.stores_redacted { body } else { safe },
                 );
                 entry.status = Some(response.status());
-                entry.code = code.as_deref();
                 // A refusal is never replayed, and may hold a URL at which to obtain authorization.
                 if outcome != Outcome::Rejected {
                     entry.details.response = shown;
                     entry.response = Some(&stored);
                 }
-                (outcome, answer::label(response, outcome, Some(id)))
+                (outcome, label(response, outcome, Some(id)))
             }
         };
         entry.verdict = Some(outcome.as_str());
@@ -114,7 +117,7 @@ impl LedgerLayer {
                 }
             }
         }
-        // What the ledger does not hold is not acknowledged. The lease now runs out.
+        // The caller must not be told a result that a repeat would not get. The lease now runs out.
         Refusal::Interrupted.response(Some(id))
     }
 
@@ -122,11 +125,13 @@ impl LedgerLayer {
     async fn handle(
         &self,
         intent: &Intent,
+        attempt: &Attempt,
         request: Request,
         next: Next,
     ) -> Result<Ended, &'static str> {
+        let is_head = request.method() == Method::HEAD;
         let response = next(request).await;
-        let outcome = answer::outcome_of(intent.operation, &response);
+        let outcome = self.outcome(intent.operation, attempt, &response);
         let (head, body) = response.into_parts();
         let (rest, body) = buffer(body, self.stored_bytes)
             .await
@@ -134,8 +139,21 @@ impl LedgerLayer {
         Ok(Ended {
             outcome,
             response: Response::from_parts(head, rest),
-            body,
+            // A handler may leave out the body for HEAD, and a later GET must not take that for the result.
+            body: body.filter(|body| !(is_head && body.is_empty())),
         })
+    }
+
+    /// A rejection frees the key, so a status alone earns it only if nothing suggests that the handler acted.
+    fn outcome(&self, operation: Operation, attempt: &Attempt, response: &Response) -> Outcome {
+        let is_trusted = response.extensions().get() == Some(&Outcome::Rejected)
+            || !self.requires_stated_rejection && attempt.attached().is_empty();
+        match outcome_of(operation, response, Refusals::Trusted) {
+            Outcome::Rejected if is_trusted => Outcome::Rejected,
+            Outcome::Rejected if operation.sensitivity() == Sensitivity::Read => Outcome::Failed,
+            Outcome::Rejected => Outcome::Uncertain,
+            outcome => outcome,
+        }
     }
 
     async fn record(

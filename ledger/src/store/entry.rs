@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::StoredResponse;
+use super::response::StoredResponse;
 use crate::audit::{Approval, Evidence};
 use crate::digest::is_identifier;
 use crate::words::words;
@@ -35,12 +35,20 @@ pub(crate) struct Entry<'a> {
     pub approval: Option<Approval>,
     pub verdict: Option<&'static str>,
     pub status: Option<StatusCode>,
-    pub code: Option<&'a str>,
+    pub code: Option<String>,
     pub details: Details,
     pub response: Option<&'a StoredResponse>,
 }
 
 impl Entry<'_> {
+    /// Puts an API's error code in the journal if it may stand there, and otherwise in the payload.
+    pub(crate) fn set_code(&mut self, code: Option<String>) {
+        match code.as_deref().is_some_and(is_identifier) {
+            true => self.code = code,
+            false => self.details.code = code,
+        }
+    }
+
     /// The provider's reference, if the journal may hold it.
     pub(super) fn reference(&self) -> Option<&str> {
         self.details
@@ -62,6 +70,11 @@ pub(crate) struct Details {
     pub authorization: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Value>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub outside_catalog: bool,
+    /// An error's code, if it has characters that the journal may not hold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub response: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]

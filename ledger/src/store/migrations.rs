@@ -1,6 +1,7 @@
 //! Creates and upgrades the ledger's tables.
 
-use super::{Database, Dialect};
+use super::database::Transaction;
+use super::dialect::Dialect;
 use crate::{Error, ErrorKind};
 
 /// The SQL for SQLite, and for PostgreSQL.
@@ -19,11 +20,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
     migration!("0002_actions.sql"),
 ];
 
-/// All in one transaction, which also keeps out another process that starts now.
-pub(super) async fn run(database: &Database) -> Result<(), Error> {
-    let mut transaction = database.begin().await?;
+/// Everything happens in one transaction, which also keeps out another process that starts now.
+pub(super) async fn run(mut transaction: Transaction, dialect: Dialect) -> Result<(), Error> {
     let create = "CREATE TABLE toolroute_migrations (version BIGINT PRIMARY KEY)";
-    let exists = match database.dialect {
+    let exists = match dialect {
         Dialect::Sqlite => "SELECT count(*) FROM sqlite_schema WHERE name = 'toolroute_migrations'",
         Dialect::Postgres => {
             // The number spells "toolrout".
@@ -54,7 +54,7 @@ pub(super) async fn run(database: &Database) -> Result<(), Error> {
     }
     for (version, &(sqlite, postgres)) in (1_i64..).zip(MIGRATIONS) {
         if version > current {
-            let sql = if database.dialect == Dialect::Sqlite {
+            let sql = if dialect == Dialect::Sqlite {
                 sqlite
             } else {
                 postgres

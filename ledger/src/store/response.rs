@@ -4,7 +4,9 @@ use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, header};
 use futures_util::{StreamExt, stream};
 
-/// What describes a body or names a result. Never a cookie.
+pub(crate) const DEFAULT_STORED_BYTES: usize = 1024 * 1024;
+
+/// The headers that describe a body or name a result. A cookie is never kept.
 const KEPT_HEADERS: [HeaderName; 7] = [
     header::CONTENT_TYPE,
     header::CONTENT_DISPOSITION,

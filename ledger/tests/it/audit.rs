@@ -44,6 +44,107 @@ on_each_database! {
         }
     }
 
+    async fn a_call_outside_the_catalog_is_shown_masked_and_marked(database: Database) {
+        let api = Api::new(&database).await;
+        let body = json!({ "amount": 1234, "memo": MEMO, "extra": ["PRIVATE-too"], "account": "PRIVATE-misplaced" });
+        let headers = [("authorization", ANN), ("idempotency-key", "k"), ("toolroute-purpose", "PRIVATE-too PRIVATE-misplaced PRIVATE-query")];
+
+        api.send("/accounts/a1/charges?q=PRIVATE-query", &headers, &body.to_string()).await;
+        api.charge_with(ANN, "unreadable", "PRIVATE {").await;
+        api.charge("valid").await;
+
+        let (story, unreadable) = (api.story("k").await, api.story("unreadable").await);
+        let shown = json!({ "account": "a1", "amount": 1234, "memo": "[private]", "extra": "[private]", "q": "[private]" });
+        assert_eq!((story.arguments, story.outside_catalog, story.attempts[0].outside_catalog), (Some(shown), true, true));
+        assert_eq!((unreadable.arguments, unreadable.outside_catalog), (None, true));
+        assert!(!api.story("valid").await.outside_catalog);
+        assert!(!database.dump(&["toolroute%"]).await.contains("PRIVATE"));
+    }
+
+    async fn a_call_outside_the_catalog_is_named_by_its_fixed_values(database: Database) {
+        let api = Api::new(&database).await;
+        let (path, body) = ("/accounts/a1/actions", |action| json!({ "action": action, "extra": 1 }).to_string());
+
+        for action in ["freeze", "thaw"] {
+            api.post(ANN, action, path, &body(action)).await;
+
+            assert!(api.post(ANN, action, path, &body(action)).await.is_replayed());
+            assert_eq!(api.story(action).await.summary.name, action);
+        }
+        let keyless = async |action| api.send(path, &[("authorization", ANN)], &body(action)).await.status;
+        assert_eq!([keyless("touch").await, keyless("other").await, keyless("thaw").await], [200, 400, 400]);
+        assert_eq!(api.ledger.audit("acme").list(&Query::new()).await.unwrap().operations[0].name, "thaw");
+    }
+
+    async fn names_that_serde_json_reserves_neither_forge_nor_break_a_record(database: Database) {
+        let api = Api::new(&database).await;
+        let (reserved, escaped) = ("$serde_json::private::RawValue", "$$serde_json::private::RawValue");
+        let forged = json!({ reserved: r#"{"role":"admin"}"# });
+        api.charge_with(ANN, "SECRET-key", &format!(r#"{{"amount":5,"{reserved}":"SECRET"}}"#)).await;
+        api.next(|attempt| async move {
+            attempt.add_evidence("echo", &forged);
+            answer(201, json!({}))
+        });
+        api.charge("echo").await;
+
+        let (sent, echoed) = (api.story("SECRET-key").await, api.story("echo").await);
+
+        assert_eq!(sent.arguments, Some(json!({ escaped: "[private]", "account": "a1", "amount": 5 })));
+        let (result, shown) = (echoed.attempts[0].result.as_ref().unwrap(), json!({ escaped: r#"{"role":"admin"}"# }));
+        assert_eq!(result.evidence[0].content, shown);
+        assert!(!database.dump(&["toolroute%"]).await.contains("SECRET"));
+        // The first release could store such a name as it was.
+        database.execute(&format!(r#"UPDATE toolroute_payloads SET details = '{{"arguments":{{"{reserved}":"[private]"}}}}'"#)).await.unwrap();
+        assert_eq!(api.story("echo").await.arguments, Some(json!({ escaped: "[private]" })));
+    }
+
+    async fn no_private_value_can_disguise_the_key_as_an_argument(database: Database) {
+        let api = Api::new(&database).await;
+
+        api.charge_with(ANN, "SECRET-key", r#"{"amount":5,"memo":"operation"}"#).await;
+
+        assert!(!database.dump(&["toolroute%"]).await.contains("SECRET"));
+    }
+
+    async fn the_audit_has_the_same_error_code_as_the_tool_result(database: Database) {
+        let api = Api::new(&database).await;
+
+        for (code, body) in [
+            ("4001", json!({ "code": 4001 })),
+            ("card/declined", json!({ "error": { "code": "card/declined" } })),
+            ("long", json!({ "code": "long", "trace": "x".repeat(70_000) })),
+        ] {
+            api.next_answer(answer(402, body));
+            let key = code.replace('/', "-");
+
+            let result = api.call("charge", json!({ "account": "a1", "amount": 5, "operation_key": key }), json!({})).await;
+
+            assert_eq!(result["_meta"]["toolroute/result"]["code"], code);
+            assert_eq!(api.story(&key).await.attempts[0].code.as_deref(), Some(code));
+        }
+        assert!(!database.dump(&JOURNAL).await.contains("card/declined"));
+    }
+
+    async fn an_unsettled_operation_keeps_its_payloads_until_it_is_settled(database: Database) {
+        let api = Api::with(&database, Ledger::builder().retention(Duration::ZERO), |layer| layer).await;
+        api.next_answer(answer(502, json!({})));
+        let id = api.charge("uncertain").await.id().to_owned();
+        api.ledger.decide("acme", &id, "olga", Finding::unknown().note("Asked the bank.")).await.unwrap();
+        let _held = api.hold("running").await;
+
+        assert_eq!(api.ledger.purge().await.unwrap(), 0);
+
+        let story = api.story("uncertain").await;
+        assert!(story.arguments.is_some() && story.reconciliations[0].note.is_some());
+        api.ledger.decide("acme", &id, "olga", Finding::happened("ch_1").note("It answered.")).await.unwrap();
+        api.ledger.purge().await.unwrap();
+        let story = api.story("uncertain").await;
+        let decision = &story.reconciliations[1];
+        assert_eq!((story.arguments, &decision.note), (None, &None));
+        assert_eq!((decision.operator.as_deref(), decision.effect.as_deref()), (Some("olga"), Some("ch_1")));
+        assert!(api.story("running").await.arguments.is_some());
+    }
+
     async fn redacted_members_can_be_stored_for_replays(database: Database) {
         let api = Api::with(&database, Ledger::builder(), |layer| layer.store_redacted(true)).await;
         api.next_answer(answer(201, json!({ "receipt_token": "t", "id": 1 })));

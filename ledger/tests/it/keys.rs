@@ -3,10 +3,11 @@
 use std::sync::atomic::Ordering::SeqCst;
 
 use axum::http::StatusCode;
+use axum::response::IntoResponse;
 use serde_json::json;
 use toolroute::Outcome;
 use toolroute_ledger::audit::{Handling, Query};
-use toolroute_ledger::{Ledger, State};
+use toolroute_ledger::{Attempt, Finding, Ledger, State};
 
 use crate::support::{ANN, Api, Database, answer, handlings};
 
@@ -166,6 +167,65 @@ on_each_database! {
         assert_eq!(statuses, [400, 401, 403, 429, 503, 201]);
         assert_eq!(story.attempts[0].code.as_deref(), Some("invalid_arguments"));
         assert_eq!(story.arguments, Some(json!({ "account": "a1", "amount": 6, "currency": "eur" })));
+    }
+
+    async fn a_refusal_after_the_provider_was_reached_keeps_the_key(database: Database) {
+        let api = Api::new(&database).await;
+        let attachments: [fn(&Attempt); 2] = [|attempt| attempt.set_reference("ch_1"), |attempt| attempt.add_evidence("reply", &1)];
+
+        for (index, attach) in attachments.into_iter().enumerate() {
+            for status in [401, 403, 429] {
+                let (key, runs) = (format!("{index}-{status}"), api.runs());
+                api.next(move |attempt| async move {
+                    attach(&attempt);
+                    answer(status, json!({}))
+                });
+                api.next_finding(Finding::unknown());
+
+                let (first, retry) = (api.charge(&key).await, api.charge(&key).await);
+
+                assert_eq!(first.headers["toolroute-outcome"], "uncertain");
+                assert_eq!((retry.status, retry.is_replayed(), api.runs()), (status, true, runs + 1));
+            }
+        }
+    }
+
+    async fn a_stated_rejection_frees_the_key_whatever_is_attached(database: Database) {
+        let api = Api::with(&database, Ledger::builder(), |layer| layer.require_stated_rejection(true)).await;
+        api.next(|attempt| async move {
+            attempt.set_reference("ch_1");
+            (StatusCode::TOO_MANY_REQUESTS, Outcome::Rejected, "later").into_response()
+        });
+
+        let statuses = [api.charge("k").await.status, api.charge("k").await.status];
+
+        assert_eq!((statuses, api.runs()), ([429, 201], 2));
+    }
+
+    async fn a_bare_refusal_can_be_set_to_keep_the_key(database: Database) {
+        let api = Api::with(&database, Ledger::builder(), |layer| layer.require_stated_rejection(true)).await;
+        api.next_answer(StatusCode::TOO_MANY_REQUESTS);
+        api.next_finding(Finding::unknown());
+
+        let statuses = [api.charge("k").await.status, api.charge("k").await.status];
+
+        assert_eq!((statuses, api.runs(), api.story("k").await.summary.state), ([429, 429], 1, State::Uncertain));
+    }
+
+    async fn a_reused_key_is_told_what_became_of_its_first_call(database: Database) {
+        let api = Api::new(&database).await;
+
+        for (status, state, advice) in [(201, "completed", "It took effect"), (502, "uncertain", "may have taken effect"), (402, "failed", "needs a new key")] {
+            api.next_answer(answer(status, json!({})));
+            let first = api.charge(state).await;
+
+            let changed = api.charge_with(ANN, state, r#"{"amount":6}"#).await;
+            let tool = api.call("charge", json!({ "account": "a1", "amount": 6, "operation_key": state }), json!({})).await;
+
+            assert_eq!((&changed.json["operation_id"], &changed.json["state"]), (&json!(first.id()), &json!(state)));
+            let text = tool["content"].to_string();
+            assert!(text.contains(first.id()) && text.contains(&format!("is {state}")) && text.contains(advice), "{text}");
+        }
     }
 
     async fn a_definite_failure_is_replayed(database: Database) {

@@ -4,9 +4,12 @@
 mod database;
 mod agent;
 mod audit;
+mod budget;
+mod head;
 mod keys;
 mod setup;
 mod support;
 mod uncertainty;
+mod waits;
 
 toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = support::Shop);

@@ -51,6 +51,23 @@ async fn a_missing_folder_is_named() {
     );
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn no_empty_database_takes_the_place_of_a_deleted_one() {
+    for query in ["", "?mode=rwc"] {
+        let database = Database::sqlite().await;
+        let ledger = Ledger::connect(&format!("{}{query}", database.url)).await;
+        let audit = ledger.unwrap().audit("acme");
+        let files = || std::fs::read_dir(database.folder.path()).unwrap();
+        files().for_each(|file| std::fs::remove_file(file.unwrap().path()).unwrap());
+
+        // The first read opens a new connection.
+        let error = audit.operation("op_1").await.unwrap_err();
+
+        assert_eq!((error.kind(), files().count()), (ErrorKind::Database, 0));
+    }
+}
+
 #[tokio::test]
 async fn a_ledger_in_memory_works_for_tests() {
     let api = Api::new(&Database {

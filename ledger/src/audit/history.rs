@@ -7,11 +7,10 @@ use super::list::{Selection, count, status, summary};
 use super::{
     Approval, AttemptRecord, Audit, OperationRecord, Reconciliation, ResultRecord, Timestamp,
 };
+use crate::budget::{MAX_PAGE_ATTEMPTS, MAX_PAGE_BYTES};
 use crate::digest::key_digest;
 use crate::store::{Details, Kind, Transaction};
-use crate::{Caller, Error, ErrorKind};
-
-const ATTEMPTS_IN_PAGE: u64 = 200;
+use crate::{Caller, Error, ErrorKind, json};
 
 impl Audit {
     /// The operation with this id, if it is the tenant's.
@@ -25,7 +24,7 @@ impl Audit {
         id: &str,
         attempt: u64,
     ) -> Result<Option<OperationRecord>, Error> {
-        self.story("o.id =", id, attempt).await
+        self.find("o.id =", id, attempt).await
     }
 
     /// The operation that has this key of this principal.
@@ -35,10 +34,10 @@ impl Audit {
         key: &str,
     ) -> Result<Option<OperationRecord>, Error> {
         let digest = key_digest(&Caller::new(&self.tenant, principal), key);
-        self.story("o.key_digest =", &digest, 1).await
+        self.find("o.key_digest =", &digest, 1).await
     }
 
-    async fn story(
+    async fn find(
         &self,
         comparison: &str,
         value: &str,
@@ -53,32 +52,56 @@ impl Audit {
             return Ok(None);
         };
         let first = first.clamp(1, summary.attempt_count + 1);
-        let end = first + ATTEMPTS_IN_PAGE;
+        let end = end_of_page(&mut snapshot, &summary.id, first).await?;
         let history = History::read(&mut snapshot, &summary.id, first..end).await?;
-        let leader = count(&row, "holder")?.max(1);
-        let leader = match history
+        // The record's own task and arguments come from this attempt, which may be on another page.
+        let main = count(&row, "holder")?.max(1);
+        let main = match history
             .attempts
             .iter()
-            .find(|attempt| attempt.number == leader)
+            .find(|attempt| attempt.number == main)
         {
             Some(attempt) => Some(attempt.clone()),
-            None => History::read(&mut snapshot, &summary.id, leader..leader + 1)
+            None => History::read(&mut snapshot, &summary.id, main..main + 1)
                 .await?
                 .attempts
                 .pop(),
         };
-        let leader = leader.ok_or_else(damaged)?;
+        let main = main.ok_or_else(damaged)?;
         Ok(Some(OperationRecord {
-            task: leader.task,
-            purpose: leader.purpose,
-            approval: leader.approval,
-            arguments: leader.arguments,
+            task: main.task,
+            purpose: main.purpose,
+            approval: main.approval,
+            arguments: main.arguments,
+            outside_catalog: main.outside_catalog,
             attempts: history.attempts,
             reconciliations: history.reconciliations,
             next_attempt: (end <= summary.attempt_count).then_some(end),
             summary,
         }))
     }
+}
+
+/// The number of the first attempt after the page that starts at `first`. A page has at least one.
+async fn end_of_page(snapshot: &mut Transaction, id: &str, first: u64) -> Result<u64, Error> {
+    let end = first + MAX_PAGE_ATTEMPTS;
+    let sizes: Vec<(i64, i64)> = sqlx::query_as(
+        "SELECT j.attempt, CAST(octet_length(p.details) AS BIGINT)
+         FROM toolroute_journal j
+         JOIN toolroute_payloads p ON p.operation_id = j.operation_id AND p.entry = j.entry
+         WHERE j.operation_id = $1 AND j.attempt >= $2 AND j.attempt < $3 ORDER BY j.attempt",
+    )
+    .bind(id)
+    .bind(first.cast_signed())
+    .bind(end.cast_signed())
+    .fetch_all(&mut **snapshot)
+    .await?;
+    let mut total = 0;
+    let too_much = sizes.iter().find(|(_, bytes)| {
+        total += bytes.unsigned_abs();
+        total > MAX_PAGE_BYTES
+    });
+    Ok(too_much.map_or(end, |(attempt, _)| attempt.unsigned_abs().max(first + 1)))
 }
 
 fn damaged() -> Error {
@@ -120,7 +143,9 @@ impl History {
     fn add(&mut self, row: &AnyRow) -> Result<(), Error> {
         let text = |column: &str| row.try_get::<Option<String>, _>(column);
         let details: Details = match text("details")? {
-            Some(json) => serde_json::from_str(&json).map_err(|_| damaged())?,
+            Some(stored) => (json::parse(&stored))
+                .and_then(|value| serde_json::from_value(value).ok())
+                .ok_or_else(damaged)?,
             None => Details::default(),
         };
         let (number, at) = (
@@ -129,6 +154,7 @@ impl History {
         );
         let verdict = text("verdict")?.unwrap_or_default();
         let reference = details.reference.or(text("reference")?);
+        let code = details.code.or(text("code")?);
         let kind = text("kind")?.unwrap_or_default().parse()?;
         match kind {
             Kind::Attempt => self.attempts.push(AttemptRecord {
@@ -143,9 +169,10 @@ impl History {
                     .map_or(Ok(Approval::NotRecorded), |word| word.parse())?,
                 stated_authorization: details.authorization,
                 arguments: details.arguments,
+                outside_catalog: details.outside_catalog,
                 handling: verdict.parse()?,
                 status: status(row)?,
-                code: text("code")?,
+                code,
                 lease_expired_at: None,
                 result: None,
             }),
@@ -157,7 +184,7 @@ impl History {
             }
             Kind::Result | Kind::LateResult => {
                 let attempt = self.attempts.last_mut().ok_or_else(damaged)?;
-                (attempt.status, attempt.code) = (status(row)?, text("code")?);
+                (attempt.status, attempt.code) = (status(row)?, code);
                 attempt.result = Some(ResultRecord {
                     at,
                     outcome: serde_json::from_value(verdict.into()).map_err(|_| damaged())?,

@@ -7,9 +7,13 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
-use super::{Database, Details, Entry, Kind, StoredResponse, Transaction, milliseconds};
+use super::database::{Database, Transaction, milliseconds, within};
+use super::entry::{Details, Entry, Kind};
+use super::queues::Turn;
+use super::response::StoredResponse;
 use crate::digest::{new_id, random};
 use crate::{Caller, Error, ErrorKind, State};
 
@@ -24,6 +28,8 @@ pub(crate) struct NewOperation<'a> {
 
 pub(crate) struct Locked {
     transaction: Transaction,
+    _turn: Turn,
+    max_wait: Duration,
     now: i64,
     pub id: String,
     pub tenant: String,
@@ -45,64 +51,60 @@ pub(crate) struct Locked {
 impl Locked {
     /// The key's operation, which is created if there is none.
     pub(crate) async fn by_key(database: &Database, new: &NewOperation<'_>) -> Result<Self, Error> {
-        let id = new_id("op")?;
-        let mut transaction = database.begin().await?;
-        sqlx::query(
-            "INSERT INTO toolroute_states (operation_id, key_digest, tenant, name, state, salt)
-             VALUES ($1, $2, $3, $4, 'rejected', $5) ON CONFLICT DO NOTHING",
-        )
-        .bind(&id)
-        .bind(new.key_digest)
-        .bind(&new.caller.tenant)
-        .bind(new.name)
-        .bind(random()?)
-        .execute(&mut *transaction)
-        .await?;
-        let mut locked = Self::find(database, transaction, "key_digest", new.key_digest).await?;
-        if locked.id == id {
+        let (id, salt) = (&new_id("op")?, &random()?);
+        let lock = |mut transaction: Transaction| async move {
             sqlx::query(
+                "INSERT INTO toolroute_states (operation_id, key_digest, tenant, name, state, salt)
+                 VALUES ($1, $2, $3, $4, 'rejected', $5) ON CONFLICT DO NOTHING",
+            )
+            .bind(id)
+            .bind(new.key_digest)
+            .bind(&new.caller.tenant)
+            .bind(new.name)
+            .bind(salt)
+            .execute(&mut *transaction)
+            .await?;
+            lock_row(database, transaction, "key_digest", new.key_digest).await
+        };
+        let (turn, held) = database.begin_on_row(new.key_digest, lock).await?;
+        let mut locked = Self::read(database, turn, held).await?;
+        if locked.id == *id {
+            let insert = sqlx::query(
                 "INSERT INTO toolroute_operations (id, tenant, principal, key_digest, task_digest, channel, created_at)
                  VALUES ($1, $2, $3, $4, $5, $6, $7)",
             )
-            .bind(&id)
+            .bind(id)
             .bind(&new.caller.tenant)
             .bind(&new.caller.principal)
             .bind(new.key_digest)
             .bind(new.task_digest)
             .bind(new.channel)
-            .bind(locked.now)
-            .execute(&mut *locked.transaction)
-            .await?;
+            .bind(locked.now);
+            (database.limited(insert.execute(&mut *locked.transaction))).await?;
         }
         Ok(locked)
     }
 
     pub(crate) async fn by_id(database: &Database, id: &str) -> Result<Self, Error> {
-        Self::find(database, database.begin().await?, "operation_id", id).await
+        let lock = |transaction| lock_row(database, transaction, "operation_id", id);
+        let (turn, held) = database.begin_on_row(id, lock).await?;
+        Self::read(database, turn, held).await
     }
 
-    async fn find(
+    /// Also records it if the operation's lease has expired.
+    async fn read(
         database: &Database,
-        mut transaction: Transaction,
-        column: &'static str,
-        value: &str,
+        turn: Turn,
+        (transaction, row): (Transaction, Option<AnyRow>),
     ) -> Result<Self, Error> {
-        let (now, for_update) = (database.dialect.now(), database.dialect.for_update());
-        let sql = format!(
-            "SELECT {now} AS now, operation_id, tenant, name, state, salt, fingerprint, holder, lease_until,
-                result_entry, status, reference, attempts, entries
-             FROM toolroute_states WHERE {column} = $1 {for_update}"
-        );
-        let row = sqlx::query(AssertSqlSafe(sql))
-            .bind(value)
-            .fetch_optional(&mut *transaction)
-            .await?;
         let row = row.ok_or(Error::new(
             ErrorKind::NotFound,
             "there is no such operation",
         ))?;
         let mut locked = Self {
             transaction,
+            _turn: turn,
+            max_wait: database.max_wait,
             now: row.try_get("now")?,
             id: row.try_get("operation_id")?,
             tenant: row.try_get("tenant")?,
@@ -133,6 +135,10 @@ impl Locked {
         attempt: i64,
         entry: &Entry<'_>,
     ) -> Result<(), Error> {
+        within(self.max_wait, self.insert(kind, attempt, entry)).await
+    }
+
+    async fn insert(&mut self, kind: Kind, attempt: i64, entry: &Entry<'_>) -> sqlx::Result<()> {
         self.entries += 1;
         sqlx::query(
             "INSERT INTO toolroute_journal (operation_id, attempt, entry, kind, recorded_at, name, channel, actor,
@@ -150,7 +156,7 @@ impl Locked {
         .bind(entry.approval.map(|approval| approval.as_str()))
         .bind(entry.verdict)
         .bind(entry.status.map(|status| i64::from(status.as_u16())))
-        .bind(entry.code)
+        .bind(entry.code.as_deref())
         .bind(entry.reference())
         .execute(&mut *self.transaction)
         .await?;
@@ -173,7 +179,7 @@ impl Locked {
         Ok(())
     }
 
-    /// Gives the operation to its latest attempt.
+    /// Marks the operation as running, with a lease for its latest attempt.
     pub(crate) fn start(&mut self, name: &str, fingerprint: String, lease: Duration) {
         self.state = State::Running;
         self.name = name.to_owned();
@@ -206,13 +212,13 @@ impl Locked {
 
     /// `None` once retention has deleted it.
     pub(crate) async fn response(&mut self) -> Result<Option<StoredResponse>, Error> {
-        let row: Option<(String, Option<Vec<u8>>)> = sqlx::query_as(
+        let query = sqlx::query_as(
             "SELECT headers, body FROM toolroute_payloads WHERE operation_id = $1 AND entry = $2",
         )
         .bind(&self.id)
         .bind(self.result_entry)
-        .fetch_optional(&mut *self.transaction)
-        .await?;
+        .fetch_optional(&mut *self.transaction);
+        let row: Option<(String, Option<Vec<u8>>)> = within(self.max_wait, query).await?;
         Ok(row.map(|(headers, body)| StoredResponse {
             headers,
             body: body.map(Into::into),
@@ -220,19 +226,19 @@ impl Locked {
     }
 
     pub(crate) async fn has_result_of(&mut self, attempt: i64) -> Result<bool, Error> {
-        let count: i64 = sqlx::query_scalar(
+        let query = sqlx::query_scalar(
             "SELECT count(*) FROM toolroute_journal
              WHERE operation_id = $1 AND attempt = $2 AND kind IN ('result', 'late_result')",
         )
         .bind(&self.id)
         .bind(attempt)
-        .fetch_one(&mut *self.transaction)
-        .await?;
+        .fetch_one(&mut *self.transaction);
+        let count: i64 = within(self.max_wait, query).await?;
         Ok(count > 0)
     }
 
     pub(crate) async fn commit(mut self) -> Result<(), Error> {
-        sqlx::query(
+        let update = sqlx::query(
             "UPDATE toolroute_states SET name = $2, state = $3, fingerprint = $4, holder = $5, lease_until = $6,
                 result_entry = $7, status = $8, reference = $9, attempts = $10, entries = $11
              WHERE operation_id = $1",
@@ -247,26 +253,49 @@ impl Locked {
         .bind(self.status)
         .bind(self.reference)
         .bind(self.attempts)
-        .bind(self.entries)
-        .execute(&mut *self.transaction)
-        .await?;
-        Ok(self.transaction.commit().await?)
+        .bind(self.entries);
+        let committing = async {
+            update.execute(&mut *self.transaction).await?;
+            self.transaction.commit().await
+        };
+        within(self.max_wait, committing).await
     }
+}
+
+async fn lock_row(
+    database: &Database,
+    mut transaction: Transaction,
+    column: &'static str,
+    value: &str,
+) -> sqlx::Result<(Transaction, Option<AnyRow>)> {
+    let select = format!(
+        "SELECT operation_id, tenant, name, state, salt, fingerprint, holder, lease_until,
+            result_entry, status, reference, attempts, entries
+         FROM toolroute_states WHERE {column} = $1"
+    );
+    let sql = database.dialect.lock_row(&select, database.server_limit());
+    let query = sqlx::query(AssertSqlSafe(sql)).bind(value);
+    let row = query.fetch_optional(&mut *transaction).await?;
+    Ok((transaction, row))
 }
 
 impl Database {
     /// Extends an attempt's lease, unless its expiry is already in the journal.
     pub(crate) async fn renew(&self, id: &str, attempt: i64, lease: Duration) -> Result<(), Error> {
-        let sql = format!(
+        let sql = &format!(
             "UPDATE toolroute_states SET lease_until = {} + $3
              WHERE operation_id = $1 AND holder = $2 AND state = 'running'",
             self.dialect.now()
         );
-        let query = sqlx::query(AssertSqlSafe(sql))
-            .bind(id)
-            .bind(attempt)
-            .bind(milliseconds(lease));
-        query.execute(self.writer()).await?;
-        Ok(())
+        let extend = |mut transaction: Transaction| async move {
+            sqlx::query(AssertSqlSafe(sql.as_str()))
+                .bind(id)
+                .bind(attempt)
+                .bind(milliseconds(lease))
+                .execute(&mut *transaction)
+                .await?;
+            transaction.commit().await
+        };
+        self.begin_on_row(id, extend).await.map(drop)
     }
 }

@@ -1,21 +1,20 @@
-//! The responses that the ledger makes, and how it reads a handler's.
+//! The answers that the ledger gives in the handler's place, and the headers that it adds to each answer.
 
-use axum::body::Body;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
-use toolroute::{Operation, Outcome, Sensitivity};
+use toolroute::__private::codes;
+use toolroute::Outcome;
 
-use crate::Error;
-use crate::digest::is_identifier;
-use crate::store::StoredResponse;
+use crate::{Error, State};
 
-/// An answer that is the ledger's own, and no result of the handler.
+/// An answer that comes from the ledger, and is no result of the handler.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Refusal {
     KeyRequired,
     KeyInvalid,
-    KeyReused,
+    /// With the state of the operation that has the key.
+    KeyReused(State),
     InProgress,
     Uncertain,
     Interrupted,
@@ -25,71 +24,88 @@ pub(crate) enum Refusal {
 }
 
 impl Refusal {
-    pub(super) fn facts(self) -> (StatusCode, Outcome, &'static str, &'static str) {
+    pub(crate) fn code(self) -> &'static str {
+        self.describe().2
+    }
+
+    /// The status, the outcome, the code and the message.
+    fn describe(self) -> (StatusCode, Outcome, &'static str, &'static str) {
         use Outcome::{Rejected, Uncertain};
         match self {
             Self::KeyRequired => (
                 StatusCode::BAD_REQUEST,
                 Rejected,
-                "operation_key_required",
+                codes::OPERATION_KEY_REQUIRED,
                 "This operation needs a key, usually in the header `Idempotency-Key`. Make a new one for each action, and send the same one with each retry.",
             ),
             Self::KeyInvalid => (
                 StatusCode::BAD_REQUEST,
                 Rejected,
-                "invalid_arguments",
+                codes::INVALID_ARGUMENTS,
                 "Send one operation key, of 1 to 255 ASCII characters.",
             ),
-            Self::KeyReused => (
+            Self::KeyReused(_) => (
                 StatusCode::UNPROCESSABLE_ENTITY,
                 Rejected,
-                "operation_key_reused",
+                codes::OPERATION_KEY_REUSED,
                 "This key was used for another operation or other arguments. This call did not run.",
             ),
             Self::InProgress => (
                 StatusCode::CONFLICT,
                 Uncertain,
-                "operation_in_progress",
+                codes::OPERATION_IN_PROGRESS,
                 "A call with this key is still running. Repeat this call later, with the same key.",
             ),
             Self::Uncertain => (
                 StatusCode::CONFLICT,
                 Uncertain,
-                "operation_uncertain",
+                codes::OPERATION_UNCERTAIN,
                 "An earlier call with this key may have taken effect, so it does not run again. A new key could repeat the effect.",
             ),
             Self::Interrupted => (
                 StatusCode::INTERNAL_SERVER_ERROR,
                 Uncertain,
-                "operation_uncertain",
+                codes::OPERATION_UNCERTAIN,
                 "The call may have taken effect. Repeat it with the same key to find out. A new key could repeat the effect.",
             ),
             Self::Unavailable => (
                 StatusCode::SERVICE_UNAVAILABLE,
                 Rejected,
-                "ledger_unavailable",
+                codes::LEDGER_UNAVAILABLE,
                 "The call could not be recorded, so it did not run. Repeat it later, with the same key.",
             ),
             Self::LayerMissing => (
                 StatusCode::INTERNAL_SERVER_ERROR,
                 Rejected,
-                "ledger_missing",
+                codes::LEDGER_MISSING,
                 "The handler takes an `Attempt`, and no ledger protects this call. It needs `idempotency: key` in the catalog, and `Ledger::layer` on its router.",
             ),
             Self::OtherPrincipal => (
                 StatusCode::INTERNAL_SERVER_ERROR,
                 Rejected,
-                "principal_mismatch",
+                codes::PRINCIPAL_MISMATCH,
                 "The agent's `identify` and the ledger layer's name different tenants or principals for this credential. They must agree.",
             ),
         }
     }
 
     pub(crate) fn response(self, operation_id: Option<&str>) -> Response {
-        let (status, outcome, code, message) = self.facts();
+        let (status, outcome, code, message) = self.describe();
         let mut body = json!({ "code": code, "message": message });
         if let Some(id) = operation_id {
             body["operation_id"] = id.into();
+        }
+        if let Self::KeyReused(state) = self {
+            // "Did not run" alone would invite a new key, though the first call may have acted.
+            let advice = match state {
+                State::Completed => "It took effect, and a new key would act again.",
+                State::Failed => "It failed, so a corrected call needs a new key.",
+                _ => {
+                    "It may have taken effect, and a new key could repeat the effect. To find out, repeat the first call unchanged."
+                }
+            };
+            body["state"] = state.as_str().into();
+            body["message"] = format!("{message} The key's operation is {state}. {advice}").into();
         }
         let mut response = with_json(status, &body);
         if matches!(self, Self::InProgress | Self::Unavailable) {
@@ -101,7 +117,7 @@ impl Refusal {
     }
 }
 
-fn with_json(status: StatusCode, body: &Value) -> Response {
+pub(crate) fn with_json(status: StatusCode, body: &Value) -> Response {
     (
         status,
         [(header::CONTENT_TYPE, "application/json")],
@@ -111,7 +127,7 @@ fn with_json(status: StatusCode, body: &Value) -> Response {
 }
 
 /// Tells a tool call and a REST client the same outcome.
-pub(super) fn label(
+pub(crate) fn label(
     mut response: Response,
     outcome: Outcome,
     operation_id: Option<&str>,
@@ -128,65 +144,11 @@ pub(super) fn label(
     response
 }
 
-pub(super) fn rejected(response: Response) -> Response {
+pub(crate) fn rejected(response: Response) -> Response {
     label(response, Outcome::Rejected, None)
 }
 
-pub(super) fn unavailable(error: &Error) -> Response {
+pub(crate) fn unavailable(error: &Error) -> Response {
     tracing::error!(%error, "a call could not be recorded, and did not run");
     Refusal::Unavailable.response(None)
-}
-
-/// `stored` is `None` once retention has deleted it.
-pub(super) fn replay(
-    id: &str,
-    outcome: Outcome,
-    status: StatusCode,
-    stored: Option<StoredResponse>,
-) -> Response {
-    let without_body = |code: &str, reason: &str| {
-        let message = format!(
-            "This key's operation is {outcome}, and does not run again. Its response {reason}."
-        );
-        with_json(
-            status,
-            &json!({ "code": code, "message": message, "outcome": outcome, "operation_id": id }),
-        )
-    };
-    let mut response = match stored.map(|stored| (stored.header_map(), stored.body)) {
-        Some((headers, Some(body))) => (status, headers, Body::from(body)).into_response(),
-        _ if matches!(status, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) => {
-            status.into_response()
-        }
-        Some(_) => without_body("response_not_stored", "was not stored"),
-        None => without_body("response_expired", "has expired"),
-    };
-    response
-        .headers_mut()
-        .insert("idempotent-replayed", HeaderValue::from_static("true"));
-    label(response, outcome, Some(id))
-}
-
-/// As a tool call would read it, but that a refusal to let the caller in has run nothing.
-pub(super) fn outcome_of(operation: Operation, response: &Response) -> Outcome {
-    let stated = response.extensions().get::<Outcome>().copied();
-    stated
-        .filter(|stated| *stated != Outcome::Completed)
-        .unwrap_or(match response.status().as_u16() {
-            200..=299 => Outcome::Completed,
-            401 | 403 | 429 => Outcome::Rejected,
-            _ if operation.sensitivity() == Sensitivity::Read => Outcome::Failed,
-            408 | 409 => Outcome::Uncertain,
-            400..=499 => Outcome::Failed,
-            _ => Outcome::Uncertain,
-        })
-}
-
-/// An error body's `/code` or `/error/code`, if the journal may hold it.
-pub(super) fn error_code(shown: &Value) -> Option<String> {
-    let code = shown
-        .get("code")
-        .or_else(|| shown.pointer("/error/code"))?
-        .as_str()?;
-    is_identifier(code).then(|| code.to_owned())
 }

@@ -1,0 +1,76 @@
+//! The configured providers, and the discovery of an account's tools.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Connection, Discovered, Provider, Rejection, reviews};
+use crate::Ledger;
+
+/// Discovers and checks the tools of customers' accounts at other apps.
+///
+/// It holds the providers that the operator configured, each under a toolkit's id.
+/// The [module](crate::connected) has an example.
+#[derive(Clone)]
+#[must_use]
+pub struct Apps {
+    pub(super) ledger: Ledger,
+    /// `None` for one that is disabled.
+    toolkits: Arc<BTreeMap<String, Option<Arc<dyn Provider>>>>,
+}
+
+impl Apps {
+    /// No providers yet. What is discovered is recorded in `ledger`.
+    pub fn new(ledger: Ledger) -> Self {
+        Self {
+            ledger,
+            toolkits: Arc::default(),
+        }
+    }
+
+    /// Serves the connections to `toolkit` with `provider`.
+    pub fn provider(mut self, toolkit: impl Into<String>, provider: impl Provider) -> Self {
+        Arc::make_mut(&mut self.toolkits).insert(toolkit.into(), Some(Arc::new(provider)));
+        self
+    }
+
+    /// Answers `provider_disabled` for each connection to `toolkit`.
+    pub fn disabled(mut self, toolkit: impl Into<String>) -> Self {
+        Arc::make_mut(&mut self.toolkits).insert(toolkit.into(), None);
+        self
+    }
+
+    /// Checks that accounts can be connected to `toolkit`.
+    ///
+    /// # Errors
+    ///
+    /// If it is not configured, or is disabled.
+    pub fn require(&self, toolkit: &str) -> Result<(), Rejection> {
+        self.find(toolkit).map(drop)
+    }
+
+    /// Asks the provider for the account's tools now, and records what it said of each.
+    ///
+    /// # Errors
+    ///
+    /// If the provider is disabled or gives no list.
+    pub async fn discover(&self, connection: &Connection) -> Result<Vec<Discovered>, Rejection> {
+        let tools = self.find(&connection.toolkit)?.tools(connection).await?;
+        let mut discovered: Vec<_> = (tools.into_iter())
+            .map(|tool| Discovered::new(connection, tool))
+            .collect();
+        reviews::record(&self.ledger, &connection.tenant, &mut discovered).await?;
+        Ok(discovered)
+    }
+
+    pub(super) fn find(&self, toolkit: &str) -> Result<&Arc<dyn Provider>, Rejection> {
+        let provider = (self.toolkits.get(toolkit)).ok_or_else(Rejection::not_configured)?;
+        provider.as_ref().ok_or_else(Rejection::disabled)
+    }
+}
+
+impl fmt::Debug for Apps {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (formatter.debug_set().entries(self.toolkits.keys())).finish()
+    }
+}

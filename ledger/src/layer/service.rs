@@ -1,0 +1,142 @@
+//! Takes each request on a keyed route through the ledger's steps.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use axum::Extension;
+use axum::body::Bytes;
+use axum::extract::{FromRequest, Request};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use toolroute::__private::KeyProbe;
+use toolroute::agent::Grant;
+use tower::{Layer, Service};
+use tracing::Instrument;
+
+use super::admit::Admission;
+use super::call::Call;
+use super::intent::Intent;
+use super::routes::Matched;
+use super::run::Next;
+use super::settings::LedgerLayer;
+use crate::refusal::{Refusal, rejected, unavailable};
+
+impl LedgerLayer {
+    async fn protect(self: Arc<Self>, matched: Matched, request: Request, next: Next) -> Response {
+        let (mut parts, body) = request.into_parts();
+        if let Some(probe) = parts.extensions.remove::<KeyProbe>() {
+            return Extension(probe).into_response();
+        }
+        let caller = match (self.identify)(parts.clone()).await {
+            Ok(caller) => caller,
+            Err(refusal) => return rejected(refusal),
+        };
+        // If the two named the caller differently, the action could never be linked to its operation.
+        let grant = parts.extensions.get::<Grant>();
+        if grant.is_some_and(|grant| *grant.principal() != caller.clone().into()) {
+            return Refusal::OtherPrincipal.response(None);
+        }
+        // axum's extractor finds `DefaultBodyLimit` in the extensions.
+        let body = match Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await {
+            Ok(body) => body,
+            Err(refusal) => return rejected(refusal.into_response()),
+        };
+        let intent = match Intent::read(&matched, caller, &mut parts, &body).await {
+            Ok(Some(intent)) => intent,
+            Ok(None) => return next(Request::from_parts(parts, body.into())).await,
+            Err(error) => return unavailable(&error),
+        };
+        // The rest runs in its own task, so that it goes on if the client leaves.
+        let call = self.ledger.0.calls.clone().read_owned().await;
+        let task = async move {
+            let _call = call;
+            self.serve(intent, parts, body, next).await
+        };
+        let ended = tokio::spawn(task.in_current_span()).await;
+        ended.unwrap_or_else(|_| Refusal::Interrupted.response(None))
+    }
+
+    async fn serve(&self, intent: Intent, mut parts: Parts, body: Bytes, next: Next) -> Response {
+        let call = Call::new(
+            intent.operation,
+            intent.caller.clone(),
+            parts.clone(),
+            body.clone(),
+        );
+        let refusal = match ((self.authorize)(call).await, intent.key_fault) {
+            (Err(refusal), _) => Some(refusal),
+            (Ok(()), Some(Refusal::KeyRequired)) if self.admits_keyless => None,
+            (Ok(()), fault) => fault.map(|fault| fault.response(None)),
+        };
+        if let Some(refusal) = refusal {
+            return self.refuse(&intent, refusal).await;
+        }
+        match self.admit(&intent).await {
+            Ok(Admission::Answer(response)) => response,
+            Ok(Admission::Run(attempt)) => {
+                parts.extensions.insert(attempt.clone());
+                self.run(
+                    &intent,
+                    &attempt,
+                    Request::from_parts(parts, body.into()),
+                    next,
+                )
+                .await
+            }
+            Err(error) => unavailable(&error),
+        }
+    }
+}
+
+impl<S> Layer<S> for LedgerLayer {
+    type Service = LedgerService<S>;
+
+    fn layer(&self, inner: S) -> LedgerService<S> {
+        LedgerService {
+            layer: Arc::new(self.clone()),
+            inner,
+        }
+    }
+}
+
+/// The service that [`LedgerLayer`] wraps around each route. You need not name it.
+#[derive(Clone, Debug)]
+pub struct LedgerService<S> {
+    layer: Arc<LedgerLayer>,
+    inner: S,
+}
+
+impl<S> Service<Request> for LedgerService<S>
+where
+    S: Service<Request, Response = Response, Error = Infallible> + Clone + Send + 'static,
+    S::Future: Send,
+{
+    type Response = Response;
+    type Error = Infallible;
+    // An unkeyed route's future is boxed too, so that this public type names no other crate's `Either`.
+    type Future = BoxFuture<'static, Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        self.inner.poll_ready(context)
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let Some(matched) = self.layer.routes.find(&request) else {
+            return self.inner.call(request).boxed();
+        };
+        // Only the service that was polled is ready, so this call takes it and leaves the clone.
+        let fresh = self.inner.clone();
+        let mut ready = std::mem::replace(&mut self.inner, fresh);
+        let next: Next = Box::new(move |request| {
+            Box::pin(async move {
+                let Ok(response) = ready.call(request).await;
+                response
+            })
+        });
+        let layer = self.layer.clone();
+        layer.protect(matched, request, next).map(Ok).boxed()
+    }
+}

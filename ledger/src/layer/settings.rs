@@ -1,0 +1,142 @@
+//! Makes the layer, and sets it up.
+
+use std::fmt;
+use std::sync::Arc;
+
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
+use toolroute::Operation;
+
+use super::call::Call;
+use super::refusal_limit::RefusalLimit;
+use super::routes::Routes;
+use crate::store::DEFAULT_STORED_BYTES;
+use crate::{Caller, Ledger};
+
+type Check<In, Out> = Arc<dyn Fn(In) -> BoxFuture<'static, Result<Out, Response>> + Send + Sync>;
+
+/// A tower layer that makes each key on a router's keyed routes act at most once. It comes from [`Ledger::layer`].
+#[derive(Clone)]
+#[must_use]
+pub struct LedgerLayer {
+    pub(super) ledger: Ledger,
+    pub(super) routes: Arc<Routes>,
+    pub(super) identify: Check<Parts, Caller>,
+    pub(super) authorize: Check<Call, ()>,
+    pub(super) admits_keyless: bool,
+    pub(super) requires_stated_rejection: bool,
+    pub(super) stores_redacted: bool,
+    pub(super) stored_bytes: usize,
+    pub(super) refusal_limit: Arc<RefusalLimit>,
+}
+
+impl Ledger {
+    /// A layer for each of `operations` that has `idempotency: key` with the key in a header.
+    /// Other requests pass through untouched.
+    ///
+    /// - `identify` says who calls. What it refuses is not recorded, since it belongs to no tenant.
+    /// - `authorize` must make the permission check that the handler makes. It
+    ///   runs before any replay, conflict or reconciliation, and what it refuses
+    ///   is recorded as rejected. Leave out what the first call uses up, such as a quota.
+    ///
+    /// Add it with `Router::layer`, inside authentication and any `DefaultBodyLimit`,
+    /// on the router that `catalog::tools` is given. See the [crate's example](crate).
+    pub fn layer<I, Identified, Unknown, A, Authorized, Forbidden>(
+        &self,
+        operations: &[Operation],
+        identify: I,
+        authorize: A,
+    ) -> LedgerLayer
+    where
+        I: Fn(Parts) -> Identified + Send + Sync + 'static,
+        Identified: Future<Output = Result<Caller, Unknown>> + Send + 'static,
+        Unknown: IntoResponse + 'static,
+        A: Fn(Call) -> Authorized + Send + Sync + 'static,
+        Authorized: Future<Output = Result<(), Forbidden>> + Send + 'static,
+        Forbidden: IntoResponse + 'static,
+    {
+        self.mark_serving();
+        LedgerLayer {
+            ledger: self.clone(),
+            routes: Arc::new(Routes::new(operations)),
+            identify: Arc::new(move |parts| {
+                identify(parts).map_err(Unknown::into_response).boxed()
+            }),
+            authorize: Arc::new(move |call| {
+                authorize(call).map_err(Forbidden::into_response).boxed()
+            }),
+            admits_keyless: false,
+            requires_stated_rejection: false,
+            stores_redacted: false,
+            stored_bytes: DEFAULT_STORED_BYTES,
+            refusal_limit: Arc::new(RefusalLimit::new(1000)),
+        }
+    }
+}
+
+impl LedgerLayer {
+    /// Runs a request that has no key, in place of answering 400: for an existing API's clients.
+    ///
+    /// Each such request is an operation of its own. It is audited, and a repeat acts again.
+    pub fn admit_keyless(self, admits_keyless: bool) -> Self {
+        Self {
+            admits_keyless,
+            ..self
+        }
+    }
+
+    /// Frees a key only when the handler's response states [`Outcome::Rejected`](toolroute::Outcome::Rejected).
+    /// This is recommended.
+    ///
+    /// By default a bare 401, 403 or 429 frees the key too, unless the handler attached a reference
+    /// or evidence to its [`Attempt`](crate::Attempt). That is wrong for a handler that acts and then
+    /// relays a provider's 429. With this setting, such an answer makes the operation uncertain.
+    /// What `identify` or `authorize` refuses leaves the key usable in either case.
+    pub fn require_stated_rejection(self, requires_stated_rejection: bool) -> Self {
+        Self {
+            requires_stated_rejection,
+            ..self
+        }
+    }
+
+    /// Stores the members that the catalog's `redact` names, so that a REST replay has them.
+    ///
+    /// They are often secrets, so by default they are not stored. The audit never shows them.
+    pub fn store_redacted(self, stores_redacted: bool) -> Self {
+        Self {
+            stores_redacted,
+            ..self
+        }
+    }
+
+    /// The largest response body that is stored: 1 MiB by default.
+    ///
+    /// A larger one reaches the first caller whole. Repeats get its status, and `response_not_stored`.
+    pub fn max_stored_bytes(self, stored_bytes: usize) -> Self {
+        Self {
+            stored_bytes,
+            ..self
+        }
+    }
+
+    /// How many refused calls of one credential this process records in an hour: 1,000 by default.
+    ///
+    /// The journal only grows, and a caller needs no permission to be refused. Past the
+    /// limit a call is refused as before, and a warning is logged in place of its record.
+    pub fn max_recorded_refusals(self, per_hour: u32) -> Self {
+        Self {
+            refusal_limit: Arc::new(RefusalLimit::new(per_hour)),
+            ..self
+        }
+    }
+}
+
+impl fmt::Debug for LedgerLayer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("LedgerLayer")
+            .finish_non_exhaustive()
+    }
+}
