@@ -7,7 +7,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Error, Ident, LitStr, Result, Token, Type, Visibility};
 
 const USAGE: &str = "write `catalog!(pub mod catalog = \"NAME\", state = AppState)`, with the catalog's `name`, \
-                     or `catalog!(pub mod catalog, file = \"PATH\", state = AppState)`";
+                     or `catalog!(pub mod catalog, file = \"PATH\", state = AppState)`; either may end in `authenticate = \"GET /me\"`";
 
 pub struct Catalog {
     attributes: Vec<Attribute>,
@@ -15,6 +15,8 @@ pub struct Catalog {
     module: Ident,
     source: Source,
     state: Option<Type>,
+    /// The path in `authenticate = "GET PATH"`.
+    authenticate: Option<LitStr>,
 }
 
 enum Source {
@@ -29,7 +31,7 @@ impl Parse for Catalog {
         let visibility = input.parse()?;
         input.parse::<Token![mod]>().map_err(usage)?;
         let module: Ident = input.parse().map_err(usage)?;
-        let (mut source, mut state) = (None, None);
+        let (mut source, mut state, mut authenticate) = (None, None, None);
         let mut is_separated = input.parse::<Option<Token![=]>>()?.is_some();
         if is_separated && !input.peek(Ident) {
             source = Some(Source::Built(input.parse().map_err(usage)?));
@@ -46,18 +48,39 @@ impl Parse for Catalog {
             match key.to_string().as_str() {
                 "file" if source.is_none() => source = Some(Source::File(input.parse()?)),
                 "state" if state.is_none() => state = Some(input.parse()?),
+                "authenticate" if authenticate.is_none() => {
+                    authenticate = Some(authenticating_path(&input.parse()?)?)
+                }
                 _ => return Err(usage(Error::new(key.span(), format!("unexpected `{key}`")))),
             }
         }
         let source =
             source.ok_or_else(|| usage(Error::new(module.span(), "no catalog is named")))?;
+        if let (Some(route), None) = (&authenticate, &state) {
+            let message = "`authenticate` needs `state = …` too; write `state = ()` for a router without state";
+            return Err(Error::new(route.span(), message));
+        }
         Ok(Self {
+            authenticate,
             attributes,
             visibility,
             module,
             source,
             state,
         })
+    }
+}
+
+/// The path of `"GET /me"`.
+fn authenticating_path(route: &LitStr) -> Result<LitStr> {
+    match route.value().trim().strip_prefix("GET ").map(str::trim) {
+        Some(path) if path.starts_with('/') && !path.contains(['{', '?', '#', ' ']) => {
+            Ok(LitStr::new(path, route.span()))
+        }
+        _ => Err(Error::new(
+            route.span(),
+            "`authenticate` takes a GET route without parameters or a query, as in `authenticate = \"GET /me\"`",
+        )),
     }
 }
 
@@ -97,6 +120,17 @@ impl Catalog {
                 impl ::toolroute::__private::v1::ServedWith<super::#alias> for Scope {}
             }
         });
+        let authentication = self.authenticate.as_ref().map(|path| {
+            let only_scope = quote::quote_spanned!(path.span()=> Scope::Any);
+            quote! {
+                impl ::toolroute::__private::v1::Authenticates<super::#alias> for Scope {
+                    fn authentication(_: super::#alias) -> ::toolroute::__private::v1::Authentication {
+                        use ::toolroute::__private::v1::WithoutVariantAny as _;
+                        ::toolroute::__private::v1::Authentication::by_route(#path, #only_scope)
+                    }
+                }
+            }
+        });
         quote! {
             #outer
 
@@ -109,6 +143,7 @@ impl Catalog {
             #visibility mod #module {
                 ::core::include!(#path);
                 #serving
+                #authentication
             }
         }
     }

@@ -229,6 +229,9 @@ impl Route {
 
     /// Whether a router's path has this route's shape.
     pub fn is_mounted_as(&self, path: &str) -> bool {
+        if path == self.path() {
+            return true;
+        }
         let mut parts = path.split('/').skip(1);
         self.segments.iter().all(|segment| {
             parts.next().is_some_and(|part| match part.split_once('{') {

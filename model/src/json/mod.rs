@@ -6,12 +6,14 @@
 mod canonical;
 mod literal;
 mod outline;
+mod parse;
 mod scan;
 mod view;
 mod write;
 
 pub use literal::Literal;
 pub use outline::{Children, Outline};
+pub use parse::{Malformed, Parser};
 pub(crate) use scan::has_escape;
 pub use scan::nests_deeper_than;
 pub use view::{Json, JsonType};

@@ -4,17 +4,30 @@
 
 #[inline]
 pub(crate) fn has_escape(text: &str) -> bool {
-    find(text.as_bytes(), b'\\', b'\\').is_some()
+    text.as_bytes().contains(&b'\\')
 }
 
-/// The first of two bytes. Most keys and values end before a vectorised search would pay.
-#[inline]
-fn find(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
-    let (near, far) = bytes.split_at(bytes.len().min(16));
-    match near.iter().position(|&byte| byte == one || byte == other) {
-        None if !far.is_empty() => Some(near.len() + memchr::memchr2(one, other, far)?),
-        found => found,
+/// How many bytes come before the first quote, backslash or control character.
+///
+/// It looks at eight bytes at a time. Most keys and values end before a vectorised search would pay.
+#[inline(always)]
+pub(super) fn plain_length(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    // Sets the top bit of the first byte that is below `bound`, and of no byte before it.
+    let first_below =
+        |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
+    let first_equal = |word: u64, byte: u8| first_below(word ^ (ONES * u64::from(byte)), 1);
+    let mut rest = bytes;
+    while let Some((word, after)) = rest.split_first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        let found = first_equal(word, b'"') | first_equal(word, b'\\') | first_below(word, b' ');
+        if found != 0 {
+            return bytes.len() - rest.len() + found.trailing_zeros() as usize / 8;
+        }
+        rest = after;
     }
+    let is_plain = |byte: &&u8| !matches!(byte, b'"' | b'\\' | ..b' ');
+    bytes.len() - rest.len() + rest.iter().take_while(is_plain).count()
 }
 
 /// The offset after the string that opens at `start`.
@@ -22,8 +35,8 @@ fn find(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
 pub(super) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut offset = start + 1;
     loop {
-        offset += find(bytes.get(offset..)?, b'"', b'\\')?;
-        if bytes[offset] == b'"' {
+        offset += plain_length(bytes.get(offset..)?);
+        if *bytes.get(offset)? == b'"' {
             return Some(offset + 1);
         }
         offset += 2;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use super::scan::{has_escape, string_end, take_value, word_end};
@@ -45,11 +46,12 @@ impl<'a> Json<'a> {
     pub const EMPTY_OBJECT: Self = Self("{}");
 
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str::<&RawValue>(text).map(Self::from)
+        // A `RawValue` would refuse an object whose first key is serde_json's private one.
+        serde_json::from_str::<IgnoredAny>(text).map(|_| Self(text.trim_ascii()))
     }
 
     pub fn parse_bytes(bytes: &'a [u8]) -> serde_json::Result<Self> {
-        serde_json::from_slice::<&RawValue>(bytes).map(Self::from)
+        Self::parse(std::str::from_utf8(bytes).map_err(serde::de::Error::custom)?)
     }
 
     /// For text that this workspace wrote. Malformed text reads as cut short.
@@ -90,6 +92,16 @@ impl<'a> Json<'a> {
         } else {
             Some(Cow::Borrowed(inner))
         }
+    }
+
+    /// Whether this is the string `text`, which needs no escaping.
+    #[inline]
+    pub fn is_text(self, text: &str) -> bool {
+        let inner = self
+            .0
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'));
+        inner == Some(text) || self.as_str().is_some_and(|decoded| decoded == text)
     }
 
     pub fn as_number(self) -> Option<Number> {

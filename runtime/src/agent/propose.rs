@@ -9,7 +9,6 @@ use super::reply::result_of;
 use super::resume::Block;
 use super::{Action, ActionState, Books, EventKind, Proposal, Reply, Session};
 use crate::call::ToolResult;
-use crate::generated::catalog::Target;
 use crate::{CallContext, Idempotency, Operation};
 
 /// As for MCP.
@@ -91,7 +90,7 @@ impl Session {
     /// The operation of this name, if this scope may call it.
     pub(super) fn callable(&self, name: &str) -> Option<Operation> {
         let (operation, target) = self.tools.find(name, &*self.identity.caller)?;
-        matches!(target, Target::Route(_)).then_some(operation)
+        target.is_ok().then_some(operation)
     }
 
     /// Checks all that can be checked without the API, so that no one is asked to approve a faulty call.

@@ -87,10 +87,7 @@ pub(super) fn result_of(answer: Answer) -> ToolResult {
 
 /// Goes by way of the wire form, so that the one decoder reads every channel.
 pub(super) fn report(result: &ToolResult, after_uncertain: bool) -> Report {
-    let mut body = Vec::with_capacity(result.size_hint());
-    body.extend_from_slice(br#"{"jsonrpc":"2.0","id":0,"result":{"#);
-    result.write_members("", &mut body);
-    body.extend_from_slice(b"}}");
+    let body = crate::protocol::response::tool_result_json(result);
     report::decode(
         Sent::write(0).after_uncertain(after_uncertain),
         report::Answer::http(StatusCode::OK, &body),

@@ -1,15 +1,12 @@
-//! How a call ended, and its form as an MCP tool result.
-
-use std::io::Write;
+//! How a call ended, in terms that belong to no channel.
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use toolroute_model::json::quote;
 use toolroute_model::validate::Violation;
 
-use super::escape::{room_for, write_string};
-use crate::wire::input::{INVALID_ARGUMENTS, violations_body};
+use crate::codes::{self, INVALID_ARGUMENTS};
+use crate::wire::input::violations_body;
 use crate::{Operation, Outcome};
 
 pub(crate) enum Answer {
@@ -28,6 +25,16 @@ impl Answer {
         }
     }
 
+    /// Whether a caller who is not authenticated may see this. Our own refusals would tell a
+    /// stranger which tools exist, and so would a 403 from an API that turns strangers away with one.
+    pub(crate) fn is_safe_for_strangers(&self) -> bool {
+        match self.status() {
+            Some(StatusCode::FORBIDDEN) => self.outcome() == Outcome::Uncertain,
+            Some(_) => true,
+            None => self.outcome() != Outcome::Rejected,
+        }
+    }
+
     /// The status of the REST response, if there was one.
     pub(crate) fn status(&self) -> Option<StatusCode> {
         match self {
@@ -38,6 +45,7 @@ impl Answer {
     }
 }
 
+#[derive(Clone)]
 pub(crate) struct ToolResult {
     pub(crate) outcome: Outcome,
     pub(crate) content: Content,
@@ -49,11 +57,13 @@ pub(crate) struct ToolResult {
     pub(crate) replayed: bool,
 }
 
+#[derive(Clone)]
 pub(crate) enum Content {
     Text(String),
     Media(Box<Media>),
 }
 
+#[derive(Clone)]
 pub(crate) struct Media {
     pub(crate) media_type: String,
     pub(crate) bytes: Vec<u8>,
@@ -63,14 +73,22 @@ pub(crate) struct Media {
 }
 
 impl Content {
-    /// `{"code":…,"message":…}`, for an error that has no body of the API's.
     pub(crate) fn problem(code: &str, message: &str) -> Self {
-        Self::Text(format!(
-            r#"{{"code":{},"message":{}}}"#,
-            quote(code),
-            quote(message)
-        ))
+        Self::Text(problem_body(code, message))
     }
+
+    /// In bytes.
+    pub(crate) fn size(&self) -> usize {
+        match self {
+            Self::Text(text) => text.len(),
+            Self::Media(media) => media.bytes.len() + media.metadata.len(),
+        }
+    }
+}
+
+/// `{"code":…,"message":…}`, for an error that has no body of the API's.
+pub(super) fn problem_body(code: &str, message: &str) -> String {
+    format!(r#"{{"code":{},"message":{}}}"#, quote(code), quote(message))
 }
 
 impl ToolResult {
@@ -93,12 +111,12 @@ impl ToolResult {
         }
     }
 
-    pub(crate) fn overloaded() -> Self {
+    pub(crate) fn overloaded(cause: &str) -> Self {
         Self {
             retry_after: Some(1),
             ..Self::rejected(
-                "overloaded",
-                "The server is running too many calls. Nothing ran; try again shortly.",
+                codes::OVERLOADED,
+                &format!("{cause} Nothing ran; try again shortly."),
             )
         }
     }
@@ -112,7 +130,7 @@ impl ToolResult {
         };
         Self {
             outcome,
-            ..Self::rejected("operation_failed", &format!("{cause}{consequence}"))
+            ..Self::rejected(codes::OPERATION_FAILED, &format!("{cause}{consequence}"))
         }
     }
 
@@ -129,11 +147,11 @@ impl ToolResult {
     pub(crate) fn refused(status: StatusCode) -> Self {
         let (code, message) = match status {
             StatusCode::UNAUTHORIZED => (
-                "unauthorized",
+                codes::UNAUTHORIZED,
                 "The API refused this credential. Nothing ran.",
             ),
             StatusCode::FORBIDDEN => (
-                "missing_permission",
+                codes::MISSING_PERMISSION,
                 "This credential may not do that. Nothing ran.",
             ),
             _ => (
@@ -150,122 +168,4 @@ impl ToolResult {
     pub(crate) fn is_error(&self) -> bool {
         self.outcome != Outcome::Completed
     }
-
-    /// About how many bytes [`Self::write_members`] needs.
-    pub(crate) fn size_hint(&self) -> usize {
-        match &self.content {
-            Content::Text(text) => 256 + room_for(text),
-            Content::Media(media) => 512 + media.bytes.len() / 3 * 4 + 6 * media.metadata.len(),
-        }
-    }
-
-    /// Takes a text of more than `bytes` out, and leaves an empty one.
-    pub(crate) fn take_text_over(&mut self, bytes: usize) -> Option<String> {
-        match &mut self.content {
-            Content::Text(text) if text.len() > bytes => Some(std::mem::take(text)),
-            _ => None,
-        }
-    }
-
-    /// Writes `"content":…,"isError":…,"_meta":{…}`. `more_meta` is members with a leading comma.
-    /// Returns the offset of the text's closing quote.
-    pub(crate) fn write_members(&self, more_meta: &str, out: &mut Vec<u8>) -> usize {
-        out.extend_from_slice(br#""content":["#);
-        let text = match &self.content {
-            Content::Text(text) => text,
-            Content::Media(media) => {
-                media.write_item(out);
-                &media.metadata
-            }
-        };
-        out.extend_from_slice(br#"{"type":"text","text":"#);
-        write_string(text, out);
-        let text_end = out.len() - 1;
-        let flag = if self.is_error() { "true" } else { "false" };
-        push(
-            out,
-            [
-                r#"}],"isError":"#,
-                flag,
-                r#","_meta":{"toolroute/result":{"outcome":""#,
-                self.outcome.as_str(),
-                "\"",
-            ],
-        );
-        if let Some(status) = self.status {
-            push(out, [r#","status":"#, status.as_str()]);
-        }
-        for (member, text) in [
-            (r#","code":"#, &self.code),
-            (r#","requestId":"#, &self.request_id),
-        ] {
-            if let Some(text) = text {
-                push(out, [member]);
-                write_string(text, out);
-            }
-        }
-        if let Some(seconds) = self.retry_after {
-            // Writing to a `Vec` cannot fail.
-            let _ = write!(out, r#","retryAfter":{seconds}"#);
-        }
-        push(
-            out,
-            [
-                if self.replayed {
-                    r#","replayed":true}"#
-                } else {
-                    "}"
-                },
-                more_meta,
-                "}",
-            ],
-        );
-        text_end
-    }
-}
-
-impl Media {
-    fn write_item(&self, out: &mut Vec<u8>) {
-        let media_type = quote(&self.media_type);
-        let end = match self.media_type.split('/').next() {
-            Some(kind @ ("image" | "audio")) => {
-                push(
-                    out,
-                    [
-                        r#"{"type":""#,
-                        kind,
-                        r#"","mimeType":"#,
-                        &media_type,
-                        r#","data":""#,
-                    ],
-                );
-                r#""},"#
-            }
-            _ => {
-                let name = self.operation.name();
-                push(
-                    out,
-                    [
-                        r#"{"type":"resource","resource":{"uri":"toolroute://result/"#,
-                        name,
-                        r#"","mimeType":"#,
-                        &media_type,
-                        r#","blob":""#,
-                    ],
-                );
-                r#""}},"#
-            }
-        };
-        // Whole groups of three bytes, so that no padding falls in the middle.
-        for chunk in self.bytes.chunks(3 * 4096) {
-            push(out, [&BASE64_STANDARD.encode(chunk)]);
-        }
-        push(out, [end]);
-    }
-}
-
-pub(crate) fn push<const N: usize>(out: &mut Vec<u8>, pieces: [&str; N]) {
-    pieces
-        .iter()
-        .for_each(|piece| out.extend_from_slice(piece.as_bytes()));
 }

@@ -7,16 +7,20 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
-use axum::http::{Extensions, HeaderName};
+use axum::http::{HeaderName, header};
 use toolroute_model::definition::{KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
 use toolroute_model::headers::FORWARDED;
 use toolroute_model::schema::Place;
 use toolroute_model::validate::MAX_NESTING;
 
-use super::flight::Flights;
+use super::authentication::Authentication;
 use super::guard::Guard;
-use super::identity::{Authenticate, Forwarding};
-use super::{Limits, Shared, Tools, probe};
+use super::identity::{CopyExtension, Forwarding, copy_extension};
+use super::in_flight::InFlight;
+use super::limits::Limits;
+use super::route_check;
+use super::setup_error::SetupError;
+use super::tools::{Shared, Tools};
 use crate::Operation;
 use crate::generated::catalog::Catalog;
 use crate::generated::serving::Boxed;
@@ -29,11 +33,12 @@ pub struct ToolsBuilder {
     catalog: &'static Catalog,
     operations: &'static [Operation],
     router: Router,
-    authenticate: Authenticate,
+    authentication: Authentication,
     headers: Vec<String>,
-    extensions: Vec<fn(&Extensions, &mut Extensions)>,
+    credential_header: String,
+    extensions: Vec<CopyExtension>,
+    from_scope: Vec<CopyExtension>,
     limits: Limits,
-    calls_in_flight: usize,
 }
 
 impl ToolsBuilder {
@@ -41,23 +46,19 @@ impl ToolsBuilder {
         catalog: &'static Catalog,
         operations: &'static [Operation],
         router: Router,
-        authenticate: Authenticate,
+        authentication: Authentication,
     ) -> Self {
-        let limits = Limits {
-            nesting: 64,
-            response_bytes: 4 << 20,
-            call_time: Duration::from_secs(30),
-        };
         let headers = FORWARDED.map(String::from).into();
         Self {
             catalog,
             operations,
             router,
-            authenticate,
+            authentication,
             headers,
             extensions: Vec::new(),
-            limits,
-            calls_in_flight: 1024,
+            credential_header: header::AUTHORIZATION.to_string(),
+            from_scope: Vec::new(),
+            limits: Limits::default(),
         }
         .forward_extension::<ConnectInfo<SocketAddr>>()
     }
@@ -74,12 +75,32 @@ impl ToolsBuilder {
 
     /// Passes on an extension that a layer around the endpoint puts on its requests.
     pub fn forward_extension<T: Clone + Send + Sync + 'static>(mut self) -> Self {
-        self.extensions.push(|from, to| {
-            drop(
-                from.get::<T>()
-                    .map(|extension| to.insert(extension.clone())),
-            )
-        });
+        self.extensions.push(copy_extension::<T>);
+        self
+    }
+
+    /// Forwards this header, and takes it for the credential in place of `Authorization`.
+    ///
+    /// Its value is marked as sensitive, and [`Self::max_calls_per_credential`] counts by it.
+    pub fn credential_header(mut self, name: impl AsRef<str>) -> Self {
+        self.credential_header = name.as_ref().to_ascii_lowercase();
+        self.forward_header(name)
+    }
+
+    /// Passes on to each call an extension that the `Scope` extractor inserts, such as the user that it found.
+    ///
+    /// Middleware that finds the extension need not verify the credential a second time. No network client can add one.
+    pub fn keep_from_scope<T: Clone + Send + Sync + 'static>(mut self) -> Self {
+        self.from_scope.push(copy_extension::<T>);
+        self
+    }
+
+    /// How far a call may grow on its way to a request, as defaults are filled in and queries and forms are written.
+    ///
+    /// A call may reach three times the size of its arguments, and this much more. The default is
+    /// 1 MiB. One that would grow further has invalid arguments.
+    pub fn max_growth_bytes(mut self, bytes: usize) -> Self {
+        self.limits.growth_bytes = bytes;
         self
     }
 
@@ -107,7 +128,24 @@ impl ToolsBuilder {
 
     /// How many calls may run at once. The default is 1,024; one more is rejected as `overloaded`.
     pub fn max_calls_in_flight(mut self, calls: usize) -> Self {
-        self.calls_in_flight = calls;
+        self.limits.calls_in_flight = calls;
+        self
+    }
+
+    /// How many calls one credential may run at once, so that it cannot take every place. There is no default.
+    ///
+    /// One more is rejected as `overloaded`.
+    pub fn max_calls_per_credential(mut self, calls: usize) -> Self {
+        self.limits.calls_per_credential = Some(calls);
+        self
+    }
+
+    /// With `authenticate`: how many bytes of requests may be in hand whose credential no one has checked yet.
+    ///
+    /// The default is 16 MiB, and each request counts as at least 64 KiB. Past it, the route that
+    /// authenticates is asked before a request is read. With 0, it is always asked first.
+    pub fn max_unauthenticated_bytes(mut self, bytes: usize) -> Self {
+        self.limits.unauthenticated_bytes = bytes;
         self
     }
 
@@ -159,10 +197,13 @@ impl ToolsBuilder {
             faults.push(format!("`max_nesting` is at most {MAX_NESTING}"));
         }
         // `with_state` builds each handler's service now, and not for each call.
-        let router = self
-            .router
-            .layer(tower::layer::layer_fn(Guard))
-            .with_state(());
+        let router = self.router.with_state(());
+        let guarded_router = router.clone().layer(tower::layer::layer_fn(Guard));
+        if let Some(path) = self.authentication.0.path() {
+            faults.extend(
+                route_check::authentication_fault(&guarded_router, path, self.catalog).await,
+            );
+        }
         for operation in self.operations {
             let key = operation.0.definition().key_outside_header();
             if key.is_some_and(|key| key.place.is_none()) {
@@ -170,7 +211,7 @@ impl ToolsBuilder {
                 tracing::warn!("in `{name}`, {KEY_OUTSIDE_HEADER}; {KEEP_KEY_IN_HEADER}");
             }
             for route in operation.routes() {
-                if let Some(fault) = probe::fault(&router, route).await {
+                if let Some(fault) = route_check::fault(&guarded_router, &route.0.route).await {
                     faults.push(format!("`{}` needs `{route}`, which the router given to `tools` does not have: {fault}", operation.name()));
                 }
             }
@@ -178,23 +219,25 @@ impl ToolsBuilder {
         if !faults.is_empty() {
             return Err(SetupError(faults));
         }
+        // It is among the forwarded headers, whose names have been checked.
+        let credential_header = self
+            .credential_header
+            .parse()
+            .unwrap_or(header::AUTHORIZATION);
         Ok(Tools::new(Shared {
             catalog: self.catalog.definition(),
             operations: self.operations,
-            by_name: self
-                .operations
-                .iter()
-                .enumerate()
-                .map(|(index, operation)| (operation.name(), index))
-                .collect(),
             router,
-            authenticate: self.authenticate,
+            guarded_router,
+            authentication: self.authentication.0,
+            limits: self.limits,
+            in_flight: Arc::new(InFlight::new(self.limits, credential_header.clone())),
             forwarding: Forwarding {
                 headers,
+                credential_header,
                 extensions: self.extensions,
+                from_scope: self.from_scope,
             },
-            limits: self.limits,
-            flights: Arc::new(Flights::new(self.calls_in_flight)),
         }))
     }
 }
@@ -216,30 +259,3 @@ impl fmt::Debug for ToolsBuilder {
             .finish_non_exhaustive()
     }
 }
-
-/// Everything that is wrong with a set-up, such as each route that is not mounted.
-pub struct SetupError(pub(crate) Vec<String>);
-
-impl SetupError {
-    pub(crate) fn new(fault: impl Into<String>) -> Self {
-        Self(vec![fault.into()])
-    }
-}
-
-impl fmt::Display for SetupError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("toolroute cannot start:")?;
-        self.0
-            .iter()
-            .try_for_each(|fault| write!(formatter, "\n  - {fault}"))
-    }
-}
-
-/// The same as `Display`, because `main` and `unwrap` print this one.
-impl fmt::Debug for SetupError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, formatter)
-    }
-}
-
-impl std::error::Error for SetupError {}

@@ -11,12 +11,14 @@ use std::task::{Context, Poll};
 
 use axum::body::Body;
 use axum::extract::{MatchedPath, Request};
+use axum::http::Extensions;
 use axum::response::Response;
 use futures_util::future::Either;
 use tower::Service;
 
-use crate::__private::KeyProbe;
-use crate::Invocation;
+use super::invocation::Invocation;
+use super::key_probe::KeyProbe;
+use crate::Route;
 
 /// On a response: the guard made it, and no middleware or handler ran.
 #[derive(Clone)]
@@ -27,6 +29,11 @@ pub(crate) struct Stopped {
 /// On a request: stop at the guard even on the right route.
 #[derive(Clone)]
 pub(crate) struct Rehearsal;
+
+/// Start-up has shown that a path without parameters reaches its route, so such a call can skip the guard.
+pub(super) fn needs_guard(route: Route, extensions: &Extensions) -> bool {
+    route.0.route.parameters().next().is_some() || extensions.get::<Rehearsal>().is_some()
+}
 
 #[derive(Clone)]
 pub(super) struct Guard<S>(pub S);

@@ -3,103 +3,82 @@
 use std::sync::Arc;
 
 use axum::http::request::Parts;
-use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Request, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, header};
 
-use super::Tools;
-use super::flight::{self, Interruption};
+use super::in_flight::Unauthenticated;
 use crate::generated::catalog::Caller;
-use crate::generated::serving::Boxed;
-
-pub(crate) type Authenticate =
-    Box<dyn Fn(Parts) -> Boxed<Result<Arc<dyn Caller>, Response>> + Send + Sync>;
-
-pub(super) struct Forwarding {
-    pub headers: Vec<HeaderName>,
-    pub extensions: Vec<fn(&Extensions, &mut Extensions)>,
-}
 
 #[derive(Clone)]
 pub(crate) struct Identity {
     pub(crate) caller: Arc<dyn Caller>,
     pub(crate) headers: HeaderMap,
     pub(crate) extensions: Extensions,
+    pub(crate) standing: Standing,
 }
 
-/// Marks a response as the refusal of the API's `Scope` extractor.
-#[derive(Clone)]
-pub(crate) struct ScopeRefusal;
+/// Whether the caller has been authenticated. If not, it holds a share of the limit on such callers.
+#[derive(Clone, Default)]
+pub(crate) struct Standing(pub(super) Option<Unauthenticated>);
+
+impl Identity {
+    /// Whether no one has checked the credential yet.
+    pub(crate) fn is_presumed(&self) -> bool {
+        self.standing.0.is_some()
+    }
+}
+
+/// Copies the extension of one type, if there is one.
+pub(super) type CopyExtension = fn(&Extensions, &mut Extensions);
+
+pub(super) fn copy_extension<T: Clone + Send + Sync + 'static>(
+    from: &Extensions,
+    to: &mut Extensions,
+) {
+    if let Some(extension) = from.get::<T>() {
+        to.insert(extension.clone());
+    }
+}
+
+/// What a call inherits from the caller's request.
+pub(super) struct Forwarding {
+    pub headers: Vec<HeaderName>,
+    pub credential_header: HeaderName,
+    pub extensions: Vec<CopyExtension>,
+    /// The extensions that the `Scope` extractor adds, and that a call keeps.
+    pub from_scope: Vec<CopyExtension>,
+}
 
 impl Forwarding {
-    /// A fresh request's head, with nothing of `source` but what is forwarded.
-    fn fresh(&self, source: &Parts) -> Parts {
-        let (mut parts, ()) = Request::new(()).into_parts();
-        for (name, value) in source
-            .headers
-            .iter()
-            .filter(|(name, _)| self.headers.contains(name))
-        {
-            let mut value = value.clone();
-            value.set_sensitive(
-                value.is_sensitive() || name == header::AUTHORIZATION || name == "x-api-key",
-            );
-            parts.headers.append(name, value);
+    pub fn headers_of(&self, source: &Parts) -> HeaderMap {
+        let (mut headers, mut has_host) = (HeaderMap::new(), false);
+        for (name, value) in &source.headers {
+            if self.headers.contains(name) {
+                let mut value = value.clone();
+                if name == header::AUTHORIZATION
+                    || name == self.credential_header
+                    || name.as_str() == "x-api-key"
+                {
+                    value.set_sensitive(true);
+                }
+                has_host |= name == header::HOST;
+                headers.append(name.clone(), value);
+            }
         }
         // HTTP/2 has the host in the URI.
-        if let Some(authority) = source
-            .uri
-            .authority()
-            .filter(|_| !parts.headers.contains_key(header::HOST))
+        if !has_host
+            && let Some(authority) = source.uri.authority()
+            && let Ok(host) = HeaderValue::from_str(authority.as_str())
         {
-            parts.headers.extend(
-                HeaderValue::from_str(authority.as_str())
-                    .ok()
-                    .map(|host| (header::HOST, host)),
-            );
+            headers.insert(header::HOST, host);
         }
-        self.extensions
-            .iter()
-            .for_each(|copy| copy(&source.extensions, &mut parts.extensions));
-        parts
+        headers
     }
-}
 
-impl Tools {
-    /// Runs the API's `Scope` extractor. A refusal is always an HTTP error.
-    pub(crate) async fn identify(&self, source: &Parts) -> Result<Identity, Response> {
-        let shared = &self.0.shared;
-        // The extractor may change its copy, so the call gets its own.
-        let own = shared.forwarding.fresh(source);
-        let (headers, extensions) = (own.headers.clone(), own.extensions.clone());
-        let mut extraction = (shared.authenticate)(own);
-        match flight::contain(shared.limits.call_time, &mut extraction).await {
-            Ok(Ok(caller)) => Ok(Identity {
-                caller,
-                headers,
-                extensions,
-            }),
-            Ok(Err(mut refusal)) => {
-                refusal.extensions_mut().insert(ScopeRefusal);
-                Err(as_refusal(refusal))
-            }
-            Err(Interruption::Panicked) => Err(StatusCode::INTERNAL_SERVER_ERROR.into_response()),
-            Err(Interruption::TimedOut) => Err(StatusCode::SERVICE_UNAVAILABLE.into_response()),
+    pub fn extensions_of(&self, source: &Parts) -> Extensions {
+        let mut extensions = Extensions::new();
+        for copy in &self.extensions {
+            copy(&source.extensions, &mut extensions);
         }
+        extensions
     }
-}
-
-/// Makes the API's refusal fit to pass on to an MCP client.
-pub(super) fn as_refusal(mut response: Response) -> Response {
-    // A rejection such as a `String` answers 200, and one for browsers redirects to a sign-in page.
-    if !response.status().is_client_error() && !response.status().is_server_error() {
-        *response.status_mut() = StatusCode::UNAUTHORIZED;
-    }
-    if response.status() == StatusCode::UNAUTHORIZED {
-        response
-            .headers_mut()
-            .entry(header::WWW_AUTHENTICATE)
-            .or_insert(HeaderValue::from_static("Bearer"));
-    }
-    response.headers_mut().remove(header::SET_COOKIE);
-    response
 }

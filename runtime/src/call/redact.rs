@@ -1,6 +1,19 @@
 //! Removes the catalog's `redact` pointers from a JSON body.
 
+use axum::body::Bytes;
 use toolroute_model::json::{Json, JsonType};
+
+use crate::Operation;
+
+/// A JSON body without the operation's `redact` members. `None` for any other body that may hold one.
+pub fn redacted(operation: Operation, body: Bytes) -> Option<Bytes> {
+    let pointers = &operation.0.definition().redact;
+    if pointers.is_empty() || body.is_empty() {
+        return Some(body);
+    }
+    let without = redact(Json::parse_bytes(&body).ok()?, pointers);
+    Some(without.map_or(body, Bytes::from))
+}
 
 /// The body without what the pointers name; `None` if they name nothing in it.
 /// All else keeps its spelling, so a large integer keeps its digits.

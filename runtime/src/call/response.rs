@@ -7,36 +7,31 @@ use axum::body::Bytes;
 use axum::http::response::Parts;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::response::Response;
-use toolroute_model::json::Json;
 
-use super::answer::{Content, Media};
+use super::answer::{Answer, Content, Media, ToolResult};
 use super::guard::Stopped;
-use super::identity::as_refusal;
-use super::redact::redact;
-use super::{Answer, ToolResult};
-use crate::codes::error_code;
+use super::metadata::Metadata;
+use super::redact::redacted;
+use super::refusal::limited_refusal;
+use crate::codes::{self, error_code, is_identifier};
 use crate::outcome::{Refusals, outcome_of};
 use crate::wire::body::{BodyError, ends_with_ignoring_case, is_json, media_type, read_limited};
-use crate::{Metadata, Operation, Outcome, Route, wire};
-
-/// A longer `code` or request id is no identifier, and is not repeated.
-const MAX_IDENTIFIER_BYTES: usize = 256;
+use crate::{Operation, Outcome, Route, wire};
 
 pub(super) const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
-const REPLAYED: HeaderName = HeaderName::from_static("idempotent-replayed");
 
 /// What is known of a call when its response arrives.
-pub(super) struct Exchange {
+pub(super) struct Expected {
     pub operation: Operation,
     pub route: Route,
     pub request_id: Option<HeaderValue>,
     pub limit: usize,
 }
 
-pub(super) async fn interpret(response: Response, exchange: Exchange) -> Answer {
-    let Exchange {
+pub(super) async fn interpret(response: Response, expected: Expected) -> Answer {
+    let Expected {
         operation, route, ..
-    } = exchange;
+    } = expected;
     if let Some(stopped) = response.extensions().get::<Stopped>() {
         let is_rehearsal = stopped
             .matched
@@ -63,35 +58,35 @@ pub(super) async fn interpret(response: Response, exchange: Exchange) -> Answer 
     let outcome = outcome_of(operation, &response, refusals);
     // An HTTP refusal tells a client that nothing ran, so a handler that says otherwise gets a result.
     if wants_credential && outcome == Outcome::Rejected {
-        return Answer::Refused(as_refusal(response).into());
+        let redact = |body| redacted(operation, body);
+        return Answer::Refused(Box::pin(limited_refusal(response, expected.limit, redact)).await);
     }
     let (head, body) = response.into_parts();
-    let mut result = match read_limited(body, exchange.limit).await {
+    let mut result = match read_limited(body, expected.limit).await {
         Ok(body) => with_body(operation, outcome, &head, body),
         Err(BodyError::TooLarge) => withheld(
             outcome,
             head.status,
-            &format!("is larger than the limit of {} bytes", exchange.limit),
+            &format!("is larger than the limit of {} bytes", expected.limit),
         ),
         Err(BodyError::Broken) if outcome == Outcome::Completed => {
             ToolResult::interrupted(operation, "The API's answer was cut short.")
         }
         Err(BodyError::Broken) => withheld(outcome, head.status, "was cut short"),
     };
-    let request_id = head
-        .headers
-        .get(REQUEST_ID)
-        .or(exchange.request_id.as_ref());
     result.status = Some(head.status);
-    result.request_id = request_id
-        .and_then(|id| id.to_str().ok())
-        .filter(|id| id.len() <= MAX_IDENTIFIER_BYTES)
+    let mut request_id = expected.request_id.as_ref();
+    for (name, value) in &head.headers {
+        match name.as_str() {
+            "x-request-id" => request_id = Some(value),
+            "retry-after" => result.retry_after = seconds_to_wait(value),
+            "idempotent-replayed" => result.replayed = value == "true",
+            _ => {}
+        }
+    }
+    result.request_id = (request_id.and_then(|id| id.to_str().ok()))
+        .filter(|id| is_identifier(id))
         .map(str::to_owned);
-    result.retry_after = retry_after(&head.headers);
-    result.replayed = head
-        .headers
-        .get(REPLAYED)
-        .is_some_and(|flag| flag == "true");
     Answer::Result(result)
 }
 
@@ -106,20 +101,14 @@ fn with_body(operation: Operation, outcome: Outcome, head: &Parts, body: Bytes) 
             _ => withheld(outcome, head.status, "is empty"),
         };
     }
-    let body = match pointers.is_empty() {
-        true => body,
-        false => match Json::parse_bytes(&body) {
-            Ok(json) => redact(json, pointers).map_or(body, Bytes::from),
-            Err(_) => {
-                return withheld(
-                    outcome,
-                    head.status,
-                    "is not JSON, so it cannot be redacted and is withheld",
-                );
-            }
-        },
+    let Some(body) = redacted(operation, body) else {
+        return withheld(
+            outcome,
+            head.status,
+            "is not JSON, so it cannot be redacted and is withheld",
+        );
     };
-    // The buffer is taken over, unless the API still shares it.
+    // This reuses the buffer, unless the API still shares it.
     match (outcome, String::from_utf8(body.into())) {
         (Outcome::Completed, Ok(text))
             if !pointers.is_empty() || is_text(&head.headers, text.as_bytes()) =>
@@ -155,7 +144,7 @@ fn withheld(outcome: Outcome, status: StatusCode, reason: &str) -> ToolResult {
             .unwrap_or("refused")
             .to_ascii_lowercase()
             .replace([' ', '-'], "_"),
-        _ => "operation_failed".to_owned(),
+        _ => codes::OPERATION_FAILED.to_owned(),
     };
     ToolResult {
         outcome,
@@ -222,8 +211,9 @@ fn media(operation: Operation, head: &Parts, bytes: Vec<u8>) -> Content {
     )
 }
 
-fn retry_after(headers: &HeaderMap) -> Option<u64> {
-    let text = headers.get(header::RETRY_AFTER)?.to_str().ok()?;
+/// `Retry-After` is a number of seconds or a date.
+fn seconds_to_wait(retry_after: &HeaderValue) -> Option<u64> {
+    let text = retry_after.to_str().ok()?;
     let until = |date: SystemTime| {
         date.duration_since(SystemTime::now())
             .map_or(0, |wait| wait.as_secs() + 1)

@@ -1,144 +1,63 @@
-//! One call: scope, validate, map, guard, dispatch.
+//! The second half of a call: it takes a place among those in flight, and runs through the router.
 
 use std::pin::pin;
+use std::sync::Arc;
 
-use axum::extract::Request;
-use axum::http::Extensions;
-use toolroute_model::json::{Json, nests_deeper_than};
-use toolroute_model::validate::{DEFAULT_GROWTH_BYTES, Violation, size_limit, validate_within};
+use axum::Router;
+use axum::http::StatusCode;
+use tokio::time::Instant;
 use tower::Service;
-use tracing::Instrument;
+use tracing::{Instrument, Span};
 
-use super::flight::{self, Flight, Interruption, Unstoppable};
-use super::response::{Exchange, REQUEST_ID, interpret};
-use super::span::CallSpan;
-use super::{Answer, Identity, ToolResult, Tools};
-use crate::generated::catalog::Target;
-use crate::{CallContext, Channel, Invocation, Operation, Route, wire};
+use super::answer::{Answer, ToolResult};
+use super::contain::{Interruption, Unstoppable, contain};
+use super::guard::needs_guard;
+use super::in_flight::Slot;
+use super::limits::Budget;
+use super::prepare::{Large, Pending, Ready, Stage};
+use super::refusal::uniform_unauthorized;
+use super::response::{Expected, REQUEST_ID, interpret};
+use super::tools::Tools;
 
-pub(crate) struct Call<'a> {
-    pub(crate) name: &'a str,
-    /// Absent and null both mean no arguments.
-    pub(crate) arguments: Option<Json<'a>>,
-    pub(crate) channel: Channel,
-    pub(crate) context: CallContext,
-}
-
-/// A call that is refused, or ready to run. It borrows nothing, so the
-/// caller's copy of the arguments can be freed first.
-pub(crate) struct Pending {
-    span: CallSpan,
-    /// Boxed, or each future on the way to the router would hold and copy the request.
-    pub(super) ready: Result<Box<(Request, Exchange)>, Answer>,
-}
-
-impl Pending {
-    pub(crate) fn span(&self) -> &tracing::Span {
-        &self.span.span
-    }
-
-    pub(crate) fn is_unknown(&self) -> bool {
-        matches!(self.ready, Err(Answer::UnknownTool))
-    }
-
-    #[cfg(feature = "agent")]
-    pub(crate) fn is_refused(&self) -> bool {
-        self.ready.is_err()
-    }
-
-    /// The extensions of the REST request, unless the call is refused.
-    #[cfg_attr(not(feature = "testing"), allow(dead_code))]
-    pub(crate) fn extensions_mut(&mut self) -> Option<&mut Extensions> {
-        self.ready
-            .as_mut()
-            .ok()
-            .map(|ready| ready.0.extensions_mut())
-    }
-}
+const NO_ROOM: &str = "The server is running too many calls.";
 
 impl Tools {
-    /// Checks a call and maps it to a request. Nothing of the API runs.
-    pub(crate) fn prepare(&self, identity: Identity, call: Call<'_>) -> Pending {
-        let found = self.find(call.name, &*identity.caller);
-        let scope = identity.caller.kind().1;
-        let span = CallSpan::open(found.map(|(operation, _)| operation), call.channel, scope);
-        let ready = match found {
-            None => Err(Answer::UnknownTool),
-            Some((operation, Target::Deny(code))) => {
-                let message = format!(
-                    "This key's scope, `{scope}`, cannot call `{}`.",
-                    operation.name()
-                );
-                Err(Answer::Result(ToolResult::rejected(code, &message)))
-            }
-            Some((operation, Target::Route(route))) => self
-                .request(identity, call, operation, Route(operation.0.mapping(route)))
-                .map_err(Answer::Invalid),
-        };
-        Pending { span, ready }
-    }
-
-    fn request(
-        &self,
-        identity: Identity,
-        call: Call<'_>,
-        operation: Operation,
-        route: Route,
-    ) -> Result<Box<(Request, Exchange)>, Vec<Violation>> {
-        let Identity {
-            caller,
-            mut headers,
-            mut extensions,
-        } = identity;
-        let (entry, limits) = (operation.0, &self.0.shared.limits);
-        let arguments = call
-            .arguments
-            .filter(|json| !json.is_null())
-            .unwrap_or(Json::EMPTY_OBJECT);
-        if nests_deeper_than(arguments.text().as_bytes(), limits.nesting) {
-            return Err(vec![Violation::new(
-                "",
-                format!("nests deeper than {} levels", limits.nesting),
-            )]);
+    /// What one call may take.
+    pub(crate) fn budget(&self) -> Budget {
+        let limits = &self.shared().limits;
+        Budget {
+            time: limits.call_time,
+            response_bytes: limits.response_bytes,
+            is_spent: false,
         }
-        let limit = size_limit(arguments.text().len(), DEFAULT_GROWTH_BYTES);
-        let arguments =
-            validate_within(entry.types(), &entry.definition().input, arguments, limit)?;
-        let (uri, body) = wire::write::write(
-            entry,
-            route.0,
-            Json::assume(&arguments),
-            &*caller,
-            &mut headers,
-            limit,
-        )?;
-        let exchange = Exchange {
-            operation,
-            route,
-            request_id: headers.get(REQUEST_ID).cloned(),
-            limit: limits.response_bytes,
-        };
-        extensions.insert(Invocation {
-            operation,
-            route,
-            channel: call.channel,
-            context: call.context,
-        });
-        let mut request = Request::new(body);
-        *request.method_mut() = route.method();
-        *request.uri_mut() = uri;
-        *request.headers_mut() = headers;
-        *request.extensions_mut() = extensions;
-        Ok(Box::new((request, exchange)))
     }
 
-    pub(crate) async fn run(&self, Pending { span, ready }: Pending) -> Answer {
-        let answer = match ready.map(|ready| (ready, self.0.shared.flights.admit())) {
-            Err(answer) => answer,
-            Ok((_, None)) => Answer::Result(ToolResult::overloaded()),
-            Ok((ready, Some(flight))) => {
-                self.dispatch(ready, flight, &span.span)
-                    .instrument(span.span.clone())
+    pub(crate) fn run(&self, pending: Pending) -> impl Future<Output = Answer> {
+        self.run_within(pending, self.budget())
+    }
+
+    pub(crate) async fn run_within(
+        &self,
+        Pending { span, stage }: Pending,
+        mut budget: Budget,
+    ) -> Answer {
+        let admitted = match stage {
+            Stage::Refused(answer) => Err(*answer),
+            _ if budget.is_spent => Err(overloaded(
+                "Earlier calls of this batch used up its time or its size.",
+            )),
+            Stage::Large(large) => Box::pin(self.check_large(large, &mut budget)).await,
+            Stage::Ready(ready) => match self.shared().in_flight.admit(ready.request.headers()) {
+                Some(slot) => Ok((ready, slot)),
+                None => Err(overloaded(NO_ROOM)),
+            },
+        };
+        let answer = match (admitted, span.get()) {
+            (Err(answer), _) => answer,
+            (Ok((ready, slot)), None) => self.send(ready, slot, budget, None).await,
+            (Ok((ready, slot)), Some(span)) => {
+                self.send(ready, slot, budget, Some(span))
+                    .instrument(span.clone())
                     .await
             }
         };
@@ -146,30 +65,84 @@ impl Tools {
         answer
     }
 
-    async fn dispatch(
+    /// Validates and maps on a blocking thread. That counts as in flight, and draws on the call's time.
+    async fn check_large(
         &self,
-        ready: Box<(Request, Exchange)>,
-        flight: Flight,
-        span: &tracing::Span,
-    ) -> Answer {
-        let (operation, time) = (ready.1.operation, self.0.shared.limits.call_time);
-        let mut router = self.0.shared.router.clone();
-        let call = async move {
-            let _flight = flight;
-            let Ok(response) = router.call(ready.0).await;
-            interpret(response, ready.1).await
+        large: Box<Large>,
+        budget: &mut Budget,
+    ) -> Result<(Box<Ready>, Slot), Answer> {
+        let (shared, started) = (self.shared(), Instant::now());
+        let slot =
+            (shared.in_flight.admit(&large.identity.headers)).ok_or_else(|| overloaded(NO_ROOM))?;
+        let limits = shared.limits;
+        let checking = async {
+            let turn = Arc::clone(&shared.in_flight.large_checks)
+                .acquire_owned()
+                .await;
+            // The thread cannot be stopped, so it keeps the slot and the turn until it ends.
+            let check = move || (large.map(&limits), slot, drop(turn));
+            tokio::task::spawn_blocking(check).await
         };
-        let ended = if operation.is_read() {
-            flight::contain(time, &mut pin!(call)).await
-        } else {
-            flight::contain(time, &mut Unstoppable::new(call, span.clone())).await
+        let Ok(Ok((mapped, slot, ()))) = tokio::time::timeout(budget.time, checking).await else {
+            return Err(overloaded(
+                "The server could not check the arguments in time.",
+            ));
         };
-        ended.unwrap_or_else(|interruption| {
-            let cause = match interruption {
-                Interruption::Panicked => "The server failed while it ran the call.",
-                Interruption::TimedOut => "The call did not finish in time.",
-            };
-            Answer::Result(ToolResult::interrupted(operation, cause))
-        })
+        budget.spend(started.elapsed(), 0);
+        Ok((mapped.map_err(Answer::Invalid)?, slot))
     }
+
+    async fn send(
+        &self,
+        ready: Box<Ready>,
+        slot: Slot,
+        budget: Budget,
+        span: Option<&Span>,
+    ) -> Answer {
+        let (shared, operation) = (self.shared(), ready.operation);
+        let router = match needs_guard(ready.route, ready.request.extensions()) {
+            true => &shared.guarded_router,
+            false => &shared.router,
+        };
+        let call = through_router(router.clone(), ready, slot, budget.response_bytes);
+        let ended = if operation.is_read() {
+            contain(budget.time, pin!(call)).await
+        } else {
+            contain(budget.time, Unstoppable::new(Box::pin(call), span)).await
+        };
+        let cause = match ended {
+            Ok(Answer::Refused(refusal))
+                if refusal.status() == StatusCode::UNAUTHORIZED
+                    && self.authenticating_path().is_some() =>
+            {
+                return Answer::Refused(uniform_unauthorized());
+            }
+            Ok(answer) => return answer,
+            Err(Interruption::Panicked) => "The server failed while it ran the call.",
+            Err(Interruption::TimedOut) => "The call did not finish in time.",
+        };
+        Answer::Result(ToolResult::interrupted(operation, cause))
+    }
+}
+
+/// The slot and the caller's standing are held until the API's answer has been read.
+async fn through_router(
+    mut router: Router,
+    ready: Box<Ready>,
+    _slot: Slot,
+    limit: usize,
+) -> Answer {
+    let expected = Expected {
+        operation: ready.operation,
+        route: ready.route,
+        request_id: ready.request.headers().get(REQUEST_ID).cloned(),
+        limit,
+    };
+    let _standing = ready.standing;
+    let Ok(response) = router.call(ready.request).await;
+    interpret(response, expected).await
+}
+
+fn overloaded(cause: &str) -> Answer {
+    Answer::Result(ToolResult::overloaded(cause))
 }

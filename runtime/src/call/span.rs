@@ -5,13 +5,12 @@ use std::time::Instant;
 use tracing::Span;
 use tracing::field::Empty;
 
-use super::Answer;
-use crate::{Channel, Operation, Outcome};
+use super::answer::Answer;
+use super::invocation::Channel;
+use crate::{Operation, Outcome};
 
-pub(super) struct CallSpan {
-    pub span: Span,
-    started: Option<Instant>,
-}
+/// The span and when it was opened; `None` if no one is recording.
+pub(super) struct CallSpan(Option<Box<(Span, Instant)>>);
 
 impl CallSpan {
     /// An unknown tool's name is the caller's text, and is left out.
@@ -36,15 +35,17 @@ impl CallSpan {
             toolroute.outcome = Empty,
             toolroute.duration_ms = Empty,
         );
-        Self {
-            started: (!span.is_disabled()).then(Instant::now),
-            span,
-        }
+        Self((!span.is_disabled()).then(|| (span, Instant::now()).into()))
+    }
+
+    pub fn get(&self) -> Option<&Span> {
+        self.0.as_deref().map(|(span, _)| span)
     }
 
     pub fn close(&self, answer: &Answer) {
-        let Some(started) = self.started else { return };
-        let span = &self.span;
+        let Some((span, started)) = self.0.as_deref() else {
+            return;
+        };
         span.record(
             "http.response.status_code",
             answer.status().map(|status| status.as_u16()),

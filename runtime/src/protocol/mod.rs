@@ -4,7 +4,14 @@
 // Some of these names are used only by the client.
 #![allow(dead_code)]
 
+mod context;
+pub(crate) mod error;
 pub(crate) mod headers;
 pub(crate) mod meta_keys;
+pub(crate) mod request;
+pub(crate) mod request_headers;
+pub(crate) mod response;
 pub(crate) mod revision;
 pub(crate) mod rpc_codes;
+pub(crate) mod tool_list;
+pub(crate) mod writer;

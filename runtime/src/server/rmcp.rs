@@ -12,11 +12,17 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use toolroute_model::json::Json;
+use toolroute_model::json::{Json, Parser};
 use toolroute_model::words;
 
-use crate::call::{Answer, Call, Identity, ToolResult};
-use crate::server::message::Meta;
+use crate::call::{Answer, Call, ToolResult};
+use crate::protocol::error::RpcError;
+use crate::protocol::request::Meta;
+use crate::protocol::response::{LIST_TTL_MS, RpcResult, ServerInfo};
+use crate::protocol::revision::Revision;
+use crate::protocol::rpc_codes::METHOD_NOT_FOUND;
+use crate::protocol::tool_list::ToolLists;
+use crate::protocol::writer::Writer;
 use crate::{Channel, SetupError, Tools};
 
 /// An `rmcp` server handler whose tools run through the API's router.
@@ -25,15 +31,18 @@ use crate::{Channel, SetupError, Tools};
 #[derive(Clone, Debug)]
 pub struct RmcpTools {
     tools: Tools,
-    authorization: Option<HeaderValue>,
+    lists: std::sync::Arc<ToolLists>,
+    /// Stands in for the HTTP request, where the transport has none.
+    local_request: Parts,
 }
 
 impl RmcpTools {
     /// A handler with no credential of its own.
     pub fn new(tools: Tools) -> Self {
         Self {
+            lists: ToolLists::new(&tools).into(),
             tools,
-            authorization: None,
+            local_request: Request::new(()).into_parts().0,
         }
     }
 
@@ -53,7 +62,9 @@ impl RmcpTools {
         let mut header =
             header.ok_or_else(|| SetupError::new(format!("set {variable} to your API key")))?;
         header.set_sensitive(true);
-        self.authorization = Some(header);
+        self.local_request
+            .headers
+            .insert(header::AUTHORIZATION, header);
         Ok(self)
     }
 
@@ -64,20 +75,8 @@ impl RmcpTools {
             .any(|operation| operation.name() == name)
     }
 
-    async fn identify(
-        &self,
-        context: &RequestContext<RoleServer>,
-    ) -> Result<Identity, axum::http::StatusCode> {
-        let (mut own, ()) = Request::new(()).into_parts();
-        own.headers.extend(
-            self.authorization
-                .clone()
-                .map(|value| (header::AUTHORIZATION, value)),
-        );
-        self.tools
-            .identify(context.extensions.get::<Parts>().unwrap_or(&own))
-            .await
-            .map_err(|refusal| refusal.status())
+    fn request_of<'a>(&'a self, context: &'a RequestContext<RoleServer>) -> &'a Parts {
+        context.extensions.get().unwrap_or(&self.local_request)
     }
 
     async fn call(
@@ -85,37 +84,49 @@ impl RmcpTools {
         request: CallToolRequestParams,
         context: &RequestContext<RoleServer>,
     ) -> Result<ToolResult, ErrorData> {
-        let mut identity = match self.identify(context).await {
-            Ok(identity) => identity,
-            Err(status) => return Ok(ToolResult::refused(status)),
-        };
+        let source = self.request_of(context);
         let arguments = serde_json::to_string(&request.arguments).map_err(internal)?;
-        let meta = serde_json::to_string(&context.meta).map_err(internal)?;
-        let meta = Meta::parse(&meta);
+        let meta_text = serde_json::to_string(&context.meta).map_err(internal)?;
+        let mut identity = match self.tools.presume(source, arguments.len()) {
+            Some(presumed) => presumed,
+            None => match self.tools.identify(source).await {
+                Ok(identity) => identity,
+                Err(refusal) => return Ok(ToolResult::refused(refusal.status())),
+            },
+        };
+        let is_presumed = identity.is_presumed();
+        let mut meta = Meta::default();
+        // serde_json has just written this text, from a map.
+        let _ = meta.read(&mut Parser::new(&meta_text));
         meta.continue_trace(&mut identity.headers);
-        let context = meta
-            .call_context()
-            .map_err(|error| ErrorData::invalid_params(error.message, None))?;
         let call = Call {
             name: &request.name,
             arguments: Some(Json::assume(&arguments)),
             channel: Channel::Mcp,
-            context,
+            context: meta.call_context().map_err(to_rmcp)?,
         };
-        match self.tools.run(self.tools.prepare(identity, call)).await {
+        let mut answer = self.tools.run(self.tools.accept(identity, call)).await;
+        if is_presumed
+            && !answer.is_safe_for_strangers()
+            && let Err(refusal) = self.tools.identify(source).await
+        {
+            answer = Answer::Refused(refusal);
+        }
+        match answer {
             Answer::Result(result) => Ok(result),
-            Answer::Refused(response) => Ok(ToolResult::refused(response.status())),
-            Answer::UnknownTool => Err(ErrorData::new(
-                ErrorCode::METHOD_NOT_FOUND,
-                format!("Unknown tool: `{}`.", words::clip(&request.name)),
-                None,
-            )),
-            Answer::Invalid(violations) => Err(ErrorData::invalid_params(
-                crate::wire::input::describe(&violations),
-                Some(serde_json::json!({ "violations": violations })),
-            )),
+            Answer::Refused(refusal) => Ok(ToolResult::refused(refusal.status())),
+            Answer::UnknownTool => {
+                let message = format!("Unknown tool: `{}`.", words::clip(&request.name));
+                Err(to_rmcp(RpcError::new(METHOD_NOT_FOUND, message)))
+            }
+            Answer::Invalid(violations) => Err(to_rmcp(RpcError::invalid_arguments(&violations))),
         }
     }
+}
+
+fn to_rmcp(error: RpcError) -> ErrorData {
+    let code = i32::try_from(error.code).map_or(ErrorCode::INTERNAL_ERROR, ErrorCode);
+    ErrorData::new(code, error.message, error.data.map(|data| *data))
 }
 
 fn internal(_: serde_json::Error) -> ErrorData {
@@ -141,11 +152,14 @@ impl ServerHandler for RmcpTools {
                 None,
             )
         };
-        let identity = self.identify(&context).await.map_err(refused)?;
-        let tools =
-            serde_json::from_slice(&self.tools.list(&*identity.caller, true)).map_err(internal)?;
+        let identity = (self.tools.identify(self.request_of(&context)).await)
+            .map_err(|refusal| refused(refusal.status()))?;
+        let tools = self
+            .lists
+            .get(&self.tools, &*identity.caller, Revision::July2026);
+        let tools = serde_json::from_slice(&tools).map_err(internal)?;
         let mut result = ListToolsResult::with_all_items(tools);
-        result.ttl_ms = Some(crate::server::LIST_TTL_MS);
+        result.ttl_ms = Some(LIST_TTL_MS);
         result.cache_scope = Some(CacheScope::Private);
         Ok(result)
     }
@@ -155,13 +169,16 @@ impl ServerHandler for RmcpTools {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let mut text = br#"{"resultType":"complete","#.to_vec();
-        self.call(request, &context)
-            .await?
-            .write_members("", &mut text);
-        text.push(b'}');
-        serde_json::from_slice::<CallToolResult>(&text)
-            .map(Into::into)
-            .map_err(internal)
+        let result = self.call(request, &context).await?;
+        let mut writer = Writer::for_text(result.content.size());
+        RpcResult::CallTool(result).write(
+            Revision::November2025,
+            &ServerInfo::default(),
+            &mut writer,
+        );
+        let mut result: CallToolResult =
+            serde_json::from_slice(&writer.into_bytes()).map_err(internal)?;
+        result.result_type = Some(rmcp::model::ResultType::COMPLETE);
+        Ok(result.into())
     }
 }

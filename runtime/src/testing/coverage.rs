@@ -12,7 +12,6 @@ use super::samples::Sampler;
 use super::trial::{Trial, describe};
 use super::{Findings, excerpt};
 use crate::call::{Answer, Identity};
-use crate::generated::catalog::Target;
 use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 
 /// Proves, for every operation and scope, that a call reaches its route or is denied.
@@ -211,11 +210,10 @@ impl Coverage {
 
     async fn cover(&mut self, trial: &Trial<'_>, covered: &mut Covered) -> Result<(), String> {
         let operation = trial.operation;
-        if let Some((_, Target::Deny(code))) =
-            trial.tools.find(operation.name(), &*trial.identity.caller)
+        if let Some((_, Err(denial))) = trial.tools.find(operation.name(), &*trial.identity.caller)
         {
             covered.denied += 1;
-            return trial.expect_rejection("{}", code).await;
+            return trial.expect_rejection("{}", denial.code()).await;
         }
         let runs = operation.is_read() || self.run_all || self.run.contains(operation.name());
         for with_optional in [false, true] {

@@ -12,7 +12,7 @@ use tower::ServiceExt;
 
 use super::{Findings, difference};
 use crate::Outcome;
-use crate::call::identity::ScopeRefusal;
+use crate::call::ScopeRefusal;
 use crate::call::redact::redact;
 use crate::codes::error_code;
 use crate::report::{self, Content, Report, Sent, Verdict};

@@ -4,9 +4,9 @@ use axum::http::header;
 use toolroute_model::json::Json;
 
 use super::excerpt;
-use crate::call::answer::Content;
+use crate::call::Content;
+use crate::call::Pending;
 use crate::call::guard::Rehearsal;
-use crate::call::run::Pending;
 use crate::call::{Answer, Call, Identity};
 use crate::{CallContext, Channel, Idempotency, Operation, Outcome, Tools};
 

@@ -1,7 +1,7 @@
 //! Reads a body, and stops at a limit.
 
 use axum::body::{Body, Bytes, HttpBody};
-use axum::http::{HeaderMap, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use http_body_util::BodyExt;
 
 pub(crate) enum BodyError {
@@ -46,13 +46,16 @@ pub(crate) async fn read_limited(mut body: Body, limit: usize) -> Result<Bytes, 
 
 /// The `Content-Type` without its parameters; empty if there is none.
 pub(crate) fn media_type(headers: &HeaderMap) -> &str {
-    let value = headers
-        .get(header::CONTENT_TYPE)
-        .and_then(|value| value.to_str().ok());
-    value
-        .map(|value| &value[..value.bytes().take_while(|&byte| byte != b';').count()])
-        .unwrap_or_default()
-        .trim_ascii()
+    media_type_in(headers.get(header::CONTENT_TYPE))
+}
+
+pub(crate) fn media_type_in(content_type: Option<&HeaderValue>) -> &str {
+    // The usual type needs no parsing.
+    if content_type.is_some_and(|value| value == "application/json") {
+        return "application/json";
+    }
+    let text = content_type.and_then(|value| value.to_str().ok());
+    (text.unwrap_or_default().split(';').next()).map_or("", str::trim_ascii)
 }
 
 pub(crate) fn ends_with_ignoring_case(text: &str, suffix: &str) -> bool {

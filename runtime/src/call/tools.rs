@@ -1,0 +1,187 @@
+//! A catalog's tools on an API's router, and narrower views of them.
+
+use std::fmt;
+use std::sync::Arc;
+
+use axum::Router;
+use toolroute_model::definition::CatalogDefinition;
+use toolroute_model::words;
+
+use super::authentication::Method;
+use super::identity::Forwarding;
+use super::in_flight::InFlight;
+use super::limits::Limits;
+use super::setup_error::SetupError;
+use crate::generated::catalog::{Caller, Denial};
+use crate::{Operation, Route};
+
+/// A catalog's operations, ready to run through the API's own router.
+///
+/// Get it from `catalog::tools(api, state).await`, and serve it with
+/// [`Mcp`](crate::Mcp). Clones and narrower views share its limits.
+///
+/// ```
+/// # fn mount(api: axum::Router, tools: toolroute::Tools) -> Result<axum::Router, toolroute::SetupError> {
+/// use toolroute::Mcp;
+///
+/// let app = api
+///     .route_service("/mcp/read-only", Mcp::new(tools.read_only()))
+///     .route_service("/mcp/billing", Mcp::new(tools.groups(["billing"])?))
+///     .route_service("/mcp", Mcp::new(tools));
+/// # Ok(app) }
+/// ```
+#[derive(Clone)]
+pub struct Tools(Arc<View>);
+
+struct View {
+    shared: Arc<Shared>,
+    /// The position in the catalog of each operation in this view, in order.
+    indices: Vec<usize>,
+    /// The same with their names, sorted by [`search_key`].
+    by_name: Vec<(&'static str, usize)>,
+}
+
+/// What all views of one catalog have in common.
+pub(super) struct Shared {
+    pub catalog: &'static CatalogDefinition,
+    pub operations: &'static [Operation],
+    pub router: Router,
+    /// The same router with the guard on it, for calls whose arguments could steer them.
+    pub guarded_router: Router,
+    pub authentication: Method,
+    pub forwarding: Forwarding,
+    pub limits: Limits,
+    pub in_flight: Arc<InFlight>,
+}
+
+/// The length comes first, because it settles most comparisons without reading the name.
+fn search_key(name: &str) -> (usize, &str) {
+    (name.len(), name)
+}
+
+impl Tools {
+    pub(super) fn new(shared: Shared) -> Self {
+        let indices = (0..shared.operations.len()).collect();
+        Self::view(Arc::new(shared), indices)
+    }
+
+    fn view(shared: Arc<Shared>, indices: Vec<usize>) -> Self {
+        let named = |&index: &usize| (shared.operations[index].name(), index);
+        let mut by_name: Vec<_> = indices.iter().map(named).collect();
+        by_name.sort_unstable_by_key(|&(name, _)| search_key(name));
+        Self(Arc::new(View {
+            shared,
+            indices,
+            by_name,
+        }))
+    }
+
+    fn narrow(&self, keep: impl Fn(Operation) -> bool) -> Self {
+        let kept = self.indexed().filter(|&(_, operation)| keep(operation));
+        Self::view(
+            Arc::clone(&self.0.shared),
+            kept.map(|(index, _)| index).collect(),
+        )
+    }
+
+    pub(super) fn shared(&self) -> &Shared {
+        &self.0.shared
+    }
+
+    /// A view with only the `read` operations. The others cannot be listed or called.
+    #[must_use]
+    pub fn read_only(&self) -> Self {
+        self.narrow(Operation::is_read)
+    }
+
+    /// A view with only the operations of these `group`s. The others cannot be listed or called.
+    ///
+    /// # Errors
+    ///
+    /// If no operation of the catalog has one of the groups.
+    pub fn groups<G: AsRef<str>>(
+        &self,
+        groups: impl IntoIterator<Item = G>,
+    ) -> Result<Self, SetupError> {
+        let groups: Vec<G> = groups.into_iter().collect();
+        let known = || {
+            self.0
+                .shared
+                .operations
+                .iter()
+                .filter_map(|operation| operation.group())
+        };
+        if let Some(unknown) = groups
+            .iter()
+            .map(AsRef::as_ref)
+            .find(|&group| known().all(|known| known != group))
+        {
+            let hint =
+                words::closest(unknown, known()).map(|near| format!("; did you mean `{near}`?"));
+            return Err(SetupError::new(format!(
+                "no operation has `group: {unknown}`{}",
+                hint.unwrap_or_default()
+            )));
+        }
+        Ok(self.narrow(|operation| {
+            groups
+                .iter()
+                .any(|group| Some(group.as_ref()) == operation.group())
+        }))
+    }
+
+    /// The operations in this view, in the catalog's order.
+    pub fn operations(&self) -> impl Iterator<Item = Operation> {
+        self.indexed().map(|(_, operation)| operation)
+    }
+
+    /// Waits until no call is running, in any view.
+    ///
+    /// A call that is not `read` outlives a client that leaves, so the server's
+    /// graceful shutdown does not wait for it. Await this after the server stops.
+    pub async fn drain(&self) {
+        self.0.shared.in_flight.drain().await;
+    }
+
+    pub(crate) fn catalog(&self) -> &'static CatalogDefinition {
+        self.0.shared.catalog
+    }
+
+    #[cfg(feature = "agent")]
+    pub(crate) fn call_time(&self) -> std::time::Duration {
+        self.0.shared.limits.call_time
+    }
+
+    fn indexed(&self) -> impl Iterator<Item = (usize, Operation)> {
+        (self.0.indices.iter()).map(|&index| (index, self.0.shared.operations[index]))
+    }
+
+    /// The operation called `name`, and what it does for `caller`.
+    pub(crate) fn find(
+        &self,
+        name: &str,
+        caller: &dyn Caller,
+    ) -> Option<(Operation, Result<Route, Denial>)> {
+        let by_name = &self.0.by_name;
+        let found = by_name.binary_search_by_key(&search_key(name), |&(name, _)| search_key(name));
+        let (_, index) = by_name[found.ok()?];
+        let operation = self.0.shared.operations[index];
+        Some((operation, caller.dispatch(index, operation)?))
+    }
+
+    /// The operations that `caller`'s scope is shown.
+    pub(crate) fn listed(&self, caller: &dyn Caller) -> impl Iterator<Item = Operation> {
+        self.indexed()
+            .filter(|&(index, operation)| matches!(caller.dispatch(index, operation), Some(Ok(_))))
+            .map(|(_, operation)| operation)
+    }
+}
+
+impl fmt::Debug for Tools {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Tools")
+            .field("catalog", &self.catalog().name)
+            .finish_non_exhaustive()
+    }
+}

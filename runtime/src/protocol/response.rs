@@ -1,0 +1,233 @@
+//! The responses of a server, and how each revision writes them.
+
+use axum::body::Bytes;
+use axum::http::StatusCode;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::json;
+use toolroute_model::definition::CatalogDefinition;
+
+use super::error::RpcError;
+use super::meta_keys;
+use super::revision::Revision;
+use super::writer::Writer;
+use crate::call::{Content, Media, ToolResult};
+
+/// How long a client may keep the list of tools.
+pub(crate) const LIST_TTL_MS: u64 = 60_000;
+
+/// What a server says of itself.
+#[derive(Clone, Default)]
+pub(crate) struct ServerInfo {
+    /// `{"name":…,"version":…}`, written once because every modern result repeats it.
+    implementation: String,
+    instructions: Option<&'static str>,
+}
+
+impl ServerInfo {
+    pub fn new(catalog: &'static CatalogDefinition, version: &str) -> Self {
+        Self {
+            implementation: json!({ "name": catalog.name, "version": version }).to_string(),
+            instructions: catalog.description.as_deref(),
+        }
+    }
+}
+
+pub(crate) struct RpcResponse {
+    /// The request's id, as JSON text. `None` if it could not be read.
+    pub id: Option<String>,
+    pub payload: Result<(Revision, RpcResult), RpcError>,
+}
+
+pub(crate) enum RpcResult {
+    Initialize,
+    Discover,
+    Ping,
+    /// The array of tools, as JSON.
+    ListTools(Bytes),
+    CallTool(ToolResult),
+}
+
+impl RpcResponse {
+    pub fn error(id: Option<&str>, error: RpcError) -> Self {
+        Self {
+            id: id.map(str::to_owned),
+            payload: Err(error),
+        }
+    }
+
+    pub fn status(&self) -> StatusCode {
+        self.payload
+            .as_ref()
+            .map_or_else(|error| error.status, |_| StatusCode::OK)
+    }
+
+    /// How many bytes of the API's answer this response holds.
+    pub fn content_bytes(&self) -> usize {
+        match &self.payload {
+            Ok((_, RpcResult::CallTool(result))) => result.content.size(),
+            _ => 0,
+        }
+    }
+
+    pub fn write(self, server: &ServerInfo, writer: &mut Writer) {
+        writer.object(|writer| {
+            writer.key("jsonrpc").word("2.0");
+            if let Some(id) = &self.id {
+                writer.key("id").json(id);
+            }
+            match self.payload {
+                Ok((revision, result)) => result.write(revision, server, writer.key("result")),
+                Err(error) => writer.key("error").object(|writer| {
+                    writer.key("code").value(error.code);
+                    writer.key("message").value(&error.message);
+                    if let Some(data) = &error.data {
+                        writer.key("data").value(data);
+                    }
+                }),
+            }
+        });
+    }
+}
+
+impl RpcResult {
+    pub fn write(self, revision: Revision, server: &ServerInfo, writer: &mut Writer) {
+        let server_meta = revision.is_modern().then_some(server);
+        writer.object(|writer| {
+            if revision.is_modern() {
+                writer.key("resultType").word("complete");
+            }
+            match self {
+                Self::Ping => {}
+                Self::Initialize => {
+                    writer.key("protocolVersion").word(revision.as_str());
+                    writer.key("serverInfo").json(&server.implementation);
+                    write_abilities(server, writer);
+                }
+                Self::Discover => {
+                    write_caching(server_meta, writer);
+                    writer
+                        .key("supportedVersions")
+                        .value(Revision::SERVED.map(Revision::as_str));
+                    write_abilities(server, writer);
+                }
+                Self::ListTools(tools) => {
+                    write_caching(server_meta, writer);
+                    writer.key("tools").shared_json(tools);
+                }
+                Self::CallTool(result) => write_tool_result(result, server_meta, writer),
+            }
+        });
+    }
+}
+
+fn write_abilities(server: &ServerInfo, writer: &mut Writer) {
+    writer.key("capabilities").json(r#"{"tools":{}}"#);
+    if let Some(instructions) = server.instructions {
+        writer.key("instructions").value(instructions);
+    }
+}
+
+/// Only a modern result, which names its server, says how it may be cached.
+fn write_caching(server: Option<&ServerInfo>, writer: &mut Writer) {
+    let Some(server) = server else { return };
+    writer.key("ttlMs").value(LIST_TTL_MS);
+    // Every answer depends on the caller's credential.
+    writer.key("cacheScope").word("private");
+    writer.key("_meta").object(|writer| {
+        writer
+            .key(meta_keys::SERVER_INFO)
+            .json(&server.implementation)
+    });
+}
+
+fn write_tool_result(result: ToolResult, server: Option<&ServerInfo>, writer: &mut Writer) {
+    let is_error = result.is_error();
+    let ToolResult {
+        outcome,
+        content,
+        status,
+        code,
+        request_id,
+        retry_after,
+        replayed,
+    } = result;
+    writer.key("content").array(|writer| {
+        let text = match content {
+            Content::Text(text) => text,
+            Content::Media(media) => {
+                write_media(&media, writer);
+                media.metadata
+            }
+        };
+        writer.object(|writer| {
+            writer.key("type").word("text");
+            writer.key("text").text(text);
+        });
+    });
+    writer.key("isError").value(is_error);
+    writer.key("_meta").object(|writer| {
+        writer.key(meta_keys::RESULT).object(|writer| {
+            writer.key("outcome").word(outcome.as_str());
+            if let Some(status) = status {
+                writer.key("status").json(status.as_str());
+            }
+            if let Some(code) = code {
+                writer.key("code").value(code);
+            }
+            if let Some(request_id) = request_id {
+                writer.key("requestId").value(request_id);
+            }
+            if let Some(seconds) = retry_after {
+                writer.key("retryAfter").value(seconds);
+            }
+            if replayed {
+                writer.key("replayed").value(true);
+            }
+        });
+        if let Some(server) = server {
+            writer
+                .key(meta_keys::SERVER_INFO)
+                .json(&server.implementation);
+        }
+    });
+}
+
+fn write_media(media: &Media, writer: &mut Writer) {
+    let write_bytes = |key, writer: &mut Writer| {
+        writer.key("mimeType").value(&media.media_type);
+        let mut quoted = String::from('"');
+        BASE64_STANDARD.encode_string(&media.bytes, &mut quoted);
+        quoted.push('"');
+        writer.key(key).shared_json(quoted.into());
+    };
+    writer.object(|writer| match media.media_type.split('/').next() {
+        Some(kind @ ("image" | "audio")) => {
+            writer.key("type").value(kind);
+            write_bytes("data", writer);
+        }
+        _ => {
+            writer.key("type").word("resource");
+            writer.key("resource").object(|writer| {
+                writer
+                    .key("uri")
+                    .value(format!("toolroute://result/{}", media.operation.name()));
+                write_bytes("blob", writer);
+            });
+        }
+    });
+}
+
+/// A whole response with the id 0, as a client would receive it.
+#[cfg(any(test, feature = "agent"))]
+pub(crate) fn tool_result_json(result: &ToolResult) -> Vec<u8> {
+    let response = RpcResponse {
+        id: Some("0".to_owned()),
+        payload: Ok((
+            Revision::NEWEST_WITH_HANDSHAKE,
+            RpcResult::CallTool(result.clone()),
+        )),
+    };
+    let mut writer = Writer::for_text(response.content_bytes());
+    response.write(&ServerInfo::default(), &mut writer);
+    writer.into_bytes()
+}

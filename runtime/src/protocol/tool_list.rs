@@ -1,0 +1,41 @@
+//! The array of `tools/list`, written once for each scope.
+
+use std::sync::OnceLock;
+
+use axum::body::Bytes;
+use toolroute_model::publish;
+
+use super::revision::Revision;
+use crate::Tools;
+use crate::generated::catalog::Caller;
+
+#[derive(Clone, Debug)]
+pub(crate) struct ToolLists {
+    /// For each scope: its list without titles, and with them.
+    by_scope: Vec<[OnceLock<Bytes>; 2]>,
+}
+
+impl ToolLists {
+    pub fn new(tools: &Tools) -> Self {
+        Self {
+            by_scope: vec![Default::default(); tools.catalog().scopes.len().max(1)],
+        }
+    }
+
+    /// The tools that `caller` is shown, as JSON. `tools` is the view that these lists were made for.
+    pub fn get(&self, tools: &Tools, caller: &dyn Caller, revision: Revision) -> Bytes {
+        let with_titles = revision.has_tool_titles();
+        let write = || {
+            let listed: Vec<_> = (tools.listed(caller))
+                .map(|operation| {
+                    publish::tool(operation.0.types(), operation.0.definition(), with_titles)
+                })
+                .collect();
+            Bytes::from(format!("[{}]", listed.join(",")))
+        };
+        let (scope, _) = caller.kind();
+        self.by_scope[scope][usize::from(with_titles)]
+            .get_or_init(write)
+            .clone()
+    }
+}
