@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use toolroute_codegen::__private::{load_text, write_if_changed};
 use toolroute_codegen::build;
 use toolroute_corpus::{
-    awkward_modules, compiled_random_catalog, operation_list, suite, write_for_build,
+    awkward_modules, catalog_with_defaults, compiled_random_catalog, operation_list, suite,
+    write_for_build,
 };
 
 fn main() -> std::io::Result<()> {
@@ -16,6 +17,7 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rustc-env=TOOLROUTE_TEST_TOKEN=admin");
     for name in [
         "conformance",
+        "costly",
         "endpoint",
         "kit",
         "language",
@@ -39,5 +41,13 @@ fn main() -> std::io::Result<()> {
             &format!("echo_api!({name:?}; {});", operation_list(&catalog)),
         )?;
     }
+    let defaults = catalog_with_defaults();
+    build(write_for_build(&defaults)?);
+    let names = defaults["operations"].as_object().into_iter().flatten();
+    let names: String = names.map(|(name, _)| format!("{name}, ")).collect();
+    write_if_changed(
+        &out_dir.join("defaults.rs"),
+        &format!("toolroute::mounted!({names}catalog = self::catalog);"),
+    )?;
     write_if_changed(&out_dir.join("awkward.rs"), &awkward_modules(build)?).map(drop)
 }

@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use axum::body::{Body, Bytes};
+use axum::http::StatusCode;
 use futures_util::{FutureExt, stream};
 use serde_json::json;
 use tokio::time::sleep;
 use toolroute::Mcp;
 
 use crate::support::scripted::{Scripted, mount};
-use crate::support::{call, post, send};
+use crate::support::{call, post, send, with};
 
 const MINUTE: Duration = Duration::from_secs(60);
 
@@ -76,12 +77,8 @@ async fn nesting_has_a_setter_and_a_ceiling() {
 #[tokio::test]
 async fn an_endless_response_ends_and_keeps_its_outcome() {
     for (status, outcome) in [(200, "completed"), (400, "failed"), (500, "uncertain")] {
-        let api = Scripted::answering(move || {
-            (
-                axum::http::StatusCode::from_u16(status).unwrap(),
-                endless("data"),
-            )
-        });
+        let api =
+            Scripted::answering(move || (StatusCode::from_u16(status).unwrap(), endless("data")));
         let app = mount(Mcp::new(
             api.builder().max_response_bytes(1000).await.unwrap(),
         ));
@@ -202,5 +199,114 @@ async fn a_panic_costs_one_call() {
 
         assert_eq!(answer.facts()["outcome"], outcome);
         assert!(!answer.text.contains("on purpose"));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_credential_cannot_take_every_place() {
+    for (header, prefixes) in [
+        ("authorization", ["Bearer ", "Bearer Bearer "]),
+        ("x-api-key", ["", ""]),
+    ] {
+        let (api, _) = slow();
+        let builder = api
+            .builder()
+            .call_timeout(MINUTE * 2)
+            .max_calls_in_flight(3);
+        let tools = builder
+            .credential_header(header)
+            .max_calls_per_credential(2);
+        let app = mount(Mcp::new(tools.await.unwrap()));
+        let write = async |prefix: &str, key: &str| {
+            let credential = [("authorization", ""), (header, &format!("{prefix}{key}"))];
+            send(&app, with(call("write", "{}"), &credential))
+                .await
+                .facts()
+                .clone()
+        };
+
+        let (first, second, third, other) = tokio::join!(
+            biased;
+            write(prefixes[0], "tenant-a"),
+            write(prefixes[0], "tenant-a"),
+            write(prefixes[1], "tenant-a"),
+            write(prefixes[0], "tenant-b"),
+        );
+
+        assert_eq!(third["code"], "overloaded");
+        for facts in [first, second, other, write(prefixes[0], "tenant-a").await] {
+            assert_eq!(facts["outcome"], "completed");
+        }
+    }
+}
+
+fn batch_of(tool: &str, calls: usize) -> axum::extract::Request {
+    let call = |id| json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": { "name": tool } });
+    post(serde_json::Value::from_iter((0..calls).map(call)).to_string())
+}
+
+#[tokio::test]
+async fn a_batch_carries_no_more_than_one_calls_answer() {
+    let api = Scripted::answering(|| "x".repeat(1_000_000));
+
+    let answer = send(&api.app().await, batch_of("read", 32)).await;
+
+    let is_whole = |response: &&serde_json::Value| {
+        response["result"]["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .len()
+            == 1_000_000
+    };
+    let responses = answer.json.as_array().unwrap();
+    assert_eq!(
+        (responses.len(), responses.iter().filter(is_whole).count()),
+        (32, 4)
+    );
+    assert!(answer.text.len() < 4 << 20);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_batch_takes_no_longer_than_one_call() {
+    let (api, _) = slow();
+    let app = mount(Mcp::new(
+        api.builder().call_timeout(MINUTE * 3 / 2).await.unwrap(),
+    ));
+    let started = tokio::time::Instant::now();
+
+    let answer = send(&app, batch_of("write", 32)).await;
+
+    let outcome =
+        |index: usize| &answer.json[index]["result"]["_meta"]["toolroute/result"]["outcome"];
+    assert_eq!(
+        [0, 1, 2, 31].map(outcome),
+        ["completed", "uncertain", "rejected", "rejected"]
+    );
+    assert_eq!((api.runs(), started.elapsed().as_secs()), (2, 90));
+}
+
+#[tokio::test]
+async fn a_refusal_of_the_credential_is_redacted_and_limited_like_any_answer() {
+    let long: &str = format!(r#"{{"code":"{}"}}"#, "x".repeat(100)).leak();
+    for (body, shown) in [
+        (
+            r#"{"code":"expired","secret":"s"}"#,
+            r#"{"code":"expired"}"#,
+        ),
+        ("secret: s", ""),
+        (long, ""),
+    ] {
+        for status in [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN] {
+            let api = Scripted::answering(move || (status, [("www-authenticate", "Bearer")], body));
+            let app = mount(Mcp::new(
+                api.builder().max_response_bytes(100).await.unwrap(),
+            ));
+
+            let answer = send(&app, call("redacted", "{}")).await;
+
+            assert_eq!((answer.status, answer.text.as_str()), (status, shown));
+            let length = answer.headers.get("content-length");
+            assert!(length.is_none_or(|length| *length == shown.len().to_string()));
+        }
     }
 }

@@ -4,9 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use axum::http::StatusCode;
 use serde_json::json;
+use toolroute::Mcp;
 use tracing_subscriber::fmt::format::FmtSpan;
 
-use crate::support::scripted::Scripted;
+use crate::support::scripted::{Scripted, mount};
 use crate::support::{MODERN, call, post, rpc, send, with};
 
 #[derive(Clone, Default)]
@@ -67,6 +68,47 @@ async fn a_call_has_one_span_with_its_facts() {
     ] {
         assert!(closed[0].contains(field), "{field} is not in {}", closed[0]);
     }
+}
+
+#[tokio::test]
+async fn a_protocol_errors_code_is_a_string_in_the_span() {
+    let app = Scripted::ok().app().await;
+
+    let log = logs_of(async { drop(send(&app, call("read", r#"{"note":1}"#)).await) }).await;
+
+    for field in [
+        r#"error.type="-32602""#,
+        r#"rpc.response.status_code="-32602""#,
+    ] {
+        assert!(log.contains(field), "{field} is not in {log}");
+    }
+}
+
+#[tokio::test]
+async fn an_origin_that_admits_no_one_is_logged_with_what_to_write() {
+    let tools = Scripted::ok().tools().await;
+    for (origin, is_logged) in [
+        ("*", true),
+        ("https://*.app.test", true),
+        ("app.test", true),
+        ("https://app.test/chat", true),
+        ("https://app.test/", false),
+    ] {
+        let log = logs_of(async { drop(Mcp::new(tools.clone()).allow_origin(origin)) }).await;
+
+        let says_what_to_write =
+            log.contains("ERROR") && log.contains(r#"allow_origin("https://app.example.com")"#);
+        assert_eq!(says_what_to_write, is_logged, "{origin}: {log}");
+    }
+    let request = with(call("read", "{}"), &[("origin", "https://app.test")]);
+    let refused = send(&mount(Mcp::new(tools).allow_origin("*")), request).await;
+    assert_eq!(
+        (
+            refused.status.as_u16(),
+            refused.text.contains("allow_origin")
+        ),
+        (403, true)
+    );
 }
 
 #[tokio::test]

@@ -3,10 +3,14 @@
 #[macro_use]
 mod support;
 
+mod authenticate;
 mod authorization;
 mod checked_in;
 mod conformance;
+mod costly;
 mod guard;
+mod handler_reads;
+mod json_parser;
 mod json_schema_suite;
 mod kit;
 mod language;
@@ -20,5 +24,6 @@ mod protocol;
 mod released;
 mod results;
 mod rmcp;
+mod round_trip;
 mod views;
 mod wire;

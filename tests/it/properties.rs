@@ -3,9 +3,7 @@
 use std::time::{Duration, Instant};
 
 use axum::http::Request;
-use base64::prelude::{BASE64_STANDARD, Engine};
 use fastrand::Rng;
-use serde_json::Value;
 use toolroute::testing::Coverage;
 use toolroute_corpus::{Values, compiled_random_catalog, count};
 use toolroute_model::json::Json;
@@ -13,13 +11,6 @@ use toolroute_model::json::Json;
 use crate::support::{call, post, send};
 
 include!(concat!(env!("OUT_DIR"), "/random.rs"));
-
-fn canonical(value: &Value) -> String {
-    Json::parse(&value.to_string())
-        .unwrap()
-        .canonical()
-        .into_owned()
-}
 
 /// What JSON Schema cannot say: 64-bit range, and what a place cannot carry.
 fn is_beyond_json_schema(violation: &str) -> bool {
@@ -31,74 +22,6 @@ fn is_beyond_json_schema(violation: &str) -> bool {
     ]
     .iter()
     .any(|text| violation.contains(text))
-}
-
-/// `contentEncoding` only annotates, so the reference checks it as a format.
-fn reference_validator(schema: &Value) -> jsonschema::Validator {
-    let text =
-        (schema.to_string()).replace(r#""contentEncoding":"base64""#, r#""format":"base64""#);
-    jsonschema::options()
-        .should_validate_formats(true)
-        .with_format("base64", |text: &str| BASE64_STANDARD.decode(text).is_ok())
-        .build(&serde_json::from_str(&text).unwrap())
-        .unwrap()
-}
-
-#[tokio::test]
-async fn validation_agrees_with_the_published_schema_and_arguments_come_back_equal() {
-    let (api, catalog) = (api().await, compiled_random_catalog());
-    let mut values = Values::new(&catalog, 2);
-    let (mut accepted, mut refused, mut excused) = (0, 0, 0);
-    for (tool, published) in api.published().await {
-        let reference = reference_validator(&published["inputSchema"]);
-        let written = &catalog["operations"][&tool];
-        for _ in 0..count(40, 400) {
-            let mut arguments = values.arguments(&written["input"]);
-            let text = arguments.to_string();
-            let context = || format!("{tool} {text}\n{written}");
-
-            let (answer, seen) = api.call(&tool, &text).await;
-            let typed = (api.typed(&tool).round_trip)(&text);
-
-            let violations = if seen.is_none() {
-                answer.violations()
-            } else {
-                Vec::new()
-            };
-            if violations.is_empty() != reference.is_valid(&arguments) {
-                assert!(
-                    !violations.is_empty()
-                        && violations.iter().all(|line| is_beyond_json_schema(line)),
-                    "{violations:?} {}",
-                    context()
-                );
-                excused += 1;
-            } else if violations.is_empty() {
-                let echoed: Value = answer.content().parse().unwrap();
-                assert_eq!(echoed, typed.unwrap(), "{seen:?} {}", context());
-                if written["input"].get("page").is_some() {
-                    arguments
-                        .as_object_mut()
-                        .unwrap()
-                        .entry("page")
-                        .or_insert(20.into());
-                }
-                // A branch of type `number` holds a large integer as a float.
-                if !text.contains("900719925474099") && !text.contains("922337203685477") {
-                    assert_eq!(canonical(&echoed), canonical(&arguments), "{}", context());
-                }
-                accepted += 1;
-            } else {
-                assert!(typed.is_err(), "{}", context());
-                refused += 1;
-            }
-        }
-    }
-    println!("{accepted} accepted, {refused} refused, {excused} beyond JSON Schema");
-    assert!(
-        accepted > refused / 4 && refused > accepted / 4 && excused < accepted / 4,
-        "{accepted} {refused} {excused}"
-    );
 }
 
 #[tokio::test]

@@ -345,3 +345,16 @@ async fn the_switch_selects_the_specifications_error_codes() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_version_header_with_two_different_values_is_refused() {
+    let api = Scripted::ok();
+    let app = api.app().await;
+    for (second, status) in [(REVISIONS[2], 200), (REVISIONS[1], 400)] {
+        let mut request = rpc(REVISIONS[2], "tools/call", json!({ "name": "write" }));
+        (request.headers_mut()).append("mcp-protocol-version", second.parse().unwrap());
+
+        assert_eq!(send(&app, request).await.status, status);
+    }
+    assert_eq!(api.runs(), 1);
+}

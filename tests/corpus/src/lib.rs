@@ -23,6 +23,47 @@ pub fn compiled_random_catalog() -> Value {
     random_catalog(1, count(60, 400))
 }
 
+/// A random catalog whose operations take only a JSON body, with many defaults and exclusive bounds.
+pub fn catalog_with_defaults() -> Value {
+    fn add_defaults(schema: &mut Value) {
+        let is_plain = |schema: &Value| {
+            let keys = schema
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(key, _)| key.as_str());
+            keys.into_iter()
+                .all(|key| ["type", "optional", "private", "description"].contains(&key))
+        };
+        let default = match schema["type"].as_str().filter(|_| is_plain(schema)) {
+            Some("boolean") => Some(Value::from(true)),
+            Some("integer") => Some(7.into()),
+            Some("string") => Some("ab".into()),
+            Some("number") => {
+                schema["exclusiveMaximum"] = 1.into();
+                None
+            }
+            _ => None,
+        };
+        if let Some(default) = default.filter(|_| schema["optional"] == true) {
+            schema["default"] = default;
+        }
+        match schema {
+            Value::Object(members) => members.values_mut().for_each(add_defaults),
+            Value::Array(items) => items.iter_mut().for_each(add_defaults),
+            _ => {}
+        }
+    }
+
+    let mut catalog = random_catalog(5, count(60, 400));
+    catalog["name"] = "defaults".into();
+    if let Some(operations) = catalog["operations"].as_object_mut() {
+        operations.retain(|_, operation| operation["input"].get("p").is_none());
+    }
+    add_defaults(&mut catalog);
+    catalog
+}
+
 /// Each operation of a catalog whose names are `op0`, `op1` and so on, with its struct, as a macro's arguments.
 pub fn operation_list(catalog: &Value) -> String {
     let names = catalog["operations"]

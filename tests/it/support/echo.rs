@@ -41,7 +41,7 @@ macro_rules! echo_api {
             }
         )*
 
-        async fn api() -> crate::support::echo::Echo {
+        pub async fn api() -> crate::support::echo::Echo {
             let typed = vec![$(crate::support::echo::Typed {
                 name: stringify!($operation),
                 round_trip: |text| serde_json::to_value(serde_json::from_str::<catalog::$request>(text)?),

@@ -156,3 +156,16 @@ pub fn outside(variable: &str) -> std::path::PathBuf {
         .unwrap_or_else(|| panic!("{variable} is not set; run scripts/test-outside.sh"))
         .into()
 }
+
+/// The `jsonschema` crate's validator. `contentEncoding` only annotates, so this checks it as a format.
+pub fn reference_validator(schema: &Value) -> jsonschema::Validator {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+
+    let text =
+        (schema.to_string()).replace(r#""contentEncoding":"base64""#, r#""format":"base64""#);
+    jsonschema::options()
+        .should_validate_formats(true)
+        .with_format("base64", |text: &str| BASE64_STANDARD.decode(text).is_ok())
+        .build(&serde_json::from_str(&text).unwrap())
+        .unwrap()
+}
