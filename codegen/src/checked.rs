@@ -35,6 +35,16 @@ pub struct Mount {
     pub users: Vec<(String, Option<String>)>,
 }
 
+impl Mount {
+    /// Each name that `#[handler]` takes for this route: `operation`, or `operation::scope`.
+    pub fn handler_names(&self) -> impl Iterator<Item = String> {
+        self.users.iter().map(|(operation, scope)| match scope {
+            Some(scope) => format!("{operation}::{scope}"),
+            None => operation.clone(),
+        })
+    }
+}
+
 impl Catalog {
     /// The scopes, or `any` where the catalog has none.
     pub fn scope_names(&self) -> Vec<&str> {

@@ -5,6 +5,7 @@
 
 mod catalog;
 mod handler;
+mod names;
 mod version;
 
 use proc_macro::TokenStream;
@@ -19,7 +20,7 @@ pub fn catalog(input: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn handler(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let impls = syn::parse::<handler::Names>(arguments)
+    let impls = syn::parse::<names::Names>(arguments)
         .and_then(|names| handler::handler(&names, item.clone().into()))
         .unwrap_or_else(syn::Error::into_compile_error);
     // The function stays even after an error, so that its callers still resolve.
@@ -28,7 +29,7 @@ pub fn handler(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 #[proc_macro]
 pub fn mounted(input: TokenStream) -> TokenStream {
-    handler::mounted(&parse_macro_input!(input as handler::Names)).into()
+    handler::mounted(&parse_macro_input!(input as names::Names)).into()
 }
 
 #[proc_macro]

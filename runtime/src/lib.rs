@@ -53,6 +53,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `agent` | the same tools for your own assistant, with approvals |
+//! | `axum-extra` | that crate's `Query` and `Form` in the [handler check](handlers) |
 //! | `client` | an MCP client that reports only what the server established |
 //! | `rmcp` | `Tools` as a handler for the official Rust SDK |
 //! | `schemars` | `JsonSchema` for the generated structs |
@@ -65,6 +66,7 @@ mod call;
 pub mod client;
 mod codes;
 mod generated;
+pub mod handlers;
 mod outcome;
 mod protocol;
 pub mod report;
@@ -106,6 +108,7 @@ pub use toolroute_macros::catalog;
 /// | `#[handler(create_inbox::project)]` | one scope's route, where `rest` is a map |
 /// | `#[handler(get_usage::project, get_usage::inbox)]` | several routes |
 /// | `#[handler(send_message, catalog = crate::mail)]` | a catalog whose module is not `crate::catalog` |
+/// | `#[handler(create_issue(Path<u64>, Json<NewIssue>))]` | the same, and the [handler check](handlers) takes these extractors for the function's own |
 ///
 /// Where several operations or scopes share one route, name any one of them.
 /// See the [crate's example](crate).
@@ -115,5 +118,9 @@ pub use toolroute_macros::handler;
 /// `mounted!(list_projects);` takes the same names as [`handler`].
 /// `catalog::router()` leaves the route out, and `catalog::tools` checks at
 /// start-up that your router has it.
+///
+/// For the [handler check](handlers), name the extractors that read the arguments:
+/// `mounted!(get_invoice(Path<u64>), list_labels());`. Without them, the operation is unchecked.
 pub use toolroute_macros::mounted;
-pub use wire::input::{Input, InputRejection};
+pub use wire::input::Input;
+pub use wire::rejection::InputRejection;

@@ -25,15 +25,19 @@ pub mod v1 {
     pub use toolroute_macros::generated_by;
     pub use {axum, serde, serde_json};
 
-    pub use crate::call::authenticate::tools;
+    pub use crate::call::authenticate::{tools, with_handlers};
     pub use crate::call::authentication::{Authenticates, Authentication, WithoutVariantAny};
     pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, Target, deny, find_id};
-    pub use crate::generated::serving::{
-        DELETE, GET, Handler, PATCH, POST, PUT, ServedWith, Serving, router,
-    };
+    pub use crate::generated::operation::InputOf;
+    pub use crate::generated::serving::{DELETE, GET, PATCH, POST, PUT, ServedWith, Serving};
     pub use crate::generated::typed::{
         Cursor, Encoded, Shape, Value, deserialize, parse_call, serialize,
     };
+    pub use crate::handlers::check::check_handlers;
+    pub use crate::handlers::record::extractors::{Fallback, Inspect};
+    pub use crate::handlers::record::handler::{Handler, NotChecked, Signature, router};
+    pub use crate::handlers::record::input_route::misplaced_input;
+    pub use crate::handlers::record::parameter::Parameter;
     pub use crate::{
         __calls as calls, __choice as choice, __newtype as newtype, __record as record,
         __request as request, __union as union,

@@ -34,7 +34,7 @@ pub fn rust(catalog: &Catalog) -> String {
         vec![routes.module()],
         types::requests(catalog, &shapes),
         types::shared(catalog, &shapes),
-        serving::items(catalog),
+        serving::items(catalog, &routes),
     ];
     let name = &catalog.definition.name;
     let mut text = format!(

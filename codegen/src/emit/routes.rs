@@ -8,12 +8,14 @@ use quote::quote;
 
 use super::literal::docs;
 use super::shapes::Shapes;
-use crate::checked::{Catalog, Target};
+use crate::checked::{Catalog, Mount, Target};
 use crate::names::{Namespace, ident};
 
 pub struct Routes {
     /// The constant's name, by the indices of an operation and a scope that it does not deny.
     names: HashMap<(usize, usize), String>,
+    /// The same names, by how `#[handler]` names the route: an operation, and a scope where `rest` is a map.
+    by_handler_name: HashMap<(String, Option<String>), String>,
     declarations: Vec<TokenStream>,
 }
 
@@ -23,6 +25,7 @@ impl Routes {
         let scopes = catalog.scope_names();
         let mut namespace = Namespace::default();
         let (mut names, mut declarations) = (HashMap::new(), Vec::new());
+        let mut by_handler_name = HashMap::new();
         let operations = catalog.operations.iter().zip(&shapes.requests);
         for (index, (operation, request)) in operations.enumerate() {
             let definition = &operation.definition;
@@ -39,6 +42,8 @@ impl Routes {
                     };
                     let wanted = format!("{} {suffix}", definition.name).to_shouty_snake_case();
                     name = namespace.take(&wanted, "_");
+                    let scope = operation.per_scope.then(|| suffix.to_owned());
+                    by_handler_name.insert((definition.name.clone(), scope), name.clone());
                     let position = definition.rest.iter().position(|listed| listed == route);
                     let position = Literal::usize_unsuffixed(position.unwrap_or_default());
                     let (constant, entry) = (ident(&name), ident(&request.constant));
@@ -53,12 +58,17 @@ impl Routes {
         }
         Self {
             names,
+            by_handler_name,
             declarations,
         }
     }
 
     pub fn constant(&self, operation: usize, scope: usize) -> Ident {
         ident(&self.names[&(operation, scope)])
+    }
+
+    pub fn constant_for(&self, mount: &Mount) -> Ident {
+        ident(&self.by_handler_name[&mount.users[0]])
     }
 
     pub fn module(&self) -> TokenStream {

@@ -1,4 +1,4 @@
-//! One trait for each route, and the two functions that need all of them.
+//! One trait for each route, and the functions that need all of them.
 //!
 //! `#[handler]` implements a route's trait for the state type. `router` and
 //! `tools` are bounded by every trait, so rustc reports each missing handler
@@ -8,13 +8,36 @@ use indexmap::IndexMap;
 use proc_macro2::TokenStream;
 use quote::quote;
 
+use super::routes::Routes;
 use crate::checked::{Catalog, Mount};
 use crate::names::{handler_ident, ident};
 
 type User = (String, Option<String>);
 
-pub fn items(catalog: &Catalog) -> Vec<TokenStream> {
-    vec![route_traits(catalog), entry_points(catalog)]
+pub fn items(catalog: &Catalog, routes: &Routes) -> Vec<TokenStream> {
+    let mut items = vec![route_traits(catalog), entry_points(catalog, routes)];
+    items.extend(
+        catalog
+            .definition
+            .check_handlers
+            .then(|| check_switch(catalog)),
+    );
+    items
+}
+
+/// What tells `#[handler]` that this catalog checks its handlers.
+fn check_switch(catalog: &Catalog) -> TokenStream {
+    let name = &catalog.definition.name;
+    quote! {
+        pub use self::serving::check_handlers;
+        impl Scope {
+            #[doc(hidden)]
+            pub const __CHECKED_CATALOG: ::core::option::Option<&'static str> = Some(#name);
+        }
+        impl ::toolroute::handlers::ReadsLike for Scope {
+            type Extractor = ();
+        }
+    }
 }
 
 fn path((operation, scope): &User) -> TokenStream {
@@ -95,7 +118,7 @@ fn route_trait(mount: &Mount, (operation, scope): &User) -> TokenStream {
     }
 }
 
-fn entry_points(catalog: &Catalog) -> TokenStream {
+fn entry_points(catalog: &Catalog, constants: &Routes) -> TokenStream {
     let traits: Vec<_> = catalog
         .mounts
         .iter()
@@ -104,6 +127,29 @@ fn entry_points(catalog: &Catalog) -> TokenStream {
     let routes = catalog.mounts.iter().zip(&traits).map(|(mount, name)| {
         let (method, path) = (ident(mount.method.as_str()), &mount.path);
         quote!((runtime::#method, #path, <S as operations::#name>::HANDLER))
+    });
+    let mut builder = quote!(runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state));
+    let check = catalog.definition.check_handlers.then(|| {
+        builder = quote!(runtime::with_handlers(#builder, signatures::<S>()));
+        let constants = catalog.mounts.iter().map(|mount| constants.constant_for(mount));
+        quote! {
+            /// Compares what each operation sends with what its handler reads, as start-up does.
+            /// It needs no state, so it makes a test of one line: `catalog::check_handlers().unwrap()`.
+            pub fn check_handlers<S>() -> Result<::toolroute::handlers::Checked, ::toolroute::handlers::Mismatches>
+            where
+                Scope: runtime::ServedWith<S>,
+                #(S: operations::#traits,)*
+            {
+                runtime::check_handlers(OPERATIONS, &signatures::<S>())
+            }
+
+            fn signatures<S>() -> Vec<(::toolroute::Route, runtime::Signature)>
+            where
+                #(S: operations::#traits,)*
+            {
+                Vec::from([#((super::routes::#constants, <S as operations::#traits>::HANDLER.signature)),*])
+            }
+        }
     });
     quote! {
         mod serving {
@@ -126,8 +172,10 @@ fn entry_points(catalog: &Catalog) -> TokenStream {
                 S: Clone + Send + Sync + 'static,
                 #(S: operations::#traits,)*
             {
-                runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state)
+                #builder
             }
+
+            #check
         }
     }
 }

@@ -3,6 +3,9 @@
 //! Each type is a plain declaration and one line of a runtime macro. The
 //! schema is data, so rustc compiles no validation for each operation.
 
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
@@ -179,15 +182,30 @@ impl<'a> Module<'a> {
 /// For each operation: its struct and its definition.
 pub fn requests(catalog: &Catalog, shapes: &Shapes<'_>) -> Vec<TokenStream> {
     let module = Module::root(shapes);
+    let mut mounts: HashMap<&str, IndexSet<usize>> = HashMap::new();
+    for (index, mount) in catalog.mounts.iter().enumerate() {
+        for (operation, _) in &mount.users {
+            mounts.entry(operation).or_default().insert(index);
+        }
+    }
+    // With this, `#[handler]` can refuse the struct's `Input` on any other route.
+    let served_as = |operation: &str| {
+        let mounts = mounts.get(operation).into_iter().flatten();
+        let names = mounts.flat_map(|&index| catalog.mounts[index].handler_names());
+        let catalog_name = &catalog.definition.name;
+        quote!(; #catalog_name, #operation, served as [#(#names),*])
+    };
     let request =
         |(operation, request): (&crate::checked::Operation, &super::shapes::Request<'_>)| {
             let (name, constant) = (ident(&request.name), ident(&request.constant));
             let (item, fields) = module.structure(&name, &request.fields, request.others.as_ref());
             let docs = docs(Some(&operation.definition.description));
             let definition = json(&operation.definition);
+            let served_as =
+                (catalog.definition.check_handlers).then(|| served_as(&operation.definition.name));
             quote! {
                 #docs #item
-                runtime::request!(#name, #constant, #fields);
+                runtime::request!(#name, #constant, #fields #served_as);
                 static #constant: runtime::Entry = runtime::Entry::new(&CATALOG, #definition);
             }
         };

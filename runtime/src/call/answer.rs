@@ -6,7 +6,7 @@ use toolroute_model::json::quote;
 use toolroute_model::validate::Violation;
 
 use crate::codes::{self, INVALID_ARGUMENTS};
-use crate::wire::input::violations_body;
+use crate::wire::rejection::violations_body;
 use crate::{Operation, Outcome};
 
 pub(crate) enum Answer {

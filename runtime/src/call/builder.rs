@@ -1,5 +1,6 @@
 //! Sets `Tools` up, and proves that it can work before it serves.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -24,10 +25,12 @@ use super::tools::{Shared, Tools};
 use crate::Operation;
 use crate::generated::catalog::Catalog;
 use crate::generated::serving::Boxed;
+use crate::handlers::check::{HandlerTable, check_at_start_up};
 
 /// What `catalog::tools` returns. Await it to get [`Tools`].
 ///
-/// Awaiting fails unless the router has every route of the catalog.
+/// Awaiting fails unless the router has every route of the catalog. If the catalog has
+/// `check_handlers`, it also fails unless [each handler agrees](crate::handlers) with its operation.
 #[must_use = "await the builder to get `Tools`"]
 pub struct ToolsBuilder {
     catalog: &'static Catalog,
@@ -39,6 +42,8 @@ pub struct ToolsBuilder {
     extensions: Vec<CopyExtension>,
     from_scope: Vec<CopyExtension>,
     limits: Limits,
+    /// Present if the catalog has `check_handlers`.
+    pub(super) handlers: Option<HandlerTable>,
 }
 
 impl ToolsBuilder {
@@ -59,6 +64,7 @@ impl ToolsBuilder {
             credential_header: header::AUTHORIZATION.to_string(),
             from_scope: Vec::new(),
             limits: Limits::default(),
+            handlers: None,
         }
         .forward_extension::<ConnectInfo<SocketAddr>>()
     }
@@ -204,6 +210,7 @@ impl ToolsBuilder {
                 route_check::authentication_fault(&guarded_router, path, self.catalog).await,
             );
         }
+        let mut mounted_paths = HashMap::new();
         for operation in self.operations {
             let key = operation.0.definition().key_outside_header();
             if key.is_some_and(|key| key.place.is_none()) {
@@ -211,11 +218,17 @@ impl ToolsBuilder {
                 tracing::warn!("in `{name}`, {KEY_OUTSIDE_HEADER}; {KEEP_KEY_IN_HEADER}");
             }
             for route in operation.routes() {
-                if let Some(fault) = route_check::fault(&guarded_router, &route.0.route).await {
-                    faults.push(format!("`{}` needs `{route}`, which the router given to `tools` does not have: {fault}", operation.name()));
+                match route_check::mounted_path(&guarded_router, &route.0.route).await {
+                    Ok(path) => drop(mounted_paths.insert(route.0.route.as_str(), path)),
+                    Err(fault) => faults.push(format!("`{}` needs `{route}`, which the router given to `tools` does not have: {fault}", operation.name())),
                 }
             }
         }
+        let checked = self.handlers.and_then(|handlers| {
+            check_at_start_up(self.operations, &handlers, &mounted_paths)
+                .map_err(|mismatches| faults.extend(mismatches.iter().map(ToString::to_string)))
+                .ok()
+        });
         if !faults.is_empty() {
             return Err(SetupError(faults));
         }
@@ -231,6 +244,7 @@ impl ToolsBuilder {
             guarded_router,
             authentication: self.authentication.0,
             limits: self.limits,
+            checked,
             in_flight: Arc::new(InFlight::new(self.limits, credential_header.clone())),
             forwarding: Forwarding {
                 headers,

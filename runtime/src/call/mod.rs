@@ -31,6 +31,6 @@ pub(crate) use contain::{Interruption, contain};
 pub(crate) use identity::Identity;
 pub(crate) use prepare::{Call, Pending};
 #[cfg(feature = "testing")]
-pub(crate) use refusal::ScopeRefusal;
+pub(crate) use refusal::{ScopeRefusal, uniform_unauthorized};
 pub use setup_error::SetupError;
 pub use tools::Tools;

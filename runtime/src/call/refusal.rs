@@ -43,7 +43,7 @@ pub(super) async fn limited_refusal(
 }
 
 /// The one form of a 401 under `authenticate`. Routes word theirs differently, which would tell a stranger which tools exist.
-pub(super) fn uniform_unauthorized() -> Box<Response> {
+pub(crate) fn uniform_unauthorized() -> Box<Response> {
     let body = problem_body(
         codes::UNAUTHORIZED,
         "The API refused this credential. Nothing ran.",

@@ -15,8 +15,8 @@ use crate::generated::catalog::Catalog;
 /// A method that no route has.
 const NO_METHOD: &str = "TOOLROUTE-PROBE";
 
-/// What is wrong with `route` on the guarded `router`, if anything is.
-pub(super) async fn fault(router: &Router, route: &Route) -> Option<String> {
+/// The path of `route` as the guarded `router` spells it, or what is wrong with the route there.
+pub(super) async fn mounted_path(router: &Router, route: &Route) -> Result<String, String> {
     let path = route
         .mounted_path(|_| String::new())
         .replace("{}", "toolroute-probe");
@@ -25,7 +25,7 @@ pub(super) async fn fault(router: &Router, route: &Route) -> Option<String> {
         .uri(path)
         .body(Body::empty())
     else {
-        return Some("its path is not a valid URI".to_owned());
+        return Err("its path is not a valid URI".to_owned());
     };
     let Ok(response) = router.clone().oneshot(probe).await;
     let Some(matched) = response
@@ -33,21 +33,22 @@ pub(super) async fn fault(router: &Router, route: &Route) -> Option<String> {
         .get::<Stopped>()
         .and_then(|stopped| stopped.matched.as_ref())
     else {
-        return Some("no route has this path. Write it whole, with any prefix of `nest`; no call can be guarded under `nest_service` or a fallback".to_owned());
+        return Err("no route has this path. Write it whole, with any prefix of `nest`; no call can be guarded under `nest_service` or a fallback".to_owned());
     };
     if !route.is_mounted_as(matched.as_str()) {
-        return Some(format!("its path would reach `{}`", matched.as_str()));
+        return Err(format!("its path would reach `{}`", matched.as_str()));
     }
     // `any` and `route_service` give no `Allow`, and take every method.
-    let allowed = response
-        .headers()
-        .get(header::ALLOW)?
-        .to_str()
-        .unwrap_or_default();
-    let has_method = allowed
-        .split(',')
-        .any(|method| method.trim() == route.method.as_str());
-    (!has_method).then(|| format!("`{}` has only {allowed}", matched.as_str()))
+    if let Some(allowed) = response.headers().get(header::ALLOW) {
+        let allowed = allowed.to_str().unwrap_or_default();
+        if !allowed
+            .split(',')
+            .any(|method| method.trim() == route.method.as_str())
+        {
+            return Err(format!("`{}` has only {allowed}", matched.as_str()));
+        }
+    }
+    Ok(matched.as_str().to_owned())
 }
 
 /// What is wrong with `authenticate = "GET path"`, if anything is.
@@ -64,7 +65,7 @@ pub(super) async fn authentication_fault(
         Ok(route) if route.parameters().next().is_none() => {
             format!(
                 "the router given to `tools` does not have it: {}",
-                fault(router, &route).await?
+                mounted_path(router, &route).await.err()?
             )
         }
         _ => "write a whole path, without parameters or a query".to_owned(),

@@ -16,7 +16,7 @@ impl fmt::Display for SetupError {
         formatter.write_str("toolroute cannot start:")?;
         self.0
             .iter()
-            .try_for_each(|fault| write!(formatter, "\n  - {fault}"))
+            .try_for_each(|fault| write!(formatter, "\n  - {}", fault.replace('\n', "\n    ")))
     }
 }
 

@@ -51,6 +51,9 @@ pub(super) struct Shared {
     pub authentication: Method,
     pub forwarding: Forwarding,
     pub limits: Limits,
+    /// What the handler check could not judge, if the catalog has it on.
+    #[cfg_attr(not(feature = "testing"), expect(dead_code))]
+    pub checked: Option<crate::handlers::Checked>,
     pub in_flight: Arc<InFlight>,
 }
 
@@ -141,6 +144,11 @@ impl Tools {
     /// graceful shutdown does not wait for it. Await this after the server stops.
     pub async fn drain(&self) {
         self.0.shared.in_flight.drain().await;
+    }
+
+    #[cfg(feature = "testing")]
+    pub(crate) fn checked(&self) -> Option<&crate::handlers::Checked> {
+        self.0.shared.checked.as_ref()
     }
 
     pub(crate) fn catalog(&self) -> &'static CatalogDefinition {

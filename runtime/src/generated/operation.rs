@@ -42,6 +42,21 @@ pub enum Idempotency {
 pub trait Request: serde::Serialize + Value + Send + Sized + 'static {
     /// The operation that takes these arguments.
     fn operation() -> Operation;
+
+    /// Set only by a catalog with `check_handlers`.
+    #[doc(hidden)]
+    const __INPUT_OF: Option<InputOf> = None;
+}
+
+/// What rustc needs to know of a request struct to refuse its `Input` on another route.
+#[derive(Clone, Copy)]
+pub struct InputOf {
+    /// The catalog's name.
+    pub catalog: &'static str,
+    /// The operation's name.
+    pub operation: &'static str,
+    /// Each name that `#[handler]` takes for one of the operation's routes.
+    pub served_as: &'static [&'static str],
 }
 
 impl Entry {

@@ -9,7 +9,7 @@ use super::revision::Revision;
 use super::rpc_codes::{
     HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR, UNSUPPORTED_VERSION,
 };
-use crate::wire::input::describe;
+use crate::wire::rejection::describe;
 
 pub(crate) struct RpcError {
     pub status: StatusCode,

@@ -1,17 +1,15 @@
 //! Calls every operation for every scope.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::hash::{BuildHasher, RandomState};
 
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Request, StatusCode, header};
-use toolroute_model::definition::OPERATION_KEY;
-use toolroute_model::json::{Json, ObjectWriter, quote};
 
-use super::samples::Sampler;
-use super::trial::{Trial, describe};
-use super::{Findings, excerpt};
-use crate::call::{Answer, Identity};
+use super::arguments::{Arguments, Sample};
+use super::callers::{identify, try_strangers};
+use super::calls::{Calls, describe};
+use super::findings::{Findings, excerpt};
+use crate::call::{Answer, Content};
 use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 
 /// Proves, for every operation and scope, that a call reaches its route or is denied.
@@ -22,6 +20,9 @@ use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 /// extractors accept, and must be refused without a credential. An operation
 /// with a key must lie behind `toolroute-ledger`'s layer;
 /// the probe for that passes your middleware, and meets no handler.
+///
+/// With `authenticate` in `catalog!`, that route must refuse a stranger.
+/// With `check_handlers` in the catalog, it also reports the [handler check](crate::handlers).
 ///
 /// ```
 /// # async fn example(tools: toolroute::Tools) {
@@ -41,12 +42,16 @@ use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 pub struct Coverage {
     tools: crate::generated::serving::Boxed<Result<Tools, crate::SetupError>>,
     callers: Vec<Parts>,
-    arguments: BTreeMap<String, serde_json::Value>,
+    arguments: Arguments,
     public: BTreeSet<String>,
     run: BTreeSet<String>,
     run_all: bool,
     tolerated: BTreeSet<String>,
     own_keys: bool,
+    /// The latest call of each write that the API accepted.
+    accepted_writes: BTreeMap<&'static str, Sample>,
+    /// The last [`Sample::offset`] that was used, so that no two retries make up the same values.
+    last_offset: usize,
 }
 
 /// How many pairs of an operation and a scope ended each way.
@@ -59,6 +64,8 @@ pub struct Covered {
     pub stopped_at_guard: usize,
     /// The catalog denies the scope.
     pub denied: usize,
+    /// How many things the [handler check](crate::handlers) left unchecked. The test's output lists them.
+    pub unchecked: usize,
 }
 
 impl Coverage {
@@ -77,12 +84,14 @@ impl Coverage {
         Self {
             tools,
             callers: Vec::new(),
-            arguments: BTreeMap::new(),
+            arguments: Arguments::default(),
             public: none(),
             run: none(),
             run_all: false,
             tolerated: none(),
             own_keys: false,
+            accepted_writes: BTreeMap::new(),
+            last_offset: 0,
         }
     }
 
@@ -110,7 +119,7 @@ impl Coverage {
         name: impl Into<String>,
         value: impl Into<serde_json::Value>,
     ) -> Self {
-        self.arguments.insert(name.into(), value.into());
+        self.arguments.0.insert(name.into(), value.into());
         self
     }
 
@@ -134,7 +143,8 @@ impl Coverage {
         }
     }
 
-    /// Accepts an error with this `code`.
+    /// Accepts an error with this `code`. Where the API's errors have no code, give
+    /// some of the error's text, such as `"no such project"`, or its status, such as `"422"`.
     ///
     /// A 400, 415, 422 or 500 is otherwise taken for an extractor's refusal,
     /// and your handler may answer one for a reason of its own.
@@ -168,7 +178,8 @@ impl Coverage {
             }
         };
         let mut findings = Vec::new();
-        let identities = identify(&tools, std::mem::take(&mut self.callers), &mut findings).await;
+        let identities = identify(&tools, &self.callers, &mut findings).await;
+        findings.extend(try_strangers(&tools, self.callers.first()).await);
         for name in self.public.iter().chain(&self.run).filter(|name| {
             tools
                 .operations()
@@ -177,26 +188,23 @@ impl Coverage {
             findings.push(format!("the test names `{name}`, which is no operation"));
         }
         let mut operations: Vec<_> = tools.operations().collect();
-        let takes = |name: &str, operation: &Operation| {
-            let own = (name.strip_prefix(operation.name())).and_then(|rest| rest.strip_prefix('.'));
-            let arguments = &operation.0.definition().input.properties;
-            (own.into_iter().chain([name])).any(|name| arguments.contains_key(name))
-        };
-        for name in self.arguments.keys() {
-            if !operations.iter().any(|operation| takes(name, operation)) {
-                findings.push(format!("the test sets `{name}`, which is no argument"));
-            }
+        for name in self.arguments.unknown(&operations) {
+            findings.push(format!("the test sets `{name}`, which is no argument"));
         }
         operations.sort_by_key(|operation| operation.0.definition().sensitivity);
         let mut covered = Covered::default();
+        if let Some(checked) = tools.checked() {
+            eprintln!("{checked}");
+            covered.unchecked = checked.unchecked().len();
+        }
         for operation in operations {
             for identity in &identities {
-                let trial = Trial {
+                let calls = Calls {
                     tools: &tools,
                     operation,
                     identity,
                 };
-                if let Err(fault) = self.cover(&trial, &mut covered).await {
+                if let Err(fault) = self.cover(&calls, &mut covered).await {
                     findings.push(format!(
                         "`{}`, for scope `{}`: {fault}",
                         operation.name(),
@@ -208,24 +216,28 @@ impl Coverage {
         Findings::into_result(title, findings).map(|()| covered)
     }
 
-    async fn cover(&mut self, trial: &Trial<'_>, covered: &mut Covered) -> Result<(), String> {
-        let operation = trial.operation;
-        if let Some((_, Err(denial))) = trial.tools.find(operation.name(), &*trial.identity.caller)
+    async fn cover(&mut self, calls: &Calls<'_>, covered: &mut Covered) -> Result<(), String> {
+        let operation = calls.operation;
+        if let Some((_, Err(denial))) = calls.tools.find(operation.name(), &*calls.identity.caller)
         {
             covered.denied += 1;
-            return trial.expect_rejection("{}", denial.code()).await;
+            return calls.expect_rejection("{}", denial.code()).await;
         }
         let runs = operation.is_read() || self.run_all || self.run.contains(operation.name());
         for with_optional in [false, true] {
-            let arguments = self.arguments_for(operation, with_optional)?;
-            trial.expect_rejection(&arguments, "rehearsed").await?;
+            let sample = Sample {
+                with_optional,
+                offset: 0,
+            };
+            let arguments = self.arguments.build(operation, sample)?;
+            calls.expect_rejection(&arguments, "rehearsed").await?;
             if runs {
-                self.judge(trial, &arguments).await?;
+                self.run_call(calls, sample).await?;
             }
         }
         if !self.own_keys {
-            trial
-                .expect_ledger(&self.arguments_for(operation, false)?, runs)
+            calls
+                .expect_ledger(&self.arguments.build(operation, Sample::default())?, runs)
                 .await?;
         }
         *if runs {
@@ -236,16 +248,18 @@ impl Coverage {
         Ok(())
     }
 
-    async fn judge(&mut self, trial: &Trial<'_>, arguments: &str) -> Result<(), String> {
-        let operation = trial.operation;
+    /// Runs a call, without a credential and with one.
+    async fn run_call(&mut self, calls: &Calls<'_>, sample: Sample) -> Result<(), String> {
+        let operation = calls.operation;
+        let arguments = &self.arguments.build(operation, sample)?;
         let anonymous = match self.public.contains(operation.name()) {
             true => None,
-            false => trial
-                .call(trial.anonymous(), arguments, false)
+            false => calls
+                .call(calls.anonymous(), arguments, false)
                 .await
                 .status(),
         };
-        let answer = trial.call(trial.identity.clone(), arguments, false).await;
+        let answer = calls.call(calls.identity.clone(), arguments, false).await;
         // An error that only the anonymous call gets is a refusal too, such as a 400 for a missing header.
         let is_refusal = |status: &StatusCode| {
             matches!(status.as_u16(), 401 | 403)
@@ -256,68 +270,72 @@ impl Coverage {
                 "it answers {status} without a credential; protect its route, or declare it with `public`"
             ));
         }
-        match &answer {
-            Answer::Result(result)
-                if result
-                    .code
-                    .as_ref()
-                    .is_some_and(|code| self.tolerated.contains(code)) =>
-            {
-                Ok(())
+        if self.is_accepted(operation, &answer) {
+            if !operation.is_read() {
+                self.accepted_writes.insert(operation.name(), sample);
             }
-            Answer::Result(result)
-                if result
-                    .status
-                    .is_some_and(|status| !matches!(status.as_u16(), 400 | 415 | 422 | 500)) =>
-            {
-                Ok(())
-            }
-            // An earlier destructive call may have deleted the key.
-            Answer::Refused(_) if operation.sensitivity() == Sensitivity::Destructive => Ok(()),
-            _ => Err(format!(
-                "the API does not take what the catalog sends\narguments: {}\nanswer: {}",
-                excerpt(arguments),
-                describe(&answer)
-            )),
+            return Ok(());
         }
+        if !operation.is_read() && self.is_due_to_repetition(calls, sample, &answer).await? {
+            return Ok(());
+        }
+        Err(format!(
+            "the API does not take what the catalog sends\narguments: {}\nanswer: {}",
+            excerpt(arguments),
+            describe(&answer)
+        ))
     }
 
-    fn arguments_for(&self, operation: Operation, with_optional: bool) -> Result<String, String> {
-        let mut input = operation.0.definition().input.clone();
-        let mut object = ObjectWriter::default();
-        input.properties.retain(|name, schema| {
-            let given = self
-                .arguments
-                .get(&format!("{}.{name}", operation.name()))
-                .or(self.arguments.get(name));
-            let fresh_key = || {
-                (name == OPERATION_KEY && schema.examples.is_empty())
-                    .then(|| quote(&format!("coverage-{:x}", RandomState::new().hash_one(0))))
-            };
-            let value = given.map(ToString::to_string).or_else(fresh_key);
-            if let Some(value) = value
-                .as_ref()
-                .filter(|_| with_optional || schema.is_required())
-            {
-                object.member(name, value);
-            }
-            value.is_none()
-        });
-        let mut sampler = Sampler::new(operation.0.types(), with_optional);
-        let Some(sampled) = sampler.value(&input, 0, 0) else {
-            let hard = input
-                .properties
-                .iter()
-                .find(|(_, schema)| schema.is_required() && sampler.value(schema, 0, 1).is_none());
-            let name = hard.map_or("its input", |(name, _)| name);
-            return Err(format!(
-                "no valid value could be built for `{name}`; give it `examples` in the catalog, or set it with `argument`"
-            ));
+    /// Whether the answer shows that the extractors took the call, or is one that the test tolerates.
+    fn is_accepted(&self, operation: Operation, answer: &Answer) -> bool {
+        let result = match answer {
+            Answer::Result(result) => result,
+            // An earlier destructive call may have deleted the key.
+            Answer::Refused(_) => return operation.sensitivity() == Sensitivity::Destructive,
+            _ => return false,
         };
-        Json::assume(&sampled).members().for_each(|(name, value)| {
-            object.member(&name.as_str().unwrap_or_default(), value.text())
-        });
-        Ok(object.finish())
+        let is_tolerated = |error: &String| match (&result.code, &result.content) {
+            (Some(code), _) if code == error => true,
+            _ if result.status.is_some_and(|status| status.as_str() == error) => true,
+            (None, Content::Text(text)) => !error.is_empty() && text.contains(error),
+            _ => false,
+        };
+        result
+            .status
+            .is_some_and(|status| !matches!(status.as_u16(), 400 | 415 | 422 | 500))
+            || self.tolerated.iter().any(is_tolerated)
+    }
+
+    /// Whether a write was refused only because an earlier call took a value that must be unique.
+    async fn is_due_to_repetition(
+        &mut self,
+        calls: &Calls<'_>,
+        sample: Sample,
+        refusal: &Answer,
+    ) -> Result<bool, String> {
+        let operation = calls.operation;
+        if self.accepted_writes.is_empty() {
+            return Ok(false);
+        }
+        self.last_offset += 1;
+        let fresh = Sample {
+            offset: self.last_offset,
+            ..sample
+        };
+        let arguments = self.arguments.build(operation, fresh)?;
+        let answer = calls.call(calls.identity.clone(), &arguments, false).await;
+        if self.is_accepted(operation, &answer) {
+            self.accepted_writes.insert(operation.name(), fresh);
+            return Ok(true);
+        }
+        // A value that the test or the catalog gives cannot be varied. But if a call that was
+        // accepted is now refused in the same words, then the refusal is of the repetition.
+        let Some(&accepted) = self.accepted_writes.get(operation.name()) else {
+            return Ok(false);
+        };
+        let arguments = self.arguments.build(operation, accepted)?;
+        let repeated = calls.call(calls.identity.clone(), &arguments, false).await;
+        Ok(repeated.status() == refusal.status() && wording(&repeated) == wording(refusal))
     }
 }
 
@@ -327,28 +345,12 @@ impl std::fmt::Debug for Coverage {
     }
 }
 
-async fn identify(tools: &Tools, callers: Vec<Parts>, findings: &mut Vec<String>) -> Vec<Identity> {
-    let mut identities = Vec::new();
-    for (index, caller) in callers.iter().enumerate() {
-        match tools.identify(caller).await {
-            Ok(identity) => identities.push(identity),
-            Err(refusal) => findings.push(format!(
-                "`Scope` answers {} to caller number {}",
-                refusal.status(),
-                index + 1
-            )),
-        }
-    }
-    let scopes = &tools.catalog().scopes;
-    for index in (0..scopes.len().max(1)).filter(|&index| {
-        identities
-            .iter()
-            .all(|identity| identity.caller.kind().0 != index)
-    }) {
-        let scope = scopes.get_index(index).map_or("any", |(name, _)| name);
-        findings.push(format!(
-            "no caller has scope `{scope}`; add one with `bearer` or `caller`"
-        ));
-    }
-    identities
+/// An answer's words, without those that hold a digit, as ids and times do.
+fn wording(answer: &Answer) -> Vec<String> {
+    let text = describe(answer);
+    let words = text.split(|character: char| !character.is_alphanumeric() && character != '-');
+    words
+        .filter(|word| !word.contains(char::is_numeric))
+        .map(str::to_owned)
+        .collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::excerpt;
+use super::findings::excerpt;
 
 /// Adds a finding for each place under `pointer` at which the two sides differ.
 pub(super) fn compare(

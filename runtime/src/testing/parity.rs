@@ -156,7 +156,7 @@ impl Parity {
         let call = self.mcp_request();
         let (rest_head, rest_body) = send(for_rest, self.rest).await;
         let (mcp_head, mcp_body) = send(for_mcp, call).await;
-        // Else a REST 404 would agree with an endpoint that is not there.
+        // Without this, a REST 404 would agree with an endpoint that is not there.
         let is_from_scope = mcp_head.extensions.get::<ScopeRefusal>().is_some();
         if matches!(mcp_head.status.as_u16(), 404 | 405) && !is_from_scope {
             let items = vec![format!(
@@ -181,6 +181,11 @@ impl Parity {
         let rest = json!({ "status": status.as_u16(), "code": code, "body": body, "state": for_rest.state().await });
         let mut mcp = json!({ "status": null, "code": report.code(), "body": null, "state": for_mcp.state().await });
         match (report.operation_status(), report.protocol_error()) {
+            // Under `authenticate`, every 401 has toolroute's one form and not the API's.
+            _ if is_uniform_unauthorized(mcp_head.status, &mcp_body).await => {
+                mcp["status"] = mcp_head.status.as_u16().into();
+                copy(&rest, &mut mcp, &["code", "body"]);
+            }
             _ if mcp_head.status != StatusCode::OK => {
                 (mcp["status"], mcp["code"], mcp["body"]) = (
                     mcp_head.status.as_u16().into(),
@@ -188,11 +193,11 @@ impl Parity {
                     body_value(&mcp_body),
                 );
             }
-            (Some(own), _) => {
-                mcp["status"] = own.as_u16().into();
+            (Some(tool_status), _) => {
+                mcp["status"] = tool_status.as_u16().into();
                 mcp["body"] = content_value(&report);
-                // An empty body has no counterpart: the tool result describes it, with a code of its own.
-                if rest_body.is_empty() && own == status {
+                // An empty body has no counterpart: the tool result describes it, with its own code.
+                if rest_body.is_empty() && tool_status == status {
                     copy(&rest, &mut mcp, &["code", "body"]);
                 }
             }
@@ -246,6 +251,14 @@ impl Parity {
         );
         call
     }
+}
+
+async fn is_uniform_unauthorized(status: StatusCode, body: &[u8]) -> bool {
+    let uniform = crate::call::uniform_unauthorized();
+    status == uniform.status()
+        && axum::body::to_bytes(uniform.into_body(), usize::MAX)
+            .await
+            .is_ok_and(|uniform| uniform == body)
 }
 
 /// Takes the parts that the MCP side cannot have as agreed.

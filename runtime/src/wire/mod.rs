@@ -8,6 +8,7 @@ pub(crate) mod path;
 pub(crate) mod read;
 mod read_pairs;
 mod reader;
+pub(crate) mod rejection;
 mod sent;
 mod text;
 pub(crate) mod write;

@@ -13,7 +13,7 @@ use super::reader::Reader;
 use super::text::bare;
 use crate::Operation;
 use crate::generated::catalog::{Entry, Mapping};
-use crate::wire::input::InputRejection;
+use crate::wire::rejection::InputRejection;
 
 /// The arguments of a REST request.
 pub struct RestArguments {

@@ -49,11 +49,9 @@ pub trait Caller: Send + Sync + 'static {
         None
     }
 
-    fn target(&self, index: usize) -> Option<Target> {
-        Some(match self.route(index)? {
-            Ok(route) => Target::Route(route.0.route.as_str()),
-            Err(denial) => Target::Deny(denial.code()),
-        })
+    /// The same, in the first release's form.
+    fn target(&self, _index: usize) -> Option<Target> {
+        None
     }
 }
 

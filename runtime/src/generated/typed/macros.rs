@@ -98,10 +98,17 @@ macro_rules! __fields {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __request {
-    ($name:ident, $entry:ident, [$($field:ident),*] $(, $others:ident)?) => {
+    ($name:ident, $entry:ident, [$($field:ident),*] $(, $others:ident)? $(; $catalog:literal, $operation:literal, served as $served_as:tt)?) => {
         $crate::__fields!($name, $entry.locate(&[]), $($field)* $($others)?);
 
         impl $crate::Request for $name {
+            $(const __INPUT_OF: ::core::option::Option<$crate::__private::v1::InputOf> =
+                ::core::option::Option::Some($crate::__private::v1::InputOf {
+                    catalog: $catalog,
+                    operation: $operation,
+                    served_as: &$served_as,
+                });)?
+
             #[inline]
             fn operation() -> $crate::Operation {
                 $entry.operation()

@@ -1,4 +1,4 @@
-//! Builds a valid value from a schema.
+//! Builds a valid value from a schema, for the handler check and the test kit.
 
 use toolroute_model::json::{Json, ObjectWriter, quote};
 use toolroute_model::number::Number;
@@ -11,9 +11,11 @@ const MAX_DEPTH: usize = 32;
 /// How many schemas and elements one value may visit.
 const FUEL: u64 = 200_000;
 
-pub(super) struct Sampler {
+pub(crate) struct Sampler {
     types: &'static Types,
     with_optional: bool,
+    /// Added to `nth` for the strings and numbers that are made up.
+    offset: usize,
     fuel: u64,
 }
 
@@ -22,8 +24,15 @@ impl Sampler {
         Self {
             types,
             with_optional,
+            offset: 0,
             fuel: FUEL,
         }
+    }
+
+    /// Makes up other strings and numbers for each `offset`, where the schema has room for them.
+    #[cfg(feature = "testing")]
+    pub fn with_offset(self, offset: usize) -> Self {
+        Self { offset, ..self }
     }
 
     /// The `nth` value of `schema`, as JSON text. They differ where the schema lets them.
@@ -32,38 +41,79 @@ impl Sampler {
         let types = self.types;
         let fits = |text: &String| Validator::new(types).fits(schema, Json::assume(text));
         let resolved = schema.resolve(types);
-        let stated = resolved
-            .examples
+        // Every key is named, so that a new one cannot be forgotten here.
+        let Schema {
+            kind,
+            examples,
+            values,
+            constant,
+            one_of,
+            any_of,
+            // These belong to the place where a type is used, so they are read from `schema`.
+            default: _,
+            nullable: _,
+            // `strings` meets these.
+            format: _,
+            pattern: _,
+            min_length: _,
+            // `numbers` meets these.
+            minimum: _,
+            maximum: _,
+            exclusive_minimum: _,
+            exclusive_maximum: _,
+            multiple_of: _,
+            // `array` meets these.
+            items: _,
+            min_items: _,
+            max_items: _,
+            unique_items: _,
+            // `object` meets these.
+            properties: _,
+            optional: _,
+            additional_properties: _,
+            min_properties: _,
+            max_properties: _,
+            // `fits` passes over a candidate that is too long.
+            max_length: _,
+            // These do not change which values are valid.
+            description: _,
+            private: _,
+            shared: _,
+            place: _,
+            wire: _,
+            style: _,
+            explode: _,
+            fixed: _,
+            from: _,
+        } = resolved;
+        let stated = examples
             .iter()
             .chain(&schema.default)
-            .chain(resolved.listed());
-        if let Some(value) = stated
-            .map(|value| value.text().to_owned())
-            .filter(fits)
-            .nth(nth)
-        {
+            .chain(constant)
+            .chain(values);
+        let stated = stated.map(|value| value.text().to_owned());
+        if let Some(value) = stated.filter(fits).nth(nth) {
             return Some(value);
         }
         if depth >= FULL_DEPTH && schema.is_nullable(types) {
             return Some("null".to_owned());
         }
-        if !resolved.branches().is_empty() {
-            return resolved
-                .branches()
-                .iter()
-                .find_map(|branch| self.value(branch, nth, depth + 1).filter(fits));
+        if !(one_of.is_empty() && any_of.is_empty()) {
+            let mut branches = one_of.iter().chain(any_of);
+            return branches.find_map(|branch| self.value(branch, nth, depth + 1).filter(fits));
         }
-        let candidates = match resolved.kind {
-            Kind::Array => self.array(resolved, nth, depth).into_iter().collect(),
-            Kind::Object => self.object(resolved, nth, depth).into_iter().collect(),
-            Kind::Integer | Kind::Number => numbers(resolved, nth),
-            Kind::Boolean => vec![nth.is_multiple_of(2).to_string()],
-            _ => strings(resolved, nth)
-                .iter()
-                .map(|text| quote(text))
-                .collect(),
-        };
-        candidates.into_iter().find(fits)
+        let mut positions = [nth + self.offset, nth].into_iter();
+        match kind {
+            Kind::Array => self.array(resolved, nth, depth).filter(fits),
+            Kind::Object => self.object(resolved, nth, depth).filter(fits),
+            Kind::Boolean => Some(nth.is_multiple_of(2).to_string()).filter(fits),
+            Kind::Integer | Kind::Number => {
+                positions.find_map(|nth| numbers(resolved, nth).find(fits))
+            }
+            Kind::String | Kind::Bytes | Kind::Any | Kind::Named(_) => {
+                positions.find_map(|nth| strings(resolved, nth).map(|text| quote(&text)).find(fits))
+            }
+        }
     }
 
     fn is_full(&self, depth: usize) -> bool {
@@ -130,7 +180,7 @@ impl Sampler {
     }
 }
 
-fn numbers(schema: &Schema, nth: usize) -> Vec<String> {
+fn numbers(schema: &Schema, nth: usize) -> impl Iterator<Item = String> {
     let range = schema.integer_range_within_bounds();
     let step = schema.multiple_of.map_or(1.0, Number::as_f64);
     let lower = schema
@@ -149,7 +199,7 @@ fn numbers(schema: &Schema, nth: usize) -> Vec<String> {
     let multiples = [lower, upper, Some(0.0)]
         .into_iter()
         .flatten()
-        .flat_map(|bound| {
+        .flat_map(move |bound| {
             [1.0, 0.0, -1.0]
                 .map(|offset| ((bound / step).round() + offset * (nth as f64 + 1.0)) * step)
         });
@@ -165,30 +215,31 @@ fn numbers(schema: &Schema, nth: usize) -> Vec<String> {
         .map(Number::Integer)
         .chain(floats)
         .map(|number| number.to_string())
-        .collect()
 }
 
-fn strings(schema: &Schema, nth: usize) -> Vec<String> {
+fn strings(schema: &Schema, nth: usize) -> impl Iterator<Item = String> {
     let least = schema.min_length.unwrap_or(0).min(1 << 20) as usize;
-    if schema.kind == Kind::Bytes {
-        return vec![format!("{:04}", nth % 10_000).repeat(least.div_ceil(4).max(1))];
-    }
+    let base64 = (schema.kind == Kind::Bytes)
+        .then(|| format!("{:04}", nth % 10_000).repeat(least.div_ceil(4).max(1)));
     let formatted = schema.format.map(|format| format.describe().1.to_owned());
     let plain = ["sample", "a", "1", "A"]
-        .map(String::from)
         .into_iter()
-        .filter(|_| schema.format.is_none());
-    let bases = formatted.into_iter().chain(plain).chain(
-        schema
-            .pattern
-            .iter()
-            .flat_map(|pattern| pattern.witnesses()),
-    );
-    let variants = |base: String| {
+        .filter(|_| schema.format.is_none())
+        .map(String::from);
+    let witnesses = schema
+        .pattern
+        .iter()
+        .flat_map(|pattern| pattern.witnesses());
+    let bases = formatted.into_iter().chain(plain).chain(witnesses);
+    let variants = move |base: String| {
         let mut variants = match nth {
             0 => vec![base.clone()],
             _ => vec![
-                format!("{base}{nth}"),
+                // The number goes before an address's `@`, where a mail server would accept it.
+                match base.split_once('@') {
+                    Some((local, domain)) => format!("{local}{nth}@{domain}"),
+                    None => format!("{base}{nth}"),
+                },
                 base.replacen('0', &(nth % 10).to_string(), 1),
                 format!("{base}{}", "a".repeat(nth)),
             ],
@@ -202,9 +253,8 @@ fn strings(schema: &Schema, nth: usize) -> Vec<String> {
         }
         variants
     };
-    bases
-        .flat_map(variants)
+    (base64.into_iter())
+        .chain(bases.flat_map(variants))
         .filter(|text| !text.is_empty())
         .chain([String::new()])
-        .collect()
 }

@@ -1,44 +1,30 @@
 //! The calls that `Coverage` makes of one operation.
 
-use axum::http::header;
 use toolroute_model::json::Json;
 
-use super::excerpt;
-use crate::call::Content;
-use crate::call::Pending;
+use super::callers::without_credential;
+use super::findings::excerpt;
 use crate::call::guard::Rehearsal;
-use crate::call::{Answer, Call, Identity};
+use crate::call::{Answer, Call, Content, Identity, Pending};
 use crate::{CallContext, Channel, Idempotency, Operation, Outcome, Tools};
 
-/// One operation, for one caller.
-pub(super) struct Trial<'a> {
+/// Makes calls of one operation, as one caller.
+pub(super) struct Calls<'a> {
     pub(super) tools: &'a Tools,
     pub(super) operation: Operation,
     pub(super) identity: &'a Identity,
 }
 
-impl Trial<'_> {
+impl Calls<'_> {
     /// The same scope, so the same route, with nothing that could be a credential.
     pub(super) fn anonymous(&self) -> Identity {
-        let mut identity = Identity {
-            headers: Default::default(),
-            extensions: Default::default(),
+        let (headers, extensions) =
+            without_credential(&self.identity.headers, &self.identity.extensions);
+        Identity {
+            headers,
+            extensions,
             ..self.identity.clone()
-        };
-        identity.headers.extend(
-            self.identity
-                .headers
-                .get(header::HOST)
-                .map(|host| (header::HOST, host.clone())),
-        );
-        if let Some(&peer) = self
-            .identity
-            .extensions
-            .get::<axum::extract::ConnectInfo<std::net::SocketAddr>>()
-        {
-            identity.extensions.insert(peer);
         }
-        identity
     }
 
     fn prepare(&self, identity: Identity, arguments: &str) -> Pending {
@@ -106,7 +92,7 @@ pub(super) fn describe(answer: &Answer) -> String {
             format!("{status}for a credential that `Scope` accepts; is a header not forwarded?")
         }
         Answer::UnknownTool => "no such tool".to_owned(),
-        Answer::Invalid(violations) => crate::wire::input::describe(violations),
+        Answer::Invalid(violations) => crate::wire::rejection::describe(violations),
         Answer::Result(result) => match &result.content {
             Content::Text(text) => format!("{status}{}", excerpt(text)),
             Content::Media(_) => format!("{status}with media"),

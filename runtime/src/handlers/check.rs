@@ -1,0 +1,82 @@
+//! Runs the handler check over a catalog, at start-up or in a test.
+
+use std::collections::HashMap;
+
+use super::compare::{Verdict, compare};
+use super::findings::{Checked, Finding, Mismatches};
+use super::record::handler::Signature;
+use crate::generated::operation::{Operation, Route};
+
+/// Each distinct route of a catalog, with the signature of its handler.
+pub(crate) type HandlerTable = Vec<(Route, Signature)>;
+
+/// `mounted_path` gives a route's path as the router spells it, if a router is at hand.
+fn check(
+    operations: &[Operation],
+    handlers: &[(Route, Signature)],
+    mounted_path: &dyn Fn(Route) -> Option<String>,
+) -> (Checked, Vec<Finding>) {
+    // Operations whose routes have one method and shape share a handler.
+    let key = |route: Route| (route.0.route.method, route.0.route.shape());
+    let signatures: HashMap<_, _> = (handlers.iter())
+        .map(|(route, signature)| (key(*route), signature))
+        .collect();
+    let (mut checked, mut mismatches) = (Checked::default(), Vec::new());
+    for &operation in operations {
+        let before = checked.unchecked.len() + mismatches.len();
+        for route in operation.routes() {
+            let Some(signature) = signatures.get(&key(route)) else {
+                continue;
+            };
+            for (verdict, finding) in compare(operation, route, signature, mounted_path(route)) {
+                let list = match verdict {
+                    Verdict::Mismatch => &mut mismatches,
+                    Verdict::Unchecked => &mut checked.unchecked,
+                    Verdict::Draft => &mut checked.drafts,
+                };
+                list.push(finding);
+            }
+        }
+        if checked.unchecked.len() + mismatches.len() == before {
+            checked.passed.push(operation.name());
+        }
+    }
+    (checked, mismatches)
+}
+
+fn into_result(checked: Checked, mismatches: Vec<Finding>) -> Result<Checked, Mismatches> {
+    match mismatches.is_empty() {
+        true => Ok(checked),
+        false => Err(Mismatches(mismatches)),
+    }
+}
+
+/// The check as a test, which lists what is unchecked in the test's output.
+pub fn check_handlers(
+    operations: &[Operation],
+    handlers: &[(Route, Signature)],
+) -> Result<Checked, Mismatches> {
+    let (checked, mismatches) = check(operations, handlers, &|_| None);
+    eprintln!("{checked}");
+    into_result(checked, mismatches)
+}
+
+/// The check at start-up, which logs what is unchecked.
+pub(crate) fn check_at_start_up(
+    operations: &[Operation],
+    handlers: &[(Route, Signature)],
+    mounted_paths: &HashMap<&'static str, String>,
+) -> Result<Checked, Mismatches> {
+    let mounted_path = |route: Route| mounted_paths.get(route.0.route.as_str()).cloned();
+    let (checked, mismatches) = check(operations, handlers, &mounted_path);
+    for finding in &checked.unchecked {
+        match finding.is_exemption {
+            true => tracing::info!("unchecked in {finding}"),
+            false => tracing::warn!("unchecked in {finding}"),
+        }
+    }
+    for finding in &checked.drafts {
+        tracing::debug!("{finding}");
+    }
+    into_result(checked, mismatches)
+}

@@ -1,0 +1,118 @@
+//! Mismatches that no value is needed to see: the kind of body, and the path's parameters.
+
+use toolroute_model::definition::Encoding;
+use toolroute_model::schema::Place;
+use toolroute_model::words;
+
+use super::draft::{encoding_line, entries};
+use super::extractor::Extractor;
+use super::report::Note;
+use crate::handlers::decode::Node;
+use crate::handlers::record::parameter::Source;
+use crate::handlers::request::{Mounted, SAMPLE_ID, catalog_parameters};
+use crate::wire::body::is_json;
+
+/// Why `extractor` can read no call of this route at all, if that is so.
+pub(super) fn obstacle(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
+    let note = match extractor.place {
+        Place::Path => wrong_arity(mounted, extractor),
+        Place::Body if mounted.route.0.plan.has_body => wrong_encoding(mounted, extractor),
+        Place::Body if !extractor.typed.is_optional => Some(no_body(mounted, extractor)),
+        _ => None,
+    };
+    note.map(|note| note.about(extractor.parameter))
+}
+
+fn wrong_arity(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
+    let names = &mounted.parameters;
+    let tree = Node::from_path(
+        names
+            .iter()
+            .map(|name| (name.clone(), SAMPLE_ID.to_owned())),
+    );
+    extractor.typed.decoder.trace(&tree);
+    let wanted = tree
+        .asked()
+        .arity()
+        .filter(|&wanted| wanted != names.len())?;
+    if names.is_empty() && extractor.typed.is_optional {
+        return None;
+    }
+    let problem = format!(
+        "the handler takes {}, and `{}` has {}, so every call would be refused",
+        words::count(wanted, "path parameter", "path parameters"),
+        mounted.route,
+        match names.len() {
+            0 => "none".to_owned(),
+            count => format!("{count}: {}", words::list(names, "and")),
+        }
+    );
+    let help = "check that `rest` is this handler's whole route, with the parameters of any `nest`";
+    Some(Note::mismatch("", problem).help(help))
+}
+
+fn wrong_encoding(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
+    let definition = mounted.operation.0.definition();
+    let sent = definition.body_content_type();
+    let media_type = sent.split(';').next().unwrap_or_default().trim();
+    let (wanted, has_media_type) = match extractor.typed.source {
+        Source::Form => (
+            Encoding::Form,
+            media_type == Encoding::Form.usual_content_type(),
+        ),
+        _ => (
+            Encoding::Json,
+            is_json(media_type) && media_type.starts_with("application/"),
+        ),
+    };
+    if !has_media_type {
+        let problem = format!(
+            "the catalog sends the body as `{sent}`, and the handler reads `{}`, so every call would be refused",
+            wanted.usual_content_type()
+        );
+        let help = match definition.content_type {
+            Some(_) => "remove `content_type`, and write in the operation",
+            None => "write in the operation",
+        };
+        return Some(Note::mismatch("", problem).paste(help, &format!("encoding: {wanted}")));
+    }
+    (definition.body_encoding() != wanted).then(|| {
+        let problem =
+            "the catalog does not describe what is inside the body that the handler decodes";
+        Note::unchecked("", problem).help(format!(
+            "declare its fields under `input`, with `encoding: {wanted}`"
+        ))
+    })
+}
+
+fn no_body(mounted: &Mounted, extractor: &Extractor) -> Note {
+    let problem =
+        "the handler requires a body, and the catalog sends none, so every call would be refused";
+    let entries = entries(mounted, extractor);
+    let mut note = Note::mismatch("", problem);
+    if let Some(line) = encoding_line(extractor, &entries) {
+        note = note.paste("write in the operation", line);
+    }
+    match entries.lines.is_empty() {
+        true => note,
+        false => note.paste("write under `input`", &entries.lines.join("\n")),
+    }
+}
+
+/// The router has the catalog's names in another order, so each value would arrive under another's name.
+pub(super) fn swapped_parameters(mounted: &Mounted) -> Option<Note> {
+    let stated = catalog_parameters(mounted.operation, mounted.route);
+    let mut pairs = stated.iter().zip(&mounted.parameters);
+    let (name, real) = pairs.find(|(name, real)| {
+        name != real && stated.contains(real) && mounted.parameters.contains(name)
+    })?;
+    let problem = format!(
+        "`{}` has `{{{name}}}` where the router has `{{{real}}}`",
+        mounted.route
+    );
+    let mut names = mounted.parameters.iter().cloned();
+    let route = &mounted.route.0.route;
+    let path = route.mounted_path(|_| names.next().unwrap_or_default());
+    let line = format!("rest: {} {path}", route.method);
+    Some(Note::mismatch(name, problem).paste("write in the operation", &line))
+}

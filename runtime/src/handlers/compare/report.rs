@@ -1,0 +1,172 @@
+//! Collects the findings about one handler, each once, and applies the catalog's exemptions.
+
+use crate::generated::operation::Operation;
+use crate::handlers::findings::Finding;
+use crate::handlers::members::is_within;
+use crate::handlers::record::handler::Signature;
+use crate::handlers::record::parameter::{Parameter, Reads};
+use crate::handlers::yaml::{self, indent};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    Mismatch,
+    Unchecked,
+    /// Nothing is wrong, but there is an `input` block that the user may want.
+    Draft,
+}
+
+/// A finding, before it is given its operation and its handler.
+pub(super) struct Note {
+    verdict: Verdict,
+    /// Empty where the note is about the whole handler.
+    pub argument: String,
+    problem: String,
+    extractor: Option<Parameter>,
+    lines: Vec<String>,
+}
+
+impl Note {
+    pub fn new(verdict: Verdict, argument: &str, problem: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            argument: argument.to_owned(),
+            problem: problem.into(),
+            extractor: None,
+            lines: Vec::new(),
+        }
+    }
+
+    pub fn mismatch(argument: &str, problem: impl Into<String>) -> Self {
+        Self::new(Verdict::Mismatch, argument, problem)
+    }
+
+    pub fn unchecked(argument: &str, problem: impl Into<String>) -> Self {
+        Self::new(Verdict::Unchecked, argument, problem)
+    }
+
+    /// Names the one extractor that the note is about.
+    pub fn about(mut self, extractor: Parameter) -> Self {
+        self.extractor = Some(extractor);
+        self
+    }
+
+    /// Adds what the handler's type said.
+    pub fn because(mut self, answer: &str) -> Self {
+        self.lines.push(format!("it says: {answer}"));
+        self
+    }
+
+    pub fn help(mut self, help: impl AsRef<str>) -> Self {
+        self.lines.push(format!("help: {}", help.as_ref()));
+        self
+    }
+
+    /// Adds advice that ends in lines to paste.
+    pub fn paste(self, help: impl AsRef<str>, text: &str) -> Self {
+        self.help(format!("{}:\n{}", help.as_ref(), indent(text, 4)))
+    }
+
+    /// Offers the exemption of this note's argument, or of the handler.
+    pub fn or_exempt(self, condition: &str) -> Self {
+        let line = match self.argument.as_str() {
+            "" | "*" => "unchecked: REASON".to_owned(),
+            argument => format!("unchecked: {{ {}: REASON }}", yaml::scalar(argument)),
+        };
+        self.help(format!("{condition}, add `{line}` to the operation"))
+    }
+}
+
+pub(super) struct Report<'a> {
+    operation: Operation,
+    signature: &'a Signature,
+    notes: Vec<Note>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(operation: Operation, signature: &'a Signature) -> Self {
+        Self {
+            operation,
+            signature,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, note: Note) {
+        let exempted = &self.operation.0.definition().unchecked_arguments;
+        let is_exempt = exempted.keys().any(|path| is_within(&note.argument, path));
+        let is_repeat =
+            |earlier: &Note| earlier.argument == note.argument && earlier.problem == note.problem;
+        if !is_exempt && !self.notes.iter().any(is_repeat) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Whether there is a finding about `path`, or about something that holds it.
+    pub fn covers(&self, path: &str) -> bool {
+        let mut findings = self
+            .notes
+            .iter()
+            .filter(|note| note.verdict != Verdict::Draft);
+        findings.any(|note| is_within(path, &note.argument))
+    }
+
+    pub fn finish(self) -> Vec<(Verdict, Finding)> {
+        let definition = self.operation.0.definition();
+        let finding = |argument: &str, message: String, is_exemption: bool| Finding {
+            operation: self.operation.name(),
+            argument: (!argument.is_empty()).then(|| argument.to_owned()),
+            message,
+            is_exemption,
+        };
+        let found = self.notes.iter().map(|note| {
+            let lines = [note.problem.clone(), self.handler_line(note.extractor)];
+            let message = [&lines[..], &note.lines].concat().join("\n");
+            (note.verdict, finding(&note.argument, message, false))
+        });
+        let handler = (definition.unchecked.iter()).map(|reason| {
+            finding(
+                "",
+                format!("the catalog exempts its handler: {reason}"),
+                true,
+            )
+        });
+        let arguments = (definition.unchecked_arguments.iter()).map(|(path, reason)| {
+            finding(
+                path,
+                format!("the catalog exempts `{path}`: {reason}"),
+                true,
+            )
+        });
+        let exemptions = handler
+            .chain(arguments)
+            .map(|finding| (Verdict::Unchecked, finding));
+        found.chain(exemptions).collect()
+    }
+
+    fn handler_line(&self, extractor: Option<Parameter>) -> String {
+        let Signature {
+            name,
+            file,
+            line,
+            parameters,
+        } = *self.signature;
+        let place = format!("handler: `{name}` at {file}:{line}");
+        let Some(parameters) = parameters else {
+            return place;
+        };
+        let parameters = if extractor.is_some() {
+            extractor.as_slice()
+        } else {
+            parameters
+        };
+        let readers =
+            (parameters.iter()).filter(|parameter| !matches!(parameter.reads, Reads::Nothing));
+        let names: Vec<_> = readers
+            .map(|parameter| format!("`{}`", parameter.short_name()))
+            .collect();
+        match toolroute_model::words::join(names, "and") {
+            names if names.is_empty() => format!("{place}, which reads no arguments"),
+            names => format!("{place}, which takes {names}"),
+        }
+    }
+}

@@ -1,0 +1,335 @@
+//! Sends each sample call of one route to its handler's extractors.
+
+use std::collections::HashSet;
+
+use futures_util::FutureExt;
+use toolroute_model::definition::Encoding;
+use toolroute_model::schema::{Place, Schema};
+
+use super::draft::{draft, has_no_input};
+use super::extractor::{Extractor, Rejection};
+use super::outline::{obstacle, swapped_parameters};
+use super::refused::Refused;
+use super::report::{Note, Report, Verdict};
+use super::unread::{Decoded, Fate};
+use crate::generated::operation::{Operation, Route};
+use crate::handlers::cases::{Case, MAX_CASES, cases};
+use crate::handlers::findings::Finding;
+use crate::handlers::members::{Member, is_within, members};
+use crate::handlers::record::handler::Signature;
+use crate::handlers::record::parameter::{Parameter, Reads};
+use crate::handlers::request::{Mounted, SampleRequest};
+use crate::wire::input::read_input;
+
+/// All that there is to say about `signature` as the handler of `route`.
+pub(crate) fn compare(
+    operation: Operation,
+    route: Route,
+    signature: &Signature,
+    mounted_path: Option<String>,
+) -> Vec<(Verdict, Finding)> {
+    let mut report = Report::new(operation, signature);
+    match signature.parameters {
+        _ if operation.0.definition().unchecked.is_some() => {}
+        Some(parameters) => {
+            let mounted = Mounted::new(operation, route, mounted_path);
+            Comparison::new(&mounted, parameters, &mut report).run();
+        }
+        None => {
+            let example = format!("`mounted!({}(Path<u64>, Json<Body>))`", operation.name());
+            let help = format!(
+                "name the handler's extractors, as in {example}; write `()` if none reads an argument"
+            );
+            report.add(Note::unchecked("", "`mounted!` names no types for it").help(help));
+        }
+    }
+    report.finish()
+}
+
+struct Comparison<'a, 'r> {
+    mounted: &'a Mounted,
+    parameters: &'a [Parameter],
+    report: &'a mut Report<'r>,
+    /// The typed extractors that can read this route's calls.
+    extractors: Vec<Extractor>,
+    /// The places whose extractor cannot. That has been reported, so their arguments are not.
+    blocked: Vec<Place>,
+    /// Whether the handler takes this operation's own `Input`, which reads all that it sends.
+    has_own_input: bool,
+    /// Each `Input` of another operation.
+    other_inputs: Vec<(Parameter, Operation)>,
+    /// The members whose fate is known. Two branches of a union may each have one with the same path.
+    judged: HashSet<(String, *const Schema)>,
+    /// The members that are not read, so that those inside them need no finding.
+    unread: Vec<String>,
+}
+
+impl<'a, 'r> Comparison<'a, 'r> {
+    fn new(mounted: &'a Mounted, parameters: &'a [Parameter], report: &'a mut Report<'r>) -> Self {
+        let inputs = parameters
+            .iter()
+            .filter_map(|&parameter| match parameter.reads {
+                Reads::Input(operation, _) => Some((parameter, operation())),
+                _ => None,
+            });
+        let (own_inputs, other_inputs): (Vec<_>, _) =
+            inputs.partition(|(_, of)| *of == mounted.operation);
+        Self {
+            mounted,
+            parameters,
+            report,
+            extractors: (parameters.iter())
+                .filter_map(|&parameter| Extractor::new(parameter, mounted))
+                .collect(),
+            blocked: Vec::new(),
+            has_own_input: !own_inputs.is_empty(),
+            other_inputs,
+            judged: HashSet::new(),
+            unread: Vec::new(),
+        }
+    }
+
+    fn run(mut self) {
+        self.check_outline();
+        if self.has_own_input && self.extractors.is_empty() {
+            return;
+        }
+        let entry = self.mounted.operation.0;
+        let cases = cases(
+            entry.types(),
+            &entry.definition().input,
+            !self.other_inputs.is_empty(),
+        );
+        let mut has_sent = false;
+        for case in &cases.list {
+            if let Some(request) = self.mounted.request(&case.json) {
+                self.send(case, &request);
+                has_sent = true;
+            }
+        }
+        let help = "give the arguments that have a `pattern` or tight bounds some `examples`";
+        if !has_sent {
+            self.report
+                .add(Note::unchecked("", "the check could not build a valid call").help(help));
+        } else if cases.is_cut_short {
+            let problem = format!(
+                "its arguments have more than {MAX_CASES} forms, and only that many were tried"
+            );
+            self.report.add(Note::unchecked("", problem));
+        }
+        let reached: HashSet<_> = self.judged.iter().map(|(path, _)| path).collect();
+        for path in cases.declared.iter().filter(|path| !reached.contains(path)) {
+            if !self.has_own_input && !self.report.covers(path) {
+                let problem = format!(
+                    "no call that the check built shows whether the handler reads `{path}`"
+                );
+                self.report.add(Note::unchecked(path, problem).help(help));
+            }
+        }
+    }
+
+    fn check_outline(&mut self) {
+        let mounted = self.mounted;
+        if has_no_input(mounted)
+            && let Some((note, is_needed)) = draft(mounted, &self.extractors)
+        {
+            self.report.add(note);
+            self.extractors
+                .retain(|extractor| !is_needed || extractor.place == Place::Path);
+        }
+        self.extractors
+            .retain(|extractor| match obstacle(mounted, extractor) {
+                Some(note) => {
+                    self.report.add(note);
+                    self.blocked.push(extractor.place);
+                    false
+                }
+                None => true,
+            });
+        if let Some(note) = swapped_parameters(mounted) {
+            self.report.add(note);
+        }
+        let encoding = mounted.operation.0.definition().body_encoding();
+        if self.has_own_input && matches!(encoding, Encoding::Multipart | Encoding::Raw) {
+            let problem =
+                format!("`Input` cannot read a {encoding} body, so every call would be refused");
+            self.report
+                .add(Note::mismatch("", problem).help("take axum's `Multipart` or `Bytes`"));
+        }
+    }
+
+    fn send(&mut self, case: &Case, request: &SampleRequest<'_>) {
+        let mut results = Vec::new();
+        for &extractor in &self.extractors {
+            if extractor.place != Place::Body || request.has_body() {
+                results.push((extractor, extractor.run(request)));
+            } else if !extractor.typed.is_optional {
+                let problem = "the handler requires a body, and the catalog lets its `payload` argument be left out";
+                let help =
+                    "remove that argument's `optional`, or take the extractor inside an `Option`";
+                self.report.add(
+                    Note::mismatch("", problem)
+                        .about(extractor.parameter)
+                        .help(help),
+                );
+            }
+        }
+        self.send_to_other_inputs(case, request);
+        if case.is_variation && results.iter().all(|(_, result)| result.is_ok()) {
+            return;
+        }
+        let members = members(self.mounted, &request.arguments);
+        let (mut trees, mut refused) = (Vec::new(), Vec::new());
+        for (extractor, result) in results {
+            let mut tree = extractor.tree(request);
+            if let Err(rejection) = result {
+                let call = Refused {
+                    mounted: self.mounted,
+                    extractor: &extractor,
+                    case,
+                    members: &members,
+                };
+                let problems = extractor.typed.decoder.problems(&mut tree);
+                let mut notes: Vec<_> = problems
+                    .iter()
+                    .filter_map(|problem| call.note(problem))
+                    .collect();
+                if problems.is_empty() && !self.report.covers(&case.focus) {
+                    notes.push(unexplained(case, rejection).about(extractor.parameter));
+                }
+                for note in notes {
+                    refused.push((extractor.place, note.argument.clone()));
+                    self.report.add(note);
+                }
+            }
+            extractor.typed.decoder.trace(&tree);
+            trees.push((extractor, tree));
+        }
+        let decoded = Decoded {
+            mounted: self.mounted,
+            parameters: self.parameters,
+            trees: &trees,
+            members: &members,
+        };
+        for member in &members {
+            let is_refused = (refused.iter())
+                .any(|(place, path)| *place == member.place && is_within(&member.path, path));
+            if !is_refused {
+                self.judge(member, &decoded);
+            }
+        }
+    }
+
+    fn judge(&mut self, member: &Member<'_>, decoded: &Decoded<'_>) {
+        let key = (member.path.clone(), std::ptr::from_ref(member.schema));
+        if self.judged.contains(&key) {
+            return;
+        }
+        let is_settled = self.has_own_input
+            || self.blocked.contains(&member.place)
+            || self
+                .other_inputs
+                .iter()
+                .any(|(_, other)| input_reads(*other, member))
+            || self
+                .unread
+                .iter()
+                .any(|path| *path != member.path && is_within(&member.path, path));
+        match if is_settled {
+            Fate::Read
+        } else {
+            decoded.fate(member)
+        } {
+            Fate::Read => {}
+            Fate::NotSent => return,
+            Fate::Reported(note) => {
+                self.unread.push(member.path.clone());
+                self.report.add(note);
+            }
+        }
+        self.judged.insert(key);
+    }
+
+    /// `Input<T>` validates each request by `T`'s schema, whichever operation sent it.
+    fn send_to_other_inputs(&mut self, case: &Case, request: &SampleRequest<'_>) {
+        for &(parameter, other) in &self.other_inputs {
+            let Some(Err(rejection)) = read_input(other, request.routed()).now_or_never() else {
+                continue;
+            };
+            for (pointer, message) in rejection.violations() {
+                let steps = pointer
+                    .split('/')
+                    .skip(1)
+                    .map(|step| match step.parse::<usize>() {
+                        Ok(_) => "[]".to_owned(),
+                        Err(_) => format!(".{step}"),
+                    });
+                let path = steps.collect::<String>();
+                let path = path.strip_prefix('.').unwrap_or(&path);
+                let subject = if path.is_empty() {
+                    "the request".to_owned()
+                } else {
+                    format!("`{path}`")
+                };
+                let problem = format!(
+                    "the handler takes the `Input` of `{}`, for which {subject} {message}",
+                    other.name()
+                );
+                let is_narrower = case.is_unbounded && case.focus == path;
+                let verdict = if is_narrower {
+                    Verdict::Unchecked
+                } else {
+                    Verdict::Mismatch
+                };
+                let help = format!(
+                    "operations on one route share a handler, so the `input` of `{}` must admit all that this one sends",
+                    other.name()
+                );
+                self.report.add(
+                    Note::new(verdict, path, problem)
+                        .about(parameter)
+                        .help(help),
+                );
+            }
+        }
+    }
+}
+
+/// Whether the `Input` of `other` hands `member` to the handler, given that it accepts the request.
+fn input_reads(other: Operation, member: &Member<'_>) -> bool {
+    let (definition, wire) = (other.0.definition(), member.schema.wire_name(&member.path));
+    let has_name =
+        |(name, schema): (&String, &Schema)| schema.wire_name(name).eq_ignore_ascii_case(wire);
+    match member.place {
+        _ if member.is_supplied() || !member.is_top_level => true,
+        Place::Header => definition.input.properties.iter().any(has_name),
+        _ => !definition.supplied.iter().any(has_name),
+    }
+}
+
+/// The real extractor refused a call that the check's own deserializer accepts.
+fn unexplained(case: &Case, rejection: Rejection) -> Note {
+    let subject = match case.focus.as_str() {
+        "" => "a call with only the required arguments".to_owned(),
+        focus => format!("a valid value of `{focus}`"),
+    };
+    match rejection {
+        Rejection::Panicked => Note::unchecked(
+            &case.focus,
+            format!("the handler's extractor panicked on {subject}"),
+        ),
+        Rejection::Refused(answer) => {
+            let verdict = if case.is_unbounded {
+                Verdict::Unchecked
+            } else {
+                Verdict::Mismatch
+            };
+            Note::new(
+                verdict,
+                &case.focus,
+                format!("the handler's extractor refuses {subject}"),
+            )
+            .because(&answer)
+        }
+    }
+}
