@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::workspaces::{self, NewWorkspace};
 use crate::{AppState, ids, inboxes, projects};
 
-/// Anyone may register, so a new workspace can send little.
+/// Anyone may register, so a new workspace gets a small quota.
 const REGISTERED_QUOTA: i64 = 100;
 
 type Body<T> = std::result::Result<Json<T>, JsonRejection>;
@@ -121,7 +121,7 @@ pub async fn redeem(state: &AppState, code: &str, name: Option<&str>) -> Result<
     Ok((workspace_id, owner_token))
 }
 
-/// A misspelt field must not widen a key, so none is ignored.
+/// An unknown field is refused. If a misspelt `permissions` were ignored, the key would get them all.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct NewKey {

@@ -56,7 +56,7 @@ pub async fn load(state: &AppState, workspace_id: &str, id: &str) -> Result<Conn
     Ok(connection.with_user(account).with_credential(credential))
 }
 
-/// The check of `run_app_tool`, for its handler and for the ledger's replays.
+/// The permission check of `run_app_tool`. Its handler makes it, and the ledger does before a replay.
 pub async fn authorize(state: &AppState, key: &Key, id: &str) -> Result<Connection> {
     require(key, Permission::RunAppTools)?;
     load(state, &key.workspace_id, id).await
@@ -104,7 +104,7 @@ async fn run(
     Input(call): Input<RunAppTool>,
 ) -> Answer<Response> {
     let pin = Pin::deserialize(json!(call)).map_err(|error| Error::invalid(error.to_string()))?;
-    // Nothing has been sent, so a failure of the database here leaves no doubt.
+    // Nothing has been sent yet, so if the database fails here the call is rejected, not uncertain.
     let current = async || {
         let connection = authorize(&state, &key, &call.connection_id).await;
         connection.map_err(|error| (toolroute::Outcome::Rejected, error))

@@ -36,7 +36,7 @@ pub async fn open(url: &str) -> Result<AnyPool, sqlx::Error> {
         })
         .connect(&url)
         .await?;
-    // On SQLite neither step waits for another process that starts now: the loser fails, and looks again.
+    // If another process starts at the same time, either step can fail at once on SQLite. So try again.
     let mut tries = 0..40;
     loop {
         let prepared = async {

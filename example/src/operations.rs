@@ -123,7 +123,7 @@ async fn get(
     let record = audit
         .operation_by_key(caller.principal(), &wanted.key)
         .await?;
-    // The record holds the response, so this takes what a replay of each of its attempts takes.
+    // The record holds responses, so reading it needs the same permissions as replaying its attempts.
     let permission = |name: &str| match name {
         "run_app_tool" => Permission::RunAppTools,
         _ => Permission::SendMessages,

@@ -23,7 +23,13 @@ pub enum Step {
         cursor: Option<String>,
     },
     /// Show an operation's history
-    Show(Target),
+    Show {
+        #[command(flatten)]
+        target: Target,
+        /// The `next_attempt` of the page before
+        #[arg(long, default_value_t = 1, value_name = "NUMBER")]
+        from: u64,
+    },
     /// Look again for an uncertain operation's effect
     Reconcile {
         #[command(flatten)]
@@ -65,10 +71,10 @@ impl Step {
         let ledger = state.ledger();
         Ok(match self {
             Self::Uncertain { cursor } => json!(ledger.uncertain(cursor.as_deref()).await?),
-            Self::Show(target) => {
+            Self::Show { target, from } => {
                 let record = ledger
                     .audit(target.workspace_id)
-                    .operation(&target.operation_id)
+                    .operation_from(&target.operation_id, from)
                     .await?;
                 json!(record.ok_or("there is no such operation")?)
             }

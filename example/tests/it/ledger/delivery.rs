@@ -26,6 +26,7 @@ on_each_database! {
         assert_eq!(office.operator(&["reconcile", tenant, id, "--by=olga"])["state"], "uncertain");
         let note = &office.operator(&["show", tenant, id])["reconciliations"][1]["note"];
         assert!(note.as_str().unwrap().contains(&office.mail.received().await[0].message_id));
+        assert_eq!(office.operator(&["show", tenant, id, "--from=2"])["attempts"][0]["number"], 2);
         office.operator(&["decide", tenant, id, "--happened=Q1", "--by=olga", "--note=In the relay's log."]);
 
         let settled = office.send(&server, "k").await;

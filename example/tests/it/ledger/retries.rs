@@ -5,7 +5,7 @@ use serde_json::json;
 use toolroute_ledger::State;
 use toolroute_ledger::audit::Query;
 
-use super::office::{Database, OUTSIDE, Office, eventually, letter, read_reply};
+use super::office::{Database, OUTSIDE, Office, eventually, letter, read_reply, start_request};
 use crate::support::{Server, command};
 
 on_each_database! {
@@ -86,6 +86,24 @@ on_each_database! {
         assert_eq!((repeat.refusal(), repeat.is_replayed), ((403, "missing_permission"), false));
         assert!(!repeat.json.to_string().contains(first.json["id"].as_str().unwrap()));
         assert_eq!(stated["code"], "missing_permission");
+    }
+
+    async fn many_large_refused_calls_leave_a_small_history_that_can_be_read(database: Database) {
+        let office = Office::open(database).await;
+        let (server, seed) = (office.serve(), &office.seed);
+        let reader = json!({ "scope": "workspace", "permissions": ["read_messages"] });
+        let reader = office.post(&server, &seed.owner_token, "/v1/api-keys", reader).await;
+        let bearer = format!("Bearer {}", reader["key"].as_str().unwrap());
+        let route = format!("POST /v1/inboxes/{}/messages", seed.inbox_id);
+        let (headers, mail) = ([("Authorization", bearer.as_str()), ("Idempotency-Key", "k")], letter(&"s".repeat(62_000), &[OUTSIDE]));
+
+        for _ in 0..80 {
+            assert_eq!(read_reply(start_request(&server.url, &route, &headers, &mail).await).await.unwrap().status, 403);
+        }
+
+        let (_, story) = office.call(&server, &seed.workspace_key, "get_operation", json!({ "key": "k" })).await;
+        assert_eq!((story["attempts"].as_array().unwrap().len(), &story["arguments"]["to"]), (80, &json!([OUTSIDE])));
+        assert!(office.database.dump(&["toolroute%"]).await.len() < 80 * 1024);
     }
 
     async fn a_key_repeated_after_the_quota_was_raised_runs(database: Database) {
