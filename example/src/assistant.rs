@@ -172,6 +172,7 @@ fn answer(report: Option<&Report>, mut body: Value) -> Response {
         (_, Some("invalid_arguments" | "invalid_context")) => StatusCode::BAD_REQUEST,
         (_, Some("missing_permission" | "workspace_key_required")) => StatusCode::FORBIDDEN,
         (_, Some("approval_required" | "approval_refused")) => StatusCode::FORBIDDEN,
+        (_, Some("too_many_pending_actions")) => StatusCode::TOO_MANY_REQUESTS,
         (_, Some("overloaded" | "approvals_unavailable")) => StatusCode::SERVICE_UNAVAILABLE,
         (_, Some("operation_failed")) => StatusCode::INTERNAL_SERVER_ERROR,
         _ => StatusCode::CONFLICT,

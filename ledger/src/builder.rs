@@ -59,6 +59,20 @@ impl LedgerBuilder {
         self
     }
 
+    /// How many actions one principal may have waiting for a person: 1,000 by default.
+    ///
+    /// A proposal past this is rejected with `too_many_pending_actions`.
+    pub fn max_pending_actions(mut self, actions: u64) -> Self {
+        self.0.pending_limits.actions = actions;
+        self
+    }
+
+    /// How large one principal's pending actions may be together, as they are stored: 16 MiB by default.
+    pub fn max_pending_bytes(mut self, bytes: u64) -> Self {
+        self.0.pending_limits.bytes = bytes;
+        self
+    }
+
     /// The longest that a call waits for a connection, a lock or an answer of the database: 8 seconds by default.
     ///
     /// A call that has not yet run then gets `ledger_unavailable`, and never runs.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tokio::sync::RwLock;
 
+use crate::approvals::PendingLimits;
 use crate::finding::Reconciler;
 use crate::store::{DEFAULT_MAX_WAIT, Database};
 
@@ -30,6 +31,7 @@ pub(crate) struct Settings {
     pub lease: Duration,
     pub retention: Duration,
     pub reconciler: Option<Reconciler>,
+    pub pending_limits: PendingLimits,
     pub connections: u32,
     pub max_wait: Duration,
 }
@@ -40,6 +42,7 @@ impl Default for Settings {
             lease: Duration::from_secs(30),
             retention: Duration::from_secs(30 * 24 * 3600),
             reconciler: None,
+            pending_limits: PendingLimits::default(),
             connections: 8,
             max_wait: DEFAULT_MAX_WAIT,
         }

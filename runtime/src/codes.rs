@@ -39,6 +39,11 @@ pub const PROVIDER_NOT_CONFIGURED: &str = "provider_not_configured";
 /// The operator has turned off the connected app behind the tool.
 pub const PROVIDER_DISABLED: &str = "provider_disabled";
 
+/// On an action's event: the ledger learnt that its operation happened, or that it did not.
+pub const RECONCILED: &str = "reconciled";
+/// On an action's event: its operation failed, or came into doubt, after the last attempt had ended.
+pub const LATE_RESULT: &str = "late_result";
+
 /// An error body's `/code` or `/error/code`, which may be a string or a number.
 pub fn error_code(body: &[u8]) -> Option<String> {
     let body = Json::parse_bytes(body).ok()?;

@@ -61,10 +61,13 @@
 
 #[cfg(feature = "agent")]
 pub mod agent;
+#[cfg(feature = "agent")]
+mod approval;
 mod call;
 #[cfg(feature = "client")]
 pub mod client;
 mod codes;
+mod doubt;
 mod generated;
 pub mod handlers;
 mod outcome;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use toolroute::Outcome;
-use toolroute::client::{Action, Client, ErrorKind};
+use toolroute::client::{Client, ErrorKind};
 use toolroute::report::Report;
 use toolroute_model::visible;
 
@@ -123,9 +123,9 @@ async fn call(client: &Client, tool: &str, arguments: &Arguments) -> Result<Exit
         ..view::Call::default()
     };
 
-    let report = match client.action(tool, &input.json).await {
-        Ok(action) => send(client, action, &mut call).await?,
-        Err(error) => error.report().cloned().ok_or_else(|| error.to_string())?,
+    let report = match client.revision().await {
+        Ok(_) => look_up_and_send(client, tool, &input, &mut call).await?,
+        Err(report) => report,
     };
     let saved = destination.map(|destination| destination.save(&report, &mut call.saved));
     let exit = show(&report, &call, arguments);
@@ -135,11 +135,22 @@ async fn call(client: &Client, tool: &str, arguments: &Arguments) -> Result<Exit
     })
 }
 
-async fn send(
+async fn look_up_and_send(
     client: &Client,
-    mut action: Action,
+    tool: &str,
+    input: &ToolArguments,
     call: &mut view::Call,
 ) -> Result<Report, String> {
+    let mut action = match client.action(tool, &input.json).await {
+        Ok(action) => action,
+        Err(error) => {
+            let report = error.report().cloned().ok_or_else(|| error.to_string())?;
+            terminal::note(
+                "the server did not list its tools, so it is not known whether this one needs an operation key",
+            );
+            return Ok(report);
+        }
+    };
     call.key = action.operation_key();
     call.repeatable = action.is_repeatable();
     if let Some(key) = call.key.as_ref().filter(|_| !call.key_given) {

@@ -58,6 +58,10 @@ fn answer(request: &Value) -> Response {
 
 impl Server {
     fn start() -> Self {
+        Self::answering(answer)
+    }
+
+    fn answering(answer: fn(&Value) -> Response) -> Self {
         let calls = Arc::new(Mutex::new(Vec::new()));
         let seen = calls.clone();
         let router = Router::new().fallback(async move |headers: HeaderMap, body: String| {
@@ -183,6 +187,28 @@ fn an_uncertain_call_shows_its_key_and_how_to_retry() {
     let refused = server.run_as("expired", &["send", r#"{"to":"a"}"#, "--key", key]);
     assert!(refused.stdout.contains("it still is"), "{}", refused.stdout);
     assert!(server.run(&["post"]).stdout.contains("retry: Not safe"));
+}
+
+#[test]
+fn a_tool_that_may_need_a_key_is_not_called_when_the_list_fails() {
+    let server = Server::answering(|request| match request["method"].as_str() {
+        Some("tools/list") => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        _ => answer(request),
+    });
+
+    let run = server.run(&["send", r#"{"to":"a"}"#]);
+
+    assert_eq!((run.code, server.calls().len()), (1, 0));
+    assert!(
+        run.stdout.contains("The call was not sent."),
+        "{}",
+        run.stdout
+    );
+    assert!(
+        run.stderr.contains("did not list its tools"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]

@@ -9,7 +9,7 @@ use toolroute_ledger::approvals::Decision;
 
 use super::access::{Person, Submitted};
 use super::page::{Problem, time};
-use super::value::{json, text};
+use super::value::{self, MAX_SHOWN_BYTES, json, text};
 use crate::{AppState, Error};
 
 fn decision(person: &Person) -> Decision {
@@ -83,18 +83,76 @@ pub fn account_row(account: Option<&str>) -> Markup {
     }
 }
 
-/// The only view with private arguments in the clear.
-pub async fn card(state: &AppState, person: &Person, action: &Action) -> Result<Markup, Error> {
+/// How many bytes of a model's text the action's card has to show.
+pub fn size(action: &Action) -> usize {
+    let proposal = action.proposal();
+    let context = &proposal.context;
+    let texts = [
+        proposal.arguments.as_deref(),
+        context.task(),
+        context.purpose(),
+    ];
+    texts.into_iter().flatten().map(str::len).sum()
+}
+
+fn title(action: &Action) -> Markup {
+    html! {
+        div.title {
+            h3 { a href={ "/console/actions/" (action.id()) } { (action.proposal().operation) } }
+            span.quiet { (time(action.proposal().at)) }
+        }
+    }
+}
+
+/// Stands in for a card that the page has no room for. It has no Grant button, because it does not
+/// show what would be sent.
+pub fn short_card(person: &Person, action: &Action) -> Markup {
+    html! {
+        article.card {
+            (title(action))
+            p {
+                "It has " (size(action)) " bytes, more than this page has room for. "
+                a href={ "/console/actions/" (action.id()) } { "Read it and decide" }
+            }
+            div.buttons { (button(person, action, "refuse", "Refuse")) }
+        }
+    }
+}
+
+/// The arguments whole or, if they are long, one part of them with links to its neighbours.
+fn exact_arguments(action: &Action, arguments: &str, part: usize) -> Markup {
+    let parts = arguments.len().div_ceil(MAX_SHOWN_BYTES);
+    if parts <= 1 {
+        return html! { div.exact { (json(arguments)) } };
+    }
+    let part = part.clamp(1, parts);
+    let link = |part: usize, label: &str| {
+        html! { " " a href={ "/console/actions/" (action.id()) "?part=" (part) } { (label) } }
+    };
+    html! {
+        p {
+            strong { "This is part " (part) " of " (parts) ". A grant covers every part." }
+            @if part > 1 { (link(part - 1, "Previous part")) }
+            @if part < parts { (link(part + 1, "Next part")) }
+        }
+        div.exact { (value::part(arguments, part - 1)) }
+    }
+}
+
+/// The only view with private arguments in the clear. `part` counts from 1.
+pub async fn card(
+    state: &AppState,
+    person: &Person,
+    action: &Action,
+    part: usize,
+) -> Result<Markup, Error> {
     let proposal = action.proposal();
     let arguments = proposal.arguments.as_deref().unwrap_or("null");
     let parsed = serde_json::from_str(arguments).unwrap_or_default();
     let account = account(state, person, &parsed).await?;
     Ok(html! {
         article.card {
-            div.title {
-                h3 { a href={ "/console/actions/" (action.id()) } { (proposal.operation) } }
-                span.quiet { (time(proposal.at)) }
-            }
+            (title(action))
             dl {
                 dt { "Stated purpose" } dd { (text(proposal.context.purpose().unwrap_or_default())) }
                 dt { "Task" } dd { (text(proposal.context.task().unwrap_or_default())) }
@@ -106,7 +164,7 @@ pub async fn card(state: &AppState, person: &Person, action: &Action) -> Result<
                 }
             }
             h4 { "Exactly this will be sent" }
-            div.exact { (json(arguments)) }
+            (exact_arguments(action, arguments, part))
             div.buttons {
                 (button(person, action, "grant", "Grant"))
                 (button(person, action, "refuse", "Refuse"))

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use toolroute_ledger::audit;
 
 use super::access::Person;
-use super::decide::card;
+use super::decide::{card, short_card, size};
 use super::page::{Problem, badge, page, time};
+use super::value::MAX_SHOWN_BYTES;
 use crate::AppState;
 
 /// Where each list starts.
@@ -36,9 +37,15 @@ pub async fn show(
     let query = audit::Query::new().limit(25);
     let query = (from.operations.into_iter()).fold(query, audit::Query::cursor);
     let operations = (state.ledger.audit(&person.workspace_id).list(&query)).await?;
-    let mut cards = Vec::new();
+    let (mut cards, mut room) = (Vec::new(), MAX_SHOWN_BYTES);
     for action in &pending.actions {
-        cards.push(card(&state, &person, action).await?);
+        cards.push(match room.checked_sub(size(action)) {
+            Some(left) => {
+                room = left;
+                card(&state, &person, action, 1).await?
+            }
+            None => short_card(&person, action),
+        });
     }
     let content = html! {
         h2 #pending { "Waiting for you" }

@@ -16,18 +16,27 @@ use crate::{AppState, catalog};
 
 type Page = Result<Html<String>, Problem>;
 
+/// Which part of long arguments to show.
+#[derive(Deserialize)]
+pub struct Shown {
+    part: Option<usize>,
+}
+
 pub async fn of_action(
     State(state): State<AppState>,
     person: Person,
     Path(id): Path<String>,
+    Query(shown): Query<Shown>,
 ) -> Page {
     let actions = state.ledger.actions(&person.workspace_id);
     let action = actions.get(&id).await?.ok_or_else(Problem::not_found)?;
     let operation = actions.operation_of(&id).await?;
     let proposal = action.proposal();
     let proposed = match (action.state(), &operation) {
-        (ActionState::Pending, _) => card(&state, &person, &action).await?,
-        // Its own call is then on the page, with quotations of private values masked too.
+        (ActionState::Pending, _) => {
+            card(&state, &person, &action, shown.part.unwrap_or(1)).await?
+        }
+        // The operation's summary below shows the same call, and also masks quoted private values.
         (_, Some(operation)) if operation.approval == Approval::Verified => html! {},
         _ => {
             let masked = proposal.masked_arguments(catalog::OPERATIONS);
@@ -164,8 +173,13 @@ fn happening(kind: &EventKind) -> Markup {
             }
             EventKind::Refused { person, interface } => { "Refused by " (text(person)) " through the " (interface) }
             EventKind::Replaced => "Replaced by a new proposal",
+            EventKind::Blocked { code } if code == "call_deferred" => "The assistant's call got no final outcome",
+            EventKind::Blocked { code } if code == "call_answered" => "The assistant called again, and got the outcome",
             EventKind::Blocked { code } => { "Stopped before anything was sent: " code { (code) } }
             EventKind::Started { .. } => "Attempt started",
+            EventKind::Ended { outcome, code: Some(code), .. } if code == "reconciled" || code == "late_result" => {
+                "Its operation was later found to be " (badge(outcome))
+            }
             EventKind::Ended { outcome, code, replayed } => {
                 "Attempt ended " (badge(outcome))
                 @if let Some(code) = code { " " code { (code) } }

@@ -204,6 +204,55 @@ async fn the_approver_sees_every_character_and_no_markup() {
 }
 
 #[tokio::test]
+async fn large_proposals_are_capped_and_leave_each_page_small() {
+    let customer = Customer::of(Mailroom::new().await).await;
+    // Each of these characters is shown by its name, which is 19 times as long.
+    let mail = |number: usize| {
+        let mut mail = customer.mail(&"\u{7f}".repeat(90_000));
+        let file = json!({ "filename": format!("last-{number}"), "content_type": "text/plain", "content": "QUJD".repeat(450_000) });
+        mail["attachments"] = json!([file]);
+        mail
+    };
+    let small = customer
+        .propose("send_message", &customer.mail("Noon?"))
+        .await;
+    let mut large = String::new();
+    for number in 0..8 {
+        large = customer.propose("send_message", &mail(number)).await;
+    }
+
+    let (status, refusal) = customer.call("send_message", &mail(8)).await;
+
+    assert_eq!(
+        (status, &refusal["code"]),
+        (429, &json!("too_many_pending_actions"))
+    );
+    let home = customer.console.get("/console").await.text;
+    assert!(
+        home.len() < 50_000 && home.contains("Noon?"),
+        "{}",
+        home.len()
+    );
+    assert!(home.contains(&format!("{small}/grant")) && !home.contains(&format!("{large}/grant")));
+
+    // The approver can still read all of it.
+    let (mut marks, mut has_name) = (0, false);
+    for part in 1.. {
+        let page = (customer
+            .console
+            .get(&format!("/console/actions/{large}?part={part}")))
+        .await;
+        assert!(page.text.len() < 2_000_000 && page.text.contains(&format!("{large}/grant")));
+        marks += page.text.matches("U+007F").count();
+        has_name |= page.text.contains("last-7");
+        if !page.text.contains("Next part") {
+            break;
+        }
+    }
+    assert_eq!((marks, has_name), (90_000, true));
+}
+
+#[tokio::test]
 async fn a_session_ends_with_its_time_its_sign_out_or_a_new_owner() {
     let mailroom = Mailroom::new().await;
     let (_, registered) = mailroom.rest("POST /v1/register", "", Value::Null).await;

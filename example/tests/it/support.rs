@@ -63,6 +63,15 @@ impl Mailroom {
 
     async fn open(folder: TempDir) -> Self {
         let state = AppState::open(&database_url(&folder)).await.unwrap();
+        Self::with_folder(state, folder).await
+    }
+
+    /// A mailroom on a database that the test keeps.
+    pub async fn of(state: AppState) -> Self {
+        Self::with_folder(state, TempDir::new().unwrap()).await
+    }
+
+    async fn with_folder(state: AppState, folder: TempDir) -> Self {
         let (app, tools) = mailroom::app(state.clone()).await.unwrap();
         Self {
             state,

@@ -24,7 +24,7 @@ pub(super) fn damaged() -> Error {
     Error::new(ErrorKind::Database, message)
 }
 
-/// `false` if the entry after `action`'s last is taken.
+/// Gives `false` if another event has been appended since `action` was read.
 pub(super) async fn append(ledger: &Ledger, action: &Action, event: &Event) -> Result<bool, Error> {
     let (mut decider, mut until, mut ending, mut reason) = (None, None, None, None);
     let kind = match &event.kind {
@@ -59,7 +59,7 @@ pub(super) async fn append(ledger: &Ledger, action: &Action, event: &Event) -> R
         }
         _ => return Err(damaged()),
     };
-    let inserted = sqlx::query(
+    let insert = sqlx::query(
         "INSERT INTO toolroute_action_events (action_id, entry, kind, recorded_at, person, interface, until, outcome, code)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING",
     )
@@ -71,10 +71,8 @@ pub(super) async fn append(ledger: &Ledger, action: &Action, event: &Event) -> R
     .bind(decider.map(|(_, interface)| interface.clone()))
     .bind(until.map(to_column))
     .bind(ending.map(str::to_owned))
-    .bind(reason.filter(|code| is_identifier(code)).cloned())
-    .execute(ledger.database().writer())
-    .await?;
-    Ok(inserted.rows_affected() == 1)
+    .bind(reason.filter(|code| is_identifier(code)).cloned());
+    Ok(ledger.database().write(insert).await? == 1)
 }
 
 pub(super) async fn read(ledger: &Ledger, action_id: &str) -> Result<Vec<Event>, Error> {

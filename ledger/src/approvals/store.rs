@@ -2,28 +2,37 @@
 
 use serde::{Deserialize, Serialize};
 use sqlx::{AssertSqlSafe, Row};
-use toolroute::agent::{Action, Approvals, Event, Principal, Proposal, StoreFuture};
+use toolroute::agent::{
+    Action, Approvals, Event, Principal, Proposal, StoreFuture, TooManyPending,
+};
 
 use super::events::{self, damaged, time, to_column};
+use super::follow::missing_event;
 use crate::digest::{digest, is_identifier, key_digest};
 use crate::{Caller, Error, Ledger};
 
-/// Stored as JSON: only add fields.
+/// The texts of a proposal. It is stored as JSON, so fields may only be added.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Payload {
-    /// JSON within a string, so that nothing respells it.
+    /// JSON within a string, so that it is kept byte for byte.
     exact_arguments: Option<String>,
     operation_key: Option<String>,
     task: Option<String>,
     purpose: Option<String>,
 }
 
+enum Insertion {
+    Stored,
+    Duplicate,
+    OverLimit,
+}
+
 fn subject_digest(salt: &str, proposal: &Proposal) -> String {
     digest(["subject", salt, &proposal.subject()].map(str::as_bytes))
 }
 
-fn own_key_digest(proposal: &Proposal) -> Option<String> {
+fn key_digest_of(proposal: &Proposal) -> Option<String> {
     let caller = Caller::new(proposal.principal.tenant(), proposal.principal.id());
     Some(key_digest(&caller, proposal.operation_key.as_deref()?))
 }
@@ -36,7 +45,7 @@ impl Ledger {
         Ok(subject_digest(&salt, proposal))
     }
 
-    async fn insert_action(&self, proposal: &Proposal) -> Result<bool, Error> {
+    async fn insert_action(&self, proposal: &Proposal) -> Result<Insertion, Error> {
         self.mark_serving();
         let subject = self.subject_digest(proposal).await?;
         let payload = Payload {
@@ -57,7 +66,7 @@ impl Ledger {
         .bind(&proposal.operation)
         .bind(subject)
         .bind(i64::from(proposal.ordinal))
-        .bind(own_key_digest(proposal))
+        .bind(key_digest_of(proposal))
         .bind(i64::from(proposal.needs_approval))
         .bind(proposal.replaces.clone())
         .bind(to_column(proposal.at))
@@ -65,7 +74,7 @@ impl Ledger {
         .execute(&mut *transaction)
         .await?;
         if inserted.rows_affected() == 0 {
-            return Ok(false);
+            return Ok(Insertion::Duplicate);
         }
         sqlx::query(AssertSqlSafe(format!(
             "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details) VALUES ($1, 0, $2, {}, $3)",
@@ -76,8 +85,14 @@ impl Ledger {
         .bind(serde_json::to_string(&payload).map_err(|_| damaged())?)
         .execute(&mut *transaction)
         .await?;
+        let (limits, dialect) = (self.0.settings.pending_limits, self.database().dialect);
+        if proposal.needs_approval
+            && (limits.are_exceeded(&mut transaction, dialect, &proposal.principal)).await?
+        {
+            return Ok(Insertion::OverLimit);
+        }
         transaction.commit().await?;
-        Ok(true)
+        Ok(Insertion::Stored)
     }
 
     async fn latest_action(&self, like: &Proposal) -> Result<Option<Action>, Error> {
@@ -93,7 +108,12 @@ impl Ledger {
         }
     }
 
+    /// The action with this id, brought up to date with its operation.
     pub(super) async fn read_action(&self, id: &str) -> Result<Option<Action>, Error> {
+        self.database().limited(self.read_and_follow(id)).await
+    }
+
+    async fn read_and_follow(&self, id: &str) -> Result<Option<Action>, Error> {
         if !is_identifier(id) {
             return Ok(None);
         }
@@ -129,21 +149,39 @@ impl Ledger {
         }
         // A payload can be edited, and the journal cannot. One that disagrees counts as deleted.
         if subject_digest(&text("salt")?, &proposal) != text("subject_digest")?
-            || own_key_digest(&proposal) != optional("key_digest")?
+            || key_digest_of(&proposal) != optional("key_digest")?
         {
             (proposal.arguments, proposal.operation_key) = (None, None);
         }
-        Ok(Some(Action::new(proposal, events::read(self, id).await?)))
+        let key_digest = optional("key_digest")?;
+        loop {
+            let action = Action::new(proposal.clone(), events::read(self, id).await?);
+            let missing = match &key_digest {
+                Some(key_digest) => missing_event(self, &action, key_digest).await?,
+                None => None,
+            };
+            match missing {
+                // Whether or not another writer came first, the history is then read again.
+                Some(event) => events::append(self, &action, &event).await?,
+                None => return Ok(Some(action)),
+            };
+        }
     }
 }
 
 impl Approvals for Ledger {
     fn insert<'a>(&'a self, proposal: &'a Proposal) -> StoreFuture<'a, bool> {
-        Box::pin(async { Ok(self.insert_action(proposal).await?) })
+        Box::pin(async {
+            match (self.database().limited(self.insert_action(proposal))).await? {
+                Insertion::Stored => Ok(true),
+                Insertion::Duplicate => Ok(false),
+                Insertion::OverLimit => Err(TooManyPending::default().into()),
+            }
+        })
     }
 
     fn latest<'a>(&'a self, like: &'a Proposal) -> StoreFuture<'a, Option<Action>> {
-        Box::pin(async { Ok(self.latest_action(like).await?) })
+        Box::pin(async { Ok(self.database().limited(self.latest_action(like)).await?) })
     }
 
     fn get<'a>(&'a self, id: &'a str) -> StoreFuture<'a, Option<Action>> {
@@ -159,7 +197,8 @@ impl Approvals for Ledger {
 mod tests {
     use super::*;
 
-    /// Were it to change, each stored action would lose its arguments, and an uncertain one its guard.
+    /// If the formula changed, each stored action would lose its arguments, and a repeat of an
+    /// uncertain one would become a new action.
     #[test]
     fn the_stored_formula_stays_as_it_is() {
         let principal = Principal::new("t", "p");

@@ -33,10 +33,6 @@ impl Database {
         &self.reader
     }
 
-    pub(crate) fn writer(&self) -> &AnyPool {
-        &self.writer
-    }
-
     /// Gives up on `work` once the longest wait has passed.
     pub(crate) async fn limited<T>(
         &self,

@@ -18,6 +18,7 @@ macro_rules! migration {
 const MIGRATIONS: &[(&str, &str)] = &[
     migration!("0001_operations.sql"),
     migration!("0002_actions.sql"),
+    migration!("0003_pending_actions.sql"),
 ];
 
 /// Everything happens in one transaction, which also keeps out another process that starts now.

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::publish;
 
-use super::Session;
+use super::session::Session;
 use crate::{Idempotency, Operation};
 
 /// A model provider's form of `tools`.
@@ -25,7 +25,7 @@ impl Session {
     /// The tools of this customer's scope, as the array to send as a request's `tools`.
     /// None has an `operation_key`: the agent makes it.
     pub fn definitions(&self, format: Format) -> Value {
-        let tools: Vec<_> = (self.tools.listed(&*self.identity.caller))
+        let tools: Vec<_> = (self.runner.tools.listed(&*self.runner.identity.caller))
             .map(|operation| define(operation, format))
             .collect();
         match format {

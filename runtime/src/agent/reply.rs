@@ -1,18 +1,14 @@
 //! What the agent answers, for the host and for its model.
 
-use axum::BoxError;
-use axum::http::StatusCode;
-
-use super::{Action, ActionState};
-use crate::call::{Answer, ToolResult};
-use crate::report::{self, Report, Sent};
+use crate::approval::{Action, ActionAnswer, ActionState};
+use crate::report::Report;
 
 /// The agent's answer: a report, or an action that waits.
 #[must_use = "a call that returned has not necessarily run: check the report"]
 #[derive(Clone, Debug)]
 pub struct Reply {
-    pub(super) action: Option<Box<Action>>,
-    pub(super) report: Option<Report>,
+    action: Option<Box<Action>>,
+    report: Option<Report>,
 }
 
 impl Reply {
@@ -44,52 +40,16 @@ impl Reply {
         .to_owned()
     }
 
-    pub(super) fn waiting(action: Action) -> Self {
+    pub(super) fn new(answer: ActionAnswer) -> Self {
+        let (action, result) = match answer {
+            ActionAnswer::Unrecorded(result) => (None, Some(result)),
+            ActionAnswer::Waiting(action) => (Some(action), None),
+            ActionAnswer::About(action, result) => (Some(action), Some(result)),
+        };
+        let is_in_doubt = action.as_ref().is_some_and(Action::is_in_doubt);
         Self {
-            action: Some(action.into()),
-            report: None,
+            action: action.map(Box::new),
+            report: result.map(|result| Report::from_result(result, is_in_doubt)),
         }
     }
-
-    /// The agent's own answer about an action, which keeps any doubt about it.
-    pub(super) fn about(action: Action, result: &ToolResult) -> Self {
-        Self {
-            report: Some(report(result, action.is_in_doubt())),
-            action: Some(action.into()),
-        }
-    }
-
-    pub(super) fn unavailable(error: BoxError) -> Self {
-        tracing::error!(%error, "the agent could not record an action");
-        let message = "The action could not be recorded, so this attempt did not run.";
-        Self::from_result(ToolResult {
-            retry_after: Some(1),
-            ..ToolResult::rejected("approvals_unavailable", message)
-        })
-    }
-
-    pub(super) fn from_result(result: ToolResult) -> Self {
-        Self {
-            action: None,
-            report: Some(report(&result, false)),
-        }
-    }
-}
-
-pub(super) fn result_of(answer: Answer) -> ToolResult {
-    match answer {
-        Answer::Result(result) => result,
-        Answer::Refused(response) => ToolResult::refused(response.status()),
-        Answer::UnknownTool => ToolResult::rejected("unknown_tool", "There is no such tool."),
-        Answer::Invalid(violations) => ToolResult::invalid(&violations),
-    }
-}
-
-/// Goes by way of the wire form, so that the one decoder reads every channel.
-pub(super) fn report(result: &ToolResult, after_uncertain: bool) -> Report {
-    let body = crate::protocol::response::tool_result_json(result);
-    report::decode(
-        Sent::write(0).after_uncertain(after_uncertain),
-        report::Answer::http(StatusCode::OK, &body),
-    )
 }

@@ -4,10 +4,12 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::arguments::Arguments;
-use super::{Error, ErrorKind, Tool, new_operation_key};
+use super::arguments::{Arguments, new_operation_key};
+use super::error::{Error, ErrorKind};
+use super::tool::Tool;
 use crate::Outcome;
-use crate::report::{Report, settles};
+use crate::doubt::settles_doubt;
+use crate::report::Report;
 
 /// A tool, its arguments and its operation key, with what each attempt established.
 ///
@@ -108,7 +110,7 @@ impl Action {
         Self::create(tool.name(), arguments, repeat)
     }
 
-    /// With no definition to go by, a key in the arguments is the caller's word that one is honoured.
+    /// For a tool whose definition is unknown. If the caller passes a key, the tool is taken to honour it.
     pub(super) fn of_unlisted(tool: &str, arguments: Arguments) -> Result<Self, Error> {
         let repeat = arguments.key().map_or(Repeat::Unsafe, |_| Repeat::Key);
         Self::create(tool, arguments, repeat)
@@ -191,7 +193,7 @@ impl Action {
     /// the server replays a failure, or [`settle`](Self::settle) is called.
     pub fn outcome(&self) -> Option<Outcome> {
         self.history().iter().fold(None, |known, entry| {
-            let settled = entry.evidence.is_some() || settles(entry.outcome, entry.replayed);
+            let settled = entry.evidence.is_some() || settles_doubt(entry.outcome, entry.replayed);
             Some(match (known, entry.outcome) {
                 (_, latest) if self.state.repeat == Repeat::ReadOnly => latest,
                 (Some(Outcome::Completed), _) => Outcome::Completed,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use toolroute_model::json::{Json, nests_deeper_than, quote};
 
-use super::{Error, ErrorKind};
+use super::error::{Error, ErrorKind};
 
 pub(super) const KEY: &str = "operation_key";
 pub(super) const MAX_DEPTH: usize = 128;
@@ -66,4 +66,20 @@ impl TryFrom<String> for Arguments {
             Ok(Self(json.text().into()))
         }
     }
+}
+
+/// A new operation key: 128 random bits, as text.
+///
+/// # Errors
+///
+/// If the operating system gives no random numbers.
+pub fn new_operation_key() -> Result<String, Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| {
+        Error::new(
+            ErrorKind::Configuration,
+            format!("cannot make an operation key: {error}"),
+        )
+    })?;
+    Ok(format!("op_{:032x}", u128::from_be_bytes(bytes)))
 }

@@ -11,12 +11,14 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls_platform_verifier::Verifier;
 
+use super::connection::Connection;
+use super::error::{Error, ErrorKind};
+use super::handle::Client;
 use super::http::Endpoint;
-use super::{Client, Error, ErrorKind, Shared};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// Settings for a [`Client`].
+/// Settings for a [`Client`], from [`Client::builder`].
 #[must_use]
 pub struct Builder {
     url: String,
@@ -28,10 +30,11 @@ pub struct Builder {
     trust_hints: bool,
 }
 
-impl Builder {
-    pub(super) fn new(url: String) -> Self {
-        Self {
-            url,
+impl Client {
+    /// Starts a client for the endpoint at `url`.
+    pub fn builder(url: impl Into<String>) -> Builder {
+        Builder {
+            url: url.into(),
             token: None,
             timeout: Duration::from_secs(60),
             max_answer_bytes: 32 << 20,
@@ -40,7 +43,9 @@ impl Builder {
             trust_hints: true,
         }
     }
+}
 
+impl Builder {
     /// Sends `Authorization: Bearer token` with each request.
     pub fn bearer(mut self, token: impl Into<String>) -> Self {
         self.token = Some(token.into());
@@ -105,7 +110,7 @@ impl Builder {
         if local {
             http = http.no_proxy();
         }
-        Ok(Client(Arc::new(Shared {
+        Ok(Client(Arc::new(Connection {
             endpoint: Endpoint {
                 http: http.build().map_err(invalid)?,
                 url,

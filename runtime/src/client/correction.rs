@@ -3,9 +3,9 @@
 use serde::Serialize;
 use toolroute_model::json::{Json, JsonType, nests_deeper_than};
 
-use super::action::Repeat;
-use super::arguments::{Arguments, MAX_DEPTH};
-use super::{Action, Error, ErrorKind, new_operation_key};
+use super::action::{Action, Repeat};
+use super::arguments::{Arguments, MAX_DEPTH, new_operation_key};
+use super::error::{Error, ErrorKind};
 use crate::Outcome;
 
 /// What a correction changed.

@@ -1,23 +1,28 @@
 //! One HTTP exchange, within the limits of time and size. It finds the
 //! response's bytes, and leaves their meaning to the decoder.
 
-use std::error::Error as StdError;
 use std::pin::pin;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use axum::body::Bytes;
-use axum::http::{self, HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::http::{self, HeaderMap, HeaderValue, Method, header};
 use futures_util::StreamExt;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::{BodyExt, Limited};
 use reqwest::Url;
-use serde_json::value::RawValue;
 use sse_stream::SseStream;
 
-use crate::report::envelope::{METHOD_NOT_FOUND, Message, Response};
-use crate::report::{Answer, Fault, Report, Sent, decode};
+use super::reply::{Loss, Reply};
+use crate::protocol::client::incoming::Message;
+use crate::protocol::client::outgoing::{Request, response_to_server};
+use crate::protocol::headers;
+use crate::protocol::revision::Revision;
+use crate::report::Fault;
 
-type Cause = dyn StdError + 'static;
+/// How often one request's event stream is opened again.
+const MAX_RESUMPTIONS: usize = 20;
+/// The pause before that, unless the stream names another.
+const DEFAULT_RETRY: Duration = Duration::from_millis(250);
 
 pub(super) struct Endpoint {
     pub http: reqwest::Client,
@@ -35,42 +40,34 @@ pub(super) struct Target {
     pub headers: HeaderMap,
 }
 
-/// What came back for the request `id`.
-pub(super) struct Reply {
-    pub id: u64,
-    pub status: Option<StatusCode>,
-    pub headers: HeaderMap,
-    pub body: Result<Bytes, Loss>,
-}
-
-pub(super) struct Loss {
-    sent: bool,
-    fault: Fault,
-    cause: Option<String>,
+/// What an event stream has said about how to resume it.
+struct Resumption {
+    last_event: Option<HeaderValue>,
+    retry: Duration,
 }
 
 impl Endpoint {
-    pub fn next_id(&self) -> u64 {
-        self.next_id.fetch_add(1, Ordering::Relaxed)
-    }
-
-    /// Sends a request. `params` is JSON text.
-    pub async fn request(&self, target: &Target, method: &str, params: &str) -> Reply {
-        let id = self.next_id();
-        let body =
-            format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"{method}","params":{params}}}"#);
+    /// Sends a request under a new id.
+    pub async fn request(
+        &self,
+        target: &Target,
+        revision: Revision,
+        request: Request<'_>,
+    ) -> Reply {
+        let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let mut reply = Reply::lost(id, Fault::Timeout);
         let exchange = async {
-            let response = match self.send(Method::POST, target, body).await {
-                Ok(response) => response,
+            let message = request.write(id, revision);
+            let (head, body) = match self.send(Method::POST, target, message).await {
+                Ok(response) => response.into_parts(),
                 Err(error) => return reply.body = Err(Loss::of_request(&error)),
             };
-            let (head, body) = http::Response::from(response).into_parts();
             reply.status = Some(head.status);
             reply.headers = head.headers;
-            let body = reqwest::Body::wrap(Limited::new(body, self.max_answer_bytes));
             reply.body = if is_event_stream(&reply.headers) {
-                self.read_stream(target, &reply, body).await
+                let mut target = target.clone();
+                target.join_session_of(&reply);
+                self.follow_stream(&target, revision, &reply, body).await
             } else {
                 let whole = body.collect().await;
                 (whole.map(|whole| whole.to_bytes())).map_err(|error| Loss::of_body(&error))
@@ -85,12 +82,13 @@ impl Endpoint {
         let _ = tokio::time::timeout(self.timeout, self.send(method, target, body)).await;
     }
 
+    /// Reading the response's body fails once it passes the size limit.
     async fn send(
         &self,
         method: Method,
         target: &Target,
         body: String,
-    ) -> reqwest::Result<reqwest::Response> {
+    ) -> reqwest::Result<http::Response<reqwest::Body>> {
         let mut request = (self.http.request(method, target.url.clone()))
             .headers(target.headers.clone())
             .header(header::CONTENT_TYPE, "application/json")
@@ -98,15 +96,56 @@ impl Endpoint {
         if let Some(authorization) = &self.authorization {
             request = request.header(header::AUTHORIZATION, authorization);
         }
-        request.body(body).send().await
+        let response = http::Response::from(request.body(body).send().await?);
+        Ok(response.map(|body| reqwest::Body::wrap(Limited::new(body, self.max_answer_bytes))))
     }
 
-    /// Reads events up to the response. A stream that breaks is not resumed.
+    /// Reads a stream up to the response. Before revision 2026-07-28, a server may close the stream
+    /// early and give the rest to a GET that names the last event. That GET runs nothing again.
+    async fn follow_stream(
+        &self,
+        target: &Target,
+        revision: Revision,
+        reply: &Reply,
+        mut body: reqwest::Body,
+    ) -> Result<Bytes, Loss> {
+        let mut resumption = Resumption {
+            last_event: None,
+            retry: DEFAULT_RETRY,
+        };
+        let mut resumptions = 0..if revision.is_modern() {
+            0
+        } else {
+            MAX_RESUMPTIONS
+        };
+        loop {
+            let loss = match self.read_stream(target, reply, body, &mut resumption).await {
+                Err(loss) if loss.fault == Fault::Cut => loss,
+                ended => return ended,
+            };
+            let Some((last_event, _)) = resumption.last_event.clone().zip(resumptions.next())
+            else {
+                return Err(loss);
+            };
+            tokio::time::sleep(resumption.retry).await;
+            let mut resumed = target.clone();
+            resumed.headers.insert("last-event-id", last_event);
+            // Whatever becomes of the GET, it says nothing about the request itself.
+            body = match self.send(Method::GET, &resumed, String::new()).await {
+                Ok(rest) if rest.status().is_success() && is_event_stream(rest.headers()) => {
+                    rest.into_body()
+                }
+                _ => return Err(loss),
+            };
+        }
+    }
+
     async fn read_stream(
         &self,
         target: &Target,
         reply: &Reply,
         body: reqwest::Body,
+        resumption: &mut Resumption,
     ) -> Result<Bytes, Loss> {
         let mut events = pin!(SseStream::new(body));
         let mut missing = Fault::Cut;
@@ -115,6 +154,10 @@ impl Endpoint {
                 sse_stream::Error::Body(error) => Loss::of_body(&*error),
                 _ => Loss::new(Fault::Malformed),
             })?;
+            if let Some(id) = event.id {
+                resumption.last_event = HeaderValue::try_from(id).ok().filter(|id| !id.is_empty());
+            }
+            resumption.retry = event.retry.map_or(resumption.retry, Duration::from_millis);
             let data = event.data.unwrap_or_default();
             let Some(message) = Message::parse(data.as_bytes()) else {
                 if !data.trim().is_empty() {
@@ -123,43 +166,32 @@ impl Endpoint {
                 continue;
             };
             match (&message.method, message.id) {
-                (Some(method), Some(id)) => self.answer_server(target, reply, method, id).await,
+                // The server has a request of its own, and may wait for the response before it goes on.
+                (Some(method), Some(id)) => {
+                    (self.tell(Method::POST, target, response_to_server(method, id))).await;
+                }
                 (Some(_), None) => {}
-                (None, _) => match message.response_to(reply.id, reply.is_refusal()) {
+                (None, _) => match message.response_to(reply.id, reply.is_client_error()) {
                     Ok(_) => return Ok(data.into()),
-                    Err(fault) => missing = fault,
+                    Err(reason) => missing = reason.into(),
                 },
             }
         }
         Err(Loss::new(missing))
     }
-
-    /// A legacy server may wait for this before it goes on.
-    async fn answer_server(&self, target: &Target, reply: &Reply, method: &str, id: &RawValue) {
-        let member = match method {
-            "ping" => r#""result":{}"#.to_owned(),
-            _ => format!(r#""error":{{"code":{METHOD_NOT_FOUND},"message":"Method not found"}}"#),
-        };
-        let mut target = target.clone();
-        target.join_session_of(reply);
-        let body = format!(r#"{{"jsonrpc":"2.0","id":{id},{member}}}"#);
-        self.tell(Method::POST, &target, body).await;
-    }
 }
 
 impl Target {
-    const SESSION: &str = "mcp-session-id";
-
     pub fn join_session_of(&mut self, reply: &Reply) {
-        if let Some(id) = reply.headers.get(Self::SESSION) {
+        if let Some(id) = reply.headers.get(headers::SESSION) {
             let mut id = id.clone();
             id.set_sensitive(true);
-            self.headers.insert(Self::SESSION, id);
+            self.headers.insert(headers::SESSION, id);
         }
     }
 
     pub fn has_session(&self) -> bool {
-        self.headers.contains_key(Self::SESSION)
+        self.headers.contains_key(headers::SESSION)
     }
 }
 
@@ -168,99 +200,4 @@ fn is_event_stream(headers: &HeaderMap) -> bool {
     let text = value.and_then(|value| value.to_str().ok());
     let essence = text.and_then(|text| text.split(';').next());
     essence.is_some_and(|essence| essence.trim().eq_ignore_ascii_case("text/event-stream"))
-}
-
-impl Reply {
-    pub fn lost(id: u64, fault: Fault) -> Self {
-        Self {
-            id,
-            status: None,
-            headers: HeaderMap::new(),
-            body: Err(Loss::new(fault)),
-        }
-    }
-
-    fn is_refusal(&self) -> bool {
-        self.status.is_some_and(|status| status.is_client_error())
-    }
-
-    pub fn decode(&self, sent: Sent) -> Report {
-        let mut answer = match &self.body {
-            Ok(body) => Answer::http(self.status.unwrap_or_default(), body),
-            Err(loss) if loss.sent => Answer::lost(loss.fault),
-            Err(loss) => Answer::not_sent(loss.fault),
-        };
-        if let Some(status) = self.status {
-            answer = answer.status(status);
-        }
-        if let Err(Loss {
-            cause: Some(cause), ..
-        }) = &self.body
-        {
-            answer = answer.cause(cause);
-        }
-        decode(sent, answer.headers(&self.headers))
-    }
-
-    /// The response to a request other than a tool call.
-    pub fn response(&self) -> Option<Response<'_>> {
-        let message = Message::parse(self.body.as_ref().ok()?)?;
-        match message.response_to(self.id, self.is_refusal()).ok()? {
-            Response::Result(_) if !self.status?.is_success() => None,
-            response => Some(response),
-        }
-    }
-
-    /// The result of such a request, or the report of why there is none.
-    pub fn result<'a, T: serde::Deserialize<'a>>(&'a self) -> Result<T, Report> {
-        match self.response() {
-            Some(Response::Result(result)) => crate::report::envelope::object(result.get())
-                .ok_or_else(|| self.unusable(Fault::Malformed)),
-            _ => Err(self.decode(Sent::read(self.id))),
-        }
-    }
-
-    pub fn unusable(&self, fault: Fault) -> Report {
-        let answer = Answer::lost(fault).status(self.status.unwrap_or_default());
-        decode(Sent::read(self.id), answer.headers(&self.headers))
-    }
-}
-
-impl Loss {
-    fn new(fault: Fault) -> Self {
-        Self {
-            sent: true,
-            fault,
-            cause: None,
-        }
-    }
-
-    fn of_request(error: &reqwest::Error) -> Self {
-        let root = root_cause(error);
-        let sent = !error.is_connect();
-        Self {
-            sent,
-            fault: match sent {
-                true => Fault::Cut,
-                false if root.is::<rustls::Error>() => Fault::Tls,
-                false => Fault::Unreachable,
-            },
-            // reqwest's own text holds the URL, which may hold a secret.
-            cause: (!root.is::<reqwest::Error>()).then(|| root.to_string()),
-        }
-    }
-
-    fn of_body(error: &Cause) -> Self {
-        Self::new(match root_cause(error).is::<LengthLimitError>() {
-            true => Fault::TooLarge,
-            false => Fault::Cut,
-        })
-    }
-}
-
-fn root_cause(error: &Cause) -> &Cause {
-    // `io::Error::source` skips the error that it wraps.
-    let wrapped = (error.downcast_ref::<std::io::Error>()).and_then(|error| error.get_ref());
-    let inner = wrapped.map(|inner| inner as &Cause).or(error.source());
-    inner.map_or(error, root_cause)
 }

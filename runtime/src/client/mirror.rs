@@ -1,11 +1,12 @@
 //! The values that revision 2026-07-28 repeats in headers, for proxies to route by.
 
-use axum::http::{HeaderMap, HeaderName, HeaderValue};
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
+use axum::http::header::IntoHeaderName;
+use axum::http::{HeaderMap, HeaderName};
 use serde_json::Value;
-use toolroute_model::headers::{is_valid_name, is_valid_value};
+use toolroute_model::headers::is_valid_name;
 use toolroute_model::json::Json;
+
+use crate::protocol::headers;
 
 const KEYWORD: &str = "x-mcp-header";
 
@@ -75,14 +76,8 @@ impl Mirrors {
 }
 
 /// Sets a header to any text, in base64 where a header could not carry it.
-pub(super) fn insert(headers: &mut HeaderMap, name: HeaderName, text: &str) {
-    let looks_encoded = text.starts_with("=?base64?") && text.ends_with("?=");
-    let value = match is_valid_value(text) && !looks_encoded {
-        true => HeaderValue::from_str(text),
-        false => HeaderValue::try_from(format!("=?base64?{}?=", STANDARD.encode(text))),
-    };
-    if let Ok(mut value) = value {
-        value.set_sensitive(true);
-        headers.insert(name, value);
+pub(super) fn insert(map: &mut HeaderMap, name: impl IntoHeaderName, text: &str) {
+    if let Some(value) = headers::mirror(text) {
+        map.insert(name, value);
     }
 }

@@ -1,101 +1,51 @@
 //! Finds the server's revision of MCP, and keeps what its requests must carry.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
-use serde::Deserialize;
-use toolroute_model::json::ObjectWriter;
+use tokio::time::Instant;
 
-use super::http::{Endpoint, Reply, Target};
-use super::{Client, Tool};
-use crate::report::envelope::Response;
+use super::http::{Endpoint, Target};
+use super::reply::Reply;
+use super::tool::Tool;
+use crate::protocol::client::incoming::{Response, RpcError, object};
+use crate::protocol::client::outgoing::{INITIALIZED, Request};
+use crate::protocol::client::results::{Initialized, Versions};
+use crate::protocol::headers;
+use crate::protocol::revision::Revision;
+use crate::protocol::rpc_codes::{
+    HEADER_MISMATCH, INVALID_PARAMS, MISSING_CAPABILITY, UNSUPPORTED_VERSION,
+};
 use crate::report::{Fault, Report, Sent};
 
-const MODERN: &str = "2026-07-28";
-const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
-const CLIENT_INFO: &str = concat!(
-    r#"{"name":"toolroute","version":""#,
-    env!("CARGO_PKG_VERSION"),
-    r#""}"#
-);
-const VERSION_HEADER: &str = "mcp-protocol-version";
-pub(super) const HEADER_MISMATCH: i64 = -32020;
-const MISSING_CAPABILITY: i64 = -32021;
-const UNSUPPORTED_VERSION: i64 = -32022;
 const MAX_REDIRECTS: usize = 3;
 
 /// A session that answered this recently is taken to be alive.
-const FRESH: Duration = Duration::from_secs(1);
+const RECENTLY: Duration = Duration::from_secs(1);
 
+/// A revision agreed with the server, and the server's session id if it gave one.
 pub(super) struct Session {
-    pub revision: &'static str,
+    pub revision: Revision,
     target: Target,
     memory: Mutex<Memory>,
 }
 
-pub(super) struct Memory {
-    pub tools: Option<Arc<[Tool]>>,
+struct Memory {
+    tools: Option<ToolList>,
     last_answer: Instant,
 }
 
-/// A request's `params`, its `params._meta` and its own headers.
-#[derive(Default)]
-pub(super) struct Params {
-    pub members: ObjectWriter,
-    pub meta: Vec<(&'static str, String)>,
-    pub headers: HeaderMap,
-}
-
-impl Client {
-    pub(super) async fn session(&self) -> Result<Arc<Session>, Report> {
-        let endpoint = &self.0.endpoint;
-        let opening = async {
-            let mut slot = self.0.session.lock().await;
-            if let Some(session) = &*slot {
-                return Ok(session.clone());
-            }
-            let session = Arc::new(Session::open(endpoint).await?);
-            Ok(slot.insert(session).clone())
-        };
-        // One limit for all, or callers queued at the lock would each wait their turn to time out.
-        let opened = tokio::time::timeout(endpoint.timeout, opening).await;
-        opened
-            .unwrap_or_else(|_| Err(Reply::lost(0, Fault::Timeout).decode(Sent::read(0))))
-            .map_err(|report| {
-                let sent = Sent::read(report.call_id());
-                report.prevented(sent)
-            })
-    }
-
-    /// Forgets `session` if `reply` says that the server has.
-    pub(super) async fn has_expired(&self, session: &Arc<Session>, reply: &Reply) -> bool {
-        let expired = session.target.has_session() && reply.status == Some(StatusCode::NOT_FOUND);
-        if expired {
-            let mut slot = self.0.session.lock().await;
-            slot.take_if(|current| Arc::ptr_eq(current, session));
-        }
-        expired
-    }
-
-    /// A write that meets an expired session cannot be sent again, so an idle one is tried first.
-    pub(super) async fn live_session(&self) -> Result<Arc<Session>, Report> {
-        let session = self.session().await?;
-        if session.target.has_session() && session.memory().last_answer.elapsed() > FRESH {
-            let endpoint = &self.0.endpoint;
-            let reply = session.request(endpoint, "ping", Params::default()).await;
-            if self.has_expired(&session, &reply).await {
-                return self.session().await;
-            }
-        }
-        Ok(session)
-    }
+pub(super) struct ToolList {
+    pub tools: Arc<[Tool]>,
+    /// `None` if the server set no time limit.
+    pub expires: Option<Instant>,
 }
 
 impl Session {
-    fn new(revision: &'static str, mut target: Target) -> Self {
-        let version = HeaderValue::from_static(revision);
-        target.headers.insert(VERSION_HEADER, version);
+    fn new(revision: Revision, mut target: Target) -> Self {
+        let version = HeaderValue::from_static(revision.as_str());
+        target.headers.insert(headers::VERSION, version);
         let memory = Mutex::new(Memory {
             tools: None,
             last_answer: Instant::now(),
@@ -107,82 +57,53 @@ impl Session {
         }
     }
 
-    async fn open(endpoint: &Endpoint) -> Result<Self, Report> {
-        let mut target = Target {
-            url: endpoint.url.clone(),
-            headers: HeaderMap::new(),
-        };
+    pub async fn open(endpoint: &Endpoint) -> Result<Self, Report> {
+        let mut url = endpoint.url.clone();
         let mut redirects = 0..MAX_REDIRECTS;
         loop {
-            let modern = Self::new(MODERN, target.clone());
-            let reply = (modern.request(endpoint, "server/discover", Params::default())).await;
-            match redirect_within_origin(&target, &reply).zip(redirects.next()) {
-                Some((url, _)) => target.url = url,
-                None if speaks_modern(&reply)? => return Ok(modern),
-                None => return Self::initialize(endpoint, target).await,
+            let headers = HeaderMap::new();
+            let modern = Self::new(Revision::July2026, Target { url, headers });
+            let reply = (modern.request(endpoint, Request::Discover, HeaderMap::new())).await;
+            match redirect_within_origin(&modern.target, &reply).zip(redirects.next()) {
+                Some((next, _)) => url = next,
+                None => return modern.reopen_in(endpoint, discovered(&reply)?).await,
             }
         }
     }
 
-    async fn initialize(endpoint: &Endpoint, mut target: Target) -> Result<Self, Report> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Initialized {
-            protocol_version: String,
+    /// Opens a session in `revision` at this one's address.
+    pub async fn reopen_in(&self, endpoint: &Endpoint, revision: Revision) -> Result<Self, Report> {
+        let mut target = Target {
+            url: self.target.url.clone(),
+            headers: HeaderMap::new(),
+        };
+        if revision.is_modern() {
+            return Ok(Self::new(revision, target));
         }
-
-        let params = format!(
-            r#"{{"protocolVersion":"{}","capabilities":{{}},"clientInfo":{CLIENT_INFO}}}"#,
-            LEGACY[0]
-        );
-        let reply = endpoint.request(&target, "initialize", &params).await;
-        let offered = reply.result::<Initialized>()?.protocol_version;
-        let revision = (LEGACY.into_iter().find(|known| *known == offered))
+        let reply = (endpoint.request(&target, revision, Request::Initialize)).await;
+        let agreed = reply.result::<Initialized>()?.protocol_version;
+        let agreed = (Revision::parse(agreed.as_bytes()).filter(|agreed| !agreed.is_modern()))
             .ok_or_else(|| reply.unusable(Fault::Revision))?;
         target.join_session_of(&reply);
 
-        let session = Self::new(revision, target);
-        let notice = r#"{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
-        (endpoint.tell(Method::POST, &session.target, notice.into())).await;
+        let session = Self::new(agreed, target);
+        (endpoint.tell(Method::POST, &session.target, INITIALIZED.into())).await;
         Ok(session)
     }
 
-    pub fn is_modern(&self) -> bool {
-        self.revision == MODERN
-    }
-
-    pub fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
+    /// `mirrored` are the headers that repeat parts of the request. Only modern revisions send them.
     pub async fn request(
         &self,
         endpoint: &Endpoint,
-        method: &'static str,
-        mut params: Params,
+        request: Request<'_>,
+        mirrored: HeaderMap,
     ) -> Reply {
         let mut target = self.target.clone();
-        if self.is_modern() {
-            target.headers.extend(params.headers);
-            (target.headers).insert("mcp-method", HeaderValue::from_static(method));
-            params.meta.extend([
-                (
-                    "io.modelcontextprotocol/protocolVersion",
-                    format!("\"{MODERN}\""),
-                ),
-                ("io.modelcontextprotocol/clientCapabilities", "{}".into()),
-                ("io.modelcontextprotocol/clientInfo", CLIENT_INFO.into()),
-            ]);
+        if self.revision.is_modern() {
+            target.headers.extend(mirrored);
+            (target.headers).insert(headers::METHOD, HeaderValue::from_static(request.method()));
         }
-        if !params.meta.is_empty() {
-            let mut meta = ObjectWriter::default();
-            for (key, value) in &params.meta {
-                meta.member(key, value);
-            }
-            params.members.member("_meta", &meta.finish());
-        }
-        let params = params.members.finish();
-        let reply = endpoint.request(&target, method, &params).await;
+        let reply = endpoint.request(&target, self.revision, request).await;
         if reply.status.is_some_and(|status| status.is_success()) {
             self.memory().last_answer = Instant::now();
         }
@@ -194,9 +115,40 @@ impl Session {
             (endpoint.tell(Method::DELETE, &self.target, String::new())).await;
         }
     }
+
+    /// Whether the server keeps this session, and may have dropped it since its last answer.
+    pub fn may_have_expired(&self) -> bool {
+        self.target.has_session() && self.memory().last_answer.elapsed() > RECENTLY
+    }
+
+    /// Whether `reply` says that the server no longer knows this session. MCP asks for a 404, but
+    /// many servers answer 400 after a restart.
+    pub fn is_forgotten(&self, reply: &Reply) -> bool {
+        let blames_arguments =
+            || (reply.refusal()).is_some_and(|error| error.code == INVALID_PARAMS);
+        self.target.has_session()
+            && (reply.status == Some(StatusCode::NOT_FOUND)
+                || reply.status == Some(StatusCode::BAD_REQUEST) && !blames_arguments())
+    }
+
+    /// The last tool list, unless its time has passed.
+    pub fn tools(&self) -> Option<Arc<[Tool]>> {
+        let memory = self.memory();
+        let list = memory.tools.as_ref()?;
+        let is_fresh = list.expires.is_none_or(|expires| Instant::now() < expires);
+        is_fresh.then(|| list.tools.clone())
+    }
+
+    pub fn set_tools(&self, list: Option<ToolList>) {
+        self.memory().tools = list;
+    }
+
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
-/// Frameworks send `/mcp` to `/mcp/`. Only discovery follows, never a call.
+/// Frameworks send `/mcp` to `/mcp/`. Only discovery follows such a redirect, and a call never does.
 fn redirect_within_origin(target: &Target, reply: &Reply) -> Option<reqwest::Url> {
     reply
         .status
@@ -207,34 +159,39 @@ fn redirect_within_origin(target: &Target, reply: &Reply) -> Option<reqwest::Url
         .then_some(url)
 }
 
-/// Reads the answer to `server/discover`; `false` means that `initialize` is to be tried.
-fn speaks_modern(reply: &Reply) -> Result<bool, Report> {
-    #[derive(Deserialize)]
-    struct Versions {
-        #[serde(alias = "supportedVersions")]
-        supported: Vec<String>,
-    }
-
+/// The revision to use, from the answer to `server/discover`.
+fn discovered(reply: &Reply) -> Result<Revision, Report> {
+    // These say nothing about the server's revision. A 500 or a 501 is not among them, because some
+    // older servers give it for any method that they do not know.
     let status = reply.status.map_or(0, |status| status.as_u16());
-    if matches!(status, 0 | 300..=399 | 401 | 403 | 429 | 500..) {
+    if matches!(status, 0 | 300..=399 | 401 | 403 | 429 | 502..) {
         return Err(reply.decode(Sent::read(reply.id)));
     }
-    let versions: Option<Versions> = match reply.response() {
+    let versions = match reply.response() {
         Some(Response::Result(_)) => reply.result().ok(),
-        Some(Response::Error(error)) => match error.code() {
-            HEADER_MISMATCH | MISSING_CAPABILITY => return Ok(true),
-            UNSUPPORTED_VERSION => error.data().and_then(|data| data.parse().ok()),
-            _ => None,
+        Some(Response::Error(error)) => match error.code {
+            HEADER_MISMATCH | MISSING_CAPABILITY => return Ok(Revision::July2026),
+            _ => offered_instead(&error),
         },
         None => None,
     };
-    let Some(Versions { supported }) = versions else {
-        return Ok(false);
-    };
-    let offers = |revision: &str| supported.iter().any(|offered| offered == revision);
-    if offers(MODERN) || LEGACY.into_iter().any(offers) {
-        Ok(offers(MODERN))
-    } else {
-        Err(reply.unusable(Fault::Revision))
+    match versions {
+        Some(versions) => newest_known(&versions).ok_or_else(|| reply.unusable(Fault::Revision)),
+        None => Ok(Revision::NEWEST_WITH_HANDSHAKE),
     }
+}
+
+/// The revisions that a server names when it refuses the one that was used.
+pub(super) fn offered_instead(error: &RpcError<'_>) -> Option<Versions> {
+    object(
+        error
+            .data
+            .filter(|_| error.code == UNSUPPORTED_VERSION)?
+            .get(),
+    )
+}
+
+pub(super) fn newest_known(versions: &Versions) -> Option<Revision> {
+    let offered = versions.supported.iter();
+    (offered.filter_map(|version| Revision::parse(version.as_bytes()))).max()
 }

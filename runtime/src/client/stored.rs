@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Action;
-use super::action::State;
+use super::action::{Action, State};
 
 const VERSION: u32 = 1;
 

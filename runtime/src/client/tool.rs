@@ -1,20 +1,15 @@
-//! The server's tools, and the paged list that they come in.
+//! One of the server's tools.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
-use toolroute_model::json::{Json, quote};
+use toolroute_model::json::Json;
 
-use super::Client;
 use super::arguments::KEY;
 use super::mirror::Mirrors;
-use super::session::{Params, Session};
-use crate::report::{Fault, JsonText, NextStep, Report, Sent};
-
-const MAX_PAGES: usize = 1000;
+use crate::report::JsonText;
 
 /// A tool as its server lists it. `Serialize` gives the definition unchanged.
 #[derive(Clone)]
@@ -35,7 +30,7 @@ struct Listed {
 
 impl Tool {
     /// `None` for a definition that the protocol tells a client to drop.
-    fn parse(raw: &RawValue, modern: bool, trust_hints: bool) -> Option<Self> {
+    pub(super) fn parse(raw: &RawValue, modern: bool, trust_hints: bool) -> Option<Self> {
         let tool = Json::from(raw);
         let at = |path: &[&str]| path.iter().try_fold(tool, |json, name| json.get(name));
         let is = |path: &[&str], text: &str| at(path).map(|json| json.text() == text);
@@ -125,83 +120,5 @@ impl fmt::Debug for Tool {
             .debug_struct("Tool")
             .field("name", &self.0.name)
             .finish_non_exhaustive()
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Page<'a> {
-    #[serde(borrow)]
-    tools: Vec<&'a RawValue>,
-    next_cursor: Option<String>,
-}
-
-pub(super) fn find(tools: &[Tool], name: &str) -> Option<Tool> {
-    tools.iter().find(|tool| tool.name() == name).cloned()
-}
-
-impl Client {
-    /// The tool of this name, from the last list if it is there. A server that
-    /// will not list its tools may still run one, so that is no error.
-    pub(super) async fn find_tool(&self, name: &str) -> Result<Option<Tool>, Report> {
-        let session = self.session().await?;
-        let known = session.memory().tools.clone();
-        if let Some(tool) = known.and_then(|tools| find(&tools, name)) {
-            return Ok(Some(tool));
-        }
-        match self.refresh_tools().await {
-            Ok(tools) => Ok(find(&tools, name)),
-            // But without its definition, a keyed write would go out with no key.
-            Err(report) if report.next_step() == Some(NextStep::Wait) => {
-                let sent = Sent::read(report.call_id());
-                Err(report.prevented(sent))
-            }
-            Err(_) => Ok(None),
-        }
-    }
-
-    pub(super) async fn refresh_tools(&self) -> Result<Arc<[Tool]>, Report> {
-        let mut renewals = 0..1;
-        loop {
-            let session = self.session().await?;
-            match self.list(&session).await {
-                Ok(tools) => return Ok(session.memory().tools.insert(tools.into()).clone()),
-                Err((_, true)) if renewals.next().is_some() => {}
-                Err((report, _)) => return Err(report),
-            }
-        }
-    }
-
-    /// An error also says whether the session has expired.
-    async fn list(&self, session: &Arc<Session>) -> Result<Vec<Tool>, (Report, bool)> {
-        let endpoint = &self.0.endpoint;
-        let mut tools = Vec::new();
-        let mut cursors = HashSet::new();
-        let mut bytes = 0;
-        let mut params = Params::default();
-        loop {
-            let reply = session.request(endpoint, "tools/list", params).await;
-            let expired = self.has_expired(session, &reply).await;
-            let page: Page = reply.result().map_err(|report| (report, expired))?;
-            bytes += reply.body.as_ref().map_or(0, |body| body.len());
-            if bytes > endpoint.max_answer_bytes || cursors.len() == MAX_PAGES {
-                return Err((reply.unusable(Fault::TooLarge), false));
-            }
-            let parse = |raw| Tool::parse(raw, session.is_modern(), self.0.trust_hints);
-            for tool in page.tools.into_iter().map(parse) {
-                match tool {
-                    Some(tool) => tools.push(tool),
-                    None => tracing::warn!("dropped a tool whose definition is not valid"),
-                }
-            }
-            let Some(cursor) = page.next_cursor else {
-                return Ok(tools);
-            };
-            params = Params::default();
-            params.members.member("cursor", &quote(&cursor));
-            if !cursors.insert(cursor) {
-                return Err((reply.unusable(Fault::Malformed), false));
-            }
-        }
     }
 }

@@ -1,8 +1,10 @@
 //! Calls made from a catalog's generated request structs.
 
-use super::action::Repeat;
+use super::action::{Action, Repeat};
 use super::arguments::Arguments;
-use super::{Action, Client, Error};
+use super::call::Call;
+use super::error::Error;
+use super::handle::Client;
 use crate::report::Report;
 use crate::{Idempotency, Request, Sensitivity};
 
@@ -17,9 +19,8 @@ impl Client {
         let operation = R::operation();
         let arguments = Arguments::new(request)?;
         let read_only = operation.sensitivity() == Sensitivity::Read;
-        Ok(self
-            .call_once(operation.name(), &arguments, read_only)
-            .await)
+        let call = Call::new(operation.name(), &arguments, read_only);
+        Ok(call.send(&self.0).await)
     }
 }
 

@@ -2,8 +2,9 @@
 //! headers and messages.
 
 // Some of these names are used only by the client.
-#![allow(dead_code)]
+#![cfg_attr(not(feature = "client"), allow(dead_code))]
 
+pub(crate) mod client;
 mod context;
 pub(crate) mod error;
 pub(crate) mod headers;

@@ -216,18 +216,3 @@ fn write_media(media: &Media, writer: &mut Writer) {
         }
     });
 }
-
-/// A whole response with the id 0, as a client would receive it.
-#[cfg(any(test, feature = "agent"))]
-pub(crate) fn tool_result_json(result: &ToolResult) -> Vec<u8> {
-    let response = RpcResponse {
-        id: Some("0".to_owned()),
-        payload: Ok((
-            Revision::NEWEST_WITH_HANDSHAKE,
-            RpcResult::CallTool(result.clone()),
-        )),
-    };
-    let mut writer = Writer::for_text(response.content_bytes());
-    response.write(&ServerInfo::default(), &mut writer);
-    writer.into_bytes()
-}

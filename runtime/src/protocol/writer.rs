@@ -147,7 +147,7 @@ impl Writer {
     }
 
     /// The whole message, for a reader in the same process.
-    #[cfg(any(test, feature = "rmcp", feature = "agent"))]
+    #[cfg(any(test, feature = "rmcp"))]
     pub fn into_bytes(self) -> Vec<u8> {
         let mut pieces = Pieces(self.pieces);
         let mut whole = Vec::new();

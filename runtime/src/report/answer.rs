@@ -5,7 +5,10 @@ use std::fmt;
 use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 
-/// What the decoder must know of the call.
+use crate::Outcome;
+use crate::protocol::client::incoming::NotResponse;
+
+/// What [`decode`](super::decode()) must know of the call: its id, and whether it can have an effect.
 #[derive(Clone, Copy, Debug)]
 pub struct Sent {
     pub(super) id: u64,
@@ -38,6 +41,14 @@ impl Sent {
         self.after_uncertain = uncertain;
         self
     }
+
+    /// The outcome when nothing shows what became of the call.
+    pub(super) fn outcome_without_evidence(self) -> Outcome {
+        match self.read_only {
+            true => Outcome::Failed,
+            false => Outcome::Uncertain,
+        }
+    }
 }
 
 /// Why there is no usable answer.
@@ -67,7 +78,16 @@ pub enum Fault {
     InputRequired,
 }
 
-/// What came back from a call.
+impl From<NotResponse> for Fault {
+    fn from(reason: NotResponse) -> Self {
+        match reason {
+            NotResponse::Malformed => Self::Malformed,
+            NotResponse::WrongId => Self::WrongId,
+        }
+    }
+}
+
+/// What came back from a call, for [`decode`](super::decode()).
 #[derive(Clone, Copy)]
 pub struct Answer<'a> {
     pub(super) delivery: Delivery<'a>,

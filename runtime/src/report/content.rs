@@ -22,10 +22,7 @@ pub enum Content {
 
 impl Content {
     pub(super) fn from_text(text: String) -> Self {
-        match serde_json::from_str::<&RawValue>(&text) {
-            Ok(_) => Self::Json(JsonText(text)),
-            Err(_) => Self::Text(text),
-        }
+        JsonText::from_text(text).map_or_else(Self::Text, Self::Json)
     }
 }
 
@@ -45,6 +42,14 @@ impl fmt::Debug for Content {
 pub struct JsonText(String);
 
 impl JsonText {
+    /// Gives the text back if it is not JSON.
+    pub(super) fn from_text(text: String) -> Result<Self, String> {
+        match serde_json::from_str::<&RawValue>(&text) {
+            Ok(_) => Ok(Self(text)),
+            Err(_) => Err(text),
+        }
+    }
+
     pub(crate) fn from_raw(raw: &RawValue) -> Self {
         Self(raw.get().to_owned())
     }

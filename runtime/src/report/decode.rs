@@ -6,28 +6,29 @@
 
 use std::time::Duration;
 
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::StatusCode;
 use serde_json::value::RawValue;
-use toolroute_model::json::Json;
 
-use super::answer::Delivery;
-use super::envelope::{
-    INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Message, PARSE_ERROR, Response,
-};
-use super::result::{Stated, ToolResult};
-use super::{
-    Answer, Content, Facts, Fault, JsonText, Output, ProtocolError, Report, Sent, Stage, Violation,
-};
+use super::after_handler::{may_follow_handler, reports_invalid_result};
+use super::answer::{Answer, Delivery, Fault, Sent};
+use super::content::Content;
+use super::facts::{Facts, Report, Stage, identifier, violations};
+use super::protocol_error::ProtocolError;
+use super::result::ReceivedResult;
 use crate::Outcome;
+use crate::codes::{OPERATION_FAILED, OPERATION_IN_PROGRESS, OPERATION_UNCERTAIN, error_code};
+use crate::outcome::is_refusal;
+use crate::protocol::client::incoming::{Message, Response};
+use crate::protocol::client::results::Stated;
+use crate::protocol::rpc_codes::{
+    HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR,
+    UNSUPPORTED_VERSION,
+};
 
 /// Codes by which a tool says that it does not know what happened.
-const INDEFINITE: [&str; 3] = [
-    "operation_failed",
-    "operation_in_progress",
-    "operation_uncertain",
-];
+const INDEFINITE: [&str; 3] = [OPERATION_FAILED, OPERATION_IN_PROGRESS, OPERATION_UNCERTAIN];
 
-/// Reads the answer to a `tools/call`. Pure, and total: any bytes give a report.
+/// Reads the answer to a `tools/call`. It does no I/O, and any bytes give a report.
 pub fn decode(sent: Sent, answer: Answer<'_>) -> Report {
     let mut facts = Facts::unestablished(sent, &answer);
     match answer.delivery {
@@ -39,8 +40,8 @@ pub fn decode(sent: Sent, answer: Answer<'_>) -> Report {
         Delivery::Lost(fault) => facts.fault = Some(fault),
         Delivery::Body(body) => facts.read_body(body),
     }
-    // Only the operation's own statement outranks a refusal at the door.
-    if facts.stage != Stage::Operation && matches!(facts.http_code(), 401 | 403 | 429) {
+    // A 401, 403 or 429 from the endpoint means that nothing ran, unless the tool says otherwise.
+    if facts.stage != Stage::Operation && facts.http_status.is_some_and(is_refusal) {
         facts.outcome = Outcome::Rejected;
         facts.stage = Stage::Http;
     }
@@ -48,34 +49,7 @@ pub fn decode(sent: Sent, answer: Answer<'_>) -> Report {
 }
 
 impl Facts {
-    fn unestablished(sent: Sent, answer: &Answer<'_>) -> Self {
-        let header = |name| answer.headers?.get(name)?.to_str().ok();
-        Self {
-            sent,
-            outcome: if sent.read_only {
-                Outcome::Failed
-            } else {
-                Outcome::Uncertain
-            },
-            stage: Stage::Http,
-            fault: None,
-            cause: answer.cause.map(str::to_owned),
-            http_status: answer.status,
-            protocol_error: None,
-            status: None,
-            code: None,
-            request_id: header("x-request-id").and_then(identifier),
-            retry_after: answer.headers.and_then(retry_after),
-            replayed: false,
-            violations: Vec::new(),
-            output: Output {
-                content: Vec::new(),
-                structured: None,
-            },
-        }
-    }
-
-    pub(super) fn http_code(&self) -> u16 {
+    fn http_code(&self) -> u16 {
         self.http_status.map_or(0, |status| status.as_u16())
     }
 
@@ -99,30 +73,37 @@ impl Facts {
             return;
         };
         match message.response_to(self.sent.id, class == 4) {
-            Ok(Response::Error(error)) => self.read_protocol_error(error),
+            Ok(Response::Error(error)) => self.read_protocol_error(ProtocolError::new(error)),
             Ok(Response::Result(result)) => self.fault = self.read_result(result).err(),
-            Err(fault) => self.fault = Some(fault),
+            Err(reason) => self.fault = Some(reason.into()),
         }
     }
 
     fn read_protocol_error(&mut self, error: ProtocolError) {
-        // Beside a 5xx, even these codes do not show that nothing ran.
-        if matches!(self.http_code() / 100, 2 | 4) {
+        // Beside a 5xx, no code shows that nothing ran.
+        let class = self.http_code() / 100;
+        if matches!(class, 2 | 4) {
             self.stage = Stage::Protocol;
-            if let PARSE_ERROR | INVALID_REQUEST | METHOD_NOT_FOUND | INVALID_PARAMS = error.code()
-            {
+            let nothing_ran = match error.code() {
+                PARSE_ERROR | INVALID_REQUEST | METHOD_NOT_FOUND => true,
+                INVALID_PARAMS => !may_follow_handler(&error),
+                // A server's own come with a 400. With a 200, a handler is relaying another server's.
+                HEADER_MISMATCH | UNSUPPORTED_VERSION => class == 4,
+                _ => false,
+            };
+            if nothing_ran {
                 self.outcome = Outcome::Rejected;
             }
         }
         if let Some(data) = error.data() {
-            self.code = code(data);
+            self.code = error_code(data.as_str().as_bytes());
             self.violations = violations(data);
         }
         self.protocol_error = Some(error);
     }
 
     fn read_result(&mut self, result: &RawValue) -> Result<(), Fault> {
-        let mut result = ToolResult::parse(result)?;
+        let mut result = ReceivedResult::parse(result)?;
         let delivered = self.http_code() / 100 == 2;
         let outcome = match result.stated.take() {
             Some(stated) if stated.outcome != Outcome::Completed => {
@@ -147,7 +128,8 @@ impl Facts {
         if outcome != Outcome::Completed {
             self.read_error_body();
         }
-        let indefinite = (self.code.as_deref()).is_some_and(|code| INDEFINITE.contains(&code));
+        let indefinite = (self.code.as_deref()).is_some_and(|code| INDEFINITE.contains(&code))
+            || self.output.text().is_some_and(reports_invalid_result);
         if outcome == Outcome::Completed || self.stage != Stage::Operation && !indefinite {
             self.outcome = outcome;
         }
@@ -165,50 +147,4 @@ impl Facts {
         self.replayed = stated.replayed.unwrap_or(false);
         stated.outcome
     }
-
-    fn read_error_body(&mut self) {
-        for json in self.output.json_texts() {
-            self.code = self.code.take().or_else(|| code(json));
-            if self.violations.is_empty() {
-                self.violations = violations(json);
-            }
-        }
-    }
-}
-
-fn code(body: &JsonText) -> Option<String> {
-    let body = Json::assume(body.as_str().trim_ascii());
-    let of = |object: Json| identifier(&object.get("code")?.as_str()?);
-    of(body).or_else(|| of(body.get("error")?))
-}
-
-fn violations(body: &JsonText) -> Vec<Violation> {
-    let violation = |item: Json| {
-        Some(Violation {
-            pointer: item.get("pointer")?.as_str()?.into_owned(),
-            message: item.get("message")?.as_str()?.into_owned(),
-        })
-    };
-    let list = Json::assume(body.as_str().trim_ascii()).get("violations");
-    list.into_iter()
-        .flat_map(Json::items)
-        .filter_map(violation)
-        .collect()
-}
-
-/// Codes and ids reach logs, so prose does not count as one.
-fn identifier(text: &str) -> Option<String> {
-    let plain = (1..=128).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic());
-    plain.then(|| text.to_owned())
-}
-
-/// A date counts from the answer's own `Date`, so the decoder needs no clock.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let text = |name| headers.get(name)?.to_str().ok();
-    let value = text(header::RETRY_AFTER)?;
-    value.parse().ok().map(Duration::from_secs).or_else(|| {
-        let then = httpdate::parse_http_date(value).ok()?;
-        let now = httpdate::parse_http_date(text(header::DATE)?).ok()?;
-        Some(then.duration_since(now).unwrap_or_default())
-    })
 }

@@ -6,7 +6,8 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use toolroute_model::json::Json;
 
-use super::{Content, JsonText, Report};
+use super::content::{Content, JsonText};
+use super::facts::Report;
 
 /// Writes the entry if there is a value.
 fn optional<M: SerializeMap>(

@@ -2,11 +2,13 @@
 
 use serde::Serialize;
 
-use super::envelope::{INVALID_PARAMS, METHOD_NOT_FOUND};
-use super::{Facts, Fault, Report, Stage};
-use crate::Outcome;
+use super::after_handler::may_follow_handler;
+use super::answer::Fault;
+use super::facts::{Facts, Report, Stage};
+use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
+use crate::{Outcome, codes};
 
-/// What could help. `Display` is a fixed sentence.
+/// What a caller can do about a call that did not complete, from [`Report::next_step`]. `Display` is a fixed sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -37,7 +39,7 @@ impl Report {
         if self.needs_reconciling() {
             // Any other advice could lead to a second effect.
             return Some(match self.code() {
-                Some("operation_in_progress") => NextStep::Wait,
+                Some(codes::OPERATION_IN_PROGRESS) => NextStep::Wait,
                 _ => NextStep::Reconcile,
             });
         }
@@ -51,12 +53,12 @@ impl Report {
 
 fn by_code(code: &str) -> Option<NextStep> {
     Some(match code {
-        "invalid_arguments" | "operation_key_required" => NextStep::RepairArguments,
-        "unknown_tool" => NextStep::RefreshTools,
-        "missing_permission" | "insufficient_scope" => NextStep::ObtainPermission,
-        "provider_disabled" => NextStep::ConfigureProvider,
-        "overloaded" | "rate_limited" | "operation_in_progress" => NextStep::Wait,
-        "operation_key_reused" | "operation_uncertain" => NextStep::Reconcile,
+        codes::INVALID_ARGUMENTS | codes::OPERATION_KEY_REQUIRED => NextStep::RepairArguments,
+        codes::UNKNOWN_TOOL => NextStep::RefreshTools,
+        codes::MISSING_PERMISSION | "insufficient_scope" => NextStep::ObtainPermission,
+        codes::PROVIDER_DISABLED => NextStep::ConfigureProvider,
+        codes::OVERLOADED | "rate_limited" | codes::OPERATION_IN_PROGRESS => NextStep::Wait,
+        codes::OPERATION_KEY_REUSED | codes::OPERATION_UNCERTAIN => NextStep::Reconcile,
         // An API says this of another tenant's data too, so it must not suggest a credential.
         _ if code.ends_with("not_found") => NextStep::Stop,
         _ if code.ends_with("_key_required") => NextStep::ObtainPermission,
@@ -69,6 +71,7 @@ fn by_protocol_error(facts: &Facts) -> Option<NextStep> {
     let error = (facts.protocol_error.as_ref()).filter(|_| facts.stage == Stage::Protocol)?;
     match error.code() {
         METHOD_NOT_FOUND => Some(NextStep::RefreshTools),
+        INVALID_PARAMS if may_follow_handler(error) => None,
         // MCP gives an unknown tool the code of bad arguments. Only the message tells them apart.
         INVALID_PARAMS if facts.violations.is_empty() && names_unknown_tool(error.message()) => {
             Some(NextStep::RefreshTools)

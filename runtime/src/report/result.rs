@@ -1,4 +1,4 @@
-//! The shape of a tool's result on the wire.
+//! Reads a tool's result: first its flags, and then its content.
 
 use std::borrow::Cow;
 
@@ -8,56 +8,27 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use toolroute_model::json::Json;
 
-use super::envelope::object;
-use super::{Content, Fault, JsonText, Media, Output};
-use crate::Outcome;
+use super::answer::Fault;
+use super::content::{Content, JsonText, Media, Output};
+use crate::protocol::client::incoming::object;
+use crate::protocol::client::results::{CallMeta, CallResult, Stated};
 
 /// A result whose flags have been read, and whose content has not.
-pub(super) struct ToolResult<'a> {
+pub(super) struct ReceivedResult<'a> {
     pub is_error: bool,
     pub stated: Option<Stated>,
     content: Option<&'a RawValue>,
     structured: Option<&'a RawValue>,
 }
 
-/// `_meta["toolroute/result"]`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Stated {
-    pub outcome: Outcome,
-    pub status: Option<u16>,
-    pub code: Option<String>,
-    pub request_id: Option<String>,
-    pub retry_after: Option<u64>,
-    pub replayed: Option<bool>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Wire<'a> {
-    result_type: Option<String>,
-    is_error: Option<bool>,
-    #[serde(borrow)]
-    content: Option<&'a RawValue>,
-    structured_content: Option<&'a RawValue>,
-    #[serde(rename = "_meta")]
-    meta: Option<&'a RawValue>,
-}
-
-#[derive(Deserialize)]
-struct Meta<'a> {
-    #[serde(borrow, rename = "toolroute/result")]
-    result: Option<&'a RawValue>,
-}
-
-impl<'a> ToolResult<'a> {
+impl<'a> ReceivedResult<'a> {
     pub fn parse(result: &'a RawValue) -> Result<Self, Fault> {
         fn nested<'a, T: Deserialize<'a>>(raw: Option<&'a RawValue>) -> Result<Option<T>, Fault> {
             raw.map(|raw| object(raw.get()).ok_or(Fault::Malformed))
                 .transpose()
         }
 
-        let wire: Wire = object(result.get()).ok_or(Fault::Malformed)?;
+        let wire: CallResult = object(result.get()).ok_or(Fault::Malformed)?;
         match wire.result_type.as_deref() {
             None | Some("complete") => {}
             Some("input_required") => return Err(Fault::InputRequired),
@@ -65,7 +36,7 @@ impl<'a> ToolResult<'a> {
         }
         Ok(Self {
             is_error: wire.is_error.unwrap_or(false),
-            stated: nested(nested::<Meta>(wire.meta)?.and_then(|meta| meta.result))?,
+            stated: nested(nested::<CallMeta>(wire.meta)?.and_then(|meta| meta.stated))?,
             content: wire.content,
             structured: wire.structured_content,
         })

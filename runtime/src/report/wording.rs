@@ -1,11 +1,14 @@
-//! A report in words. Ours are fixed; the server's appear only as quoted data.
+//! A report in words. Our own sentences are fixed, and the server's words appear only as quoted data.
 
 use std::fmt::{self, Write};
 
 use toolroute_model::json::quote;
 use toolroute_model::visible;
 
-use super::{Content, Fault, JsonText, NextStep, Report, Stage};
+use super::answer::Fault;
+use super::content::{Content, JsonText};
+use super::facts::{Report, Stage};
+use super::next_step::NextStep;
 use crate::Outcome;
 
 const MODEL_LIMIT: usize = 16 * 1024;

@@ -8,6 +8,7 @@
 #[path = "../../../../ledger/tests/it/database.rs"]
 mod database;
 
+mod assistant;
 mod crashes;
 mod delivery;
 mod mail_server;

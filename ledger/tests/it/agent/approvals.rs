@@ -14,7 +14,7 @@ use super::{Database, Office, boss, catalog, ending, head, id};
 const BILL: &str = r#"{"amount":9007199254740993,"memo":"for the s3cret party"}"#;
 
 impl Office {
-    async fn pay_by_rest(&self, action_id: &str, body: &'static str) -> u16 {
+    pub(super) async fn pay_by_rest(&self, action_id: &str, body: &'static str) -> u16 {
         let key = self
             .action(action_id)
             .await
@@ -81,7 +81,7 @@ on_each_database! {
         let action = office.granted("peek", "{}").await;
 
         assert_eq!(ending(&office.ann.resume(&action).await), (Completed, ""));
-        assert_eq!(ending(&office.ann.resume(&action).await), (Rejected, "action_completed"));
+        assert_eq!(ending(&office.ann.resume(&action).await), (Completed, "action_completed"));
         assert_eq!(office.runs(), 1);
     }
 
@@ -194,12 +194,13 @@ on_each_database! {
         let edited = office.granted("pay", BILL).await;
         assert_ne!(edited, expired);
         database.execute("UPDATE toolroute_payloads SET details = replace(details, 'eur', 'usd')").await.unwrap();
-        assert_eq!(ending(&office.ann.resume(&edited).await), (Rejected, "grant_expired"));
+        assert_eq!(ending(&office.ann.resume(&edited).await), (Rejected, "action_unavailable"));
 
         let purged = office.propose("pay", BILL).await;
         office.ledger.set_retention("acme", Some(Duration::ZERO)).await.unwrap();
         office.ledger.purge().await.unwrap();
         assert_eq!(office.actions.grant(&purged, &boss()).await.unwrap_err().kind(), ErrorKind::Conflict);
+        assert_eq!(ending(&office.ann.resume(&purged).await), (Rejected, "action_unavailable"));
         assert!(!database.dump(&["toolroute_%"]).await.contains("s3cret"));
         assert_eq!(office.runs(), 0);
     }

@@ -116,12 +116,12 @@ on_each_database! {
     async fn settling_an_operation_settles_its_action(database: Database) {
         let office = Office::new(&database).await;
         office.answer(500);
-        for (finding, state) in [
-            (Finding::happened("p1"), ActionState::Completed),
-            (Finding::did_not_happen(), ActionState::Failed),
-            (Finding::unknown(), ActionState::Uncertain),
+        for (bill, finding, state) in [
+            (OTHER_BILL, Finding::happened("p1"), ActionState::Completed),
+            (BILL, Finding::did_not_happen(), ActionState::Failed),
+            (BILL, Finding::unknown(), ActionState::Uncertain),
         ] {
-            let action = office.granted("pay", BILL).await;
+            let action = office.granted("pay", bill).await;
             assert_eq!(ending(&office.ann.resume(&action).await).0, Uncertain);
             let operation = office.actions.operation_of(&action).await.unwrap().unwrap();
 

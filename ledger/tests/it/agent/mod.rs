@@ -3,19 +3,25 @@
 mod approvals;
 mod calls;
 mod endings;
+mod histories;
+mod limits;
+mod own_store;
 mod random;
+mod repeats;
+mod settling;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{FromRequestParts, Request, State};
 use axum::http::{StatusCode, request::Parts};
 use tokio::sync::RwLock;
-use toolroute::agent::{Action, Agent, EventKind, Reply, Session};
+use toolroute::agent::{Action, ActionState, Agent, EventKind, Reply, Session};
 use toolroute::{CallContext, Outcome, Tools};
 use toolroute_ledger::approvals::{Actions, Decision};
-use toolroute_ledger::{Caller, Ledger};
+use toolroute_ledger::{Caller, Finding, Ledger, LedgerBuilder};
 
 use crate::database::Database;
 
@@ -24,6 +30,8 @@ toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = Desk
 #[derive(Clone, Default)]
 pub struct Desk {
     runs: Arc<AtomicUsize>,
+    /// The runs that answered 200 or 500. Any other status stands for a run with no effect.
+    effects: Arc<AtomicUsize>,
     /// 0 for success.
     status: Arc<AtomicU16>,
     /// Whether a layer outside the ledger answers 429.
@@ -37,6 +45,8 @@ async fn work(State(desk): State<Desk>) -> (StatusCode, String) {
     let run = desk.runs.fetch_add(1, SeqCst) + 1;
     drop(desk.gate.read().await);
     let status = StatusCode::from_u16(desk.status.load(SeqCst)).unwrap_or(StatusCode::OK);
+    desk.effects
+        .fetch_add(matches!(status.as_u16(), 200 | 500).into(), SeqCst);
     (status, format!(r#"{{"run":{run}}}"#))
 }
 
@@ -63,9 +73,12 @@ struct Office {
     ledger: Ledger,
     api: Router,
     tools: Tools,
+    hasty_tools: Tools,
     agent: Agent,
     /// Of `acme/ann`.
     ann: Session,
+    /// Also of `acme/ann`. Its calls time out almost at once, so hold the gate when using it.
+    hasty: Session,
     actions: Actions,
 }
 
@@ -84,9 +97,13 @@ fn boss() -> Decision {
 
 impl Office {
     async fn new(database: &Database) -> Self {
+        Self::with(database, Ledger::builder()).await
+    }
+
+    async fn with(database: &Database, ledger: LedgerBuilder) -> Self {
         let (desk, ledger) = (
             Desk::default(),
-            Ledger::connect(&database.url).await.unwrap(),
+            ledger.connect(&database.url).await.unwrap(),
         );
         let allow = |_| async { Ok::<_, StatusCode>(()) };
         let layer = ledger.layer(catalog::OPERATIONS, identify, allow);
@@ -103,13 +120,23 @@ impl Office {
         let tools = catalog::tools(api.clone(), desk.clone()).await.unwrap();
         let agent = Agent::builder(tools.clone()).approvals(ledger.clone(), identify);
         let agent = agent.build().unwrap();
+        let hasty_tools = catalog::tools(api.clone(), desk.clone());
+        let hasty_tools = (hasty_tools.call_timeout(Duration::from_millis(10)).await).unwrap();
+        let hasty = Agent::builder(hasty_tools.clone()).approvals(ledger.clone(), identify);
         Self {
+            hasty: hasty
+                .build()
+                .unwrap()
+                .session(&head("acme/ann"))
+                .await
+                .unwrap(),
             ann: agent.session(&head("acme/ann")).await.unwrap(),
             actions: ledger.actions("acme"),
             desk,
             ledger,
             api,
             tools,
+            hasty_tools,
             agent,
         }
     }
@@ -142,6 +169,33 @@ impl Office {
         self.actions.get(id).await.unwrap().unwrap()
     }
 
+    async fn state(&self, id: &str) -> ActionState {
+        self.action(id).await.state()
+    }
+
+    /// The state of the operation under the action's key, if the ledger has seen that key.
+    async fn operation_state(&self, id: &str) -> Option<toolroute_ledger::State> {
+        let operation = self.actions.operation_of(id).await.unwrap();
+        operation.map(|operation| operation.summary.state)
+    }
+
+    /// Settles the action's operation as an operator would.
+    async fn decide(&self, id: &str, finding: Finding) {
+        let operation = self.actions.operation_of(id).await.unwrap().unwrap();
+        let decided = self
+            .ledger
+            .decide("acme", &operation.summary.id, "Bo", finding);
+        decided.await.unwrap();
+    }
+
+    /// Starts a call in the background, and returns once its handler waits at the gate.
+    async fn start(&self, tool: &'static str) -> tokio::task::JoinHandle<Reply> {
+        let (ann, before) = (self.ann.clone(), self.runs());
+        let call = tokio::spawn(async move { ann.call(tool, "{}", &task("t")).await });
+        until(async || self.runs() > before).await;
+        call
+    }
+
     /// The codes of the attempts that the agent turned down.
     async fn blocks(&self, id: &str) -> Vec<String> {
         let action = self.action(id).await;
@@ -151,6 +205,16 @@ impl Office {
         };
         action.events().iter().filter_map(code).collect()
     }
+}
+
+async fn until(mut holds: impl AsyncFnMut() -> bool) {
+    let waiting = async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+    };
+    let limit = Duration::from_secs(120);
+    (tokio::time::timeout(limit, waiting).await).expect("the condition came to hold");
 }
 
 fn id(reply: &Reply) -> String {

@@ -4,6 +4,7 @@ mod corrections;
 mod logs;
 mod mock;
 mod official;
+mod recovery;
 mod streams;
 mod tls;
 mod typed;

@@ -15,7 +15,8 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
-use toolroute::Outcome::{Failed, Rejected};
+use tokio::process::Child;
+use toolroute::Outcome::{Failed, Rejected, Uncertain};
 use toolroute::client::Client;
 
 use super::mock::serve;
@@ -71,6 +72,12 @@ async fn lists_and_calls(url: &str, revision: &str) {
 }
 
 async fn run(variable: &str, script: &str, arguments: &[&str], revision: &str) {
+    let (_server, url) = start(variable, script, arguments).await;
+    lists_and_calls(&url, revision).await;
+}
+
+/// Starts a server, which stops when it is dropped, and gives its URL.
+async fn start(variable: &str, script: &str, arguments: &[&str]) -> (Child, String) {
     println!("{script} {arguments:?}");
     let program = std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set"));
     let mut server = tokio::process::Command::new(program)
@@ -89,7 +96,31 @@ async fn run(variable: &str, script: &str, arguments: &[&str], revision: &str) {
         .await
         .unwrap()
         .expect("the server prints its URL");
-    lists_and_calls(&url, revision).await;
+    (server, url)
+}
+
+#[tokio::test]
+#[ignore = "needs Node and the TypeScript and Python SDKs"]
+async fn a_write_whose_result_the_sdk_refuses_is_uncertain() {
+    for (variable, script, arguments) in [
+        ("TOOLROUTE_NODE", "typescript_invalid_result.js", &["1"][..]),
+        ("TOOLROUTE_NODE", "typescript_invalid_result.js", &["2"]),
+        ("TOOLROUTE_PYTHON_MCP2", "python_invalid_result.py", &[]),
+    ] {
+        let (_server, url) = start(variable, script, arguments).await;
+        let client = Client::builder(url).build().unwrap();
+
+        let report = client.call("pay", json!({})).await.unwrap();
+
+        let code = report.protocol_error().map(|error| error.code());
+        assert_eq!(
+            (report.outcome(), code),
+            (Uncertain, Some(-32602)),
+            "{script} {arguments:?}"
+        );
+        let payments = client.call("count", json!({})).await.unwrap();
+        assert_eq!(payments.into_output().unwrap().text(), Some("1"));
+    }
 }
 
 #[tokio::test]

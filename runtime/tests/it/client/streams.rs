@@ -5,7 +5,7 @@ use serde_json::json;
 use toolroute::Outcome::{Completed, Uncertain};
 use toolroute::report::Fault;
 
-use super::mock::{Mock, done};
+use super::mock::{Mock, done, status};
 
 #[derive(Clone, Copy)]
 enum Then {
@@ -53,7 +53,7 @@ async fn the_response_is_found_among_other_events() {
 }
 
 #[tokio::test]
-async fn a_stream_that_ends_early_is_uncertain_and_not_resumed() {
+async fn a_stream_that_ends_early_and_cannot_be_resumed_is_uncertain() {
     let mock = Mock::stateful().await;
     for then in [Then::End, Then::Break] {
         mock.on_call(move |seen| {
@@ -62,13 +62,57 @@ async fn a_stream_that_ends_early_is_uncertain_and_not_resumed() {
                 then,
             )
         });
+        mock.on("GET", status(401));
         let report = mock.client().call("post", ()).await.unwrap();
         assert_eq!(
             (report.outcome(), report.fault()),
             (Uncertain, Some(Fault::Cut))
         );
     }
-    assert_eq!((mock.calls().len(), mock.seen("GET").len()), (2, 0));
+    assert_eq!((mock.calls().len(), mock.seen("GET").len()), (2, 2));
+}
+
+#[tokio::test]
+async fn a_stream_that_the_server_closes_is_resumed_from_its_last_event() {
+    let mock = Mock::stateful().await;
+    let (sender, response) = std::sync::mpsc::channel();
+    mock.on_call(move |seen| {
+        sender.send(seen.response(done())).unwrap();
+        events("id: a\nretry: 1\ndata:\n\n".into(), Then::End)
+    });
+    mock.on("GET", |_| events("id: b\ndata:\n\n".into(), Then::End));
+    mock.on("GET", move |_| {
+        events(
+            format!("data: {}\n\n", response.recv().unwrap()),
+            Then::StayOpen,
+        )
+    });
+
+    let report = mock.client().call("post", ()).await.unwrap();
+
+    assert_eq!((report.outcome(), mock.calls().len()), (Completed, 1));
+    let resumptions = mock.seen("GET");
+    let from: Vec<_> = (resumptions.iter().map(|seen| seen.header("last-event-id"))).collect();
+    assert_eq!(from, [Some("a"), Some("b")]);
+    assert_eq!(resumptions[0].header("mcp-session-id"), Some("session-0"));
+}
+
+#[tokio::test]
+async fn a_stream_is_resumed_a_bounded_number_of_times_and_a_modern_one_never() {
+    for (mock, resumptions) in [(Mock::stateful().await, 20), (Mock::modern().await, 0)] {
+        for method in ["tools/call"].into_iter().chain(["GET"; 30]) {
+            mock.on(method, |_| {
+                events("id: a\nretry: 1\ndata:\n\n".into(), Then::End)
+            });
+        }
+
+        let report = mock.client().call("post", ()).await.unwrap();
+
+        assert_eq!(
+            (report.outcome(), mock.seen("GET").len()),
+            (Uncertain, resumptions)
+        );
+    }
 }
 
 #[tokio::test]

@@ -58,7 +58,7 @@ fn four_protocol_errors_show_that_nothing_ran() {
         for code in [-32700, -32600, -32601, -32602] {
             assert_eq!(outcomes(status, error(code, "no")), (Rejected, Rejected));
         }
-        for code in [-32603, -32000, -32001, -32020, -32022, 0, 401] {
+        for code in [-32603, -32000, -32001, -32021, 0, 401] {
             assert_eq!(outcomes(status, error(code, "no")), (Uncertain, Failed));
         }
     }
@@ -66,6 +66,62 @@ fn four_protocol_errors_show_that_nothing_ran() {
     let error = report.protocol_error().unwrap();
     assert_eq!((error.code(), error.message()), (-32603, "Internal error"));
     assert_eq!((report.stage(), report.code()), (Stage::Protocol, None));
+}
+
+#[test]
+fn a_servers_own_refusal_of_the_headers_or_the_revision_is_rejected() {
+    for code in [-32020, -32022] {
+        assert_eq!(outcomes(400, error(code, "no")), (Rejected, Rejected));
+        // With a 200, the error is one that a handler relays.
+        assert_eq!(outcomes(200, error(code, "no")), (Uncertain, Failed));
+    }
+}
+
+#[test]
+fn invalid_params_is_no_rejection_where_an_sdk_says_it_after_the_handler() {
+    for message in [
+        "MCP error -32602: Invalid tools/call result: [{}]",
+        "Invalid tools/call result: content is required",
+        "MCP error -32602: Invalid task creation result: no task",
+        "MCP error -32602: Output validation error: Invalid structured content for tool pay",
+        "Elicitation response content does not match requested schema: name",
+        "Invalid request parameters",
+        "Client does not support sampling tools capability",
+    ] {
+        assert_eq!(
+            outcomes(200, error(-32602, message)),
+            (Uncertain, Failed),
+            "{message}"
+        );
+    }
+    let mut missing_resource = error(-32602, "Unknown resource");
+    missing_resource["error"]["data"] = json!({ "uri": "file:///a" });
+    assert_eq!(outcomes(200, missing_resource), (Uncertain, Failed));
+    let as_result = text(
+        "Output validation error: 'sum' is a required property",
+        true,
+    );
+    assert_eq!(outcomes(200, as_result), (Uncertain, Failed));
+
+    for message in [
+        "MCP error -32602: Invalid tools/call request: name is required",
+        "Input validation error: 'Invalid tools/call result' is not an integer",
+        "Tool pay not found",
+    ] {
+        assert_eq!(
+            outcomes(200, error(-32602, message)),
+            (Rejected, Rejected),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn a_numeric_code_is_read_from_an_error_body() {
+    assert_eq!(
+        write(200, text(json!({ "code": 4001 }), true)).code(),
+        Some("4001")
+    );
 }
 
 #[test]

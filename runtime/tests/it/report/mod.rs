@@ -1,3 +1,4 @@
+mod direct;
 mod fixtures;
 mod properties;
 mod steps;

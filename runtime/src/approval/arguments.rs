@@ -1,12 +1,11 @@
-//! A model's arguments, and the operation key that only the agent adds to them.
+//! A caller's arguments, and the operation key that is added to them when an action is sent.
 
 use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::json::{Json, JsonType, quote};
 use toolroute_model::validate::{Violation, validate_untrusted};
 
-use super::Session;
-use crate::call::{Call, Pending, ToolResult};
-use crate::{CallContext, Channel, Operation};
+use crate::Operation;
+use crate::call::ToolResult;
 
 /// Providers write a call without arguments as nothing, as null or as `{}`.
 pub(super) fn parse(text: &str) -> Result<Json<'_>, ToolResult> {
@@ -18,7 +17,7 @@ pub(super) fn parse(text: &str) -> Result<Json<'_>, ToolResult> {
     }
 }
 
-pub(super) fn invalid(pointer: &str, message: String) -> ToolResult {
+fn invalid(pointer: &str, message: String) -> ToolResult {
     ToolResult::invalid(&[Violation::new(pointer, message)])
 }
 
@@ -41,7 +40,7 @@ pub(super) fn exact(
     Ok(object(members.filter(|(name, _)| !is_key(*name)), None))
 }
 
-fn with_key(arguments: Json<'_>, key: Option<&str>) -> String {
+pub(super) fn with_key(arguments: Json<'_>, key: Option<&str>) -> String {
     match arguments.json_type() {
         JsonType::Object => object(arguments.members(), key),
         _ => arguments.text().to_owned(),
@@ -67,23 +66,4 @@ pub(super) fn new_uuid() -> Result<String, getrandom::Error> {
         text.insert(position, '-');
     }
     Ok(text)
-}
-
-impl Session {
-    pub(super) fn prepare(
-        &self,
-        name: &str,
-        arguments: Json<'_>,
-        key: Option<&str>,
-        context: &CallContext,
-    ) -> Pending {
-        let arguments = with_key(arguments, key);
-        let call = Call {
-            name,
-            arguments: Some(Json::assume(&arguments)),
-            channel: Channel::Agent,
-            context: context.clone(),
-        };
-        self.tools.prepare(self.identity.clone(), call)
-    }
 }

@@ -1,10 +1,13 @@
-//! What the agent needs of a store.
+//! The trait of a store that keeps actions.
 
+use std::fmt;
 use std::pin::Pin;
 
 use axum::BoxError;
 
-use super::{Action, Event, Proposal};
+use super::action::Action;
+use super::event::Event;
+use super::proposal::Proposal;
 
 /// The answer of an [`Approvals`] store. Its error is logged, so it must hold no argument.
 pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T, BoxError>> + Send + 'a>>;
@@ -16,7 +19,7 @@ pub type StoreFuture<'a, T> = Pin<Box<dyn Future<Output = Result<T, BoxError>> +
 /// that to the code that authenticates a person.
 pub trait Approvals: Send + Sync + 'static {
     /// Stores a proposal. `false` if one with the same [subject](Proposal::subject)
-    /// and `ordinal` is stored already.
+    /// and `ordinal` is stored already. A store that has no room for it fails with [`TooManyPending`].
     fn insert<'a>(&'a self, proposal: &'a Proposal) -> StoreFuture<'a, bool>;
 
     /// Of the actions with this proposal's [subject](Proposal::subject), the one with the highest `ordinal`.
@@ -29,48 +32,16 @@ pub trait Approvals: Send + Sync + 'static {
     fn append<'a>(&'a self, action: &'a Action, event: &'a Event) -> StoreFuture<'a, bool>;
 }
 
-/// Whom a credential stands for. It outlives the rotation of a credential.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Principal {
-    tenant: String,
-    id: String,
-}
+/// The error with which a store declines a proposal, because too much of its principal's already
+/// waits for a person. The caller is told `too_many_pending_actions`.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct TooManyPending;
 
-impl Principal {
-    /// The principal `id` within `tenant`, whose people decide on its actions.
-    pub fn new(tenant: impl Into<String>, id: impl Into<String>) -> Self {
-        Self {
-            tenant: tenant.into(),
-            id: id.into(),
-        }
-    }
-
-    /// The tenant.
-    pub fn tenant(&self) -> &str {
-        &self.tenant
-    }
-
-    /// The principal's name within the tenant.
-    pub fn id(&self) -> &str {
-        &self.id
+impl fmt::Display for TooManyPending {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("this principal's pending actions would be too many, or too large")
     }
 }
 
-/// An extension of each request that runs under a person's grant. Only the agent can make one.
-#[derive(Clone, Debug)]
-pub struct Grant {
-    pub(super) action_id: String,
-    pub(super) principal: Principal,
-}
-
-impl Grant {
-    /// The action that was granted.
-    pub fn action_id(&self) -> &str {
-        &self.action_id
-    }
-
-    /// Who proposed it.
-    pub fn principal(&self) -> &Principal {
-        &self.principal
-    }
-}
+impl std::error::Error for TooManyPending {}

@@ -1,0 +1,107 @@
+//! Brings an action up to date with its operation.
+//!
+//! An operation can be settled after its action's last attempt has ended: by a late result, by an
+//! operator, or by a repeat of its key in another channel. None of those writes to the action.
+//! Instead each read of an action compares the two, so no way of settling can be missed, and a
+//! crash cannot fall between two writes.
+
+use std::time::SystemTime;
+
+use sqlx::Row;
+use toolroute::__private::codes::{LATE_RESULT, OPERATION_KEY_REUSED, RECONCILED};
+use toolroute::Outcome;
+use toolroute::agent::{Action, ActionState, Event, EventKind};
+
+use super::events::to_column;
+use crate::{Error, Ledger, State};
+
+/// What the ledger knows of the operation under an action's key.
+struct Operation {
+    state: State,
+    /// Whether each attempt that the action started has reached the ledger.
+    has_every_attempt: bool,
+    /// Whether an operator or reconciliation has judged it since the action's last attempt started.
+    is_freshly_judged: bool,
+}
+
+/// The event that `action` lacks, if its operation has moved on. Call it after the action's events
+/// were read, so that the operation is at least as new as they are.
+pub(super) async fn missing_event(
+    ledger: &Ledger,
+    action: &Action,
+    key_digest: &str,
+) -> Result<Option<Event>, Error> {
+    let starts: Vec<_> = (action.events().iter())
+        .filter(|event| matches!(event.kind, EventKind::Started { .. }))
+        .map(|event| event.at)
+        .collect();
+    let state = action.state();
+    // Until the action is sent, or if its key was taken for other arguments, the operation under
+    // that key is someone else's call.
+    let Some(&last_start) = starts.last() else {
+        return Ok(None);
+    };
+    if state == ActionState::Completed || action.events().iter().any(says_key_was_taken) {
+        return Ok(None);
+    }
+    let row = sqlx::query(
+        "SELECT s.state,
+            (SELECT count(*) FROM toolroute_journal
+             WHERE operation_id = s.operation_id AND kind = 'attempt' AND channel = 'agent') AS attempts,
+            (SELECT count(*) FROM toolroute_journal
+             WHERE operation_id = s.operation_id AND kind IN ('decision', 'reconciliation') AND recorded_at >= $2) AS judgements
+         FROM toolroute_states s WHERE s.key_digest = $1",
+    )
+    .bind(key_digest)
+    .bind(to_column(last_start))
+    .fetch_optional(ledger.database().reader())
+    .await?;
+    let Some(row) = row else { return Ok(None) };
+    let operation = Operation {
+        state: row.try_get::<String, _>("state")?.parse()?,
+        has_every_attempt: row.try_get::<i64, _>("attempts")? >= starts.len() as i64,
+        is_freshly_judged: row.try_get::<i64, _>("judgements")? > 0,
+    };
+    Ok(ending(state, &operation).map(|(outcome, code)| {
+        let ended = EventKind::Ended {
+            outcome,
+            code: Some(code.to_owned()),
+            replayed: true,
+        };
+        Event::new(SystemTime::now(), ended)
+    }))
+}
+
+fn says_key_was_taken(event: &Event) -> bool {
+    matches!(&event.kind, EventKind::Ended { code: Some(code), .. } if code == OPERATION_KEY_REUSED)
+}
+
+/// The outcome and the code of the event that makes an action in `state` agree with `operation`.
+///
+/// "No effect" needs care: it may be the verdict on an earlier attempt, while a later one is still
+/// on its way to the ledger.
+fn ending(state: ActionState, operation: &Operation) -> Option<(Outcome, &'static str)> {
+    use ActionState::{Failed, Running, Uncertain};
+
+    let (happened, did_not_happen) = (
+        (Outcome::Completed, RECONCILED),
+        (Outcome::Failed, RECONCILED),
+    );
+    let (has_every_attempt, is_judged) = (operation.has_every_attempt, operation.is_freshly_judged);
+    match (state, operation.state) {
+        // A running attempt records its own end, unless its process has died and someone stepped in.
+        (Running, State::Completed) => is_judged.then_some(happened),
+        (Running, State::DidNotHappen) => {
+            (is_judged && has_every_attempt).then_some(did_not_happen)
+        }
+        (_, State::Completed) => Some(happened),
+        (Uncertain, State::DidNotHappen) => {
+            (is_judged || has_every_attempt).then_some(did_not_happen)
+        }
+        (Uncertain, State::Rejected) => has_every_attempt.then_some(did_not_happen),
+        (Uncertain, State::Failed) => Some((Outcome::Failed, LATE_RESULT)),
+        // Its key was free, and another channel has sent it again.
+        (Failed, State::Running | State::Uncertain) => Some((Outcome::Uncertain, LATE_RESULT)),
+        _ => None,
+    }
+}

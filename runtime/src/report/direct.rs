@@ -1,0 +1,52 @@
+//! Makes a report from a call that ran in this process, with no message in between.
+
+use std::time::Duration;
+
+use axum::http::StatusCode;
+
+use super::answer::{Answer, Sent};
+use super::content::{Content, JsonText, Media};
+use super::facts::{Facts, Report, Stage, identifier};
+use crate::Outcome;
+use crate::call::{Content as CallContent, ToolResult};
+
+impl Report {
+    /// The report that a client would decode from the endpoint's answer with `result`.
+    /// `after_uncertain` is as for [`Sent::after_uncertain`].
+    pub(crate) fn from_result(result: ToolResult, after_uncertain: bool) -> Self {
+        let sent = Sent::write(0).after_uncertain(after_uncertain);
+        let mut facts = Facts {
+            outcome: result.outcome,
+            stage: Stage::Operation,
+            status: result.status,
+            code: result.code.as_deref().and_then(identifier),
+            request_id: result.request_id.as_deref().and_then(identifier),
+            retry_after: result.retry_after.map(Duration::from_secs),
+            replayed: result.replayed,
+            ..Facts::unestablished(sent, &Answer::http(StatusCode::OK, &[]))
+        };
+        facts.output.content.push(content(result.content));
+        if result.outcome != Outcome::Completed {
+            facts.read_error_body();
+        }
+        Self(Box::new(facts))
+    }
+}
+
+fn content(content: CallContent) -> Content {
+    match content {
+        CallContent::Text(text) => Content::from_text(text),
+        CallContent::Media(media) => {
+            // MCP has items for images and audio. Other bytes are a resource, which has a URI.
+            let is_resource =
+                !matches!(media.media_type.split('/').next(), Some("image" | "audio"));
+            let uri = is_resource.then(|| format!("toolroute://result/{}", media.operation.name()));
+            Content::Media(Media {
+                mime_type: media.media_type,
+                bytes: media.bytes,
+                uri,
+                metadata: JsonText::from_text(media.metadata).ok(),
+            })
+        }
+    }
+}
