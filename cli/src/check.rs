@@ -2,37 +2,109 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-use toolroute_codegen::__private::{Catalog, ContextCost, Level, Loaded, load};
+use serde_json::{Value, json};
+use toolroute_codegen::__private::{Catalog, ContextCost, Level, Loaded, Report, load};
 use toolroute_model::words;
 
+use crate::against::{self, Verdict};
+use crate::diff::Finding;
+use crate::import::source;
 use crate::terminal::{self, Exit, Format};
+use crate::text::printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The catalog to check
     #[arg(default_value = "catalog.yaml")]
     catalog: PathBuf,
+    /// Also check that this OpenAPI file admits every request that the tools can send
+    #[arg(long, value_name = "OPENAPI")]
+    against: Option<PathBuf>,
+    /// Leave this operation out of `--against`, as the file does not describe it; repeat it for more
+    #[arg(long, value_name = "OPERATION", requires = "against")]
+    except: Vec<String>,
     /// With `json`, the diagnostics are part of the one object on standard output
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }
 
 pub fn run(arguments: &Arguments) -> Exit {
-    let loaded = load(&arguments.catalog);
-    let exit = if loaded.catalog.is_some() {
+    let Loaded { catalog, report } = load(&arguments.catalog);
+    if let Some(message) =
+        (catalog.as_ref()).and_then(|own| unknown_exception(own, &arguments.except))
+    {
+        terminal::fail(&printable(&message));
+        return Exit::Usage;
+    }
+    let specification = arguments.against.as_deref().map(source::read);
+    let document = specification.as_ref().and_then(source::Source::document);
+    let verdict = (catalog.as_ref().zip(document))
+        .map(|(catalog, document)| against::compare(catalog, &document, &arguments.except));
+    let agrees =
+        specification.is_none() || verdict.as_ref().is_some_and(|own| own.findings.is_empty());
+    let exit = if catalog.is_some() && agrees {
         Exit::Success
     } else {
         Exit::Failure
     };
+    let mut reports = vec![&report];
+    reports.extend(specification.as_ref().map(|source| &source.report));
     if arguments.format == Format::Json {
-        return terminal::print(&as_json(&loaded), exit);
+        let mut object = as_json(catalog.as_ref(), &reports);
+        if specification.is_some() {
+            object["against"] = verdict.as_ref().map(verdict_as_json).into();
+        }
+        object.sort_all_objects();
+        return terminal::print(&format!("{object:#}\n"), exit);
     }
-    terminal::show(&loaded.report);
-    terminal::print(
-        &loaded.catalog.as_ref().map(summary).unwrap_or_default(),
-        exit,
+    reports.into_iter().for_each(terminal::show);
+    let output = match &specification {
+        Some(source) => verdict.map(|verdict| verdict_as_text(&verdict, &source.report.path)),
+        None => catalog.as_ref().map(summary),
+    };
+    terminal::print(&output.unwrap_or_default(), exit)
+}
+
+/// The message for a name after `--except` that is no operation of the catalog.
+fn unknown_exception(catalog: &Catalog, except: &[String]) -> Option<String> {
+    let names = || catalog.operations.iter().map(|own| &own.definition.name);
+    let unknown = except
+        .iter()
+        .find(|name| !names().any(|own| own == *name))?;
+    let advice = words::closest(unknown, names()).map(|near| format!("; did you mean `{near}`?"));
+    Some(format!(
+        "the catalog has no operation `{unknown}`{}",
+        advice.unwrap_or_default()
+    ))
+}
+
+fn verdict_as_text(verdict: &Verdict, specification: &str) -> String {
+    let mut text = String::new();
+    for (heading, findings) in [
+        (
+            format!("From the catalog to {specification}"),
+            &verdict.findings,
+        ),
+        ("Unchecked".to_owned(), &verdict.unchecked),
+    ] {
+        if !findings.is_empty() {
+            let lines = findings
+                .iter()
+                .map(|finding| format!("  {}\n", finding.line()));
+            text += &format!("{heading}:\n{}\n", lines.collect::<String>());
+        }
+    }
+    text + &format!(
+        "checked {} against {specification}: {}, {} unchecked\n",
+        words::count(verdict.operations, "operation", "operations"),
+        words::count(verdict.findings.len(), "finding", "findings"),
+        verdict.unchecked.len(),
     )
+}
+
+fn verdict_as_json(verdict: &Verdict) -> Value {
+    let list = |findings: &[Finding]| findings.iter().map(Finding::json).collect::<Value>();
+    json!({ "findings": list(&verdict.findings), "unchecked": list(&verdict.unchecked) })
 }
 
 fn summary(catalog: &Catalog) -> String {
@@ -78,8 +150,10 @@ fn summary(catalog: &Catalog) -> String {
     lines.join("\n")
 }
 
-fn as_json(Loaded { catalog, report }: &Loaded) -> String {
-    let diagnostics = report.diagnostics.iter().map(|diagnostic| {
+fn as_json(catalog: Option<&Catalog>, reports: &[&Report]) -> Value {
+    let all =
+        (reports.iter()).flat_map(|report| report.diagnostics.iter().map(move |own| (report, own)));
+    let diagnostics = all.map(|(report, diagnostic)| {
         let (line, column) = diagnostic.span.map(|span| report.position(span)).unzip();
         json!({
             "level": if diagnostic.level == Level::Error { "error" } else { "warning" },
@@ -91,13 +165,11 @@ fn as_json(Loaded { catalog, report }: &Loaded) -> String {
             "help": diagnostic.help,
         })
     });
-    let cost = catalog.as_ref().map(ContextCost::new);
-    let mut object = json!({
+    let cost = catalog.map(ContextCost::new);
+    json!({
         "valid": catalog.is_some(),
         "diagnostics": diagnostics.collect::<Vec<_>>(),
         "tools": cost.as_ref().map(|cost| &cost.tools),
         "scopes": cost.as_ref().map(|cost| &cost.scopes),
-    });
-    object.sort_all_objects();
-    format!("{object:#}\n")
+    })
 }

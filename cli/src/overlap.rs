@@ -1,10 +1,12 @@
-//! Whether a value can fit two branches of a union. In doubt, it can.
+//! Whether a value can fit two branches of a union. When in doubt, the answer is that it can.
 
 use std::collections::HashSet;
 
 use toolroute_model::json::{Json, Literal};
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
+
+use crate::tags::Tags;
 
 /// How far into objects to look for a difference.
 const MAX_DEPTH: usize = 4;
@@ -27,10 +29,25 @@ pub fn branches_are_exclusive(branches: &[Schema], types: &Types, rivals_are_ope
         rivals_are_open,
         comparisons: 0,
     };
-    (0..branches.len()).all(|own| {
-        let mut rivals = (0..branches.len()).filter(|&rival| rival != own);
-        rivals.all(|rival| judge.misses(&branches[own], &branches[rival], 0))
+    let tags = Tags::find(&Vec::from_iter(branches), types);
+    branches.iter().enumerate().all(|(index, branch)| {
+        let sharing = tags.as_ref().and_then(|tags| tags.sharing(branch, types));
+        let rivals = sharing.unwrap_or_else(|| (0..branches.len()).collect());
+        (rivals.into_iter())
+            .all(|rival| rival == index || judge.misses(branch, &branches[rival], 0))
     })
+}
+
+/// Those of `values` that `schema` refuses. Listed values are looked up, since
+/// the validator would search a long `enum` once for each of them.
+pub fn refused<'v>(values: &'v [Literal], schema: &Schema, types: &Types) -> Vec<&'v Literal> {
+    let listed = schema.resolve(types).listed().iter();
+    let listed: HashSet<_> = listed.map(Literal::text).collect();
+    let fits = |value: &Literal| match listed.is_empty() || value.json().is_null() {
+        true => Validator::new(types).fits(schema, value.json()),
+        false => listed.contains(value.text()),
+    };
+    values.iter().filter(|value| !fits(value)).collect()
 }
 
 struct Judge<'t> {
@@ -40,50 +57,47 @@ struct Judge<'t> {
 }
 
 impl Judge<'_> {
-    /// Whether every value of `own` fails `rival`.
-    fn misses(&mut self, own: &Schema, rival: &Schema, depth: usize) -> bool {
+    /// Whether every value of `branch` fails `rival`.
+    fn misses(&mut self, branch: &Schema, rival: &Schema, depth: usize) -> bool {
         let types = self.types;
         let admits_null = |schema| Validator::new(types).fits(schema, Json::NULL);
-        if depth > MAX_DEPTH || admits_null(own) && admits_null(rival) {
+        if depth > MAX_DEPTH || admits_null(branch) && admits_null(rival) {
             return false;
         }
         let rivals = rival.alternatives(types);
-        (own.alternatives(types).iter()).all(|own| {
+        (branch.alternatives(types).iter()).all(|branch| {
             rivals
                 .iter()
-                .all(|rival| self.alternative_misses(own, rival, depth))
+                .all(|rival| self.alternative_misses(branch, rival, depth))
         })
     }
 
-    fn alternative_misses(&mut self, own: &Schema, rival: &Schema, depth: usize) -> bool {
+    fn alternative_misses(&mut self, branch: &Schema, rival: &Schema, depth: usize) -> bool {
         self.comparisons += 1;
         let types = self.types;
         let none_fits = |values: &[Literal], schema| {
-            !values.is_empty()
-                && values
-                    .iter()
-                    .all(|value| !Validator::new(types).fits(schema, value.json()))
+            !values.is_empty() && refused(values, schema, types).len() == values.len()
         };
         if self.comparisons > MAX_COMPARISONS {
             return false;
         }
-        let kinds = own.kind.json_type().zip(rival.kind.json_type());
-        if kinds.is_some_and(|(own, rival)| own != rival)
-            || none_fits(own.listed(), rival)
-            || none_fits(rival.listed(), own)
+        let kinds = branch.kind.json_type().zip(rival.kind.json_type());
+        if kinds.is_some_and(|(branch, rival)| branch != rival)
+            || none_fits(branch.listed(), rival)
+            || none_fits(rival.listed(), branch)
         {
             return true;
         }
-        if own.kind != Kind::Object || rival.kind != Kind::Object {
+        if branch.kind != Kind::Object || rival.kind != Kind::Object {
             return false;
         }
         let lacks = |one: &Schema, other: &Schema| {
             (other.properties.iter())
                 .any(|(name, wanted)| wanted.is_required() && one.member_schema(name).is_none())
         };
-        lacks(own, rival)
-            || !self.rivals_are_open && lacks(rival, own)
-            || own.properties.iter().any(|(name, property)| {
+        lacks(branch, rival)
+            || !self.rivals_are_open && lacks(rival, branch)
+            || branch.properties.iter().any(|(name, property)| {
                 rival.properties.get(name).is_some_and(|other| {
                     (property.is_required() || other.is_required())
                         && self.misses(property, other, depth + 1)

@@ -26,12 +26,13 @@ fn try_build(path: &Path) -> Result<(), String> {
         "error: `toolroute_codegen::build` runs in a build script, and OUT_DIR is not set\n  \
          = help: elsewhere, run `toolroute generate`",
     )?;
-    println!("cargo::rerun-if-changed={}", path.display());
+    // Cargo refuses the newer `cargo::` form from a crate whose `rust-version` is below 1.77.
+    println!("cargo:rerun-if-changed={}", path.display());
     let loaded = load::load(path);
     let report = loaded.report.render(false);
     let catalog = loaded.catalog.ok_or(report.as_str())?;
     for line in report.lines() {
-        println!("cargo::warning={line}");
+        println!("cargo:warning={line}");
     }
     let name = &catalog.definition.name;
     claim_name(name, path)?;
@@ -41,7 +42,7 @@ fn try_build(path: &Path) -> Result<(), String> {
     output::write_if_changed(&file, &emit::rust(&catalog))
         .map_err(|error| format!("error: cannot write {}: {error}", file.display()))?;
     println!(
-        "cargo::rustc-env=TOOLROUTE_CATALOG_{name}={}",
+        "cargo:rustc-env=TOOLROUTE_CATALOG_{name}={}",
         file.display()
     );
     Ok(())

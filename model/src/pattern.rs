@@ -1,14 +1,21 @@
 //! `pattern`: ECMA-262's meaning, matched in linear time.
 
+use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use regex::Regex;
+use regex_automata::meta::{BuildError, Regex};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+/// The most memory that each automaton of one pattern may take, as in the `regex` crate.
+const MAX_AUTOMATON_BYTES: usize = 10 << 20;
+/// The most memory that all the distinct patterns of a catalog may take once compiled.
+pub const MAX_SET_BYTES: usize = 128 << 20;
+
+/// A regular expression, which is compiled when it is first used.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     source: String,
-    compiled: OnceLock<Result<Regex, String>>,
+    compiled: OnceLock<Result<Regex, PatternError>>,
 }
 
 impl Pattern {
@@ -23,12 +30,8 @@ impl Pattern {
         &self.source
     }
 
-    /// The compiled pattern, or why there is none.
-    pub fn regex(&self) -> Result<&Regex, &str> {
-        self.compiled
-            .get_or_init(|| compile(&self.source))
-            .as_ref()
-            .map_err(String::as_str)
+    fn regex(&self) -> Result<&Regex, &PatternError> {
+        self.compiled.get_or_init(|| compile(&self.source)).as_ref()
     }
 
     /// Short strings that probably match.
@@ -46,23 +49,71 @@ impl Pattern {
     }
 }
 
-fn compile(source: &str) -> Result<Regex, String> {
-    let reason = |error: regex::Error| match error {
-        regex::Error::CompiledTooBig(_) => "it repeats too often to compile".to_owned(),
-        other => {
-            let text = other.to_string();
-            text.lines()
-                .last()
-                .unwrap_or_default()
-                .trim_start_matches("error: ")
-                .to_owned()
+/// Why a pattern cannot be enforced.
+#[derive(Clone, Debug, PartialEq)]
+pub enum PatternError {
+    Syntax(String),
+    /// It repeats so often that it passes the limit for one pattern.
+    TooLarge,
+    /// With the patterns before it, it passes [`MAX_SET_BYTES`].
+    SetIsFull,
+}
+
+/// The patterns of one catalog. Each is compiled once, and together they stay within a limit:
+/// one as short as `^\p{L}{1,100}x7$` takes megabytes.
+#[derive(Default)]
+pub struct PatternSet {
+    patterns: HashMap<String, Pattern>,
+    bytes: usize,
+}
+
+impl PatternSet {
+    /// The compiled pattern, whose clones share their automata.
+    pub fn compile(&mut self, source: &str) -> Result<Pattern, PatternError> {
+        if !self.patterns.contains_key(source) {
+            if self.is_full() {
+                return Err(PatternError::SetIsFull);
+            }
+            let pattern = Pattern::new(source);
+            self.bytes += match pattern.regex() {
+                Ok(regex) => regex.memory_usage(),
+                // It was built that far before it was given up, and that took time.
+                Err(PatternError::TooLarge) => MAX_AUTOMATON_BYTES,
+                Err(_) => 0,
+            };
+            if self.is_full() {
+                return Err(PatternError::SetIsFull);
+            }
+            self.patterns.insert(source.to_owned(), pattern);
         }
+        let pattern = &self.patterns[source];
+        pattern.regex().map_err(PatternError::clone)?;
+        Ok(pattern.clone())
+    }
+
+    /// Whether it refuses every new pattern.
+    pub fn is_full(&self) -> bool {
+        self.bytes > MAX_SET_BYTES
+    }
+}
+
+fn compile(source: &str) -> Result<Regex, PatternError> {
+    let explain = |error: BuildError| match error.syntax_error() {
+        Some(syntax) => {
+            let text = syntax.to_string();
+            let reason = text.lines().last().unwrap_or_default();
+            PatternError::Syntax(reason.trim_start_matches("error: ").to_owned())
+        }
+        None => PatternError::TooLarge,
     };
     let translated = jsonschema_regex::to_rust_regex(source);
-    let regex = Regex::new(translated.as_deref().unwrap_or(source)).map_err(reason)?;
+    let regex = Regex::builder()
+        .configure(Regex::config().nfa_size_limit(Some(MAX_AUTOMATON_BYTES)))
+        .build(translated.as_deref().unwrap_or(source))
+        .map_err(explain)?;
     // Rust's own syntax, such as `(?i)`, would mean nothing to a client.
     if translated.is_err() || !jsonschema_regex::is_valid_ecma_regex(source) {
-        return Err("it is not ECMA-262 syntax".to_owned());
+        return Err(PatternError::Syntax("it is not ECMA-262 syntax".to_owned()));
     }
     Ok(regex)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
 use toolroute_codegen::__private::Catalog;
+use toolroute_model::definition::CatalogDefinition;
 use toolroute_model::route::Fence;
 use toolroute_model::words;
 
@@ -14,16 +15,30 @@ use super::tools::{self, Tool};
 pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
     let mut findings = Findings::default();
     let (was, is) = (&old.definition, &new.definition);
+    // There is no `..` here, so that the compiler asks for each new key to be compared.
+    let CatalogDefinition {
+        name,
+        description,
+        check_handlers,
+        // These are compared below, and the types through the tools that use them.
+        scopes: _,
+        ceremonies: _,
+        types: _,
+    } = is;
     let mut heading = Findings::default();
-    heading.changed(Harmless, "the name", &was.name, &is.name);
-    heading.changed(
-        Harmless,
+    heading.changed(Harmless, "the name", &was.name, name);
+    heading.reworded(
         "the description",
-        &was.description,
-        &is.description,
+        was.description.as_ref(),
+        description.as_ref(),
     );
+    match (was.check_handlers, *check_handlers) {
+        (true, false) => heading.add(Widening, "`check_handlers` is gone, so nothing checks that the handlers read what the tools send"),
+        (false, true) => heading.add(Harmless, "`check_handlers: true` is new"),
+        _ => {}
+    }
     findings.about("the catalog", heading);
-    scopes(old, new, &mut findings);
+    compare_scopes(old, new, &mut findings);
 
     let (had, has) = (tools_of(old), tools_of(new));
     for (name, tool) in &had {
@@ -36,7 +51,9 @@ pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
         let definition = &tool.operation.definition;
         let routes = words::list(definition.rest.iter().map(|route| route.as_str()), "and");
         let message = format!("a new `{}` tool, on {routes}", definition.sensitivity);
-        findings.about(name, Findings::one(Widening, message));
+        let mut added = Findings::default();
+        added.add_with_texts(Widening, message, [None, Some(&definition.description)]);
+        findings.about(name, added);
     }
     uncovered_fences(old, new, Widening, "is no longer fenced off", &mut findings);
     uncovered_fences(new, old, Harmless, "is now fenced off", &mut findings);
@@ -55,7 +72,7 @@ fn tools_of(catalog: &Catalog) -> IndexMap<&str, Tool<'_>> {
         .collect()
 }
 
-fn scopes(old: &Catalog, new: &Catalog, findings: &mut Findings) {
+fn compare_scopes(old: &Catalog, new: &Catalog, findings: &mut Findings) {
     let (had, has) = (old.scope_names(), new.scope_names());
     for name in has
         .iter()

@@ -3,159 +3,256 @@
 use std::fmt::Display;
 
 use toolroute_model::format::Format;
+use toolroute_model::json::{self, Json};
 use toolroute_model::number::Number;
-use toolroute_model::schema::{Kind, Schema};
+use toolroute_model::pattern::Pattern;
+use toolroute_model::schema::{Kind, Schema, Types};
+use toolroute_model::validate::Validator;
 
-use super::finding::Effect::{Breaking, Harmless};
-use super::finding::Findings;
+use super::finding::{Change, Effect, Findings};
 
-fn report<T: Display>(
-    findings: &mut Findings,
-    is_narrower: bool,
-    key: &str,
-    old: Option<T>,
-    new: Option<T>,
-) {
-    let change = match (old, new) {
-        (Some(old), Some(new)) => format!("`{key}` went from {old} to {new}"),
-        (None, Some(new)) => format!("`{key}: {new}` is new"),
-        (Some(old), None) => format!("`{key}: {old}` is gone"),
-        (None, None) => return,
-    };
-    findings.add(if is_narrower { Breaking } else { Harmless }, change);
+/// A keyword whose value differs between two schemas.
+struct Difference {
+    message: String,
+    /// How it narrows the schema, if it does.
+    narrowing: Option<Change>,
 }
 
 pub fn compare(old: &Schema, new: &Schema, findings: &mut Findings) {
-    let declared = old
-        .additional_properties
-        .is_none()
-        .then_some(old.properties.len() as u64);
-    let required = old
-        .properties
-        .values()
-        .filter(|property| property.is_required())
-        .count() as u64;
-    for (key, old, new, implied) in [
-        ("minLength", old.min_length, new.min_length, 0),
-        ("minItems", old.min_items, new.min_items, 0),
-        (
-            "minProperties",
-            old.min_properties,
-            new.min_properties,
-            required,
-        ),
-    ] {
-        if old != new {
-            report(findings, new > old.max(Some(implied)), key, old, new);
-        }
-    }
-    for (key, old, new, implied) in [
-        ("maxLength", old.max_length, new.max_length, None),
-        ("maxItems", old.max_items, new.max_items, None),
-        (
-            "maxProperties",
-            old.max_properties,
-            new.max_properties,
-            declared.filter(|_| old.describes_members()),
-        ),
-    ] {
-        if old != new {
-            let most = old.into_iter().chain(implied).min();
-            report(
-                findings,
-                new.is_some_and(|new| most.is_none_or(|most| new < most)),
-                key,
-                old,
-                new,
-            );
-        }
-    }
-    if old.unique_items != new.unique_items {
-        let flag = |schema: &Schema| schema.unique_items.then_some(true);
-        report(
-            findings,
-            new.unique_items,
-            "uniqueItems",
-            flag(old),
-            flag(new),
-        );
-    }
-    bounds(old, new, findings);
-    if old.multiple_of != new.multiple_of {
-        let step = old
-            .multiple_of
-            .or((old.kind == Kind::Integer).then_some(Number::Integer(1)));
-        let is_narrower = new
-            .multiple_of
-            .is_some_and(|new| !step.is_some_and(|step| step.is_multiple_of(new)));
-        report(
-            findings,
-            is_narrower,
-            "multipleOf",
-            old.multiple_of,
-            new.multiple_of,
-        );
-    }
-    if old.format != new.format {
-        let is_narrower = match old.kind {
-            Kind::Integer if new.kind == Kind::Integer => {
-                let (had, has) = (old.integer_range_within_bounds(), new.integer_range());
-                !has.contains(had.start()) || !has.contains(had.end())
-            }
-            _ => new.format.is_some_and(|format| format != Format::Uint64),
+    // A keyword loosens a schema if going back would narrow it. Some changes do neither.
+    for (forwards, backwards) in differences(old, new).into_iter().zip(differences(new, old)) {
+        let otherwise = match backwards.narrowing {
+            Some(_) => Change::Loosened,
+            None => Effect::Harmless.into(),
         };
-        report(findings, is_narrower, "format", old.format, new.format);
-    }
-    match [old, new].map(|schema| schema.pattern.as_ref().map(|pattern| pattern.source())) {
-        [Some(old), Some(new)] => findings.changed(Breaking, "`pattern`", old, new),
-        [old, new] => report(findings, new.is_some(), "pattern", old, new),
+        findings.add(forwards.narrowing.unwrap_or(otherwise), forwards.message);
     }
 }
 
-/// A bound is narrower only if it refuses a number that all the old ones left.
-fn bounds(old: &Schema, new: &Schema, findings: &mut Findings) {
-    let whole = (old.kind == Kind::Integer).then(|| old.integer_range_within_bounds());
-    let least = whole
-        .as_ref()
-        .map(|range| Number::Integer(*range.start()))
-        .or(old.minimum);
-    let most = whole
-        .as_ref()
-        .map(|range| Number::Integer(*range.end()))
-        .or(old.maximum);
-    let lower = (least, old.exclusive_minimum, true);
-    let upper = (most, old.exclusive_maximum, false);
-    for (key, was, is, is_open, (closed, open, is_lower)) in [
-        ("minimum", old.minimum, new.minimum, false, lower),
+fn difference<T: Display + PartialEq>(
+    key: &str,
+    old: Option<T>,
+    new: Option<T>,
+    narrowing: Option<Change>,
+) -> Option<Difference> {
+    let message = match (old, new) {
+        (Some(old), Some(new)) if old != new => format!("`{key}` went from {old} to {new}"),
+        (None, Some(new)) => format!("`{key}: {new}` is new"),
+        (Some(old), None) => format!("`{key}: {old}` is gone"),
+        _ => return None,
+    };
+    Some(Difference { message, narrowing })
+}
+
+fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
+    // There is no `..` here, so that the compiler asks for each new keyword to be compared.
+    let Schema {
+        format,
+        pattern,
+        min_length,
+        max_length,
+        minimum,
+        maximum,
+        exclusive_minimum,
+        exclusive_maximum,
+        multiple_of,
+        min_items,
+        max_items,
+        unique_items,
+        min_properties,
+        max_properties,
+        // schemas.rs compares these.
+        kind: _,
+        description: _,
+        optional: _,
+        nullable: _,
+        private: _,
+        default: _,
+        examples: _,
+        values: _,
+        constant: _,
+        items: _,
+        properties: _,
+        additional_properties: _,
+        one_of: _,
+        any_of: _,
+        // tools.rs compares these.
+        place: _,
+        wire: _,
+        style: _,
+        explode: _,
+        fixed: _,
+        from: _,
+        // This says how a type is published, and admits or refuses nothing.
+        shared: _,
+    } = new;
+    let mut found = Vec::new();
+    let narrowed = |is_narrower: bool| is_narrower.then_some(Change::Narrowed);
+
+    let required = old.properties.values().filter(|own| own.is_required());
+    for (key, was, is, implied) in [
+        ("minItems", old.min_items, *min_items, 0),
+        (
+            "minProperties",
+            old.min_properties,
+            *min_properties,
+            required.count() as u64,
+        ),
+    ] {
+        found.push(difference(
+            key,
+            was,
+            is,
+            narrowed(is > was.max(Some(implied))),
+        ));
+    }
+    let is_closed = old.describes_members() && old.additional_properties.is_none();
+    let declared = is_closed.then_some(old.properties.len() as u64);
+    for (key, was, is, implied) in [
+        ("maxItems", old.max_items, *max_items, None),
+        (
+            "maxProperties",
+            old.max_properties,
+            *max_properties,
+            declared,
+        ),
+    ] {
+        let most = was.into_iter().chain(implied).min();
+        found.push(difference(key, was, is, narrowed(is_lower(is, most))));
+    }
+    found.push(difference(
+        "uniqueItems",
+        old.unique_items.then_some(true),
+        unique_items.then_some(true),
+        narrowed(*unique_items),
+    ));
+
+    for (key, was, is, side) in [
+        ("minimum", old.minimum, *minimum, Side::AtLeast),
         (
             "exclusiveMinimum",
             old.exclusive_minimum,
-            new.exclusive_minimum,
-            true,
-            lower,
+            *exclusive_minimum,
+            Side::Above,
         ),
-        ("maximum", old.maximum, new.maximum, false, upper),
+        ("maximum", old.maximum, *maximum, Side::AtMost),
         (
             "exclusiveMaximum",
             old.exclusive_maximum,
-            new.exclusive_maximum,
-            true,
-            upper,
+            *exclusive_maximum,
+            Side::Below,
         ),
     ] {
-        let is_implied = |bound: Number| {
-            let is_inside = |own: Number| if is_lower { own > bound } else { own < bound };
-            closed.is_some_and(|own| is_inside(own) || own == bound && !is_open)
-                || open.is_some_and(|own| is_inside(own) || own == bound)
-        };
+        let is_narrower = is.is_some_and(|bound| !side.is_implied(bound, old));
+        found.push(difference(key, was, is, narrowed(is_narrower)));
+    }
+    let step = (old.multiple_of).or((old.kind == Kind::Integer).then_some(Number::Integer(1)));
+    let skips = multiple_of.is_some_and(|new| !step.is_some_and(|step| step.is_multiple_of(new)));
+    found.push(difference(
+        "multipleOf",
+        old.multiple_of,
+        *multiple_of,
+        narrowed(skips),
+    ));
+
+    let text_narrowed = |is_narrower: bool, was_stated: bool| {
+        is_narrower.then(|| match was_stated {
+            true => Change::Narrowed,
+            false => narrowing_of_text(old, new),
+        })
+    };
+    for (key, was, is, is_narrower) in [
+        (
+            "minLength",
+            old.min_length,
+            *min_length,
+            *min_length > old.min_length.max(Some(0)),
+        ),
+        (
+            "maxLength",
+            old.max_length,
+            *max_length,
+            is_lower(*max_length, old.max_length),
+        ),
+    ] {
         if was != is {
-            report(
-                findings,
-                is.is_some_and(|bound| !is_implied(bound)),
+            found.push(difference(
                 key,
                 was,
                 is,
-            );
+                text_narrowed(is_narrower, was.is_some()),
+            ));
         }
+    }
+    if old.format != *format {
+        let narrowing = if old.kind == Kind::Integer && new.kind == Kind::Integer {
+            let (had, has) = (old.integer_range_within_bounds(), new.integer_range());
+            narrowed(!has.contains(had.start()) || !has.contains(had.end()))
+        } else {
+            let is_for_text = format.is_some_and(|format| format != Format::Uint64);
+            text_narrowed(is_for_text, old.format.is_some())
+        };
+        found.push(difference("format", old.format, *format, narrowing));
+    }
+    found.push(
+        match [&old.pattern, pattern].map(|own| own.as_ref().map(Pattern::source)) {
+            [was, is] if was == is => None,
+            [Some(_), Some(_)] => Some(Difference {
+                message: "`pattern` changed, review it".to_owned(),
+                narrowing: Some(narrowing_of_text(old, new)),
+            }),
+            [was, is] => difference("pattern", was, is, text_narrowed(is.is_some(), false)),
+        },
+    );
+    found.into_iter().flatten().collect()
+}
+
+/// Whether `new` is a lower limit than `old`, where `None` is no limit.
+fn is_lower(new: Option<u64>, old: Option<u64>) -> bool {
+    new.is_some_and(|new| old.is_none_or(|old| new < old))
+}
+
+/// An old pattern or format may already imply a new rule for strings. Then the
+/// rule is known to narrow only if an example of the old schema breaks it.
+fn narrowing_of_text(old: &Schema, new: &Schema) -> Change {
+    let of_format = old.format.map(|format| format.describe().1.to_owned());
+    let mut examples = (old.pattern.iter().flat_map(Pattern::witnesses)).chain(of_format);
+    let no_types = Types::new();
+    let is_lost = |example: String| {
+        let text = json::quote(&example);
+        let fits = |schema| Validator::new(&no_types).fits(schema, Json::assume(&text));
+        fits(old) && !fits(new)
+    };
+    match old.pattern.is_none() && old.format.is_none() || examples.any(is_lost) {
+        true => Change::Narrowed,
+        false => Change::MaybeNarrowed,
+    }
+}
+
+/// Where a bound wants a number to be.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    AtLeast,
+    Above,
+    AtMost,
+    Below,
+}
+
+impl Side {
+    /// Whether every number that `schema` admits is on this side of `bound`.
+    fn is_implied(self, bound: Number, schema: &Schema) -> bool {
+        let whole = (schema.kind == Kind::Integer).then(|| schema.integer_range_within_bounds());
+        let is_lower = matches!(self, Self::AtLeast | Self::Above);
+        let (inclusive, exclusive) = if is_lower {
+            let least = whole.map(|range| Number::Integer(*range.start()));
+            (least.or(schema.minimum), schema.exclusive_minimum)
+        } else {
+            let most = whole.map(|range| Number::Integer(*range.end()));
+            (most.or(schema.maximum), schema.exclusive_maximum)
+        };
+        let is_inside = |own: Number| if is_lower { own > bound } else { own < bound };
+        let admits_bound = matches!(self, Self::AtLeast | Self::AtMost);
+        inclusive.is_some_and(|own| is_inside(own) || own == bound && admits_bound)
+            || exclusive.is_some_and(|own| is_inside(own) || own == bound)
     }
 }

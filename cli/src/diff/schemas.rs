@@ -1,28 +1,33 @@
 //! Whether a new schema admits every value that the old one did. Names are
 //! looked through, so renaming a type or writing it out changes nothing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use toolroute_model::json::{Json, Literal};
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 use toolroute_model::words;
 
-use super::finding::Effect::{Breaking, Harmless, Widening};
+use super::finding::Change::{self, Loosened, MaybeNarrowed, Narrowed};
+use super::finding::Effect::{Harmless, Widening};
 use super::finding::Findings;
 use super::keywords;
+use crate::overlap::refused;
 
 /// Recursive types that changed can pair up in very many ways.
 const MAX_DEPTH: usize = 200;
-/// For one value and one effect: a type that is used twice at each level doubles its findings.
-const MAX_FINDINGS: usize = 200;
 
+/// Compares schemas of an old catalog with schemas of a new one. It remembers
+/// their addresses, so it must not outlive any schema that it was given.
 pub struct Comparison<'c> {
     pub old_types: &'c Types,
     pub new_types: &'c Types,
-    /// By the addresses of two resolved schemas. Empty while they are being compared.
+    /// The findings on each pair of schemas, by their addresses. They are empty while the
+    /// pair is being compared, which ends a recursion.
     known: HashMap<(usize, usize), Findings>,
     depth: usize,
+    /// How many branches of unions were tried in vain as the partner of another.
+    pub(super) wrong_partners: usize,
 }
 
 impl<'c> Comparison<'c> {
@@ -32,6 +37,7 @@ impl<'c> Comparison<'c> {
             new_types,
             known: HashMap::new(),
             depth: 0,
+            wrong_partners: 0,
         }
     }
 
@@ -39,8 +45,8 @@ impl<'c> Comparison<'c> {
         let mut findings = Findings::default();
         let both = [(old, self.old_types), (new, self.new_types)];
         match both.map(|(schema, types)| Validator::new(types).fits(schema, Json::NULL)) {
-            [true, false] => findings.add(Breaking, "no longer admits null"),
-            [false, true] => findings.add(Harmless, "now admits null"),
+            [true, false] => findings.add(Change::NullRefused, "no longer admits null"),
+            [false, true] => findings.add(Change::NullAdmitted, "now admits null"),
             _ => {}
         }
         match both.map(|(schema, types)| schema.is_private(types)) {
@@ -56,21 +62,25 @@ impl<'c> Comparison<'c> {
                 .chain(types)
                 .find_map(|link| link.description.as_ref())
         });
-        findings.changed(Harmless, "the description", was, is);
+        findings.reworded("the description", was, is);
         let (old, new) = (old.resolve(self.old_types), new.resolve(self.new_types));
-        findings.changed(Harmless, "`examples`", &old.examples, &new.examples);
+        let [was, is] = [old, new].map(|schema| {
+            let examples: Vec<_> = schema.examples.iter().map(Literal::text).collect();
+            (!examples.is_empty()).then(|| examples.join("\n"))
+        });
+        findings.reworded("`examples`", was.as_ref(), is.as_ref());
         let key = (
             std::ptr::from_ref(old).addr(),
             std::ptr::from_ref(new).addr(),
         );
         if self.depth == MAX_DEPTH {
-            findings.add(Breaking, "nests too deeply to compare, review it");
+            findings.add(MaybeNarrowed, "nests too deeply to compare, review it");
         } else if !self.known.contains_key(&key) {
             self.known.insert(key, Findings::default());
             self.depth += 1;
             let inner = self.resolved(old, new);
             self.depth -= 1;
-            self.known.insert(key, trimmed(inner));
+            self.known.insert(key, inner.trimmed());
         }
         findings.0.extend(
             self.known
@@ -99,7 +109,7 @@ impl<'c> Comparison<'c> {
                 old.kind.as_str(),
                 new.kind.as_str()
             );
-            findings.add(if is_wider { Harmless } else { Breaking }, message);
+            findings.add(if is_wider { Loosened } else { Narrowed }, message);
             if !is_wider {
                 return findings;
             }
@@ -107,7 +117,7 @@ impl<'c> Comparison<'c> {
         let lists_all =
             old.kind == Kind::Boolean && new.kind == Kind::Boolean && new.listed().len() == 2;
         if !new.listed().is_empty() && !lists_all {
-            findings.add(Breaking, format!("now admits only {}", list(new.listed())));
+            findings.add(Narrowed, format!("now admits only {}", list(new.listed())));
         }
         keywords::compare(old, new, &mut findings);
         match new.kind {
@@ -128,24 +138,25 @@ impl<'c> Comparison<'c> {
         findings
     }
 
-    /// Each old value can simply be tried.
+    /// Compares a schema that lists its values, by trying each of them.
     fn listed(&self, old: &Schema, new: &Schema) -> Findings {
         let missing = |values: &[Literal], schema, types| -> Vec<Literal> {
-            let refused = values.iter().filter(|value| {
-                !value.json().is_null() && !Validator::new(types).fits(schema, value.json())
-            });
-            refused.cloned().collect()
+            let refused = refused(values, schema, types).into_iter();
+            refused
+                .filter(|value| !value.json().is_null())
+                .cloned()
+                .collect()
         };
         let mut findings = Findings::default();
         let lost = missing(old.listed(), new, self.new_types);
         if !lost.is_empty() {
-            findings.add(Breaking, format!("no longer admits {}", list(&lost)));
+            findings.add(Narrowed, format!("no longer admits {}", list(&lost)));
         }
         let gained = missing(new.listed(), old, self.old_types);
         if new.listed().is_empty() {
-            findings.add(Harmless, "is no longer limited to listed values");
+            findings.add(Loosened, "is no longer limited to listed values");
         } else if !gained.is_empty() {
-            findings.add(Harmless, format!("now also admits {}", list(&gained)));
+            findings.add(Loosened, format!("now also admits {}", list(&gained)));
         }
         findings
     }
@@ -154,14 +165,14 @@ impl<'c> Comparison<'c> {
         for (name, was) in &old.properties {
             let inner = match (new.properties.get(name), &new.additional_properties) {
                 (Some(is), _) => self.property(was, is),
-                (None, None) => Findings::one(Breaking, "was removed"),
+                (None, None) => Findings::one(Narrowed, "was removed"),
                 (None, Some(others)) => {
                     let mut inner = self.value(was, others);
                     inner.add(
                         if was.default.is_some() {
-                            Breaking
+                            Change::Default
                         } else {
-                            Harmless
+                            Harmless.into()
                         },
                         "is no longer declared",
                     );
@@ -180,18 +191,18 @@ impl<'c> Comparison<'c> {
                 None => Findings::default(),
             };
             match is.is_required() {
-                true => inner.add(Breaking, "is new, and required"),
+                true => inner.add(Change::NewRequiredProperty, "is new, and required"),
                 false if is.default.is_some() => inner.add(
-                    Breaking,
+                    Change::NewPropertyWithDefault,
                     "is new, with a `default` that every call now sends; review it",
                 ),
-                false => inner.add(Harmless, "is new, and may be left out"),
+                false => inner.add(Loosened, "is new, and may be left out"),
             }
             findings.within(name, inner);
         }
         match (&old.additional_properties, &new.additional_properties) {
             (Some(was), Some(is)) => findings.within("*", self.value(was, is)),
-            (Some(_), None) => findings.add(Breaking, "no longer admits undeclared properties"),
+            (Some(_), None) => findings.add(Narrowed, "no longer admits undeclared properties"),
             (None, Some(_)) => findings.add(
                 Widening,
                 "now admits undeclared properties, so an agent can set any field",
@@ -203,10 +214,14 @@ impl<'c> Comparison<'c> {
     fn property(&mut self, old: &Schema, new: &Schema) -> Findings {
         let mut findings = self.value(old, new);
         match (old.is_required(), new.is_required()) {
-            (false, true) => findings.add(Breaking, "is now required"),
-            (true, false) => findings.add(Harmless, "may now be left out"),
+            // The old default was always sent, so only the caller's part has changed.
+            (false, true) if old.default.is_some() => {
+                findings.add(Change::Default, "is now required")
+            }
+            (false, true) => findings.add(Narrowed, "is now required"),
+            (true, false) => findings.add(Loosened, "may now be left out"),
             _ => findings.changed(
-                Breaking,
+                Change::Default,
                 "`default`, which is sent when it is left out,",
                 &old.default,
                 &new.default,
@@ -218,14 +233,4 @@ impl<'c> Comparison<'c> {
 
 pub fn list(values: &[Literal]) -> String {
     words::list(values.iter().map(Literal::text), "and")
-}
-
-fn trimmed(mut findings: Findings) -> Findings {
-    let (mut seen, mut counts) = (HashSet::new(), [0; 3]);
-    findings.0.retain(|finding| {
-        let is_new = seen.insert(finding.clone());
-        counts[finding.effect as usize] += usize::from(is_new);
-        is_new && counts[finding.effect as usize] <= MAX_FINDINGS
-    });
-    findings
 }

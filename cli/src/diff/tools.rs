@@ -1,13 +1,13 @@
 //! What changed in a tool that both catalogs have.
 
 use toolroute_codegen::__private::{Catalog, Operation, Target};
-use toolroute_model::definition::{Approval, Idempotency, OperationDefinition};
+use toolroute_model::definition::{Approval, Idempotency, OperationDefinition, Sensitivity};
 use toolroute_model::plan::{Plan, Source};
 use toolroute_model::route::Route;
 use toolroute_model::schema::{Place, Schema};
 
 use super::finding::Effect::{Breaking, Harmless, Widening};
-use super::finding::Findings;
+use super::finding::{Change, Findings};
 use super::schemas::Comparison;
 
 #[derive(Clone, Copy)]
@@ -18,21 +18,42 @@ pub struct Tool<'c> {
 
 pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
     let (was, is) = (&old.operation.definition, &new.operation.definition);
+    // There is no `..` here, so that the compiler asks for each new key to be compared.
+    let OperationDefinition {
+        title,
+        description,
+        sensitivity,
+        group,
+        deprecated,
+        input,
+        // Tools are paired by their names.
+        name: _,
+        // `compare_targets` compares this.
+        rest: _,
+        // `compare_safeguards` compares these.
+        external: _,
+        idempotency: _,
+        approval: _,
+        redact: _,
+        // `compare_exemptions` compares these.
+        unchecked: _,
+        unchecked_arguments: _,
+        // `compare_requests` compares these.
+        encoding: _,
+        content_type: _,
+        supplied: _,
+    } = is;
     let mut findings = Findings::default();
-    targets(old, new, &mut findings);
-    safeguards(was, is, &mut findings);
+    compare_targets(old, new, &mut findings);
+    compare_safeguards(was, is, &mut findings);
+    compare_exemptions(was, is, &mut findings);
     let mut comparison =
         Comparison::new(&old.catalog.definition.types, &new.catalog.definition.types);
-    findings.0.extend(comparison.value(&was.input, &is.input).0);
-    wire(was, is, &mut findings);
-    findings.changed(
-        Harmless,
-        "the description",
-        &was.description,
-        &is.description,
-    );
-    findings.changed(Harmless, "`title`", &was.title, &is.title);
-    findings.changed(Harmless, "`deprecated`", was.deprecated, is.deprecated);
+    findings.0.extend(comparison.value(&was.input, input).0);
+    compare_requests(was, is, &mut findings);
+    findings.reworded("the description", Some(&was.description), Some(description));
+    findings.reworded("`title`", was.title.as_ref(), title.as_ref());
+    findings.changed(Change::Wording, "`deprecated`", was.deprecated, *deprecated);
     findings.changed(
         Harmless,
         "`reviewed`",
@@ -43,13 +64,17 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
         Widening,
         "`group`, by which a server offers it,",
         &was.group,
-        &is.group,
+        group,
     );
+    for finding in &mut findings.0 {
+        finding.lets_an_agent_do_more =
+            *sensitivity != Sensitivity::Read && finding.change.admits_more();
+    }
     findings
 }
 
 /// The route with what fills each parameter, so that another spelling is no change.
-fn meaning(route: &Route, operation: &OperationDefinition) -> String {
+fn filled_route(route: &Route, operation: &OperationDefinition) -> String {
     let segments = route.segments.iter().map(|segment| {
         let source = segment
             .parameter
@@ -68,7 +93,7 @@ fn meaning(route: &Route, operation: &OperationDefinition) -> String {
     format!("{} {}", route.method, segments.collect::<String>())
 }
 
-fn targets(old: Tool<'_>, new: Tool<'_>, findings: &mut Findings) {
+fn compare_targets(old: Tool<'_>, new: Tool<'_>, findings: &mut Findings) {
     let scopes = old.catalog.scope_names();
     for (scope, is) in new
         .catalog
@@ -87,7 +112,8 @@ fn targets(old: Tool<'_>, new: Tool<'_>, findings: &mut Findings) {
         };
         match (was, is) {
             (Some(Target::Route(was)), Target::Route(is)) => {
-                if meaning(was, &old.operation.definition) != meaning(is, &new.operation.definition)
+                if filled_route(was, &old.operation.definition)
+                    != filled_route(is, &new.operation.definition)
                 {
                     findings.add(
                         Widening,
@@ -112,7 +138,11 @@ fn targets(old: Tool<'_>, new: Tool<'_>, findings: &mut Findings) {
     }
 }
 
-fn safeguards(was: &OperationDefinition, is: &OperationDefinition, findings: &mut Findings) {
+fn compare_safeguards(
+    was: &OperationDefinition,
+    is: &OperationDefinition,
+    findings: &mut Findings,
+) {
     let mut moved = |key: &str, old: &dyn ToString, new: &dyn ToString, is_weaker: bool| {
         let (old, new) = (old.to_string(), new.to_string());
         if old != new {
@@ -135,7 +165,7 @@ fn safeguards(was: &OperationDefinition, is: &OperationDefinition, findings: &mu
         was.approval == Approval::Required,
     );
     moved("external", &was.external, &is.external, was.external);
-    // Either lets a repeated call act twice: no key guards it, or clients now retry.
+    // A repeated call can act twice if no key guards it any more, or if clients now retry it.
     let is_weaker = was.idempotency == Idempotency::Key || is.idempotency == Idempotency::Natural;
     moved("idempotency", &was.idempotency, &is.idempotency, is_weaker);
     let is_covered = |pointer: &str, others: &[String]| {
@@ -165,6 +195,30 @@ fn safeguards(was: &OperationDefinition, is: &OperationDefinition, findings: &mu
     }
 }
 
+/// Compares what is exempt from the handler check. A new exemption takes a safeguard away.
+fn compare_exemptions(
+    was: &OperationDefinition,
+    is: &OperationDefinition,
+    findings: &mut Findings,
+) {
+    let compare = |old: Option<&String>, new: Option<&String>| match (old, new) {
+        (None, Some(reason)) => Findings::one(Widening, format!("is now `unchecked`: {reason}")),
+        (Some(_), None) => Findings::one(Harmless, "is no longer `unchecked`"),
+        (old, new) if old != new => Findings::one(Harmless, "the reason for `unchecked` changed"),
+        _ => Findings::default(),
+    };
+    findings
+        .0
+        .extend(compare(was.unchecked.as_ref(), is.unchecked.as_ref()).0);
+    let (had, has) = (&was.unchecked_arguments, &is.unchecked_arguments);
+    for name in has
+        .keys()
+        .chain(had.keys().filter(|name| !has.contains_key(*name)))
+    {
+        findings.within(name, compare(had.get(name), has.get(name)));
+    }
+}
+
 /// What an entry of `input` with `fixed` or `from` sends.
 fn supply(schema: &Schema) -> Option<String> {
     let fixed = schema
@@ -174,14 +228,14 @@ fn supply(schema: &Schema) -> Option<String> {
     fixed.or_else(|| schema.from.as_ref().map(|id| format!("from: key.{id}")))
 }
 
-/// Where each value lands, on any of the routes.
-fn landings(operation: &OperationDefinition) -> Vec<Vec<String>> {
+/// Where in the request each value goes, on any of the routes.
+fn destinations(operation: &OperationDefinition) -> Vec<Vec<String>> {
     let plans: Vec<_> = operation
         .rest
         .iter()
         .map(|route| Plan::new(operation, route))
         .collect();
-    let landings = operation
+    let destinations = operation
         .values()
         .enumerate()
         .map(|(index, (name, schema))| {
@@ -201,21 +255,22 @@ fn landings(operation: &OperationDefinition) -> Vec<Vec<String>> {
             places.dedup();
             places
         });
-    landings.collect()
+    destinations.collect()
 }
 
-/// The same arguments, sent otherwise, reach other things.
-fn wire(was: &OperationDefinition, is: &OperationDefinition, findings: &mut Findings) {
+/// Compares how the values are sent. Under another name or in another place, the
+/// same argument sets something else.
+fn compare_requests(was: &OperationDefinition, is: &OperationDefinition, findings: &mut Findings) {
     findings.changed(
         Widening,
         "the body's encoding",
         (was.body_encoding(), was.body_content_type()),
         (is.body_encoding(), is.body_content_type()),
     );
-    let after: indexmap::IndexMap<_, _> = (is.values().zip(landings(is)))
+    let after: indexmap::IndexMap<_, _> = (is.values().zip(destinations(is)))
         .map(|((name, schema), places)| (name, (schema, places)))
         .collect();
-    for ((name, old), from) in was.values().zip(landings(was)) {
+    for ((name, old), from) in was.values().zip(destinations(was)) {
         let mut inner = Findings::default();
         let new = after.get(name);
         match (supply(old), new.and_then(|(schema, _)| supply(schema))) {

@@ -4,19 +4,23 @@ use std::collections::HashSet;
 
 use toolroute_model::json::Literal;
 use toolroute_model::schema::{Kind, Schema, Types};
-use toolroute_model::validate::Validator;
 
-use super::finding::Effect::{Breaking, Harmless};
-use super::finding::Findings;
+use super::finding::Change::{self, Loosened, MaybeNarrowed, Narrowed};
+use super::finding::{Effect, Findings};
 use super::keywords;
 use super::schemas::{Comparison, list};
-use crate::overlap::branches_are_exclusive;
+use crate::overlap::{branches_are_exclusive, refused};
+use crate::tags::{Tags, tags_of};
+
+/// Without a tag, each changed branch is tried against every other. This bounds that for one tool.
+const MAX_WRONG_PARTNERS: usize = 20_000;
 
 fn may_overlap(union: &Schema, types: &Types) -> bool {
     union.one_of.len() > 1 && !branches_are_exclusive(&union.one_of, types, false)
 }
 
-/// A union's branches, or else the schema itself. With `flat`, a branch that only groups others gives way to them.
+/// A union's branches, or else the schema itself. With `flat`, a branch that
+/// only groups others is replaced by them.
 fn sides<'s>(schema: &'s Schema, types: &'s Types, flat: bool) -> Vec<&'s Schema> {
     if schema.branches().is_empty() {
         return vec![schema];
@@ -27,6 +31,9 @@ fn sides<'s>(schema: &'s Schema, types: &'s Types, flat: bool) -> Vec<&'s Schema
             one_of: union.one_of.clone(),
             any_of: union.any_of.clone(),
             description: union.description.clone(),
+            // Null is judged for the outer union, and `shared` only says how a type is published.
+            nullable: union.nullable,
+            shared: union.shared,
             ..Schema::default()
         };
         !union.branches().is_empty()
@@ -50,22 +57,32 @@ impl Comparison<'_> {
         let has = sides(new, self.new_types, !overlaps);
         let mut findings = Findings::default();
         let mut matched = HashSet::new();
+        let tags = Tags::find(&has, self.new_types);
         for (index, was) in had.iter().enumerate() {
-            if let Some(lost) = self.lost_tag(was, &has) {
-                findings.0.extend(lost.0);
-                continue;
-            }
-            let (partner, inner) = self.best_partner(was, &has, index);
+            let sharing = tags
+                .as_ref()
+                .and_then(|tags| tags.sharing(was, self.old_types));
+            let (partner, inner) = match tags.as_ref().zip(sharing) {
+                Some((tags, sharing)) if sharing.is_empty() => {
+                    (None, self.lost(was, tags.property))
+                }
+                Some((_, sharing)) => self.best_partner(was, &has, sharing.into_iter()),
+                // Most branches stay where they were, so that place is tried first.
+                None => {
+                    let all = (0..has.len()).map(|offset| (index + offset) % has.len());
+                    self.best_partner(was, &has, all)
+                }
+            };
             matched.extend(partner);
             findings.0.extend(inner.0);
         }
         if matched.len() < has.len() {
-            findings.add(Harmless, "has a new alternative");
+            findings.add(Loosened, "has a new alternative");
         }
         if !new.branches().is_empty() {
             // What stands beside the branches applies to them all.
             if !new.listed().is_empty() {
-                findings.add(Breaking, format!("now admits only {}", list(new.listed())));
+                findings.add(Narrowed, format!("now admits only {}", list(new.listed())));
             }
             if new.kind != Kind::Any
                 && new.kind != old.kind
@@ -74,7 +91,7 @@ impl Comparison<'_> {
                     .iter()
                     .any(|own| own.kind != new.kind)
             {
-                findings.add(Breaking, "`type` beside the union changed, review it");
+                findings.add(MaybeNarrowed, "`type` beside the union changed, review it");
             }
         }
         let beside = |schema: &'_ Schema| {
@@ -93,46 +110,32 @@ impl Comparison<'_> {
             &beside(new),
             &mut findings,
         );
-        let is_changed = old.one_of.is_empty()
-            || findings
-                .0
-                .iter()
-                .any(|finding| !finding.message.starts_with("the description"));
+        let is_changed =
+            old.one_of.is_empty() || findings.count(|change| change != Change::Wording) > 0;
         if is_changed && overlaps {
             findings.add(
-                Breaking,
+                MaybeNarrowed,
                 "`oneOf` changed, and refuses a value that fits two branches; review it",
             );
         }
         findings
     }
 
-    /// The finding for a branch whose tag no new one admits: it is gone, and has become no other.
-    fn lost_tag(&self, was: &Schema, has: &[&Schema]) -> Option<Findings> {
-        let mut properties = was.resolve(self.old_types).properties.iter();
-        properties.find_map(|(name, property)| {
-            let tags = property.resolve(self.old_types).listed();
-            let refuses = |branch: &&Schema| {
-                let own = branch.resolve(self.new_types).properties.get(name);
-                let fits =
-                    |own, tag: &Literal| Validator::new(self.new_types).fits(own, tag.json());
-                own.is_some_and(|own| !tags.iter().any(|tag| fits(own, tag)))
-            };
-            (property.is_required() && !tags.is_empty() && has.iter().all(refuses)).then(|| {
-                let mut findings = Findings::default();
-                let lost = format!("no longer admits {}", list(tags));
-                findings.within(name, Findings::one(Breaking, lost));
-                findings
-            })
-        })
+    /// The finding for a branch whose tag, under `property`, no new branch has.
+    fn lost(&self, branch: &Schema, property: &str) -> Findings {
+        let tags = tags_of(branch, property, self.old_types).unwrap_or_default();
+        let lost = Findings::one(Narrowed, format!("no longer admits {}", list(tags)));
+        let mut findings = Findings::default();
+        findings.within(property, lost);
+        findings
     }
 
-    /// The branch of `has` that `was` has most likely become, and what changed.
+    /// The one of `candidates`, which are positions in `has`, that `was` has most likely become, and what changed.
     fn best_partner(
         &mut self,
         was: &Schema,
         has: &[&Schema],
-        index: usize,
+        candidates: impl Iterator<Item = usize>,
     ) -> (Option<usize>, Findings) {
         let kinds = |schema: &Schema, types| -> Vec<_> {
             schema
@@ -142,9 +145,13 @@ impl Comparison<'_> {
                 .collect()
         };
         let had = kinds(was, self.old_types);
-        let mut best: Option<((usize, usize), usize, Findings)> = None;
-        // Most branches stay where they were, so that one is tried first.
-        for candidate in (0..has.len()).map(|offset| (index + offset) % has.len()) {
+        let mut best: Option<([usize; 3], usize, Findings)> = None;
+        for (tried, candidate) in candidates.enumerate() {
+            self.wrong_partners += usize::from(tried > 0);
+            if tried > 0 && self.wrong_partners > MAX_WRONG_PARTNERS {
+                let message = "has too many changed alternatives to compare, review it";
+                return (None, Findings::one(MaybeNarrowed, message));
+            }
             let is_related = kinds(has[candidate], self.new_types)
                 .iter()
                 .any(|kind| kind.is_none() || had.contains(kind) || had.contains(&None));
@@ -154,25 +161,34 @@ impl Comparison<'_> {
             let mut findings = self.value(was, has[candidate]);
             // Null is judged for the union as a whole.
             findings.0.retain(|finding| {
-                !finding.argument.is_empty() || !finding.message.ends_with("admits null")
+                !finding.argument.is_empty()
+                    || !matches!(finding.change, Change::NullRefused | Change::NullAdmitted)
             });
-            let distance = (findings.with(Breaking).count(), findings.0.len());
+            let distance = [
+                findings.count(Change::refuses_a_value),
+                findings.count(|change| change.effect() == Effect::Breaking),
+                findings.0.len(),
+            ];
             if best.as_ref().is_none_or(|(least, ..)| distance < *least) {
                 best = Some((distance, candidate, findings));
             }
-            if distance == (0, 0) {
+            if distance == [0; 3] {
                 break;
             }
         }
         let listed = was.resolve(self.old_types).listed();
-        let is_kept = |value: &Literal| {
-            value.json().is_null()
-                || has
-                    .iter()
-                    .any(|branch| Validator::new(self.new_types).fits(branch, value.json()))
+        // Listed values may have been spread over several branches.
+        let all_are_kept = || {
+            let lost = has.iter().fold(listed.to_vec(), |values, branch| {
+                let refused = refused(&values, branch, self.new_types);
+                refused.into_iter().cloned().collect::<Vec<Literal>>()
+            });
+            lost.iter().all(|value| value.json().is_null())
         };
         match best {
-            Some(((1.., _), partner, _)) if !listed.is_empty() && listed.iter().all(is_kept) => {
+            Some(([_, breaks, _], partner, _))
+                if breaks > 0 && !listed.is_empty() && all_are_kept() =>
+            {
                 (Some(partner), Findings::default())
             }
             Some((_, partner, findings)) => (Some(partner), findings),
@@ -181,7 +197,7 @@ impl Comparison<'_> {
                 (
                     None,
                     Findings::one(
-                        Breaking,
+                        Narrowed,
                         format!("no longer admits a value of type `{kind}`"),
                     ),
                 )

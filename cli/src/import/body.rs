@@ -6,79 +6,167 @@ use toolroute_model::json::{Json, Literal};
 use toolroute_model::schema::{Kind, Place, Schema};
 
 use super::endpoints::Endpoint;
+use super::keywords::{Object, note_unknown};
+use super::media::{self, encoding_of};
 use super::node::Lookup;
+use super::notes::remark;
 use super::parameters::{Value, make_present, may_be, set_style};
 use super::schema::Converter;
 
+/// How a body is sent, and where its values came from.
 #[derive(Default)]
 pub struct Body {
-    pub values: Vec<Value>,
+    /// Every media type that the operation takes.
+    pub media_types: Vec<String>,
     pub encoding: Option<Encoding>,
     pub content_type: Option<String>,
-    /// The named type whose properties are exactly `values`.
+    /// The named type whose properties are exactly the values.
     pub type_name: Option<String>,
-    /// The schema whose properties became `values`, if they did.
+    /// The schema whose properties became the values, if they did.
     pub source: Option<Schema>,
 }
 
-/// The encoding of a media type, after its rank: the lowest is preferred.
-fn encoding_of(media_type: &str) -> (u8, Encoding) {
-    let essence = media_type
-        .split(';')
-        .next()
-        .unwrap_or_default()
-        .trim()
-        .to_ascii_lowercase();
-    match essence.as_str() {
-        "application/json" => (0, Encoding::Json),
-        json if json.ends_with("+json") || json.ends_with("/json") => (1, Encoding::Json),
-        "application/x-www-form-urlencoded" => (2, Encoding::Form),
-        "multipart/form-data" => (3, Encoding::Multipart),
-        _ => (4, Encoding::Raw),
-    }
-}
-
-pub fn body<'d>(
+/// Reads an endpoint's body as values. If it takes the media type `wanted`, that one is read.
+pub fn read<'d>(
     converter: &mut Converter<'_, 'd>,
     endpoint: &Endpoint<'d>,
-) -> Result<Body, String> {
+    wanted: Option<&str>,
+) -> Result<(Body, Vec<Value>), String> {
     let Some(written) = endpoint.operation.get("requestBody") else {
-        return Ok(Body::default());
+        return Ok(Default::default());
     };
     let request = converter.document.follow(written)?;
-    let Some((media_type, media)) = request
-        .map("content")
-        .min_by_key(|(name, _)| encoding_of(name).0)
-    else {
-        return Ok(Body::default());
+    note_unknown(Object::RequestBody, request, "", &mut converter.notes);
+    let Some((media_type, media)) = media::choose(converter.document, request, wanted) else {
+        return Ok(Default::default());
     };
-    // Elsewhere `properties: {}` is how generators write a map. Here it means no fields.
-    let is_empty = media.get("schema").is_some_and(|node| {
-        let is_plain = |(key, value): (&str, &Node)| match key {
-            "properties" => value.entries().next().is_none(),
-            "additionalProperties" => value.flag() == Some(false),
-            _ => ["type", "title", "description"].contains(&key),
-        };
-        node.has("properties") && node.entries().all(is_plain)
-    });
-    if is_empty && ["GET", "DELETE"].contains(&endpoint.method.as_str()) && !request.is("required")
+    let media = converter.document.follow(media)?;
+    note_unknown(Object::MediaType, media, "", &mut converter.notes);
+    if ["GET", "DELETE"].contains(&endpoint.method.as_str())
+        && !request.is("required")
+        && media.get("schema").is_some_and(has_no_fields)
     {
-        return Ok(Body::default());
+        return Ok(Default::default());
     }
     if endpoint.method == "GET" {
         if request.is("required") {
             return Err("it needs a body, and a GET has none".to_owned());
         }
-        converter
-            .notes
-            .omissions
-            .push("the optional body, as a GET has none".to_owned());
-        return Ok(Body::default());
+        let omission = "the optional body, as a GET has none";
+        converter.notes.omissions.push(omission.to_owned());
+        return Ok(Default::default());
     }
-    let mut encoding = encoding_of(media_type).1;
+    let (schema, encoding) = schema_and_encoding(converter, media_type, media)?;
+    let is_usual = media_type.contains('*')
+        || media_type == encoding.usual_content_type()
+        || encoding == Encoding::Multipart;
+    let mut body = Body {
+        media_types: request
+            .map("content")
+            .map(|(name, _)| name.to_owned())
+            .collect(),
+        encoding: (encoding != Encoding::Json).then_some(encoding),
+        content_type: (!is_usual).then(|| media_type.to_owned()),
+        ..Body::default()
+    };
+    let Some(mut fields) = fields(converter, &schema, request, media, encoding) else {
+        let objects = schema.alternatives(&converter.types);
+        for (name, entry) in part_encodings(media, encoding) {
+            for field in objects
+                .iter()
+                .filter_map(|object| object.member_schema(name))
+            {
+                media::note_unmet_encoding(
+                    entry,
+                    encoding,
+                    (name, field),
+                    &converter.types,
+                    &mut converter.notes,
+                );
+            }
+        }
+        let mut payload = whole(schema);
+        let description = request.word("description").map(str::to_owned);
+        payload.schema.description = payload.schema.description.or(description);
+        payload.schema.optional = !request.is("required");
+        return Ok((body, vec![payload]));
+    };
+    for (name, entry) in part_encodings(media, encoding) {
+        if let Some(field) = fields.iter().find(|field| field.wire == name) {
+            media::note_unmet_encoding(
+                entry,
+                encoding,
+                (name, &field.schema),
+                &converter.types,
+                &mut converter.notes,
+            );
+        }
+    }
+    let properties = schema.resolve(&converter.types).properties.values();
+    let is_unchanged = fields.iter().map(|field| &field.schema).eq(properties);
+    body.type_name = (schema.target(&converter.types))
+        .filter(|_| is_unchanged)
+        .map(|_| schema.kind.as_str().to_owned());
+    body.source = Some(schema);
+    // With no argument in the body, `encoding` says that there is one. A DELETE needs a value for that.
+    if fields.is_empty() && endpoint.method == "DELETE" {
+        let fixed = Literal::new(Json::EMPTY_OBJECT).ok();
+        fields.push(whole(Schema {
+            fixed,
+            ..Schema::of(Kind::Object)
+        }));
+    } else if fields.is_empty() {
+        body.encoding = Some(encoding);
+    }
+    Ok((body, fields))
+}
+
+/// Whether a schema is an object with an empty `properties` and nothing else.
+/// Generators give such a body to a GET or a DELETE that takes none.
+fn has_no_fields(schema: &Node) -> bool {
+    schema.has("properties")
+        && schema.entries().all(|(key, value)| match key {
+            "properties" => value.entries().next().is_none(),
+            "additionalProperties" => value.flag() == Some(false),
+            _ => ["type", "title", "description"].contains(&key),
+        })
+}
+
+/// The entries of `encoding`, which OpenAPI ignores outside a form or a multipart body.
+fn part_encodings(media: &Node, encoding: Encoding) -> impl Iterator<Item = (&str, &Node)> {
+    let applies = matches!(encoding, Encoding::Form | Encoding::Multipart);
+    media.map("encoding").filter(move |_| applies)
+}
+
+/// A list of JSON Patch's operations, for a specification that describes something else.
+fn json_patch(converter: &mut Converter<'_, '_>) -> Schema {
+    let reason = "JSON Patch is an array and its schema is not, so any list of objects is sent";
+    converter.notes.loosen("", reason);
+    Schema {
+        description: Some("JSON Patch operations, each with `op` and `path`.".to_owned()),
+        items: Some(Box::new(free_object())),
+        ..Schema::of(Kind::Array)
+    }
+}
+
+fn free_object() -> Schema {
+    Schema {
+        additional_properties: Some(Box::default()),
+        ..Schema::of(Kind::Object)
+    }
+}
+
+fn schema_and_encoding<'d>(
+    converter: &mut Converter<'_, 'd>,
+    media_type: &str,
+    media: &'d Node,
+) -> Result<(Schema, Encoding), String> {
+    let mut encoding = encoding_of(media_type);
     converter.carries_bytes = matches!(encoding, Encoding::Multipart | Encoding::Raw);
     let mut schema = match encoding {
-        _ if is_empty => Schema::of(Kind::Object),
+        _ if media::is_misdescribed_patch(converter.document, media_type, media) => {
+            json_patch(converter)
+        }
         Encoding::Multipart => converter.written_out(media.get("schema")),
         _ => converter.schema(media.get("schema"), ""),
     };
@@ -93,10 +181,7 @@ pub fn body<'d>(
     if matches!(encoding, Encoding::Form | Encoding::Multipart)
         && *schema.resolve(&converter.types) == Schema::default()
     {
-        schema = Schema {
-            additional_properties: Some(Box::default()),
-            ..Schema::of(Kind::Object)
-        };
+        schema = free_object();
     }
     let only = |kinds: &[Kind]| {
         (schema.alternatives(&converter.types).iter()).all(|own| kinds.contains(&own.kind))
@@ -112,46 +197,7 @@ pub fn body<'d>(
         encoding = Encoding::Raw;
         schema = raw(converter, &schema, media_type);
     }
-    let is_usual = media_type.contains('*')
-        || media_type == encoding.usual_content_type()
-        || encoding == Encoding::Multipart;
-    let mut body = Body {
-        encoding: (encoding != Encoding::Json).then_some(encoding),
-        content_type: (!is_usual).then(|| media_type.to_owned()),
-        ..Body::default()
-    };
-    if let Some(fields) = fields(converter, &schema, request, media, encoding) {
-        let object = schema.resolve(&converter.types);
-        let is_unchanged = fields
-            .iter()
-            .map(|field| &field.schema)
-            .eq(object.properties.values());
-        body.type_name = (schema.target(&converter.types))
-            .filter(|_| is_unchanged)
-            .map(|_| schema.kind.as_str().to_owned());
-        body.values = fields;
-        body.source = Some(schema);
-        // No argument says that there is a body, so `encoding` does; a DELETE needs a value.
-        if body.values.is_empty() && endpoint.method == "DELETE" {
-            let fixed = Literal::new(Json::EMPTY_OBJECT).ok();
-            body.values.push(whole(Schema {
-                fixed,
-                ..Schema::of(Kind::Object)
-            }));
-        } else if body.values.is_empty() {
-            body.encoding = Some(encoding);
-        }
-        return Ok(body);
-    }
-    if let Some(description) = request
-        .word("description")
-        .filter(|_| schema.description.is_none())
-    {
-        schema.description = Some(description.to_owned());
-    }
-    schema.optional = !request.is("required");
-    body.values.push(whole(schema));
-    Ok(body)
+    Ok((schema, encoding))
 }
 
 fn whole(schema: Schema) -> Value {
@@ -218,7 +264,7 @@ fn raw(converter: &mut Converter<'_, '_>, schema: &Schema, media_type: &str) -> 
                 toolroute_model::words::list(described.properties.keys(), "and")
             );
         }
-        super::notes::remark(&mut raw, &sentence);
+        remark(&mut raw, &sentence);
         converter.notes.loosen(
             "",
             format!("a body of `{media_type}` is sent as given, unchecked"),

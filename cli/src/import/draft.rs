@@ -1,5 +1,5 @@
-//! The catalog that a selection becomes. The checker has the last word on it:
-//! an operation that it refuses is skipped, so what is printed always passes.
+//! The catalog that a selection becomes. An operation that the checker refuses
+//! is skipped, so what is printed always passes `check`.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 use toolroute_codegen::__private::{Level, MAX_CATALOG_BYTES, load_text};
 use toolroute_model::definition::Ceremony;
 use toolroute_model::route::Fence;
-use toolroute_model::schema::Schema;
+use toolroute_model::schema::Types;
 
 use super::endpoints::Endpoint;
+use super::names::Naming;
 use super::node::Lookup;
 use super::notes::Notes;
 use super::operation::{self, Spellings, Tool};
@@ -21,7 +22,7 @@ use super::{names, path};
 const MAX_ROUNDS: usize = 16;
 
 pub struct Draft<'c, 'd> {
-    converter: Converter<'c, 'd>,
+    pub converter: Converter<'c, 'd>,
     spellings: Spellings,
     /// About how much the tools will take. References can repeat a little text very often.
     bytes: usize,
@@ -33,10 +34,10 @@ pub struct Draft<'c, 'd> {
 }
 
 impl<'c, 'd> Draft<'c, 'd> {
-    pub fn new(converter: Converter<'c, 'd>) -> Self {
+    pub fn new(converter: Converter<'c, 'd>, spellings: Spellings) -> Self {
         Self {
             converter,
-            spellings: Spellings::new(),
+            spellings,
             bytes: 0,
             tools: Vec::new(),
             fenced: Vec::new(),
@@ -62,7 +63,10 @@ impl<'c, 'd> Draft<'c, 'd> {
 
     pub fn add_ceremony(&mut self, endpoint: &Endpoint<'d>, purpose: &'static str) {
         let fence = path::steps(endpoint).and_then(|steps| {
-            let path = path::join(&steps, names::argument);
+            let path = path::join(&steps, |wire| match endpoint.naming {
+                Naming::Literal => names::argument(wire),
+                Naming::Tidy => endpoint.naming.path_argument(wire),
+            });
             Fence::parse(&format!("{} {path}", endpoint.method)).map_err(|error| error.rule)
         });
         match fence {
@@ -71,12 +75,13 @@ impl<'c, 'd> Draft<'c, 'd> {
         }
     }
 
-    /// The named types that `roots` use, at any depth.
-    fn used_types<'s>(&'s self, roots: impl Iterator<Item = &'s Schema>) -> BTreeSet<&'s str> {
+    /// The named types that the tools use, at any depth, besides those in `known` and what only they use.
+    pub fn used_types(&self, known: &Types) -> BTreeSet<&str> {
+        let roots = self.tools.iter().map(|tool| &tool.definition.input);
         let mut pending: Vec<_> = roots.flat_map(references).collect();
         let mut used = BTreeSet::new();
         while let Some(name) = pending.pop() {
-            if used.insert(name) {
+            if !known.contains_key(name) && used.insert(name) {
                 pending.extend(references(&self.converter.types[name]));
             }
         }
@@ -146,7 +151,7 @@ impl<'c, 'd> Draft<'c, 'd> {
     }
 
     /// The text of the catalog, or the checker's report if no repair satisfies it.
-    pub fn finish(&mut self) -> Result<String, String> {
+    pub fn finish(&mut self) -> Result<Text, String> {
         let faults = self.tools_by_reason(|notes| &notes.fault).into_iter();
         let faults =
             faults.flat_map(|(reason, tools)| tools.into_iter().map(move |tool| (tool, reason)));
@@ -173,7 +178,7 @@ impl<'c, 'd> Draft<'c, 'd> {
                 .collect();
             rounds += 1;
             if report.count(Level::Error) == 0 {
-                return Ok(text.text);
+                return Ok(text);
             } else if faults.is_empty() || rounds == MAX_ROUNDS {
                 return Err(report.render(true));
             }
@@ -188,7 +193,7 @@ impl<'c, 'd> Draft<'c, 'd> {
         }
     }
 
-    /// A ceremony's `{id}` may cover a tool's fixed segment, and the tool was chosen.
+    /// Drops each ceremony route that would cover a chosen tool, as `/keys/{id}` covers `/keys/mine`.
     fn open_fences_around_tools(&mut self) {
         self.fenced.retain(|(name, purpose, fence)| {
             let mut tools = self.tools.iter().map(|tool| &tool.definition);
@@ -214,7 +219,7 @@ impl<'c, 'd> Draft<'c, 'd> {
             .and_then(names::snake)
             .unwrap_or_else(|| "api".to_owned());
         let mut text = Text::new(&name, about("description"));
-        let used = self.used_types(self.tools.iter().map(|tool| &tool.definition.input));
+        let used = self.used_types(&Types::new());
         text.types(
             used.into_iter()
                 .map(|name| (name, &types[name], &type_notes[name])),

@@ -1,25 +1,31 @@
 //! The operations that a specification lists, each with a tool's name.
 
+use std::collections::HashSet;
+
 use toolroute_codegen::__private::looks_like_ceremony;
 use toolroute_codegen::__private::yaml::Node;
 
 use super::document::Document;
-use super::names;
+use super::names::{self, Naming};
 use super::node::Lookup;
 
-const METHODS: [&str; 9] = [
+pub const METHODS: [&str; 9] = [
     "get", "post", "put", "patch", "delete", "head", "options", "trace", "query",
 ];
 
 pub struct Endpoint<'d> {
     pub name: String,
     pub method: String,
-    /// As the specification's key has it.
+    /// The key under `paths`, as it is written.
     pub path: &'d str,
     /// The path of the server's URL, without a final slash.
     pub base: String,
-    pub item: &'d Node,
+    /// The path item, then those that its `$ref` leads to.
+    pub items: Vec<&'d Node>,
     pub operation: &'d Node,
+    /// Why a part of it cannot be read, if one cannot.
+    pub fault: Option<String>,
+    pub naming: Naming,
 }
 
 impl<'d> Endpoint<'d> {
@@ -31,7 +37,7 @@ impl<'d> Endpoint<'d> {
         self.operation.list("tags").iter().filter_map(Node::text)
     }
 
-    /// Without a query, which may hold a key.
+    /// The method and the path, without a query, which may hold an API key.
     pub fn route(&self) -> String {
         let path = self.path.split('?').next().unwrap_or_default();
         format!("{} {path}", self.method)
@@ -67,7 +73,7 @@ impl<'d> Endpoint<'d> {
     }
 
     fn name_candidates(&self) -> [Option<String>; 5] {
-        let own = self.id().and_then(names::snake);
+        let own = self.id().and_then(|id| self.naming.tool(id));
         let tagged = (self.tags().next().zip(own.as_ref()))
             .and_then(|(tag, own)| names::snake(&format!("{tag} {own}")));
         let routed = names::snake(&self.route().replace('{', " by ")).unwrap_or_default();
@@ -84,38 +90,47 @@ pub struct Listing<'d> {
     pub unreadable: Vec<(String, String)>,
 }
 
-pub fn list<'d>(document: &Document<'d>) -> Listing<'d> {
+pub fn list<'d>(document: &Document<'d>, naming: Naming) -> Listing<'d> {
     let (mut endpoints, mut unreadable) = (Vec::new(), Vec::new());
     for (path, item) in document
         .root
         .map("paths")
         .filter(|(path, _)| !path.starts_with("x-"))
     {
-        let item = match document.follow(item) {
-            Ok(item) => item,
-            Err(reason) => {
-                unreadable.push((path.to_owned(), reason));
-                continue;
-            }
+        let (items, fault) = match document.chain(item) {
+            Ok(items) => (items, None),
+            Err(reason) => (vec![item], Some(reason)),
         };
-        for (method, operation) in item.entries() {
-            if !METHODS
-                .iter()
-                .any(|known| known.eq_ignore_ascii_case(method))
-            {
-                continue;
-            }
-            let owners = [operation, item, document.root];
-            let server = owners
-                .iter()
-                .find_map(|owner| owner.list("servers").first());
+        unreadable.extend(fault.clone().map(|reason| (path.to_owned(), reason)));
+        let operations = items.iter().flat_map(|item| {
+            let usual = (item.entries()).filter(|(key, _)| {
+                METHODS
+                    .iter()
+                    .any(|method| method.eq_ignore_ascii_case(key))
+            });
+            usual.chain(item.map("additionalOperations"))
+        });
+        // A method beside a path item's `$ref` replaces the same method behind it.
+        let mut seen = HashSet::new();
+        for (method, written) in
+            operations.filter(|(method, _)| seen.insert(method.to_ascii_uppercase()))
+        {
+            let followed = document.follow(written);
+            let operation = *followed.as_ref().unwrap_or(&written);
+            let mut owners = [&operation]
+                .into_iter()
+                .chain(&items)
+                .chain([&document.root]);
+            let server = owners.find_map(|owner| owner.list("servers").first());
             endpoints.push(Endpoint {
                 name: String::new(),
                 method: method.to_ascii_uppercase(),
                 path,
                 base: server.map(base_path).unwrap_or_default(),
-                item,
+                items: items.clone(),
                 operation,
+                fault: fault.clone().or(followed.err()),
+                naming,
             });
         }
     }

@@ -8,6 +8,58 @@ use toolroute_model::schema::Kind;
 
 const MAX_LENGTH: usize = 64;
 
+/// How names are made. The first release's names stay the default, since callers depend on them.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Naming {
+    #[default]
+    Literal,
+    /// As a person would write them: `floating_ips_get`, `delete_issue`, `base_head`.
+    Tidy,
+}
+
+impl Naming {
+    /// The name of a tool with this `operationId`.
+    pub fn tool(self, id: &str) -> Option<String> {
+        if self == Self::Literal {
+            return snake(id);
+        }
+        let name = snake(&with_plain_acronyms(id))?;
+        Some(
+            name.strip_suffix("_handler")
+                .map_or(name.clone(), str::to_owned),
+        )
+    }
+
+    /// The name of the argument for a path's parameter. It has no dot, since `{key.id}` means an id of the key.
+    pub fn path_argument(self, wire: &str) -> String {
+        match self {
+            Self::Tidy if wire.contains('{') => snake(wire).unwrap_or_else(|| argument(wire)),
+            _ => argument(&wire.replace('.', "_")),
+        }
+    }
+}
+
+/// `IPs` as `Ips`, `IPv6` as `Ipv6` and `OAuth` as `Oauth`, so that each stays one word.
+fn with_plain_acronyms(id: &str) -> String {
+    let mut letters: Vec<char> = id.replace("OAuth", "Oauth").chars().collect();
+    for end in 2..letters.len() {
+        let next = letters.get(end + 1);
+        let is_ending = letters[end] == 's' && !next.is_some_and(char::is_ascii_lowercase)
+            || letters[end] == 'v' && next.is_some_and(char::is_ascii_digit);
+        if is_ending {
+            let capitals = letters[..end]
+                .iter()
+                .rev()
+                .take_while(|own| own.is_ascii_uppercase());
+            let start = end - capitals.count().saturating_sub(1);
+            letters[start..end]
+                .iter_mut()
+                .for_each(char::make_ascii_lowercase);
+        }
+    }
+    letters.into_iter().collect()
+}
+
 fn is_plain(character: char) -> bool {
     character.is_ascii_alphanumeric() || "_.-".contains(character)
 }
@@ -118,7 +170,8 @@ impl Taken {
     }
 }
 
-/// Gives each its first candidate that no other wants, so that order decides nothing.
+/// Gives each owner the first of its candidates that no other owner wants, so that
+/// the order of the owners decides nothing.
 pub fn distinct<const N: usize>(candidates: &[[Option<String>; N]]) -> Vec<String> {
     let mut taken = Taken::default();
     let mut names: Vec<Option<String>> = vec![None; candidates.len()];

@@ -40,6 +40,11 @@ pub trait Lookup {
         self.get(key).into_iter().flat_map(Node::entries)
     }
 
+    /// A length or a number of items.
+    fn count(&self) -> Option<u64> {
+        self.number()?.to_string().parse().ok()
+    }
+
     fn literal(&self) -> Option<Literal> {
         Literal::new(Json::assume(&self.json())).ok()
     }

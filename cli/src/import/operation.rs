@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use toolroute_model::definition::{Encoding, OPERATION_KEY, OperationDefinition, Sensitivity};
+use toolroute_model::definition::{OPERATION_KEY, OperationDefinition, Sensitivity};
 use toolroute_model::route::{Method, Route};
-use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
+use toolroute_model::schema::{Kind, Place, Schema, Style};
 
 use super::endpoints::Endpoint;
-use super::names::{self, Taken};
+use super::names::{self, Naming, Taken};
 use super::node::Lookup;
 use super::notes::Notes;
-use super::parameters::{self, Value};
+use super::parameters::Value;
+use super::path;
+use super::request::{self, Request};
 use super::schema::Converter;
-use super::{body, path};
 
 /// Words in a name that say that data may be lost.
 const DESTRUCTIVE: &[&str] = &[
@@ -57,16 +58,17 @@ pub fn tool<'d>(
             endpoint.method
         ));
     };
-    converter.document.follow(endpoint.operation)?;
-    let mut steps = path::steps(endpoint)?;
-    let mut values = parameters::values(converter, endpoint, &mut steps)?;
-    let body = body::body(converter, endpoint)?;
-    let has_parameters = !values.is_empty();
-    values.extend(body.values);
-    keep_objects_apart(&mut values, body.encoding, converter);
+    let Request {
+        steps,
+        values,
+        body,
+        left_out: _,
+    } = request::read(converter, endpoint, None)?;
+    let has_parameters =
+        (values.iter()).any(|value| !matches!(value.place, Place::Body | Place::Payload));
 
     let mut input = Schema {
-        properties: arguments(values, method),
+        properties: arguments(values, method, endpoint.naming),
         ..Schema::of(Kind::Object)
     };
     let mut path_names = input.properties.keys().cloned();
@@ -123,13 +125,13 @@ pub fn tool<'d>(
     })
 }
 
-/// Names each value, the path's first. One whose own name is valid and free keeps it.
-fn arguments(values: Vec<Value>, method: Method) -> IndexMap<String, Schema> {
+/// Gives each value an argument's name. A value keeps its name on the wire if that
+/// is valid and free, and those of the path choose first.
+fn arguments(values: Vec<Value>, method: Method, naming: Naming) -> IndexMap<String, Schema> {
     let mut taken = Taken::default();
     taken.claim(OPERATION_KEY);
     let own_name = |value: &Value| match value.place {
-        // `{key.id}` would name an id of the caller's key.
-        Place::Path => names::argument(&value.wire.replace('.', "_")),
+        Place::Path => naming.path_argument(&value.wire),
         _ => names::argument(&value.wire),
     };
     let kept: Vec<_> = (values.iter())
@@ -161,50 +163,6 @@ fn arguments(values: Vec<Value>, method: Method) -> IndexMap<String, Schema> {
     named.collect()
 }
 
-/// An object's members become pairs of their own, unless they would meet another value's.
-fn keep_objects_apart(
-    values: &mut [Value],
-    encoding: Option<Encoding>,
-    converter: &mut Converter<'_, '_>,
-) {
-    let types: &Types = &converter.types;
-    for place in [
-        Some(Place::Query),
-        (encoding == Some(Encoding::Form)).then_some(Place::Body),
-    ]
-    .into_iter()
-    .flatten()
-    {
-        let mut demand: HashMap<Option<String>, usize> = HashMap::new();
-        let wanted = |value: &Value| {
-            let spread = value.schema.spread(types, &value.wire);
-            let names = spread.names.into_iter().map(|name| Some(name.to_owned()));
-            names
-                .chain(spread.is_open.then_some(None))
-                .collect::<std::collections::HashSet<_>>()
-        };
-        for name in values
-            .iter()
-            .filter(|value| value.place == place)
-            .flat_map(wanted)
-        {
-            *demand.entry(name).or_default() += 1;
-        }
-        for value in values.iter_mut().filter(|value| value.place == place) {
-            if parameters::may_be(&value.schema, types, &[Kind::Object])
-                && value.schema.spreads_members()
-                && wanted(value).iter().any(|name| demand[name] > 1)
-            {
-                (value.schema.style, value.schema.explode) = (Style::DeepObject, None);
-                converter.notes.loosen(
-                    &value.wire,
-                    "its members would meet another value's, so it is sent as a `deepObject`",
-                );
-            }
-        }
-    }
-}
-
 fn description(endpoint: &Endpoint<'_>) -> Option<String> {
     let word = |key| endpoint.operation.word(key);
     match (word("summary"), word("description")) {
@@ -212,8 +170,8 @@ fn description(endpoint: &Endpoint<'_>) -> Option<String> {
             Some(format!("{summary}\n\n{text}"))
         }
         (_, Some(text)) | (Some(text), _) => Some(text.to_owned()),
-        (None, None) => (endpoint.item.word("summary"))
-            .or(endpoint.item.word("description"))
+        (None, None) => (endpoint.items.iter())
+            .find_map(|item| item.word("summary").or(item.word("description")))
             .map(|text| format!("{}: {text}", endpoint.route())),
     }
 }

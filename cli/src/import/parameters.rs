@@ -9,6 +9,7 @@ use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
 
 use super::credentials::is_credential;
 use super::endpoints::Endpoint;
+use super::keywords::{Object, note_unknown};
 use super::node::Lookup;
 use super::notes::remark;
 use super::path::{self, Step};
@@ -27,22 +28,28 @@ struct Parameter<'d> {
     description: Option<&'d str>,
 }
 
+/// Whether a value of `schema` can be of one of `kinds`, listed values aside.
 pub fn may_be(schema: &Schema, types: &Types, kinds: &[Kind]) -> bool {
     (schema.alternatives(types).iter())
         .any(|own| kinds.contains(&own.kind) && own.listed().is_empty())
 }
 
-/// The values of the path, in its order, then the others.
-pub fn values<'d>(
+pub struct Parameters {
+    /// The values of the path, in its order, then the others.
+    pub values: Vec<Value>,
+    /// The names of the parameters that are no values.
+    pub left_out: Vec<String>,
+}
+
+pub fn read<'d>(
     converter: &mut Converter<'_, 'd>,
     endpoint: &Endpoint<'d>,
     steps: &mut [Step],
-) -> Result<Vec<Value>, String> {
-    // The operation's own replace those of its path.
+) -> Result<Parameters, String> {
+    // A parameter of the operation replaces one of its path item.
     let mut declared = IndexMap::new();
-    for written in
-        (endpoint.item.list("parameters").iter()).chain(endpoint.operation.list("parameters"))
-    {
+    let owners = endpoint.items.iter().rev().chain([&endpoint.operation]);
+    for written in owners.flat_map(|owner| owner.list("parameters")) {
         let node = converter.document.follow(written)?;
         let (Some(name), Some(place)) = (node.word("name"), node.word("in")) else {
             return Err("a parameter has no `name` or no `in`".to_owned());
@@ -74,7 +81,7 @@ pub fn values<'d>(
     }
     for (wire, fixed) in path::query(endpoint.path) {
         let key = ("query", wire.clone());
-        if is_credential(converter.document, "query", &wire) && fixed.is_some() {
+        if is_credential(converter.document, "query", &wire, None) && fixed.is_some() {
             converter
                 .notes
                 .omissions
@@ -90,7 +97,8 @@ pub fn values<'d>(
                     ..Schema::default()
                 },
             });
-        } else if !declared.contains_key(&key) && !is_credential(converter.document, "query", &wire)
+        } else if !declared.contains_key(&key)
+            && !is_credential(converter.document, "query", &wire, None)
         {
             values.push(Value {
                 wire,
@@ -99,10 +107,14 @@ pub fn values<'d>(
             });
         }
     }
-    for ((place, _), parameter) in declared.iter().filter(|((place, _), _)| *place != "path") {
-        values.extend(other_value(converter, place, parameter)?);
+    let mut left_out = Vec::new();
+    for ((place, name), parameter) in declared.iter().filter(|((place, _), _)| *place != "path") {
+        match other_value(converter, place, parameter)? {
+            Some(value) => values.push(value),
+            None => left_out.push(name.clone()),
+        }
     }
-    Ok(values)
+    Ok(Parameters { values, left_out })
 }
 
 fn converted<'d>(
@@ -110,6 +122,12 @@ fn converted<'d>(
     parameter: &Parameter<'d>,
     wire: &str,
 ) -> Schema {
+    note_unknown(
+        Object::Parameter,
+        parameter.node,
+        wire,
+        &mut converter.notes,
+    );
     let mut schema = match parameter.node.map("content").next() {
         Some((media_type, _)) => as_text(converter, wire, media_type),
         None if !parameter.node.has("schema") => Schema::of(Kind::String),
@@ -152,7 +170,7 @@ fn flattened(converter: &mut Converter<'_, '_>, schema: Schema, wire: &str) -> S
     text
 }
 
-/// Outside JSON, null and `[]` are sent as absent, which a required value cannot be.
+/// Rules out null and `[]` for a required value, since outside JSON they are sent as absent.
 pub fn make_present(converter: &mut Converter<'_, '_>, schema: &mut Schema, wire: &str) {
     let types = &converter.types;
     schema.nullable = false;
@@ -222,9 +240,15 @@ fn other_value<'d>(
     let is_header = |names: &[&str]| {
         place == "header" && names.iter().any(|name| name.eq_ignore_ascii_case(wire))
     };
-    let omission = if is_header(&["accept", "content-type", "content-length"]) {
+    let omission = if is_header(&["accept"]) && is_required {
+        if let Some(value) = only_accept_value(converter, parameter, wire) {
+            return Ok(Some(value));
+        }
+        Some("which a call does not send; give it a `fixed` value")
+    } else if is_header(&["accept", "content-type", "content-length"]) {
+        // OpenAPI says to ignore the first two, and the body decides the last two.
         return Ok(None);
-    } else if is_credential(converter.document, place, wire) {
+    } else if is_credential(converter.document, place, wire, node.get("schema")) {
         Some("a credential")
     } else if place == "cookie" {
         Some("as a call carries no cookie")
@@ -264,6 +288,19 @@ fn other_value<'d>(
     } else if place == Place::Query {
         set_style(&mut schema, node, types);
     }
+    let style = if place == Place::Header {
+        "simple"
+    } else {
+        schema.style.as_str()
+    };
+    if node.word("style").is_some_and(|stated| stated != style)
+        && may_be(&schema, &converter.types, &[Kind::Array, Kind::Object])
+    {
+        converter.notes.loosen(
+            wire,
+            format!("its `style` is not followed, and it is sent as `{style}`"),
+        );
+    }
     if is_required {
         make_present(converter, &mut schema, wire);
     }
@@ -278,6 +315,31 @@ fn other_value<'d>(
         place,
         schema,
     }))
+}
+
+/// A required `Accept` header as a fixed value, if its schema lists only one.
+fn only_accept_value<'d>(
+    converter: &mut Converter<'_, 'd>,
+    parameter: &Parameter<'d>,
+    wire: &str,
+) -> Option<Value> {
+    let schema = converted(converter, parameter, wire);
+    let [only] = schema.resolve(&converter.types).listed() else {
+        return None;
+    };
+    let note = format!(
+        "the header parameter `{wire}`, which is always sent as `{}`",
+        only.json().as_str()?
+    );
+    converter.notes.omissions.push(note);
+    Some(Value {
+        wire: wire.to_owned(),
+        place: Place::Header,
+        schema: Schema {
+            fixed: Some(only.clone()),
+            ..Schema::default()
+        },
+    })
 }
 
 /// Takes `style` and `explode` from a parameter, or from a form's `encoding`.

@@ -1,5 +1,7 @@
 //! The catalog's text, in its short forms.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use toolroute_model::definition::Ceremony;
 use toolroute_model::schema::{Kind, Schema, Style};
@@ -23,8 +25,8 @@ pub enum Owner {
 
 pub struct Text {
     pub text: String,
-    /// Where each type and operation starts, and `None` for what follows them.
-    starts: Vec<(usize, Option<Owner>)>,
+    /// Where each type and operation stands, with its comments.
+    places: Vec<(Range<usize>, Owner)>,
 }
 
 impl Text {
@@ -34,15 +36,25 @@ impl Text {
         if let Some(description) = description {
             prose(description).write("description", 0, &mut text);
         }
+        text.push_str("check_handlers: true\n");
         Self {
             text,
-            starts: Vec::new(),
+            places: Vec::new(),
         }
     }
 
     pub fn owner_at(&self, offset: usize) -> Option<&Owner> {
-        let after = self.starts.partition_point(|(start, _)| *start <= offset);
-        self.starts[..after].last()?.1.as_ref()
+        let index = self
+            .places
+            .partition_point(|(place, _)| place.end <= offset);
+        let (place, owner) = self.places.get(index)?;
+        place.contains(&offset).then_some(owner)
+    }
+
+    /// The text of each type or operation that `is_wanted`.
+    pub fn entries(&self, is_wanted: impl Fn(&Owner) -> bool) -> Vec<&str> {
+        let wanted = self.places.iter().filter(|(_, owner)| is_wanted(owner));
+        wanted.map(|(place, _)| &self.text[place.clone()]).collect()
     }
 
     fn entry(
@@ -56,11 +68,13 @@ impl Text {
         self.text.push('\n');
         self.text
             .extend(section.into_iter().flat_map(|section| [section, ":\n"]));
-        self.starts.push((self.text.len(), owner));
+        let start = self.text.len();
         for comment in comments {
             self.text.extend(["  # ", &printable(&comment), "\n"]);
         }
         value.write(name, 2, &mut self.text);
+        self.places
+            .extend(owner.map(|owner| (start..self.text.len(), owner)));
     }
 
     pub fn types<'t>(&mut self, types: impl Iterator<Item = (&'t str, &'t Schema, &'t Notes)>) {
@@ -163,71 +177,103 @@ fn properties(object: &Schema) -> Option<Yaml> {
     (!object.properties.is_empty()).then(|| Yaml::Block(entries.collect()))
 }
 
-fn schema(own: &Schema) -> Yaml {
-    let kind = Yaml::text(own.kind.as_str());
-    let is_implied = own.kind == Kind::Any
-        && (!own.listed().is_empty() || !own.branches().is_empty() || own.fixed.is_some());
+fn schema(written: &Schema) -> Yaml {
+    // There is no `..` here, so that the compiler asks for each new keyword to be imported.
+    let Schema {
+        kind,
+        description,
+        optional,
+        nullable,
+        private,
+        examples,
+        values,
+        constant,
+        format,
+        pattern,
+        min_length,
+        max_length,
+        minimum,
+        maximum,
+        exclusive_minimum,
+        exclusive_maximum,
+        multiple_of,
+        items,
+        min_items,
+        max_items,
+        unique_items,
+        additional_properties,
+        min_properties,
+        max_properties,
+        one_of,
+        any_of,
+        place,
+        wire,
+        style,
+        explode,
+        fixed,
+        // The function `properties` writes these.
+        properties: _,
+        // A default would be sent, so the import only names it in the description.
+        default: _,
+        // OpenAPI knows nothing of a caller's key.
+        from: _,
+        // The checker works this out.
+        shared: _,
+    } = written;
+    let is_implied = *kind == Kind::Any
+        && (!written.listed().is_empty() || !written.branches().is_empty() || fixed.is_some());
     let mut keys = Keys::default();
-    keys.add("type", (!is_implied).then_some(kind));
-    keys.add("format", own.format.map(Yaml::text));
-    keys.list("enum", &own.values, Yaml::literal);
-    keys.add("const", own.constant.as_ref().map(Yaml::literal));
-    keys.add("fixed", own.fixed.as_ref().map(Yaml::literal));
+    keys.add("type", (!is_implied).then(|| Yaml::text(kind.as_str())));
+    keys.add("format", format.map(Yaml::text));
+    keys.list("enum", values, Yaml::literal);
+    keys.add("const", constant.as_ref().map(Yaml::literal));
+    keys.add("fixed", fixed.as_ref().map(Yaml::literal));
     keys.add(
         "pattern",
-        own.pattern
-            .as_ref()
-            .map(|pattern| Yaml::text(pattern.source())),
+        pattern.as_ref().map(|pattern| Yaml::text(pattern.source())),
     );
     for (key, size) in [
-        ("minLength", own.min_length),
-        ("maxLength", own.max_length),
-        ("minItems", own.min_items),
-        ("maxItems", own.max_items),
-        ("minProperties", own.min_properties),
-        ("maxProperties", own.max_properties),
+        ("minLength", min_length),
+        ("maxLength", max_length),
+        ("minItems", min_items),
+        ("maxItems", max_items),
+        ("minProperties", min_properties),
+        ("maxProperties", max_properties),
     ] {
         keys.add(key, size.map(Yaml::bare));
     }
     for (key, bound) in [
-        ("minimum", own.minimum),
-        ("exclusiveMinimum", own.exclusive_minimum),
-        ("maximum", own.maximum),
-        ("exclusiveMaximum", own.exclusive_maximum),
-        ("multipleOf", own.multiple_of),
+        ("minimum", minimum),
+        ("exclusiveMinimum", exclusive_minimum),
+        ("maximum", maximum),
+        ("exclusiveMaximum", exclusive_maximum),
+        ("multipleOf", multiple_of),
     ] {
-        keys.add(key, bound.map(Yaml::bare));
+        keys.add(key, bound.map(Yaml::number));
     }
-    keys.flag("uniqueItems", own.unique_items);
-    keys.flag("optional", own.optional);
-    keys.flag("nullable", own.nullable);
-    keys.flag("private", own.private);
-    keys.add("in", own.place.map(Yaml::text));
-    keys.add("wire", own.wire.as_ref().map(Yaml::text));
-    keys.add(
-        "style",
-        (own.style != Style::Form).then(|| Yaml::text(own.style)),
-    );
-    keys.add("explode", own.explode.map(Yaml::bare));
-    keys.add("description", own.description.as_deref().map(prose));
-    keys.list("examples", &own.examples, Yaml::literal);
-    keys.add("items", own.items.as_deref().map(schema));
-    keys.add("properties", properties(own));
-    let others = own.additional_properties.as_deref();
-    keys.add(
-        "additionalProperties",
-        others.map(|others| {
-            if others == Schema::any() {
-                Yaml::bare(true)
-            } else {
-                schema(others)
-            }
-        }),
-    );
-    keys.list("oneOf", &own.one_of, schema);
-    keys.list("anyOf", &own.any_of, schema);
+    keys.flag("uniqueItems", *unique_items);
+    keys.flag("optional", *optional);
+    keys.flag("nullable", *nullable);
+    keys.flag("private", *private);
+    keys.add("in", place.map(Yaml::text));
+    keys.add("wire", wire.as_ref().map(Yaml::text));
+    keys.add("style", (*style != Style::Form).then(|| Yaml::text(style)));
+    keys.add("explode", explode.map(Yaml::bare));
+    keys.add("description", description.as_deref().map(prose));
+    keys.list("examples", examples, Yaml::literal);
+    keys.add("items", items.as_deref().map(schema));
+    keys.add("properties", properties(written));
+    let others = additional_properties
+        .as_deref()
+        .map(|others| match others == Schema::any() {
+            true => Yaml::bare(true),
+            false => schema(others),
+        });
+    keys.add("additionalProperties", others);
+    keys.list("oneOf", one_of, schema);
+    keys.list("anyOf", any_of, schema);
     match &keys.0[..] {
-        [(key, _)] if key == "type" => Yaml::text(own.kind.as_str()),
+        [(key, _)] if key == "type" => Yaml::text(kind.as_str()),
         _ => Yaml::Map(keys.0),
     }
 }

@@ -4,12 +4,46 @@ use std::collections::BTreeSet;
 
 use toolroute_model::words;
 
+use super::document::Document;
 use super::draft::Draft;
 use super::endpoints::Endpoint;
+use super::node::Lookup;
 use crate::text::printable;
 
 /// How many operations are named for one reason; the catalog's comments have them all.
 const NAMED: usize = 3;
+
+/// What libraries write under `info` when the API's author has not.
+const LIBRARY_DEFAULTS: [&str; 10] = [
+    "utoipa",
+    "utoipa-axum",
+    "Utoipa's axum bindings for seamless integration for the two",
+    "Compile time generated OpenAPI documentation for Rust",
+    "FastAPI",
+    "NinjaAPI",
+    "OpenAPI definition",
+    "Api Documentation",
+    "Generated API",
+    "@fastify/swagger",
+];
+
+/// A warning for a title or a description that a library wrote.
+pub fn library_defaults(document: &Document<'_>) -> Vec<String> {
+    let keys = [
+        ("title", "`name`, which clients show as the server's"),
+        (
+            "description",
+            "`description`, which a model reads as its instructions",
+        ),
+    ];
+    let warnings = keys.into_iter().filter_map(|(key, catalog_key)| {
+        let text = document.root.get("info")?.word(key)?;
+        (LIBRARY_DEFAULTS.iter().any(|own| own.eq_ignore_ascii_case(text))).then(|| {
+            format!("warning: the {key} `{text}` is a library's default; write the catalog's {catalog_key}")
+        })
+    });
+    warnings.collect()
+}
 
 /// A table of every operation.
 pub fn listing(endpoints: &[Endpoint<'_>]) -> String {
@@ -41,6 +75,14 @@ pub fn listing(endpoints: &[Endpoint<'_>]) -> String {
     lines.collect()
 }
 
+/// A line for each operation that was skipped.
+pub fn skipped(draft: &Draft<'_, '_>) -> Vec<String> {
+    let skipped = draft.skipped.iter();
+    skipped
+        .map(|(name, reason)| printable(&format!("skipped: {name}: {reason}")))
+        .collect()
+}
+
 pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
     let losses = draft.tools_by_reason(|notes| notes.losses.iter().map(|loss| &loss.reason));
     let omissions = draft.tools_by_reason(|notes| &notes.omissions);
@@ -67,7 +109,7 @@ pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
             "undescribed: {undescribed}; write the `description` that a model will read"
         ));
     }
-    lines.extend((draft.skipped.iter()).map(|(name, reason)| format!("skipped: {name}: {reason}")));
+    lines.extend(skipped(draft));
     if !draft.fenced.is_empty() {
         lines.push(
             "help: to make a tool of a route that was fenced off, name it with `--operation`"

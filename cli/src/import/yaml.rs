@@ -1,6 +1,7 @@
 //! Writes YAML as a person would: on one line what fits, and quotes only where needed.
 
 use toolroute_model::json::{self, Literal};
+use toolroute_model::number::Number;
 
 use crate::text::is_unprintable;
 
@@ -27,6 +28,21 @@ impl Yaml {
         Self::Bare(value.to_string())
     }
 
+    /// An integer past 64 bits gets an exponent, since `serde_yaml` refuses a file that spells it out.
+    pub fn number(number: Number) -> Self {
+        match number {
+            Number::Integer(integer) if !(i64::MIN.into()..=u64::MAX.into()).contains(&integer) => {
+                let point = if format!("{integer:e}").contains('.') {
+                    ""
+                } else {
+                    ".0"
+                };
+                Self::Bare(format!("{integer:e}").replace('e', &format!("{point}e+")))
+            }
+            _ => Self::bare(number),
+        }
+    }
+
     pub fn literal(value: &Literal) -> Self {
         value
             .json()
@@ -34,7 +50,7 @@ impl Yaml {
             .map_or_else(|| Self::Bare(escape_unprintable(value.text())), Self::text)
     }
 
-    /// What the value's own text leaves of `room`, which spares writing a line that cannot fit.
+    /// How much of `room` the value's text leaves. This spares writing a line that cannot fit.
     fn room_left(&self, room: usize) -> Option<usize> {
         let room = room.checked_sub(1)?;
         match self {
@@ -122,7 +138,7 @@ impl Yaml {
     }
 }
 
-fn escape_unprintable(json: &str) -> String {
+pub fn escape_unprintable(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
         match is_unprintable(character) {

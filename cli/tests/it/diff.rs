@@ -398,6 +398,16 @@ fn a_union_is_compared_by_its_alternatives_however_they_are_grouped() {
 }
 
 #[test]
+fn a_recursive_union_is_the_same_named_or_written_out() {
+    let list = "{ type: array, items: Tree }";
+    let types = format!("Tree: {{ anyOf: [string, {list}] }}");
+    let named = with_argument("{ anyOf: [boolean, Tree] }", &types);
+    let written_out = with_argument(&format!("{{ anyOf: [boolean, string, {list}] }}"), &types);
+
+    assert_eq!(diff(&named, &written_out, &[]).stdout, "No change.\n");
+}
+
+#[test]
 fn what_cannot_be_told_is_for_review() {
     for (old, new) in [
         (
@@ -474,8 +484,10 @@ Breaks callers:
 Widens an agent's authority:
   refund: `approval` went from `required` to `none`
 
-Harmless:
+Changes what a model reads:
   list_orders: the description changed
+    - List orders.
+    + Orders.
 "
     );
 }
@@ -485,4 +497,56 @@ fn an_invalid_catalog_is_not_compared() {
     let result = diff(CATALOG, &CATALOG.replace("id: string", "id: strng"), &[]);
     assert_eq!((result.code, result.stdout.as_str()), (1, ""));
     assert_has(&result.stderr, "--> new:");
+}
+
+/// Trying every pair would pass the limit on comparisons, and the answer would be "review it".
+#[test]
+fn a_large_tagged_union_is_compared_branch_by_branch() {
+    let union = |tags: &mut dyn Iterator<Item = usize>| {
+        let branches = tags.map(|tag| {
+            format!("{{ type: object, properties: {{ id: string, by: {{ const: t{tag} }} }} }}")
+        });
+        with_argument(
+            &format!("{{ oneOf: [{}] }}", Vec::from_iter(branches).join(", ")),
+            "",
+        )
+    };
+
+    let result = diff(&union(&mut (0..1000)), &union(&mut (1..1000).rev()), &[]);
+
+    assert_eq!(
+        result.stdout,
+        "Breaks callers:\n  act, `value.by`: no longer admits `\"t0\"`\n"
+    );
+}
+
+#[test]
+fn a_large_union_without_a_tag_is_given_up_at_a_limit() {
+    let union = |letter: char| {
+        let branches = (0..1000)
+            .map(|index| format!("{{ type: object, properties: {{ {letter}{index}: string }} }}"));
+        with_argument(
+            &format!("{{ anyOf: [{}] }}", Vec::from_iter(branches).join(", ")),
+            "",
+        )
+    };
+
+    assert_eq!(diff(&union('a'), &union('a'), &[]).stdout, "No change.\n");
+    assert_has(
+        &diff(&union('a'), &union('b'), &[]).stdout,
+        "too many changed alternatives to compare, review it",
+    );
+}
+
+#[test]
+fn one_lost_value_is_found_in_a_long_enum() {
+    let from = |first: usize| {
+        let values = Vec::from_iter((first..50_000).map(|index| format!("v{index}")));
+        with_argument(&format!("{{ enum: [{}] }}", values.join(", ")), "")
+    };
+
+    assert_eq!(
+        diff(&from(0), &from(1), &[]).stdout,
+        "Breaks callers:\n  act, `value`: no longer admits `\"v0\"`\n"
+    );
 }

@@ -1,4 +1,4 @@
-//! Bounds that no value meets.
+//! Refuses bounds that no value meets.
 
 use toolroute_model::number::Number;
 use toolroute_model::schema::{Kind, Schema};
@@ -7,7 +7,7 @@ use super::Checker;
 use crate::written;
 
 impl Checker<'_> {
-    pub(super) fn bounds(&mut self, written: &written::Schema, schema: &Schema) {
+    pub(super) fn check_bounds(&mut self, written: &written::Schema, schema: &Schema) {
         let mut refuse = |key: &str, reason: String| {
             let rule = format!("no value meets these bounds: {reason}");
             self.diagnostics.error(
@@ -83,7 +83,7 @@ impl Checker<'_> {
             ];
             let key = keys
                 .into_iter()
-                .find(|key| written.at.keys.iter().any(|(own, _)| own == key));
+                .find(|key| written.at.keys.iter().any(|(stated, _)| stated == key));
             refuse(
                 key.unwrap_or("type"),
                 format!("no 64-bit {} lies within them", schema.kind.as_str()),
@@ -92,6 +92,7 @@ impl Checker<'_> {
     }
 }
 
+/// How many values a schema admits, if they are few.
 fn distinct_values(schema: &Schema) -> Option<u64> {
     let count = match schema.listed().len() {
         0 if schema.kind == Kind::Boolean => 2,
@@ -101,6 +102,7 @@ fn distinct_values(schema: &Schema) -> Option<u64> {
     Some(count + u64::from(schema.nullable))
 }
 
+/// Whether any number lies within the bounds.
 fn has_number(schema: &Schema) -> bool {
     if schema.kind == Kind::Integer {
         let range = schema.integer_range_within_bounds();

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use toolroute_model::json::{self, Json, JsonType, Literal, ObjectWriter};
 use toolroute_model::number::Number;
 use toolroute_model::schema::{Kind, Schema};
-use toolroute_model::validate::validate_untrusted;
+use toolroute_model::validate::{DEFAULT_GROWTH_BYTES, Validator, validate_untrusted};
 use toolroute_model::words;
 
 use super::Checker;
@@ -13,7 +13,12 @@ use crate::diagnostic::Span;
 use crate::written::{self, FromYaml};
 use crate::yaml::{Node, Scalar, Value};
 
-/// Values that must fit a schema.
+/// How much the defaults inside a catalog's stated values may add to them in all. A type
+/// that has `default: {}` twice at each level doubles with each.
+const MAX_FILLED_BYTES: usize = 4 * DEFAULT_GROWTH_BYTES;
+const FEWER_DEFAULTS: &str = "make the objects inside it `optional`, in place of their `default`";
+
+/// Values that must fit a schema. They are checked last, once every type is known.
 pub struct Claim {
     schema: Schema,
     values: Vec<(&'static str, Literal, Span)>,
@@ -161,17 +166,44 @@ impl Checker<'_> {
         });
     }
 
+    /// Checks that each stated value fits its schema, with the defaults inside it filled in.
     pub(super) fn settle_claims(&mut self) {
+        let types = &self.definition.types;
+        // This is `None` once filling has failed. Other values would fail for the same cause, as slowly.
+        let mut bytes_left = Some(MAX_FILLED_BYTES);
         for claim in std::mem::take(&mut self.claims) {
             self.diagnostics.subject = claim.subject;
             for (key, value, span) in claim.values {
-                let violations =
-                    validate_untrusted(&self.definition.types, &claim.schema, value.json()).err();
-                if let Some(violation) = violations.iter().flatten().next() {
-                    let rule =
-                        format!("a value of `{key}` must fit its own schema, and {violation}");
-                    self.diagnostics
-                        .error(span, rule, "correct the value, or the schema");
+                let fits_unfilled = || Validator::new(types).fits(&claim.schema, value.json());
+                if bytes_left.is_none() && fits_unfilled() {
+                    continue;
+                }
+                match validate_untrusted(types, &claim.schema, value.json()) {
+                    Ok(filled) => {
+                        let added = filled.len().saturating_sub(value.text().len());
+                        bytes_left = bytes_left.and_then(|left| left.checked_sub(added));
+                        if bytes_left.is_none() {
+                            let rule = format!(
+                                "the defaults inside defaults and examples add more than the limit of {} MiB",
+                                MAX_FILLED_BYTES >> 20
+                            );
+                            self.diagnostics.error(span, rule, FEWER_DEFAULTS);
+                        }
+                    }
+                    Err(violations) => {
+                        let help = if fits_unfilled() {
+                            bytes_left = None;
+                            FEWER_DEFAULTS
+                        } else {
+                            "correct the value, or the schema"
+                        };
+                        for violation in violations.iter().take(1) {
+                            let rule = format!(
+                                "a value of `{key}` must fit its own schema, and {violation}"
+                            );
+                            self.diagnostics.error(span, rule, help);
+                        }
+                    }
                 }
             }
         }

@@ -15,11 +15,11 @@ pub mod suspicion;
 mod types;
 mod wire;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use indexmap::IndexMap;
 use toolroute_model::definition::{CatalogDefinition, Ceremony};
-use toolroute_model::pattern::Pattern;
+use toolroute_model::pattern::PatternSet;
 use toolroute_model::route::Fence;
 use toolroute_model::words;
 
@@ -38,7 +38,7 @@ struct Checker<'a> {
     scopes_are_known: bool,
     /// Values to check once every type that they may refer to is known.
     claims: Vec<literals::Claim>,
-    patterns: HashMap<String, Pattern>,
+    patterns: PatternSet,
     schema_depth: usize,
     /// The types that are some operation's whole `input`.
     input_types: HashSet<String>,
@@ -57,7 +57,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
             .collect(),
         scopes_are_known: file.scopes.is_absent() || file.scopes.get().is_some(),
         claims: Vec::new(),
-        patterns: HashMap::new(),
+        patterns: PatternSet::default(),
         schema_depth: 0,
         input_types: HashSet::new(),
         mounts: mounts::Mounts::default(),

@@ -1,7 +1,7 @@
-//! A written schema to a checked one: its type, and which keys may stand in it.
+//! Turns a written schema into a checked one: finds its type, and checks which keys it may have.
 
 use toolroute_model::format::Format;
-use toolroute_model::pattern::Pattern;
+use toolroute_model::pattern::{MAX_SET_BYTES, Pattern, PatternError};
 use toolroute_model::schema::{Kind, Schema};
 use toolroute_model::words;
 
@@ -15,6 +15,7 @@ const MAX_DEPTH: usize = 32;
 /// The keys that say where an argument travels.
 pub const WIRE_KEYS: [&str; 6] = ["in", "wire", "style", "explode", "fixed", "from"];
 
+/// Where in a catalog a schema stands.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Position {
     /// Directly under `types`. Its properties may become arguments.
@@ -101,7 +102,7 @@ impl Checker<'_> {
             pattern: written
                 .pattern
                 .spanned()
-                .and_then(|pattern| self.pattern(pattern)),
+                .and_then(|pattern| self.compile_pattern(pattern)),
             min_length: written.min_length.get().copied(),
             max_length: written.max_length.get().copied(),
             minimum: number(&written.minimum),
@@ -140,11 +141,11 @@ impl Checker<'_> {
         self.listed_values(written, &mut schema);
         let has_kind = stated.is_some() || written.kind.is_absent() && self.may_omit_type(written);
         if has_kind {
-            self.keys_apply(written, &schema, position);
+            self.check_keys_apply(written, &schema, position);
         }
-        self.union(written, &schema);
+        self.check_union(written, &schema);
         if has_kind && self.diagnostics.errors() == errors {
-            self.bounds(written, &schema);
+            self.check_bounds(written, &schema);
         }
         let is_sound = has_kind && self.diagnostics.errors() == errors;
         self.stated_values(written, &mut schema, is_sound);
@@ -177,11 +178,11 @@ impl Checker<'_> {
         false
     }
 
-    fn keys_apply(&mut self, written: &written::Schema, schema: &Schema, position: Position) {
+    fn check_keys_apply(&mut self, written: &written::Schema, schema: &Schema, position: Position) {
         let kind = schema.kind.as_str();
         for &(key, span) in &written.at.keys {
             let is_wire_key = WIRE_KEYS.contains(&key);
-            let is_own_key = is_wire_key
+            let suits_a_named_type = is_wire_key
                 || [
                     "type",
                     "description",
@@ -208,7 +209,7 @@ impl Checker<'_> {
                     format!("`{key}` belongs to a property"),
                     "move it to the property that has this schema".into(),
                 )
-            } else if matches!(schema.kind, Kind::Named(_)) && !is_own_key {
+            } else if matches!(schema.kind, Kind::Named(_)) && !suits_a_named_type {
                 (
                     format!("`{key}` cannot stand beside a named type"),
                     format!("move it into `{kind}`, or write the schema out here"),
@@ -264,7 +265,7 @@ impl Checker<'_> {
             .collect()
     }
 
-    fn union(&mut self, written: &written::Schema, schema: &Schema) {
+    fn check_union(&mut self, written: &written::Schema, schema: &Schema) {
         if !schema.one_of.is_empty() && !schema.any_of.is_empty() {
             self.diagnostics.error(
                 written.at.key("anyOf"),
@@ -279,8 +280,8 @@ impl Checker<'_> {
             .into_iter()
             .flatten();
         for (form, branch) in forms.zip(schema.branches()) {
-            let (own, other) = (schema.kind.json_type(), branch.kind.json_type());
-            if own.is_some() && other.is_some() && own != other {
+            let (outer, inner) = (schema.kind.json_type(), branch.kind.json_type());
+            if outer.is_some() && inner.is_some() && outer != inner {
                 let rule = format!(
                     "no value is both `{}` and `{}`",
                     schema.kind.as_str(),
@@ -292,26 +293,31 @@ impl Checker<'_> {
         }
     }
 
-    fn pattern(&mut self, source: &Spanned<String>) -> Option<Pattern> {
-        let pattern = self
-            .patterns
-            .entry(source.value.clone())
-            .or_insert_with(|| {
-                let pattern = Pattern::new(&source.value);
-                // Compiled here, so that each clone shares the result.
-                let _ = pattern.regex();
-                pattern
-            });
-        if let Err(reason) = pattern.regex() {
-            let help = "write an ECMA-262 pattern without lookaround or backreferences; bound lengths with `maxLength`";
-            self.diagnostics.error(
-                source.span,
-                format!("this pattern cannot be enforced: {reason}"),
-                help,
-            );
-            return None;
-        }
-        Some(pattern.clone())
+    fn compile_pattern(&mut self, source: &Spanned<String>) -> Option<Pattern> {
+        let was_full = self.patterns.is_full();
+        let reason = match self.patterns.compile(&source.value) {
+            Ok(pattern) => return Some(pattern),
+            Err(PatternError::Syntax(reason)) => reason,
+            Err(PatternError::TooLarge) => "it repeats too often to compile".to_owned(),
+            // The pattern that passed the limit has been reported.
+            Err(PatternError::SetIsFull) if was_full => return None,
+            Err(PatternError::SetIsFull) => {
+                let rule = format!(
+                    "with this one, the catalog's patterns take more than the limit of {} MiB once compiled",
+                    MAX_SET_BYTES >> 20
+                );
+                let help = "a counted repeat copies its class; write `+` for `{1,100}`, and add `maxLength: 100`";
+                self.diagnostics.error(source.span, rule, help);
+                return None;
+            }
+        };
+        let help = "write an ECMA-262 pattern without lookaround or backreferences; bound lengths with `maxLength`";
+        self.diagnostics.error(
+            source.span,
+            format!("this pattern cannot be enforced: {reason}"),
+            help,
+        );
+        None
     }
 
     fn key_id(&mut self, from: &Spanned<String>) -> String {
@@ -346,6 +352,7 @@ fn kinds_of(key: &str) -> &'static [&'static str] {
     }
 }
 
+/// The advice for a keyword that does not apply to `kind`.
 fn misapplied(key: &str, kind: &str, kinds: &[&str]) -> String {
     let bounds = match kind {
         "string" | "bytes" => Some(["minLength", "maxLength"]),
@@ -364,6 +371,7 @@ fn misapplied(key: &str, kind: &str, kinds: &[&str]) -> String {
     }
 }
 
+/// Whether `key` may stand beside `fixed` or `from`.
 fn may_join_supplied(key: &str, written: &written::Schema) -> bool {
     match key {
         "type" | "description" | "private" | "in" | "wire" | "fixed" => true,

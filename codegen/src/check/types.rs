@@ -41,8 +41,8 @@ impl Checker<'_> {
             let schema = self.schema(form.as_ref(), Position::Type);
             self.definition.types.insert(name.value.clone(), schema);
         }
-        self.indirection(file);
-        self.containment(file);
+        self.check_indirection(file);
+        self.check_containment(file);
     }
 
     /// Reports a type, and replaces it with one that every walk can finish.
@@ -57,8 +57,9 @@ impl Checker<'_> {
         self.definition.types[index] = Schema::default();
     }
 
-    /// Names and unions consume no input, so validation would never leave a cycle of them.
-    fn indirection(&mut self, file: &CatalogFile) {
+    /// Refuses long runs and cycles of names and unions. They consume no input, so
+    /// validation would never leave such a cycle.
+    fn check_indirection(&mut self, file: &CatalogFile) {
         let graph = Components::new(&self.definition.types, |schema| schema.branches().iter());
         let mut measures = vec![(0, 1); graph.order.len()];
         for &index in &graph.order {
@@ -97,7 +98,9 @@ impl Checker<'_> {
         }
     }
 
-    fn containment(&mut self, file: &CatalogFile) {
+    /// Refuses types that hold themselves without end or form too long a chain, and
+    /// marks those that are published under `$defs`.
+    fn check_containment(&mut self, file: &CatalogFile) {
         let required = Components::new(&self.definition.types, |schema| {
             let items = schema
                 .items
@@ -170,7 +173,7 @@ impl Checker<'_> {
                 }
             });
         }
-        // A broken part may have been the use.
+        // After an error a type may only seem unused, since the broken part may have used it.
         let is_whole = self.diagnostics.errors() == 0;
         for ((name, form), is_nested) in file.types.entries().iter().zip(is_nested) {
             self.enter(name);

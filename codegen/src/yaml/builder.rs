@@ -1,8 +1,8 @@
-//! Builds the tree, within the limits on nesting and on what aliases stand for.
+//! Builds the tree, within the limits on its size, on nesting and on what aliases stand for.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Document, MAX_NESTING, Node, Value};
+use super::tree::{Document, MAX_NESTING, MAX_NODES, Node, Value};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// What a node weighs besides its text, when aliases are measured.
@@ -21,6 +21,7 @@ struct Measured {
     depth: usize,
 }
 
+/// A collection whose end has not been read yet.
 struct Open {
     span: Span,
     anchor: usize,
@@ -29,13 +30,14 @@ struct Open {
     depth: usize,
 }
 
-/// An anchor is a number, and 0 is none.
+/// Takes a file's nodes in order. The parser numbers anchors from 1, and 0 means no anchor.
 #[derive(Default)]
 pub(super) struct Builder {
     root: Option<Node>,
     open: Vec<Open>,
     anchors: HashMap<usize, Measured>,
     alias_budget: usize,
+    nodes: usize,
     pub faults: Vec<Diagnostic>,
 }
 
@@ -123,7 +125,7 @@ impl Builder {
         self.attach(target.clone(), span, 0)
     }
 
-    /// `read` is how the reading ended.
+    /// Ends the document. `read` holds the fault that stopped the reading, if one did.
     pub fn finish(mut self, read: Fallible<()>) -> Document {
         let empty = || {
             fatal(
@@ -139,8 +141,17 @@ impl Builder {
         }
     }
 
-    /// Gives a node that `span` has finished to its parent.
+    /// Adds a finished node to its parent. `span` is its last token.
     fn attach(&mut self, finished: Measured, span: Span, anchor: usize) -> Fallible<()> {
+        self.nodes += 1;
+        if self.nodes > MAX_NODES {
+            let rule = format!("the file has more than the limit of {MAX_NODES} keys and values");
+            return fatal(
+                span,
+                rule,
+                "remove what is not needed, such as large examples",
+            );
+        }
         if anchor != 0 {
             self.anchors.insert(anchor, finished.clone());
         }
@@ -167,14 +178,15 @@ impl Builder {
         Ok(())
     }
 
-    /// Pairs keys with values. A merged entry stands where its `<<` does, and yields to any other.
+    /// Pairs keys with values. A merged entry stands where its `<<` does, and any
+    /// other entry with its key replaces it.
     fn entries(&mut self, children: Vec<Node>) -> Vec<(Node, Node)> {
         let is_merge = |key: &Node| matches!(&key.value, Value::Plain(text) if &**text == "<<");
         let mut seen: HashSet<&str> = HashSet::with_capacity(children.len() / 2);
-        let mut own = Vec::with_capacity(children.len() / 2);
+        let mut written = Vec::with_capacity(children.len() / 2);
         for [key, value] in children.as_chunks().0 {
             match key.text() {
-                Some(text) if is_merge(key) || seen.insert(text) => own.push((key, value)),
+                Some(text) if is_merge(key) || seen.insert(text) => written.push((key, value)),
                 Some(text) => self.faults.push(Diagnostic::error(
                     key.span,
                     format!("`{text}` is a duplicate key in this mapping"),
@@ -187,8 +199,8 @@ impl Builder {
                 )),
             }
         }
-        let mut entries = Vec::with_capacity(own.len());
-        for (key, value) in own {
+        let mut entries = Vec::with_capacity(written.len());
+        for (key, value) in written {
             if !is_merge(key) {
                 entries.push((key.clone(), value.clone()));
                 continue;

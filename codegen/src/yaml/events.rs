@@ -1,12 +1,19 @@
-//! The YAML parser's events, passed to the tree's builder. The only user of the parser.
+//! Reads YAML, by passing the parser's events to the tree's builder. No other file uses the parser.
 
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
 
-use super::Value;
 use super::builder::{Builder, Collection, Fallible, fatal, too_deep};
+use super::tree::{Document, Value};
 use crate::diagnostic::{Diagnostic, Span};
 
-pub(super) fn read(source: &str, builder: &mut Builder) -> Fallible<()> {
+/// Reads one document, whose aliases may stand for `alias_bytes` in all.
+pub fn parse(source: &str, alias_bytes: usize) -> Document {
+    let mut builder = Builder::new(alias_bytes);
+    let read = read(source, &mut builder);
+    builder.finish(read)
+}
+
+fn read(source: &str, builder: &mut Builder) -> Fallible<()> {
     // The parser would take a NUL for the end of the file.
     if let Some(start) = source.find('\0') {
         return fatal(

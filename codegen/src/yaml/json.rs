@@ -2,11 +2,18 @@
 
 use toolroute_model::json::Json;
 
-use super::Value;
 use super::builder::{Builder, Collection, Fallible};
+use super::tree::{Document, Value};
 use crate::diagnostic::Span;
 
-pub(super) fn read(source: &str, json: Json<'_>, builder: &mut Builder) -> Fallible<()> {
+/// Builds the tree of `json`, which is a part of `source`, much faster than the YAML parser would.
+pub fn from_json(source: &str, json: Json<'_>) -> Document {
+    let mut builder = Builder::new(0);
+    let read = read(source, json, &mut builder);
+    builder.finish(read)
+}
+
+fn read(source: &str, json: Json<'_>, builder: &mut Builder) -> Fallible<()> {
     json.tokens().try_for_each(|token| {
         let start = token.as_ptr().addr() - source.as_ptr().addr();
         let span = Span {

@@ -120,3 +120,52 @@ fn very_many_faults_are_counted() {
 
     assert!(refusal(&keys).ends_with("and 4503 more\n\ncatalog.yaml has 5003 errors"));
 }
+
+#[test]
+fn defaults_that_double_at_each_step_are_refused_once() {
+    let doubling = |levels| {
+        let link = |next: &str| {
+            let member = format!("{{ type: {next}, default: {{}} }}");
+            format!("{{ type: object, properties: {{ a: {member}, b: {member} }} }}")
+        };
+        chain(levels, link).replace(": string\n", ": object\n")
+    };
+    let users: String = (0..200)
+        .map(|index| format!("  U{index}: {{ type: object, properties: {{ a: {{ type: T0, default: {{}} }} }} }}\n"))
+        .collect();
+
+    assert!(process(&doubling(8)).1.is_some());
+    for (text, rule) in [
+        (doubling(22), "once its defaults are filled in"),
+        (doubling(13) + &users, "add more than the limit of 4 MiB"),
+    ] {
+        let report = refusal(&text);
+        assert!(report.contains(rule), "{report}");
+        assert_eq!(report.matches("error: ").count(), 1, "{report}");
+    }
+}
+
+#[test]
+fn patterns_share_one_limit_on_their_compiled_size() {
+    let patterns = |suffix: fn(usize) -> usize| {
+        let arguments = (0..300).map(|index| {
+            format!(
+                r"p{index}: {{ type: string, pattern: '^\p{{L}}{{1,100}}x{}$' }}, ",
+                suffix(index)
+            )
+        });
+        let arguments: String = arguments.collect();
+        chain(1, |_| {
+            format!("{{ type: object, properties: {{ {arguments} }} }}")
+        })
+    };
+
+    let report = refusal(&patterns(|index| index));
+
+    assert!(
+        report.contains("patterns take more than the limit of 128 MiB"),
+        "{report}"
+    );
+    assert_eq!(report.matches("error: ").count(), 1, "{report}");
+    assert!(process(&patterns(|_| 7)).1.is_some());
+}

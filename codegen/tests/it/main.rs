@@ -1,5 +1,6 @@
 //! The catalog reader's tests, in one binary.
 
+mod build_script;
 mod diagnostics;
 mod fuzz;
 mod json;

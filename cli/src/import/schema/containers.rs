@@ -5,9 +5,9 @@ use toolroute_codegen::__private::looks_like_secret;
 use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::schema::{Kind, Schema};
 
+use super::converter::Converter;
 use super::parts::{self, Part};
-use super::scalars::sizes;
-use super::{Converter, unions};
+use super::scalars::{any_of, sizes};
 use crate::import::node::Lookup;
 use crate::import::notes::within;
 
@@ -139,7 +139,7 @@ impl<'d> Converter<'_, 'd> {
         if let Some(tuple) = tuple.filter(|_| items.len() > 1) {
             self.describe_unenforced(&mut schema, [("prefixItems", tuple)], at);
         }
-        schema.items = Some(unions::any_of(items).unwrap_or_default().into());
+        schema.items = Some(any_of(items).unwrap_or_default().into());
         for key in UNENFORCED_IN_ARRAYS {
             self.describe_unenforced(
                 &mut schema,

@@ -1,59 +1,20 @@
 //! Named types: each is converted once, when something first uses it.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::schema::{Kind, Schema};
 
+use super::annotations::annotated;
+use super::converter::Converter;
 use super::parts::{self, Part};
-use super::{Converter, annotated, settle};
-use crate::import::document::{self, Document};
-use crate::import::names::{self, Taken};
+use super::settle;
+use crate::import::keywords::{Object, note_unknown};
 use crate::import::node::Lookup;
 use crate::import::notes::within;
 
-/// Below the checker's limits on the names and unions that a value passes.
+/// These are within the checker's limits on the names and unions that a value passes.
 const MAX_INDIRECTION: usize = 16;
 const MAX_ALTERNATIVES: usize = 4096;
-
-#[derive(Default)]
-pub struct Named<'d> {
-    by_address: HashMap<usize, String>,
-    taken: Taken,
-    pending: Vec<(String, &'d Node)>,
-    /// How deep each type's names and unions go, and how many alternatives they hold.
-    /// `None` while that is being measured.
-    measures: HashMap<String, Option<(usize, usize)>>,
-}
-
-impl<'d> Named<'d> {
-    /// Names every component at once, so that no name depends on the selection.
-    pub fn new(document: &Document<'d>) -> Self {
-        let mut named = Self::default();
-        let components = document.root.get("components");
-        let mut schemas: Vec<_> = components
-            .iter()
-            .flat_map(|all| all.map("schemas"))
-            .collect();
-        schemas.sort_by_cached_key(|&(written, _)| (names::type_name(written) != written, written));
-        for (written, node) in schemas {
-            let name = named.taken.take(&names::type_name(written));
-            named.by_address.insert(node.address(), name);
-        }
-        named
-    }
-
-    fn name(&mut self, reference: &str, target: &Node) -> Option<String> {
-        if !self.by_address.contains_key(&target.address())
-            && let [.., parent, written] = &document::steps(reference)[..]
-            && ["$defs", "definitions"].contains(&parent.as_str())
-        {
-            let name = self.taken.take(&names::type_name(written));
-            self.by_address.insert(target.address(), name);
-        }
-        self.by_address.get(&target.address()).cloned()
-    }
-}
 
 /// The named types that `schema` uses directly.
 pub fn references(schema: &Schema) -> Vec<&str> {
@@ -68,18 +29,22 @@ pub fn references(schema: &Schema) -> Vec<&str> {
 
 impl<'d> Converter<'_, 'd> {
     /// A named type, if `own` refers to one and nothing beside it narrows it.
-    pub(super) fn reference(&mut self, own: &[Part<'d>], context: &[Part<'d>]) -> Option<Schema> {
+    pub(super) fn reference(
+        &mut self,
+        own: &[Part<'d>],
+        context: &[Part<'d>],
+        at: &str,
+    ) -> Option<Schema> {
         if self.carries_bytes && super::scalars::is_encoded(own) {
             return None;
         }
         let (name, target) = own.iter().find_map(|part| {
             let reference = part.node.word("$ref")?;
             let target = self.document.target(reference).ok()?;
-            Some((self.named.name(reference, target)?, target))
+            Some((self.names.name(reference, target)?, target))
         })?;
         let inner = self.flatten(&[target], &[]);
-        let addresses: std::collections::HashSet<_> =
-            inner.iter().map(|part| part.node.address()).collect();
+        let addresses = parts::addresses(&inner);
         let is_outer = |part: &Part<'_>| !addresses.contains(&part.node.address());
         let outer: Vec<_> = own.iter().copied().filter(is_outer).collect();
         let beside: Vec<_> = context
@@ -88,7 +53,13 @@ impl<'d> Converter<'_, 'd> {
             .filter(is_outer)
             .chain(outer.clone())
             .collect();
-        if beside.iter().any(Part::constrains_beyond_type) {
+        // A child that adds nothing to a parent with a discriminator is still only that child.
+        let children = self.names.extensions_of(target).iter();
+        let is_child = target.has("discriminator")
+            && children
+                .map(|(_, child)| child.address())
+                .any(|child| outer.iter().any(|part| part.node.address() == child));
+        if is_child || beside.iter().any(Part::constrains_beyond_type) {
             return None;
         }
         // A `type` that only repeats the target's does not narrow it.
@@ -101,7 +72,10 @@ impl<'d> Converter<'_, 'd> {
         }
         if !self.types.contains_key(&name) {
             self.types.insert(name.clone(), Schema::default());
-            self.named.pending.push((name.clone(), target));
+            self.pending.push((name.clone(), target));
+        }
+        for part in &outer {
+            note_unknown(Object::Schema, part.node, at, &mut self.notes);
         }
         let nullable = outer.iter().any(|part| part.nullable);
         Some(annotated(
@@ -118,7 +92,7 @@ impl<'d> Converter<'_, 'd> {
         let carried_bytes = std::mem::take(&mut self.carries_bytes);
         let (steps, notes) = (self.steps, self.take_notes());
         let mut fresh = Vec::new();
-        while let Some((name, node)) = self.named.pending.pop() {
+        while let Some((name, node)) = self.pending.pop() {
             let schema = self.or_any(&[node], "");
             self.types.insert(name.clone(), schema);
             let notes = self.take_notes();
@@ -152,6 +126,19 @@ impl<'d> Converter<'_, 'd> {
         }
     }
 
+    /// Why a type that `schema` uses, at any depth, could not be read.
+    pub fn fault_in_types(&self, schema: &Schema) -> Option<&str> {
+        let (mut pending, mut seen) = (references(schema), HashSet::new());
+        while let Some(name) = pending.pop() {
+            if let Some(fault) = &self.type_notes[name].fault {
+                return Some(fault);
+            } else if seen.insert(name) {
+                pending.extend(references(&self.types[name]));
+            }
+        }
+        None
+    }
+
     /// Replaces a type with `any`, keeping its description.
     pub fn discard_type(&mut self, name: &str, cause: &str) {
         let description = self.types[name].description.take();
@@ -164,13 +151,13 @@ impl<'d> Converter<'_, 'd> {
 
     /// Discards a type whose names and unions never end, which no later walk could finish.
     fn measure_type(&mut self, name: &str, level: usize) -> Option<(usize, usize)> {
-        if let Some(&measure) = self.named.measures.get(name) {
+        if let Some(&measure) = self.measures.get(name) {
             return measure;
         }
         if level > 4 * MAX_INDIRECTION {
             return None;
         }
-        self.named.measures.insert(name.to_owned(), None);
+        self.measures.insert(name.to_owned(), None);
         let schema = std::mem::take(&mut self.types[name]);
         let measure = self
             .measure(&schema, level)
@@ -185,7 +172,7 @@ impl<'d> Converter<'_, 'd> {
             );
         }
         let measure = measure.or(Some((0, 1)));
-        self.named.measures.insert(name.to_owned(), measure);
+        self.measures.insert(name.to_owned(), measure);
         measure
     }
 

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use toolroute_codegen::__private::yaml::Node;
 
 use crate::import::document::Document;
+use crate::import::keywords::TYPES;
 use crate::import::node::Lookup;
 
 /// The keywords that bear on one type, which they imply where none is stated.
@@ -72,6 +73,8 @@ pub struct Part<'d> {
     pub nullable: bool,
     /// For each of [`UNIONS`], whether it has still to be split into its branches.
     pub open_unions: [bool; 2],
+    /// Whether one of the children that its discriminator selects is being written out.
+    pub child_is_chosen: bool,
 }
 
 impl Part<'_> {
@@ -116,7 +119,7 @@ pub fn flatten<'d>(
     nodes: &[&'d Node],
     known: &[Part<'d>],
 ) -> Result<Vec<Part<'d>>, String> {
-    let mut seen: HashSet<usize> = known.iter().map(|part| part.node.address()).collect();
+    let mut seen = addresses(known);
     let mut pending: Vec<_> = nodes.iter().rev().map(|&node| (node, false)).collect();
     let mut parts = Vec::new();
     while let Some((node, is_wrapped)) = pending.pop() {
@@ -129,6 +132,7 @@ pub fn flatten<'d>(
             node,
             nullable,
             open_unions,
+            child_is_chosen: false,
         });
         pending.extend(
             node.list("allOf")
@@ -143,6 +147,10 @@ pub fn flatten<'d>(
     Ok(parts)
 }
 
+pub fn addresses(parts: &[Part<'_>]) -> HashSet<usize> {
+    parts.iter().map(|part| part.node.address()).collect()
+}
+
 /// Each value of `key` among `parts`.
 pub fn values<'d>(parts: &[Part<'d>], key: &str) -> impl Iterator<Item = &'d Node> {
     parts.iter().filter_map(move |part| part.node.get(key))
@@ -150,9 +158,6 @@ pub fn values<'d>(parts: &[Part<'d>], key: &str) -> impl Iterator<Item = &'d Nod
 
 /// The types that a part states, if it states any that JSON Schema knows.
 fn stated_types(part: &Part<'_>) -> Option<Vec<&'static str>> {
-    const TYPES: [&str; 7] = [
-        "string", "integer", "number", "boolean", "array", "object", "null",
-    ];
     let stated = part.node.get("type")?;
     let words = std::iter::once(stated)
         .chain(stated.items())
@@ -199,4 +204,29 @@ pub fn implied_types(parts: &[Part<'_>]) -> Vec<&'static str> {
         types.push("null");
     }
     types
+}
+
+/// The types that a schema's values can have. It is empty if the schema does not say.
+pub fn stated_or_implied_types<'d>(
+    document: &Document<'d>,
+    schema: Option<&'d Node>,
+) -> Vec<&'static str> {
+    let parts = flatten(document, schema.as_slice(), &[]).unwrap_or_default();
+    let of_parts = |parts: &[Part<'_>]| common_types(parts).unwrap_or_else(|| implied_types(parts));
+    let types = of_parts(&parts);
+    if !types.is_empty() {
+        return types;
+    }
+    // An optional value is often written as a union with null.
+    let branches = UNIONS
+        .iter()
+        .flat_map(|key| values(&parts, key))
+        .flat_map(Node::items);
+    let of_branches = branches.map(|branch| {
+        Some(of_parts(&flatten(document, &[branch], &[]).ok()?)).filter(|types| !types.is_empty())
+    });
+    of_branches
+        .collect::<Option<Vec<_>>>()
+        .unwrap_or_default()
+        .concat()
 }

@@ -6,11 +6,10 @@ use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::format::Format;
 use toolroute_model::json::{self, Json, JsonType, Literal};
 use toolroute_model::number::Number;
-use toolroute_model::pattern::Pattern;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 
-use super::Converter;
+use super::converter::Converter;
 use super::parts::{self, Part};
 use crate::import::node::Lookup;
 
@@ -18,10 +17,7 @@ use crate::import::node::Lookup;
 pub fn sizes(parts: &[Part<'_>], noun: &str) -> Option<(Option<u64>, Option<u64>)> {
     let all = |side: &str| -> Vec<u64> {
         let key = format!("{side}{noun}");
-        let numbers = parts::values(parts, &key).filter_map(Node::number);
-        numbers
-            .filter_map(|number| number.to_string().parse().ok())
-            .collect()
+        parts::values(parts, &key).filter_map(Node::count).collect()
     };
     let least = all("min").into_iter().max().filter(|&least| least > 0);
     let most = all("max").into_iter().min();
@@ -62,6 +58,24 @@ pub fn enumeration(mut values: Vec<Literal>) -> Option<Schema> {
         _ => schema.values = values,
     }
     Some(schema)
+}
+
+pub fn null() -> Schema {
+    Schema {
+        constant: Literal::new(Json::NULL).ok(),
+        ..Schema::default()
+    }
+}
+
+/// The union of `branches`. It is `None` for no branch, and the branch itself for one.
+pub fn any_of(mut branches: Vec<Schema>) -> Option<Schema> {
+    match branches.len() {
+        0 | 1 => branches.pop(),
+        _ => Some(Schema {
+            any_of: branches,
+            ..Schema::default()
+        }),
+    }
 }
 
 fn range_of(format: &str) -> Option<(i128, i128)> {
@@ -136,7 +150,7 @@ impl<'d> Converter<'_, 'd> {
             one.retain(|value| other.contains(value.text()));
             one
         })?;
-        // The list says all, so nothing is lost with a keyword beside it.
+        // The list names every valid value, so a keyword beside it that is not enforced loses nothing.
         let notes = std::mem::take(&mut self.notes);
         let has = |word| types.is_none_or(|types| types.contains(&word));
         let string = has("string").then(|| self.string(parts, at)).flatten();
@@ -196,18 +210,17 @@ impl<'d> Converter<'_, 'd> {
         }
         (schema.min_length, schema.max_length) = sizes(parts, "Length")?;
         for node in parts::values(parts, "pattern") {
-            let Some(pattern) = node.text().map(|source| self.pattern(source)) else {
-                continue;
-            };
-            if pattern.regex().is_ok()
-                && schema
-                    .pattern
-                    .as_ref()
-                    .is_none_or(|first| *first == *pattern)
-            {
-                schema.pattern = Some(pattern.clone());
-            } else {
-                unenforced.push(("pattern", node));
+            let Some(source) = node.text() else { continue };
+            match self.patterns.compile(source) {
+                Ok(pattern)
+                    if schema
+                        .pattern
+                        .as_ref()
+                        .is_none_or(|first| *first == pattern) =>
+                {
+                    schema.pattern = Some(pattern);
+                }
+                _ => unenforced.push(("pattern", node)),
             }
         }
         for node in parts::values(parts, "format") {
@@ -229,13 +242,6 @@ impl<'d> Converter<'_, 'd> {
         }
         self.describe_unenforced(&mut schema, unenforced, at);
         Some(schema)
-    }
-
-    /// Compiles each pattern once.
-    fn pattern(&mut self, source: &'d str) -> &Pattern {
-        self.patterns
-            .entry(source)
-            .or_insert_with(|| Pattern::new(source))
     }
 
     pub(super) fn number(&mut self, kind: Kind, parts: &[Part<'d>], at: &str) -> Option<Schema> {
@@ -293,7 +299,7 @@ impl<'d> Converter<'_, 'd> {
             };
             schema = match lower {
                 Some((least, _)) if least >= Number::Integer(0) => unsigned,
-                _ => super::unions::any_of(vec![schema, unsigned])?,
+                _ => any_of(vec![schema, unsigned])?,
             };
         }
         if schema.format.is_some() && schema.minimum == Some(Number::Integer(0)) {

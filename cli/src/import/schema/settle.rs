@@ -4,8 +4,7 @@ use toolroute_model::json::{Json, JsonType};
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 
-use super::null;
-use super::scalars::enumeration;
+use super::scalars::{enumeration, null};
 use crate::import::notes::{Notes, remark, within};
 use crate::overlap::branches_are_exclusive;
 

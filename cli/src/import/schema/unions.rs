@@ -3,25 +3,15 @@
 use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::schema::Schema;
 
+use super::converter::Converter;
 use super::parts::{self, Part, UNIONS};
-use super::{Converter, null};
+use super::scalars::null;
 use crate::import::node::Lookup;
 use crate::import::notes::remark;
 
 pub struct Union<'d> {
     owner: Part<'d>,
     key: &'static str,
-}
-
-/// `None` for no branch, and the branch itself for one.
-pub fn any_of(mut branches: Vec<Schema>) -> Option<Schema> {
-    match branches.len() {
-        0 | 1 => branches.pop(),
-        _ => Some(Schema {
-            any_of: branches,
-            ..Schema::default()
-        }),
-    }
 }
 
 /// A branch such as `{required: [a]}`, which states a rule and no shape.
@@ -45,7 +35,7 @@ impl<'d> Converter<'_, 'd> {
                 }
                 let owner = parts[index];
                 let branches = owner.node.list(key);
-                // `Cat` extends `Pet`, which is a `Cat` or a `Dog`: that is settled.
+                // When `Cat` extends `Pet`, which is a `Cat` or a `Dog`, the branch is already chosen.
                 let is_chosen = |branch: &Node| {
                     let target = branch
                         .word("$ref")
@@ -81,7 +71,7 @@ impl<'d> Converter<'_, 'd> {
             branches.extend(if is_null {
                 Some(null())
             } else {
-                self.convert(&[node], beside, at)
+                self.branch(union.owner.node, node, beside, at)
             });
         }
         let mut schema = match union.key {

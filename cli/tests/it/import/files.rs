@@ -86,7 +86,7 @@ fn a_file_of_another_kind_gets_advice() {
 }
 
 #[test]
-fn a_reference_to_another_file_skips_only_what_needs_it() {
+fn a_reference_to_a_missing_file_skips_only_what_needs_it() {
     let imported = import(
         "\
 paths:
@@ -103,7 +103,7 @@ components: { schemas: { C: { items: { $ref: 'common.yaml#/C' } } } }
     );
     assert_has(
         &imported.summary,
-        "skipped: get_c: `common.yaml#/C` is in another file, and the import fetches nothing; bundle",
+        "skipped: get_c: `common.yaml#/C` is in another file, which cannot be read",
     );
 }
 
@@ -182,4 +182,17 @@ fn references_cannot_multiply_text_without_end() {
     let specification =
         format!("openapi: 3.1.0\nx-item: {{ get: {{ summary: {text} }} }}\npaths:\n{paths}");
     assert_has(&refusal(&specification), "larger than the limit of 16 MiB");
+}
+
+#[test]
+fn a_file_of_very_many_small_values_is_refused() {
+    let flat = format!(
+        "[{}1]",
+        "1,".repeat(toolroute_codegen::__private::yaml::MAX_NODES)
+    );
+
+    assert_has(
+        &refusal(&flat),
+        "more than the limit of 5000000 keys and values",
+    );
 }

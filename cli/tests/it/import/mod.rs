@@ -1,13 +1,17 @@
 mod files;
+mod into;
+mod other_files;
 mod random;
 mod requests;
 mod schemas;
 mod selection;
 mod specifications;
+mod truth;
 
 use serde_json::{Value, json};
 use toolroute_codegen::__private::{Catalog, load_text, tools_json};
 
+use crate::other_readers::assert_serde_yaml_agrees;
 use crate::support::{Folder, Run};
 
 fn run_import(specification: &str, options: &[&str]) -> Run {
@@ -21,12 +25,14 @@ struct Imported {
 }
 
 impl Imported {
-    /// What `check` makes of the output, which must have no fault and no warning.
+    /// What `check` makes of the output, which must have no fault and no
+    /// warning, and must mean the same to another YAML reader.
     #[track_caller]
     fn from(run: Run) -> Self {
         assert_eq!(run.code, 0, "{}", run.stderr);
         let loaded = load_text("catalog.yaml", &run.stdout);
         assert_eq!(loaded.report.render(false), "", "{}", run.stdout);
+        assert_serde_yaml_agrees(&run.stdout);
         Self {
             catalog: loaded.catalog.unwrap(),
             text: run.stdout,

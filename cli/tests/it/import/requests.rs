@@ -39,6 +39,7 @@ components:
         "\
 name: notes
 description: Keeps notes.
+check_handlers: true
 
 types:
   Note:
@@ -193,7 +194,7 @@ fn each_kind_of_body_has_its_encoding() {
         ("application/json: {}", "body: { type: any, in: payload }"),
         (
             "application/json: { schema: { type: object, properties: {} } }",
-            "write\n    encoding: json\n",
+            "body: { type: object, in: payload, additionalProperties: true }",
         ),
         (
             "text/xml: {}, application/merge-patch+json: {}",
@@ -266,7 +267,8 @@ paths: { /a: { get: { parameters: [{ name: ids, in: query, required: true, explo
 #[test]
 fn a_delete_sends_an_empty_body_only_if_one_is_required() {
     let with = |required: bool| {
-        let content = "{ application/json: { schema: { type: object, properties: {} } } }";
+        let content =
+            "{ application/json: { schema: { properties: {}, additionalProperties: false } } }";
         import(&format!("paths: {{ /a: {{ delete: {{ requestBody: {{ required: {required}, content: {content} }} }} }} }}")).text
     };
     assert_has(

@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use serde_json::{Value, json};
+use toolroute_model::plan::Plan;
 use toolroute_model::schema::Kind;
 
 use super::Imported;
@@ -129,6 +131,70 @@ fn the_documented_table_is_current() {
     assert!(missing.is_empty(), "docs/import.md lacks:\n{missing}");
 }
 
+#[test]
+#[ignore = "needs the public specifications"]
+fn an_imported_catalog_agrees_with_its_specification_until_either_changes() {
+    for file in SPECIFICATIONS {
+        let (imported, operations) = import_every_operation(file);
+        let check = |catalog: &str| {
+            let folder = Folder::with(&[("catalog.yaml", catalog)]);
+            run(folder.command(&["check", "--against"]).arg(path_of(file)))
+        };
+        let agreeing = check(&imported.text);
+        // Each operation gets a header that no specification has, unless a type is its whole input.
+        let drifted = check(&imported.text.replace(
+            "    input:\n",
+            "    input:\n      Drift: { type: string, in: header }\n",
+        ));
+
+        assert_eq!(agreeing.code, 0, "{}", agreeing.stdout);
+        assert!(
+            agreeing
+                .stdout
+                .starts_with(&format!("checked {operations} ")),
+            "{}",
+            agreeing.stdout
+        );
+        assert_eq!(drifted.code, 1);
+        assert_eq!(
+            drifted.stdout.matches("`Drift`: was removed").count(),
+            imported.text.matches("    input:\n").count()
+        );
+    }
+}
+
+fn python(script: &str, file: &str, echo: &Path) -> Command {
+    let python = std::env::var_os("TOOLROUTE_PYTHON_OPENAPI");
+    let mut command = Command::new(python.expect("set TOOLROUTE_PYTHON_OPENAPI"));
+    command
+        .arg("-B")
+        .arg(workspace().join("tests/interop").join(script));
+    command.arg(path_of(file)).arg(echo);
+    command
+}
+
+/// The route of each exact tool, and where each of its arguments goes.
+fn describe_exact_tools(imported: &Imported) -> Value {
+    let exact = exact_tools(imported, &[]);
+    let operations = imported
+        .catalog
+        .operations
+        .iter()
+        .map(|own| &own.definition);
+    let described = operations.filter(|own| exact.contains(&own.name.as_str())).map(|operation| {
+        let places = Plan::new(operation, &operation.rest[0]).places;
+        let arguments = (operation.input.properties.iter().zip(places))
+            .map(|((name, schema), place)| json!({ "name": name, "wire": schema.wire_name(name), "place": place }));
+        let tool = json!({
+            "route": operation.rest[0].as_str(),
+            "media_type": operation.body_content_type(),
+            "arguments": arguments.collect::<Value>(),
+        });
+        (operation.name.clone(), tool)
+    });
+    described.collect()
+}
+
 /// Builds a program that serves the catalog, and answers each call with the request that it made.
 fn build_echo(name: &str, imported: &Imported) -> PathBuf {
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR")).join("specifications");
@@ -178,18 +244,13 @@ fn build_echo(name: &str, imported: &Imported) -> PathBuf {
 
 #[test]
 #[ignore = "needs the public specifications, and Python with openapi-core"]
-fn generated_code_compiles_and_makes_requests_that_the_specification_accepts() {
+fn generated_code_makes_valid_requests_and_sends_each_example_unchanged() {
     let count = if is_soak() { SPECIFICATIONS.len() } else { 2 };
+    let mut examples = 0;
     for file in &SPECIFICATIONS[..count] {
         let (imported, _) = import_every_operation(file);
         let echo = build_echo(file.split('.').next().unwrap(), &imported);
-        let mut judge = Command::new(
-            std::env::var_os("TOOLROUTE_PYTHON_OPENAPI").expect("set TOOLROUTE_PYTHON_OPENAPI"),
-        );
-        judge
-            .arg(workspace().join("tests/interop/openapi_requests.py"))
-            .arg(path_of(file))
-            .arg(echo);
+        let mut judge = python("openapi_requests.py", file, &echo);
         let verdict = run(judge
             .arg(CALLS_OF_EACH_TOOL)
             .args(exact_tools(&imported, &UNCHECKED)));
@@ -199,5 +260,22 @@ fn generated_code_compiles_and_makes_requests_that_the_specification_accepts() {
             verdict.stdout, verdict.stderr
         );
         println!("{file}: {}", verdict.stdout.trim());
+
+        let tools = Folder::with(&[("tools.json", &describe_exact_tools(&imported).to_string())]);
+        let verdict = run(python("openapi_examples.py", file, &echo).arg(tools.path("tools.json")));
+        assert_eq!(
+            verdict.code, 0,
+            "{file}\n{}{}",
+            verdict.stdout, verdict.stderr
+        );
+        println!("{file}: {}", verdict.stdout.trim());
+        examples += verdict
+            .stdout
+            .split(' ')
+            .next()
+            .unwrap()
+            .parse::<usize>()
+            .unwrap();
     }
+    assert!(examples > 0, "no example was found");
 }

@@ -1,0 +1,88 @@
+//! The body that a tool sends, beside the one that the specification wants.
+
+use toolroute_model::definition::{Encoding, OperationDefinition};
+use toolroute_model::plan::Plan;
+use toolroute_model::schema::{Kind, Place, Schema};
+use toolroute_model::words;
+
+use super::fields::{Field, Sides};
+use crate::diff::Change::{self, Narrowed};
+use crate::diff::Findings;
+use crate::import::{Request, media};
+
+fn payload(fields: &[Field]) -> Option<&Field> {
+    fields.iter().find(|field| field.place == Place::Payload)
+}
+
+/// The schema of the whole body, however it is split into fields.
+fn whole(fields: &[Field], others: Option<&Schema>) -> Schema {
+    if let Some(payload) = payload(fields) {
+        return payload.schema.clone();
+    }
+    let members = fields.iter().filter(|field| field.place == Place::Body);
+    Schema {
+        properties: members
+            .map(|field| (field.wire.clone(), field.schema.clone()))
+            .collect(),
+        additional_properties: others.cloned().map(Box::new),
+        ..Schema::of(Kind::Object)
+    }
+}
+
+pub fn compare(
+    sides: Sides<'_>,
+    (operation, plan, sent): (&OperationDefinition, &Plan, &[Field]),
+    (request, wanted): (&Request, &[Field]),
+) -> Findings {
+    let (offered, media_type) = (&request.body.media_types, operation.body_content_type());
+    let is_wanted_whole = payload(wanted).is_some();
+    let wanted_body = whole(wanted, None);
+    let needs_a_body = match is_wanted_whole {
+        true => wanted_body.is_required(),
+        false => wanted_body.properties.values().any(Schema::is_required),
+    };
+    if !plan.has_body && is_wanted_whole {
+        let findings = Findings::one(Change::NewRequiredProperty, "a body is now required");
+        return if needs_a_body {
+            findings
+        } else {
+            Findings::default()
+        };
+    }
+    if plan.has_body
+        && !offered.is_empty()
+        && !offered.iter().any(|own| media::covers(own, media_type))
+    {
+        let message = format!(
+            "the body went from `{media_type}` to {}",
+            words::list(offered, "or")
+        );
+        return Findings::one(Narrowed, message);
+    }
+    let others = operation.input.additional_properties.as_deref();
+    let others = others.filter(|_| plan.usual_place == Place::Body);
+    if operation.body_encoding() != Encoding::Json && payload(sent).is_none() && !is_wanted_whole {
+        return sides.compare_place(Place::Body, (sent, others), wanted, &[]);
+    }
+    let sent_body = whole(sent, others);
+    let mut inner = sides.compare(&sent_body, &wanted_body);
+    if needs_a_body && sent_body.may_be_absent() {
+        inner.add(Narrowed, "is now required");
+    }
+    // The API made the ids of a key itself, so they are taken to fit wherever they have a place.
+    let objects = wanted_body.alternatives(sides.specification);
+    for id in sent.iter().filter(|field| field.schema.from.is_some()) {
+        if objects
+            .iter()
+            .any(|object| object.member_schema(&id.wire).is_some())
+        {
+            inner.0.retain(|finding| finding.argument != id.wire);
+        }
+    }
+    let Some(payload) = payload(sent) else {
+        return inner;
+    };
+    let mut findings = Findings::default();
+    findings.within(&payload.name, inner);
+    findings
+}

@@ -1,0 +1,52 @@
+//! The property that tells the branches of a union apart. With it, a branch is
+//! compared with the few that share its tag, and not with every other.
+
+use std::collections::HashMap;
+
+use toolroute_model::json::Literal;
+use toolroute_model::schema::{Kind, Schema, Types};
+
+/// The branches of a union, by the values of a property that each requires and lists.
+pub struct Tags<'s> {
+    pub property: &'s str,
+    branches: HashMap<&'s str, Vec<usize>>,
+}
+
+/// The values of `property`, if `branch` is an object that must have one of them.
+pub fn tags_of<'s>(branch: &'s Schema, property: &str, types: &'s Types) -> Option<&'s [Literal]> {
+    let object = branch.resolve(types);
+    let tag = object.properties.get(property)?;
+    let listed = tag.resolve(types).listed();
+    let is_tag = object.kind == Kind::Object && tag.is_required() && !tag.is_nullable(types);
+    (is_tag && !listed.is_empty()).then_some(listed)
+}
+
+impl<'s> Tags<'s> {
+    /// Finds the property with the most distinct values among those that every branch lists.
+    pub fn find(branches: &[&'s Schema], types: &'s Types) -> Option<Self> {
+        let properties = branches.first()?.resolve(types).properties.keys();
+        let indexed = properties.filter_map(|property| {
+            let mut by_tag: HashMap<_, Vec<_>> = HashMap::new();
+            for (index, branch) in branches.iter().enumerate() {
+                for tag in tags_of(branch, property, types)? {
+                    by_tag.entry(tag.text()).or_default().push(index);
+                }
+            }
+            Some(Self {
+                property,
+                branches: by_tag,
+            })
+        });
+        indexed.max_by_key(|tags| tags.branches.len())
+    }
+
+    /// The positions of the branches that share a tag with `branch`, or `None` if it has no tag.
+    pub fn sharing(&self, branch: &Schema, types: &Types) -> Option<Vec<usize>> {
+        let tags = tags_of(branch, self.property, types)?.iter();
+        let sharing = tags.filter_map(|tag| self.branches.get(tag.text()));
+        let mut positions: Vec<_> = sharing.flatten().copied().collect();
+        positions.sort_unstable();
+        positions.dedup();
+        Some(positions)
+    }
+}
