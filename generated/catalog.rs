@@ -317,7 +317,10 @@ pub mod routes {
 /// List the workspace's projects.
 #[derive(Clone, PartialEq)]
 pub struct ListProjects {}
-runtime::request!(ListProjects, LIST_PROJECTS, []);
+runtime::request!(
+    ListProjects, LIST_PROJECTS, []; "mailroom", "list_projects", served as
+    ["list_projects"]
+);
 static LIST_PROJECTS: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -334,7 +337,10 @@ static LIST_PROJECTS: runtime::Entry = runtime::Entry::new(
 pub struct CreateProject {
     pub name: types::DisplayName,
 }
-runtime::request!(CreateProject, CREATE_PROJECT, [name]);
+runtime::request!(
+    CreateProject, CREATE_PROJECT, [name]; "mailroom", "create_project", served as
+    ["create_project"]
+);
 static CREATE_PROJECT: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -349,7 +355,9 @@ static CREATE_PROJECT: runtime::Entry = runtime::Entry::new(
 /// List the inboxes that this key can see.
 #[derive(Clone, PartialEq)]
 pub struct ListInboxes {}
-runtime::request!(ListInboxes, LIST_INBOXES, []);
+runtime::request!(
+    ListInboxes, LIST_INBOXES, []; "mailroom", "list_inboxes", served as ["list_inboxes"]
+);
 static LIST_INBOXES: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -366,7 +374,9 @@ static LIST_INBOXES: runtime::Entry = runtime::Entry::new(
 pub struct GetInbox {
     pub inbox_id: String,
 }
-runtime::request!(GetInbox, GET_INBOX, [inbox_id]);
+runtime::request!(
+    GetInbox, GET_INBOX, [inbox_id]; "mailroom", "get_inbox", served as ["get_inbox"]
+);
 static GET_INBOX: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -385,7 +395,10 @@ pub struct CreateInbox {
     pub username: String,
     pub display_name: Option<types::DisplayName>,
 }
-runtime::request!(CreateInbox, CREATE_INBOX, [username, display_name]);
+runtime::request!(
+    CreateInbox, CREATE_INBOX, [username, display_name]; "mailroom", "create_inbox",
+    served as ["create_inbox::workspace", "create_inbox::project"]
+);
 static CREATE_INBOX: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -415,7 +428,10 @@ pub struct UpdateInbox {
     /// Null clears it.
     pub display_name: ::toolroute::Maybe<types::DisplayName>,
 }
-runtime::request!(UpdateInbox, UPDATE_INBOX, [inbox_id, display_name]);
+runtime::request!(
+    UpdateInbox, UPDATE_INBOX, [inbox_id, display_name]; "mailroom", "update_inbox",
+    served as ["update_inbox"]
+);
 static UPDATE_INBOX: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -444,7 +460,10 @@ static UPDATE_INBOX: runtime::Entry = runtime::Entry::new(
 pub struct DeleteInbox {
     pub inbox_id: String,
 }
-runtime::request!(DeleteInbox, DELETE_INBOX, [inbox_id]);
+runtime::request!(
+    DeleteInbox, DELETE_INBOX, [inbox_id]; "mailroom", "delete_inbox", served as
+    ["delete_inbox"]
+);
 static DELETE_INBOX: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -468,7 +487,10 @@ pub struct ListMessages {
     /// The `next_cursor` of the page before.
     pub cursor: Option<String>,
 }
-runtime::request!(ListMessages, LIST_MESSAGES, [inbox_id, limit, label, cursor]);
+runtime::request!(
+    ListMessages, LIST_MESSAGES, [inbox_id, limit, label, cursor]; "mailroom",
+    "list_messages", served as ["list_messages"]
+);
 static LIST_MESSAGES: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -504,7 +526,10 @@ pub struct GetMessage {
     pub inbox_id: String,
     pub message_id: String,
 }
-runtime::request!(GetMessage, GET_MESSAGE, [inbox_id, message_id]);
+runtime::request!(
+    GetMessage, GET_MESSAGE, [inbox_id, message_id]; "mailroom", "get_message", served as
+    ["get_message"]
+);
 static GET_MESSAGE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -531,7 +556,8 @@ pub struct SendMessage {
     pub operation_key: String,
 }
 runtime::request!(
-    SendMessage, SEND_MESSAGE, [inbox_id, to, subject, text, attachments, operation_key]
+    SendMessage, SEND_MESSAGE, [inbox_id, to, subject, text, attachments, operation_key];
+    "mailroom", "send_message", served as ["send_message"]
 );
 static SEND_MESSAGE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
@@ -576,7 +602,10 @@ pub struct GetOperation {
     /// The key that the operation was sent with.
     pub key: String,
 }
-runtime::request!(GetOperation, GET_OPERATION, [key]);
+runtime::request!(
+    GetOperation, GET_OPERATION, [key]; "mailroom", "get_operation", served as
+    ["get_operation"]
+);
 static GET_OPERATION: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -605,7 +634,10 @@ pub struct GetAttachment {
     pub message_id: String,
     pub attachment_id: String,
 }
-runtime::request!(GetAttachment, GET_ATTACHMENT, [inbox_id, message_id, attachment_id]);
+runtime::request!(
+    GetAttachment, GET_ATTACHMENT, [inbox_id, message_id, attachment_id]; "mailroom",
+    "get_attachment", served as ["get_attachment"]
+);
 static GET_ATTACHMENT: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -627,7 +659,10 @@ static GET_ATTACHMENT: runtime::Entry = runtime::Entry::new(
 /// Show how many messages this key's workspace, project or inbox has sent.
 #[derive(Clone, PartialEq)]
 pub struct GetUsage {}
-runtime::request!(GetUsage, GET_USAGE, []);
+runtime::request!(
+    GetUsage, GET_USAGE, []; "mailroom", "get_usage", served as ["get_usage::workspace",
+    "get_usage::project", "get_usage::inbox"]
+);
 static GET_USAGE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -646,7 +681,10 @@ static GET_USAGE: runtime::Entry = runtime::Entry::new(
 /// List the workspace's accounts at other apps.
 #[derive(Clone, PartialEq)]
 pub struct ListConnections {}
-runtime::request!(ListConnections, LIST_CONNECTIONS, []);
+runtime::request!(
+    ListConnections, LIST_CONNECTIONS, []; "mailroom", "list_connections", served as
+    ["list_connections"]
+);
 static LIST_CONNECTIONS: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -663,7 +701,10 @@ static LIST_CONNECTIONS: runtime::Entry = runtime::Entry::new(
 pub struct DiscoverAppTools {
     pub connection_id: String,
 }
-runtime::request!(DiscoverAppTools, DISCOVER_APP_TOOLS, [connection_id]);
+runtime::request!(
+    DiscoverAppTools, DISCOVER_APP_TOOLS, [connection_id]; "mailroom",
+    "discover_app_tools", served as ["discover_app_tools"]
+);
 static DISCOVER_APP_TOOLS: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -693,7 +734,8 @@ pub struct RunAppTool {
 }
 runtime::request!(
     RunAppTool, RUN_APP_TOOL, [connection_id, connection_revision, toolkit, tool_slug,
-    version, schema_digest, reviewed_at, arguments, operation_key]
+    version, schema_digest, reviewed_at, arguments, operation_key]; "mailroom",
+    "run_app_tool", served as ["run_app_tool"]
 );
 static RUN_APP_TOOL: runtime::Entry = runtime::Entry::new(
     &CATALOG,
@@ -755,6 +797,7 @@ static CATALOG: runtime::Catalog = runtime::Catalog::new(
     r#"{
       "name": "mailroom",
       "description": "Inboxes for agents. A workspace holds projects, a project holds inboxes, and an inbox holds messages.",
+      "checkHandlers": true,
       "scopes": {"workspace":[],"project":["project_id"],"inbox":["project_id","inbox_id"]},
       "types": {
         "Address": {"type":"string","format":"email","maxLength":254},
@@ -1148,6 +1191,146 @@ mod serving {
         S: operations::discover_app_tools,
         S: operations::run_app_tool,
     {
-        runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state)
+        runtime::with_handlers(
+            runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state),
+            signatures::<S>(),
+        )
     }
+    /// Compares what each operation sends with what its handler reads, as start-up does.
+    /// It needs no state, so it makes a test of one line: `catalog::check_handlers().unwrap()`.
+    pub fn check_handlers<S>() -> Result<
+        ::toolroute::handlers::Checked,
+        ::toolroute::handlers::Mismatches,
+    >
+    where
+        Scope: runtime::ServedWith<S>,
+        S: operations::list_projects,
+        S: operations::create_project,
+        S: operations::list_inboxes,
+        S: operations::get_inbox,
+        S: operations::__by_scope::create_inbox::workspace,
+        S: operations::__by_scope::create_inbox::project,
+        S: operations::update_inbox,
+        S: operations::delete_inbox,
+        S: operations::list_messages,
+        S: operations::get_message,
+        S: operations::send_message,
+        S: operations::get_operation,
+        S: operations::get_attachment,
+        S: operations::__by_scope::get_usage::workspace,
+        S: operations::__by_scope::get_usage::project,
+        S: operations::__by_scope::get_usage::inbox,
+        S: operations::list_connections,
+        S: operations::discover_app_tools,
+        S: operations::run_app_tool,
+    {
+        runtime::check_handlers(OPERATIONS, &signatures::<S>())
+    }
+    fn signatures<S>() -> Vec<(::toolroute::Route, runtime::Signature)>
+    where
+        S: operations::list_projects,
+        S: operations::create_project,
+        S: operations::list_inboxes,
+        S: operations::get_inbox,
+        S: operations::__by_scope::create_inbox::workspace,
+        S: operations::__by_scope::create_inbox::project,
+        S: operations::update_inbox,
+        S: operations::delete_inbox,
+        S: operations::list_messages,
+        S: operations::get_message,
+        S: operations::send_message,
+        S: operations::get_operation,
+        S: operations::get_attachment,
+        S: operations::__by_scope::get_usage::workspace,
+        S: operations::__by_scope::get_usage::project,
+        S: operations::__by_scope::get_usage::inbox,
+        S: operations::list_connections,
+        S: operations::discover_app_tools,
+        S: operations::run_app_tool,
+    {
+        Vec::from([
+            (
+                super::routes::LIST_PROJECTS,
+                <S as operations::list_projects>::HANDLER.signature,
+            ),
+            (
+                super::routes::CREATE_PROJECT,
+                <S as operations::create_project>::HANDLER.signature,
+            ),
+            (
+                super::routes::LIST_INBOXES,
+                <S as operations::list_inboxes>::HANDLER.signature,
+            ),
+            (super::routes::GET_INBOX, <S as operations::get_inbox>::HANDLER.signature),
+            (
+                super::routes::CREATE_INBOX_WORKSPACE,
+                <S as operations::__by_scope::create_inbox::workspace>::HANDLER.signature,
+            ),
+            (
+                super::routes::CREATE_INBOX_PROJECT,
+                <S as operations::__by_scope::create_inbox::project>::HANDLER.signature,
+            ),
+            (
+                super::routes::UPDATE_INBOX,
+                <S as operations::update_inbox>::HANDLER.signature,
+            ),
+            (
+                super::routes::DELETE_INBOX,
+                <S as operations::delete_inbox>::HANDLER.signature,
+            ),
+            (
+                super::routes::LIST_MESSAGES,
+                <S as operations::list_messages>::HANDLER.signature,
+            ),
+            (
+                super::routes::GET_MESSAGE,
+                <S as operations::get_message>::HANDLER.signature,
+            ),
+            (
+                super::routes::SEND_MESSAGE,
+                <S as operations::send_message>::HANDLER.signature,
+            ),
+            (
+                super::routes::GET_OPERATION,
+                <S as operations::get_operation>::HANDLER.signature,
+            ),
+            (
+                super::routes::GET_ATTACHMENT,
+                <S as operations::get_attachment>::HANDLER.signature,
+            ),
+            (
+                super::routes::GET_USAGE_WORKSPACE,
+                <S as operations::__by_scope::get_usage::workspace>::HANDLER.signature,
+            ),
+            (
+                super::routes::GET_USAGE_PROJECT,
+                <S as operations::__by_scope::get_usage::project>::HANDLER.signature,
+            ),
+            (
+                super::routes::GET_USAGE_INBOX,
+                <S as operations::__by_scope::get_usage::inbox>::HANDLER.signature,
+            ),
+            (
+                super::routes::LIST_CONNECTIONS,
+                <S as operations::list_connections>::HANDLER.signature,
+            ),
+            (
+                super::routes::DISCOVER_APP_TOOLS,
+                <S as operations::discover_app_tools>::HANDLER.signature,
+            ),
+            (
+                super::routes::RUN_APP_TOOL,
+                <S as operations::run_app_tool>::HANDLER.signature,
+            ),
+        ])
+    }
+}
+
+pub use self::serving::check_handlers;
+impl Scope {
+    #[doc(hidden)]
+    pub const __CHECKED_CATALOG: ::core::option::Option<&'static str> = Some("mailroom");
+}
+impl ::toolroute::handlers::ReadsLike for Scope {
+    type Extractor = ();
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use toolroute_codegen::__private::{load_text, write_if_changed};
+use toolroute_codegen::__private::{load, load_text, rust, write_if_changed};
 use toolroute_codegen::build;
 use toolroute_corpus::{
-    awkward_modules, catalog_with_defaults, compiled_random_catalog, operation_list, suite,
-    write_for_build,
+    awkward_modules, catalog_with_defaults, compiled_random_catalog, mutations, operation_list,
+    suite, write_for_build,
 };
 
 fn main() -> std::io::Result<()> {
@@ -16,17 +16,34 @@ fn main() -> std::io::Result<()> {
     // For a test of `bearer_from_env`, which cannot set a variable without `unsafe`.
     println!("cargo::rustc-env=TOOLROUTE_TEST_TOKEN=admin");
     for name in [
+        "accounts",
+        "agreeing",
         "conformance",
+        "drifts",
         "costly",
         "endpoint",
         "kit",
         "language",
         "notes",
+        "start_up",
+        "unchecked",
         "wire",
     ] {
         build(format!("catalogs/{name}.yaml"));
     }
     build("../catalog.yaml");
+    // This catalog has a warning on purpose, which `build` would print.
+    let warned = "../codegen/tests/diagnostics/warning_key_outside_header.yaml";
+    let generated = out_dir.join("key_outside_header.rs");
+    let catalog = load(warned.as_ref())
+        .catalog
+        .expect("it has only a warning");
+    write_if_changed(&generated, &rust(&catalog))?;
+    println!("cargo::rerun-if-changed={warned}");
+    println!(
+        "cargo::rustc-env=TOOLROUTE_CATALOG_key_outside_header={}",
+        generated.display()
+    );
 
     // Without the data folder the suite's catalog is empty, and its test is ignored.
     let folder =
@@ -49,5 +66,9 @@ fn main() -> std::io::Result<()> {
         &out_dir.join("defaults.rs"),
         &format!("toolroute::mounted!({names}catalog = self::catalog);"),
     )?;
+    for check_handlers in [true, false] {
+        build(write_for_build(&mutations::catalog(check_handlers))?);
+    }
+    write_if_changed(&out_dir.join("mutations.rs"), &mutations::handlers())?;
     write_if_changed(&out_dir.join("awkward.rs"), &awkward_modules(build)?).map(drop)
 }

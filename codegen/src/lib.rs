@@ -32,7 +32,7 @@ pub mod __private {
     pub use crate::check::suspicion::{looks_like_ceremony, looks_like_secret};
     pub use crate::checked::{Catalog, Mount, Operation, Target};
     pub use crate::diagnostic::{Diagnostic, Level, Report, Span};
-    pub use crate::emit::{ContextCost, compile_errors, review, rust, tools_json};
+    pub use crate::emit::{ContextCost, review, rust, tools_json};
     pub use crate::load::{Loaded, MAX_CATALOG_BYTES, load, load_text, read_text};
     pub use crate::output::{is_current, write_if_changed};
     #[cfg(feature = "editor-schema")]

@@ -24,7 +24,7 @@ impl std::io::Write for Log {
 }
 
 /// What `work` logs at TRACE.
-async fn logs_of(work: impl Future<Output = ()>) -> String {
+pub async fn logs_of(work: impl Future<Output = ()>) -> String {
     // With one subscriber in the process, tracing caches what another test's thread has disabled.
     let _second = tracing::Dispatch::new(tracing_subscriber::registry());
     let log = Log::default();

@@ -11,6 +11,7 @@ pages! {
     Calls "docs/calls.md",
     Client "docs/client.md",
     Deployment "docs/deployment.md",
+    Handlers "docs/handlers.md",
     Ledger "docs/ledger.md",
     Testing "docs/testing.md",
 }

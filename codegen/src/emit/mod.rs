@@ -17,7 +17,6 @@ use toolroute_model::json::{Json, lay_out};
 use toolroute_model::publish;
 
 use crate::checked::Catalog;
-use crate::diagnostic::{Level, Report};
 
 /// `catalog.rs`.
 pub fn rust(catalog: &Catalog) -> String {
@@ -70,19 +69,4 @@ pub fn tools_json(catalog: &Catalog) -> String {
         &mut text,
     );
     text + "\n"
-}
-
-/// A report's errors as Rust that fails to compile, for tests that run no build script.
-pub fn compile_errors(report: &Report) -> String {
-    let errors = report
-        .diagnostics
-        .iter()
-        .filter(|diagnostic| diagnostic.level == Level::Error);
-    let messages = errors.map(|error| {
-        report
-            .render_one(error, false)
-            .trim_start_matches("error: ")
-            .to_owned()
-    });
-    pretty(quote!(#(::core::compile_error!(#messages);)*))
 }

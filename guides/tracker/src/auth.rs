@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::middleware::Next;
@@ -46,6 +47,12 @@ pub async fn require_user(
     request.extensions_mut().insert(Account(user.name.clone()));
     request.extensions_mut().insert(user);
     Ok(next.run(request).await)
+}
+
+/// Get your own name.
+#[utoipa::path(get, path = "/me", tag = "users")]
+pub async fn show_me(Extension(user): Extension<User>) -> String {
+    user.name
 }
 
 pub fn router(keys: Keys) -> OpenApiRouter {

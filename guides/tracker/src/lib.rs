@@ -13,14 +13,13 @@ mod store;
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::from_fn_with_state;
-use axum::routing::get;
 use utoipa::openapi::{Info, OpenApi};
-use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::{router::OpenApiRouter, routes};
 
 use crate::auth::Keys;
 use crate::store::Store;
 
-toolroute::catalog!(pub mod catalog = "tracker", state = AppState);
+toolroute::catalog!(pub mod catalog = "tracker", state = AppState, authenticate = "GET /api/v1/me");
 
 /// What the handlers share. Each takes only the part that it needs.
 #[derive(Clone)]
@@ -47,6 +46,7 @@ impl axum::extract::FromRef<AppState> for Store {
 
 fn documented(state: &AppState) -> OpenApiRouter {
     let signed_in = OpenApiRouter::new()
+        .routes(routes!(auth::show_me))
         .nest("/projects", projects::router())
         .merge(issues::router())
         .merge(comments::router())
@@ -60,12 +60,10 @@ fn documented(state: &AppState) -> OpenApiRouter {
 
 /// The REST API, with all its layers.
 pub fn api(state: &AppState) -> Router {
-    Router::from(documented(state))
-        .route("/health", get(async || "ok"))
-        .layer(DefaultBodyLimit::max(64 << 10))
+    Router::from(documented(state)).layer(DefaultBodyLimit::max(64 << 10))
 }
 
-/// The API's specification, which lacks the billing routes and `/health`.
+/// The API's specification, which lacks the billing routes.
 pub fn openapi() -> OpenApi {
     let mut openapi = documented(&AppState::new("")).into_openapi();
     openapi.info = Info::new("tracker", "1");

@@ -8,7 +8,7 @@ use toolroute_model::route;
 use toolroute_model::schema::Place;
 
 use crate::generated::catalog::entry::{Entry, NthRoute};
-use crate::generated::typed::Value;
+use crate::generated::typed::value::Value;
 
 /// One operation of a catalog, from `catalog::OPERATIONS` or [`Request::operation`].
 #[derive(Clone, Copy)]

@@ -34,7 +34,13 @@ fn check(
                     Verdict::Unchecked => &mut checked.unchecked,
                     Verdict::Draft => &mut checked.drafts,
                 };
-                list.push(finding);
+                // An operation with several routes has the same exemptions on each.
+                let is_repeat = |earlier: &Finding| {
+                    earlier.operation == finding.operation && earlier.message == finding.message
+                };
+                if !list.iter().any(is_repeat) {
+                    list.push(finding);
+                }
             }
         }
         if checked.unchecked.len() + mismatches.len() == before {

@@ -133,6 +133,7 @@ pub(super) fn members<'a>(mounted: &Mounted, arguments: &'a str) -> Vec<Member<'
     }
     for (index, ((name, schema), &place)) in definition.values().zip(&plan.places).enumerate() {
         let fixed = schema.fixed.as_ref().map(|fixed| fixed.json());
+        // This is `SAMPLE_ID` as JSON.
         let id = schema.from.as_ref().map(|_| Json::assume(r#""1""#));
         let Some(json) = sent[index].or(fixed).or(id) else {
             continue;

@@ -272,5 +272,5 @@ pub fn awkward_catalog(seed: u64) -> Value {
         let operation = json!({ "description": maker.pick(names::TEXTS), "sensitivity": "write", "input": input, "rest": rest });
         operations.insert((*name).to_owned(), operation);
     }
-    json!({ "version": 1, "name": format!("awkward{seed}"), "description": names::TEXTS.concat(), "scopes": scopes, "types": types, "operations": operations })
+    json!({ "version": 1, "name": format!("awkward{seed}"), "check_handlers": seed.is_multiple_of(2), "description": names::TEXTS.concat(), "scopes": scopes, "types": types, "operations": operations })
 }

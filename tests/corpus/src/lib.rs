@@ -1,6 +1,7 @@
 //! Seeded catalogs and values, shared by build scripts and the tests that use their output.
 
 mod catalogs;
+pub mod mutations;
 mod names;
 pub mod suite;
 mod values;

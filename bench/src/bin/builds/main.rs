@@ -6,15 +6,21 @@ use std::collections::BTreeSet;
 use std::io::{Error, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use projects::{Edit, Project};
 
-const START: Edit = Edit {
-    operations: 500,
+/// The projects as they are first built. `BUILDS_OPERATIONS` makes them smaller, for a quick trial.
+static START: LazyLock<Edit> = LazyLock::new(|| Edit {
+    operations: std::env::var("BUILDS_OPERATIONS")
+        .ok()
+        .and_then(|count| count.parse().ok())
+        .unwrap_or(500),
+    check_handlers: true,
     extra_field: false,
     greeting: "",
-};
+});
 
 /// How long the command took, and all that it printed.
 fn timed(command: &mut Command) -> Result<(f64, String)> {
@@ -42,27 +48,49 @@ fn build(project: Project, edit: Edit) -> Result<(f64, String)> {
     cargo(project, &["build", "--verbose"])
 }
 
-/// The first build and the build after adding a field, with dependencies built.
-fn build_times(project: Project) -> Result<[f64; 2]> {
+/// The project's own build, with its dependencies built.
+fn first_build(project: Project, edit: Edit) -> Result<f64> {
     build(
         project,
         Edit {
             operations: 1,
-            ..START
+            ..edit
         },
     )?;
     cargo(project, &["clean", "--package", project.name()])?;
-    Ok([
-        build(project, START)?.0,
-        build(
-            project,
-            Edit {
-                extra_field: true,
-                ..START
-            },
-        )?
-        .0,
-    ])
+    Ok(build(project, edit)?.0)
+}
+
+/// The first build, and the build after adding a field.
+fn build_times(project: Project) -> Result<[f64; 2]> {
+    let edited = Edit {
+        extra_field: true,
+        ..*START
+    };
+    Ok([first_build(project, *START)?, build(project, edited)?.0])
+}
+
+/// The first build, and the least of three debug start-ups.
+fn check_times(project: Project, check_handlers: bool) -> Result<[f64; 2]> {
+    let built = first_build(
+        project,
+        Edit {
+            check_handlers,
+            ..*START
+        },
+    )?;
+    let mut server = Command::new(
+        project
+            .folder()
+            .join("../target/debug")
+            .join(project.name()),
+    );
+    server.arg("--start-only");
+    let mut least = f64::MAX;
+    for _ in 0..3 {
+        least = least.min(timed(&mut server)?.1.parse().map_err(Error::other)?);
+    }
+    Ok([built, least])
 }
 
 /// The build script that Cargo ran, if it ran one.
@@ -82,7 +110,7 @@ fn generator_seconds(script: &Path, operations: usize) -> Result<f64> {
     let project = Project::Toolroute;
     project.write(Edit {
         operations,
-        ..START
+        ..*START
     })?;
     let mut command = Command::new(script);
     command
@@ -105,15 +133,18 @@ fn crates(edges: &str) -> Result<usize> {
 }
 
 fn main() -> Result<()> {
-    let own = build_times(Project::Toolroute)?;
-    let other = build_times(Project::Rmcp)?;
-    println!("| 500 operations, debug | toolroute | rmcp | ratio |\n|---|--:|--:|--:|");
+    let count = START.operations;
+    let toolroute = build_times(Project::Toolroute)?;
+    let rmcp = build_times(Project::Rmcp)?;
+    println!(
+        "| {count} operations, debug, with `check_handlers` | toolroute | rmcp | ratio |\n|---|--:|--:|--:|"
+    );
     for (index, title) in ["first build", "after adding a field"].iter().enumerate() {
         println!(
             "| {title} | {:.1} s | {:.1} s | {:.2} |",
-            own[index],
-            other[index],
-            own[index] / other[index]
+            toolroute[index],
+            rmcp[index],
+            toolroute[index] / rmcp[index]
         );
     }
     let (seconds, log) = build(
@@ -121,7 +152,7 @@ fn main() -> Result<()> {
         Edit {
             extra_field: true,
             greeting: "Hello",
-            ..START
+            ..*START
         },
     )?;
     println!(
@@ -129,16 +160,16 @@ fn main() -> Result<()> {
         build_script(&log).is_some()
     );
 
-    let script = build_script(&build(Project::Toolroute, START)?.1).ok_or(Error::other(
+    let script = build_script(&build(Project::Toolroute, *START)?.1).ok_or(Error::other(
         "the generator did not run for a changed catalog",
     ))?;
     let (few, many) = (
-        generator_seconds(&script, 500)?,
-        generator_seconds(&script, 5000)?,
+        generator_seconds(&script, count)?,
+        generator_seconds(&script, 10 * count)?,
     );
     println!(
-        "The generator: {few:.2} s for 500 operations, {:.2} of the first build; {:.1} times that for 5,000",
-        few / own[0],
+        "The generator: {few:.2} s for {count} operations, {:.2} of the first build; {:.1} times that for ten times as many",
+        few / toolroute[0],
         many / few
     );
     println!(
@@ -146,5 +177,22 @@ fn main() -> Result<()> {
         crates("normal,no-proc-macro")?,
         crates("normal")?
     );
+
+    println!(
+        "\n| The handler check of {count} operations | first build without it | with it | start-up without it | it adds |\n|---|--:|--:|--:|--:|"
+    );
+    for (project, title) in [
+        (Project::Toolroute, "`Input<T>`"),
+        (Project::OwnStructs, "`Json<T>`"),
+    ] {
+        let (without, with) = (check_times(project, false)?, check_times(project, true)?);
+        println!(
+            "| handlers take {title} | {:.1} s | {:.1} s | {:.3} s | {:.3} s |",
+            without[0],
+            with[0],
+            without[1],
+            with[1] - without[1]
+        );
+    }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Two servers with the same six-field operations: one on toolroute, one on rmcp's macros.
+//! Servers with the same six-field operations: two on toolroute, and one on rmcp's macros.
 
 use std::io::Result;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,10 @@ const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Project {
+    /// Its handlers take `Input<T>`.
     Toolroute,
+    /// Its handlers take `Json<T>` of hand-written structs, which the handler check has to try.
+    OwnStructs,
     Rmcp,
 }
 
@@ -15,6 +18,7 @@ pub enum Project {
 #[derive(Clone, Copy)]
 pub struct Edit {
     pub operations: usize,
+    pub check_handlers: bool,
     /// Whether the last operation has a seventh field.
     pub extra_field: bool,
     /// Text in the first handler's body.
@@ -32,10 +36,10 @@ fn write(path: &Path, text: &str) -> Result<()> {
 
 impl Project {
     pub fn name(self) -> &'static str {
-        if self == Self::Toolroute {
-            "on-toolroute"
-        } else {
-            "on-rmcp"
+        match self {
+            Self::Toolroute => "on-toolroute",
+            Self::OwnStructs => "on-own-structs",
+            Self::Rmcp => "on-rmcp",
         }
     }
 
@@ -48,8 +52,12 @@ impl Project {
     pub fn write(self, edit: Edit) -> Result<()> {
         let folder = self.folder();
         std::fs::create_dir_all(folder.join("src"))?;
-        let own = match self {
-            Self::Toolroute => format!("toolroute = {{ path = '{REPOSITORY}/runtime' }}\n[build-dependencies]\ntoolroute-codegen = {{ path = '{REPOSITORY}/codegen' }}"),
+        let toolroute = format!(
+            "toolroute = {{ path = '{REPOSITORY}/runtime' }}\n[build-dependencies]\ntoolroute-codegen = {{ path = '{REPOSITORY}/codegen' }}"
+        );
+        let dependencies = match self {
+            Self::Toolroute => toolroute,
+            Self::OwnStructs => format!("serde = {{ version = '1', features = ['derive'] }}\n{toolroute}"),
             Self::Rmcp => "rmcp = { version = '3.16', features = ['transport-streamable-http-server'] }\nschemars = '1'\nserde = { version = '1', features = ['derive'] }".to_owned(),
         };
         let common =
@@ -57,7 +65,7 @@ impl Project {
         write(
             &folder.join("Cargo.toml"),
             &format!(
-                "[package]\nname = '{}'\nedition = '2024'\n[workspace]\n[dependencies]\n{common}\n{own}\n",
+                "[package]\nname = '{}'\nedition = '2024'\n[workspace]\n[dependencies]\n{common}\n{dependencies}\n",
                 self.name()
             ),
         )?;
@@ -72,7 +80,8 @@ impl Project {
         write(
             &folder.join("catalog.yaml"),
             &format!(
-                "version: 1\nname: api\noperations:\n{}{extra}",
+                "version: 1\nname: api\ncheck_handlers: {}\noperations:\n{}{extra}",
+                edit.check_handlers,
                 shapes::operations(edit.operations)
             ),
         )?;
@@ -80,7 +89,7 @@ impl Project {
             &folder.join("build.rs"),
             r#"fn main() { toolroute_codegen::build("catalog.yaml"); }"#,
         )?;
-        write(&folder.join("src/main.rs"), &toolroute_source(edit))
+        write(&folder.join("src/main.rs"), &toolroute_source(self, edit))
     }
 }
 
@@ -93,15 +102,38 @@ fn body(index: usize, edit: Edit) -> String {
 
 const SERVE: &str = r#"axum::serve(tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap(), app).await.unwrap();"#;
 
-fn toolroute_source(edit: Edit) -> String {
+/// The struct that a user would write for an operation's arguments.
+fn request_struct(index: usize, edit: Edit, derives: &str) -> String {
+    let extra = if edit.extra_field && index + 1 == edit.operations {
+        "extra: String,"
+    } else {
+        ""
+    };
+    format!(
+        "#[derive({derives})]\nstruct Op{index} {{ name: String, owner: String, quantity: i64, tags: Vec<String>, active: bool, note: Option<String>, {extra} }}\n"
+    )
+}
+
+/// With any argument, the server prints how many seconds `tools` took, and ends.
+fn toolroute_source(project: Project, edit: Edit) -> String {
     let handler = |index: usize| {
+        let (declaration, parameter) = match project {
+            Project::OwnStructs => (
+                request_struct(index, edit, "serde::Deserialize"),
+                format!("axum::Json(input): axum::Json<Op{index}>"),
+            ),
+            _ => (
+                String::new(),
+                format!("toolroute::Input(input): toolroute::Input<catalog::Op{index}>"),
+            ),
+        };
         format!(
-            "#[toolroute::handler(op{index})]\nasync fn op{index}(Input(input): Input<catalog::Op{index}>) -> String {}\n",
+            "{declaration}#[toolroute::handler(op{index})]\nasync fn op{index}({parameter}) -> String {}\n",
             body(index, edit)
         )
     };
     format!(
-        r#"use toolroute::Input;
+        r#"#![allow(dead_code)]
 toolroute::catalog!(pub mod catalog = "api", state = ());
 impl axum::extract::FromRequestParts<()> for catalog::Scope {{
     type Rejection = ();
@@ -111,7 +143,10 @@ impl axum::extract::FromRequestParts<()> for catalog::Scope {{
 #[tokio::main]
 async fn main() {{
     let api = catalog::router();
-    let app = api.clone().route_service("/mcp", toolroute::Mcp::new(catalog::tools(api, ()).await.unwrap()));
+    let started = std::time::Instant::now();
+    let tools = catalog::tools(api.clone(), ()).await.unwrap();
+    if std::env::args().len() > 1 {{ return print!("{{}}", started.elapsed().as_secs_f64()); }}
+    let app = api.route_service("/mcp", toolroute::Mcp::new(tools));
     {SERVE}
 }}
 "#,
@@ -120,16 +155,8 @@ async fn main() {{
 }
 
 fn rmcp_source(edit: Edit) -> String {
-    let request = |index: usize| {
-        let extra = if edit.extra_field && index + 1 == edit.operations {
-            "extra: String,"
-        } else {
-            ""
-        };
-        format!(
-            "#[derive(serde::Deserialize, schemars::JsonSchema)]\nstruct Op{index} {{ name: String, owner: String, quantity: i64, tags: Vec<String>, active: bool, note: Option<String>, {extra} }}\n"
-        )
-    };
+    let request =
+        |index: usize| request_struct(index, edit, "serde::Deserialize, schemars::JsonSchema");
     let tool = |index: usize| {
         format!(
             "#[tool(description = \"Create a thing of kind {index}.\")]\nasync fn op{index}(&self, Parameters(input): Parameters<Op{index}>) -> String {}\n",

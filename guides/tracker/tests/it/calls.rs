@@ -2,6 +2,7 @@ use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{Request, StatusCode};
 use serde_json::{Value, json};
+use toolroute::testing::Coverage;
 use tower::ServiceExt;
 use tracker::AppState;
 use tracker::agents::with_mcp;
@@ -177,4 +178,23 @@ async fn a_router_under_another_prefix_is_reported_at_start_up() {
         error.contains("`get_invoice` needs `GET /api/v1/billing/invoices/{number}`"),
         "{error}"
     );
+}
+
+#[test]
+fn each_of_the_ten_tools_is_checked_against_its_handler() {
+    let checked = tracker::catalog::check_handlers().unwrap();
+
+    assert_eq!(checked.passed().len(), 10);
+    assert!(checked.unchecked().is_empty(), "{checked}");
+}
+
+#[tokio::test]
+async fn every_tool_runs_for_a_guest_and_refuses_a_stranger() {
+    let (token, state) = (Client::new().await.token, AppState::new("secret"));
+    let tools = tracker::catalog::tools(tracker::api(&state), state);
+
+    let covered = Coverage::from_builder(tools).bearer(&token).run_all();
+    let covered = covered.check().await.unwrap();
+
+    assert_eq!((covered.ran, covered.unchecked), (10, 0));
 }

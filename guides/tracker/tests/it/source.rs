@@ -61,7 +61,9 @@ fn exposing_it_takes_at_most_25_lines_beside_the_attributes() {
 #[test]
 fn each_excerpt_of_the_guide_is_in_the_source() {
     let lines = |text: &str| code(text).collect::<Vec<_>>().join("\n");
-    let sources: Vec<_> = sources().iter().map(|(text, _)| lines(text)).collect();
+    let tests = ["tests/it/calls.rs", "../../tests/it/verified_once.rs"].map(read);
+    let sources = sources().into_iter().map(|(text, _)| text).chain(tests);
+    let sources: Vec<_> = sources.map(|text| lines(&text)).collect();
     let guide = read("../../docs/existing-api.md");
     let excerpts: Vec<_> = guide.split("```rust,ignore").skip(1).collect();
     assert!(!excerpts.is_empty());

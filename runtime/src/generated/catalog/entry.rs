@@ -12,7 +12,7 @@ use toolroute_model::plan::Plan;
 use toolroute_model::route::{Fence, Route};
 use toolroute_model::schema::{Place, Types};
 
-use crate::generated::typed::Shape;
+use crate::generated::typed::shape::Shape;
 
 const UNREADABLE: &str = "generated code was edited; generate it again";
 

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use toolroute_model::number::Number;
 
-use super::decode::VALIDATED;
-use super::{Cursor, Encoded, Shape, Value};
-use crate::Maybe;
+use super::cursor::{Cursor, VALIDATED};
+use super::encoded::Encoded;
+use super::shape::Shape;
+use super::value::Value;
+use crate::generated::maybe::Maybe;
 
 macro_rules! leaf {
     ($type:ty, |$json:ident| $decode:expr, |$value:ident| $encode:expr) => {

@@ -1,6 +1,5 @@
 //! Validated JSON to generated types.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 
 use serde::de::Error;
@@ -8,92 +7,12 @@ use toolroute_model::json::Json;
 use toolroute_model::validate::{Validator, validate_untrusted};
 use toolroute_model::words;
 
-use super::{Shape, Value};
+use super::cursor::{Cursor, Fields, VALIDATED, with_cursor};
+use super::shape::Shape;
+use super::value::Value;
 use crate::generated::operation::Operation;
 
-pub(super) const VALIDATED: &str = "only values that passed their schema are decoded";
-
-/// A value that passed its schema, or the absence of an optional one.
-#[derive(Clone, Copy)]
-pub struct Cursor<'a> {
-    pub(super) shape: Shape,
-    pub(super) json: Option<Json<'a>>,
-    validator: &'a RefCell<Validator<'static>>,
-}
-
-/// An object's properties in the schema's order, then its other members.
-pub struct Fields<'a> {
-    object: Cursor<'a>,
-    declared: std::vec::IntoIter<Cursor<'a>>,
-}
-
-impl<'a> Cursor<'a> {
-    pub(super) fn present(self) -> Json<'a> {
-        self.json.expect(VALIDATED)
-    }
-
-    pub(super) fn to(self, shape: Shape, json: Json<'a>) -> Self {
-        Self {
-            shape,
-            json: Some(json),
-            ..self
-        }
-    }
-
-    pub fn fields(self) -> Fields<'a> {
-        let absent = |(_, shape): (&str, Shape)| Self {
-            shape,
-            json: shape.schema.default.as_ref().map(|default| default.json()),
-            ..self
-        };
-        let mut declared: Vec<_> = self.shape.properties().map(absent).collect();
-        let properties = &self.shape.resolved().properties;
-        for (key, value) in self.present().members() {
-            if let Some(index) = key
-                .as_str()
-                .and_then(|name| properties.get_index_of(&*name))
-            {
-                declared[index].json = Some(value);
-            }
-        }
-        Fields {
-            object: self,
-            declared: declared.into_iter(),
-        }
-    }
-
-    /// The position of the value in its `enum`.
-    pub fn choice(self) -> usize {
-        let canonical = self.present().canonical();
-        self.shape
-            .resolved()
-            .values
-            .iter()
-            .position(|value| value.text() == canonical)
-            .expect(VALIDATED)
-    }
-
-    /// The first branch of the union that the value fits.
-    pub fn branch(self) -> (usize, Self) {
-        let index = self
-            .validator
-            .borrow_mut()
-            .branch(self.shape.resolved(), self.present())
-            .expect(VALIDATED);
-        (
-            index,
-            Self {
-                shape: self.shape.branch(index),
-                ..self
-            },
-        )
-    }
-
-    /// For the arm of a `match` on [`Self::branch`] that no index reaches.
-    pub fn past_the_branches(self) -> ! {
-        unreachable!("{VALIDATED}")
-    }
-
+impl Cursor<'_> {
     /// The members that the schema does not name.
     pub(super) fn others<T: Value>(self) -> BTreeMap<String, T> {
         let properties = &self.shape.resolved().properties;
@@ -118,14 +37,6 @@ impl Fields<'_> {
     pub fn take<T: Value>(&mut self) -> T {
         T::decode(self.declared.next().unwrap_or(self.object))
     }
-}
-
-fn with_cursor<T>(shape: Shape, json: Json<'_>, read: impl FnOnce(Cursor<'_>) -> T) -> T {
-    read(Cursor {
-        shape,
-        json: Some(json),
-        validator: &RefCell::new(Validator::new(shape.types)),
-    })
 }
 
 /// Decodes `json`, which has passed `shape`'s schema.

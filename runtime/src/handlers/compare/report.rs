@@ -110,6 +110,12 @@ impl<'a> Report<'a> {
         findings.any(|note| is_within(path, &note.argument))
     }
 
+    pub fn has_mismatch(&self) -> bool {
+        self.notes
+            .iter()
+            .any(|note| note.verdict == Verdict::Mismatch)
+    }
+
     pub fn finish(self) -> Vec<(Verdict, Finding)> {
         let definition = self.operation.0.definition();
         let finding = |argument: &str, message: String, is_exemption: bool| Finding {

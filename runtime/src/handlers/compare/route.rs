@@ -6,10 +6,11 @@ use futures_util::FutureExt;
 use toolroute_model::definition::Encoding;
 use toolroute_model::schema::{Place, Schema};
 
+use super::call::SampleCall;
 use super::draft::{draft, has_no_input};
 use super::extractor::{Extractor, Rejection};
 use super::outline::{obstacle, swapped_parameters};
-use super::refused::Refused;
+use super::refused::refusals;
 use super::report::{Note, Report, Verdict};
 use super::unread::{Decoded, Fate};
 use crate::generated::operation::{Operation, Route};
@@ -102,6 +103,10 @@ impl<'a, 'r> Comparison<'a, 'r> {
         );
         let mut has_sent = false;
         for case in &cases.list {
+            // How wide an integer is does not matter once it has a finding.
+            if case.is_unbounded && self.report.covers(&case.focus) {
+                continue;
+            }
             if let Some(request) = self.mounted.request(&case.json) {
                 self.send(case, &request);
                 has_sent = true;
@@ -119,7 +124,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
         }
         let reached: HashSet<_> = self.judged.iter().map(|(path, _)| path).collect();
         for path in cases.declared.iter().filter(|path| !reached.contains(path)) {
-            if !self.has_own_input && !self.report.covers(path) {
+            if !self.has_own_input && !self.report.covers(path) && !self.report.has_mismatch() {
                 let problem = format!(
                     "no call that the check built shows whether the handler reads `{path}`"
                 );
@@ -179,28 +184,33 @@ impl<'a, 'r> Comparison<'a, 'r> {
             return;
         }
         let members = members(self.mounted, &request.arguments);
-        let (mut trees, mut refused) = (Vec::new(), Vec::new());
+        let (mut trees, mut spoiled) = (Vec::new(), Vec::new());
         for (extractor, result) in results {
             let mut tree = extractor.tree(request);
             if let Err(rejection) = result {
-                let call = Refused {
+                let call = SampleCall {
                     mounted: self.mounted,
                     extractor: &extractor,
                     case,
                     members: &members,
                 };
                 let problems = extractor.typed.decoder.problems(&mut tree);
-                let mut notes: Vec<_> = problems
-                    .iter()
-                    .filter_map(|problem| call.note(problem))
-                    .collect();
+                let mut found = refusals(&call, &problems);
                 if problems.is_empty() && !self.report.covers(&case.focus) {
-                    notes.push(unexplained(case, rejection).about(extractor.parameter));
+                    found
+                        .notes
+                        .push(unexplained(case, rejection).about(extractor.parameter));
                 }
-                for note in notes {
-                    refused.push((extractor.place, note.argument.clone()));
-                    self.report.add(note);
-                }
+                found
+                    .notes
+                    .into_iter()
+                    .for_each(|note| self.report.add(note));
+                spoiled.extend(
+                    found
+                        .spoiled
+                        .into_iter()
+                        .map(|path| (extractor.place, path)),
+                );
             }
             extractor.typed.decoder.trace(&tree);
             trees.push((extractor, tree));
@@ -212,9 +222,9 @@ impl<'a, 'r> Comparison<'a, 'r> {
             members: &members,
         };
         for member in &members {
-            let is_refused = (refused.iter())
+            let is_spoiled = (spoiled.iter())
                 .any(|(place, path)| *place == member.place && is_within(&member.path, path));
-            if !is_refused {
+            if !is_spoiled {
                 self.judge(member, &decoded);
             }
         }

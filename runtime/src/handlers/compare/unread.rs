@@ -1,17 +1,17 @@
-//! Finds the arguments that a handler never sees, and suggests the field that was meant.
+//! Finds the arguments that a handler never sees.
 
 use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::json::Json;
-use toolroute_model::schema::{Place, Schema};
+use toolroute_model::schema::Place;
 use toolroute_model::words;
 
+use super::advice::{move_to, suggest_field, unsent_fields};
 use super::extractor::Extractor;
 use super::report::Note;
-use crate::handlers::decode::{Asked, Node, Reading, Step};
+use crate::handlers::decode::{Node, Reading, Step};
 use crate::handlers::members::{Member, OTHER_MEMBER};
 use crate::handlers::record::parameter::{Parameter, Reads};
 use crate::handlers::request::Mounted;
-use crate::handlers::yaml;
 
 /// One call, as each typed extractor decoded it.
 pub(super) struct Decoded<'a> {
@@ -250,127 +250,6 @@ impl Decoded<'_> {
 
 /// The fields of the struct that holds the spot `at`. Empty where serde does not reveal them.
 fn fields_beside(tree: &Node, at: &[Step]) -> &'static [&'static str] {
-    match at
-        .split_last()
-        .and_then(|(_, parent)| tree.get(parent))
-        .map(Node::asked)
-    {
-        Some(Asked::Struct(fields)) => fields,
-        _ => &[],
-    }
-}
-
-/// Those of `fields` that the catalog declares nothing for, beside `member`.
-fn unsent_fields(
-    mounted: &Mounted,
-    member: &Member<'_>,
-    members: &[Member<'_>],
-    fields: &[&'static str],
-) -> Vec<&'static str> {
-    let parent_path = member.path.rsplit_once('.').map(|(parent, _)| parent);
-    let parent = members
-        .iter()
-        .find(|parent| Some(parent.path.as_str()) == parent_path);
-    let definition = mounted.operation.0.definition();
-    let is_declared = |field: &str| match parent {
-        Some(parent) => parent.fitting.properties.contains_key(field),
-        None => (definition.values().zip(&mounted.route.0.plan.places)).any(
-            |((name, schema), &place)| place == member.place && schema.wire_name(name) == field,
-        ),
-    };
-    fields
-        .iter()
-        .copied()
-        .filter(|field| !is_declared(field))
-        .collect()
-}
-
-/// Adds the field that `member` was probably meant for, with the line that would send it there.
-pub(super) fn suggest_field(
-    note: Note,
-    mounted: &Mounted,
-    member: &Member<'_>,
-    members: &[Member<'_>],
-    fields: &[&'static str],
-) -> Note {
-    let unsent = unsent_fields(mounted, member, members, fields);
-    let name = member
-        .at
-        .iter()
-        .flatten()
-        .last()
-        .map(Step::to_string)
-        .unwrap_or_default();
-    let only = unsent.first().filter(|_| unsent.len() == 1);
-    let Some(&field) = words::closest(&name, &unsent).or(only) else {
-        return match unsent.is_empty() {
-            true => note.help("remove it from the catalog, or add the field to the handler's type"),
-            false => note.help(format!(
-                "the fields that the catalog does not send are {}",
-                words::list(unsent, "and")
-            )),
-        };
-    };
-    let help = format!("did you mean its field `{field}`? Then write");
-    match member.path.rsplit_once('.').filter(|_| {
-        !mounted
-            .operation
-            .0
-            .definition()
-            .input
-            .properties
-            .contains_key(&member.path)
-    }) {
-        _ if member.place == Place::Path && mounted.has_router => {
-            note.help(format!("did you mean its field `{field}`?"))
-        }
-        Some((parent, _)) => paste_entry(note, &help, &format!("{parent}.{field}"), member.schema),
-        None => {
-            let place = member
-                .schema
-                .place
-                .or((member.place == Place::Path).then_some(Place::Path));
-            let schema = Schema {
-                place,
-                wire: Some(field.to_owned()),
-                ..member.schema.clone()
-            };
-            paste_entry(note, &help, &member.path, &schema)
-        }
-    }
-}
-
-fn move_to(note: Note, member: &Member<'_>, place: Place) -> Note {
-    let schema = Schema {
-        place: Some(place),
-        ..member.schema.clone()
-    };
-    paste_entry(
-        note,
-        &format!("the handler reads it from the {place}, so write"),
-        &member.path,
-        &schema,
-    )
-}
-
-/// Adds `verb`, the place in the catalog where the entry for `path` stands, and that entry.
-pub(super) fn paste_entry(note: Note, verb: &str, path: &str, schema: &Schema) -> Note {
-    let (place, name) = match (path.strip_suffix("[]"), path.rsplit_once('.')) {
-        (Some(list), _) => (format!("in `{list}`"), "items"),
-        (_, Some((object, OTHER_MEMBER))) => (format!("in `{object}`"), "additionalProperties"),
-        (_, Some((object, name))) => (format!("under the `properties` of `{object}`"), name),
-        (None, None) => ("under `input`".to_owned(), path),
-    };
-    // A private value that the catalog fixes must not reach a log.
-    let fixed = schema.fixed.clone().filter(|_| !schema.private);
-    note.paste(
-        format!("{verb} {place}"),
-        &yaml::entry(
-            name,
-            &Schema {
-                fixed,
-                ..schema.clone()
-            },
-        ),
-    )
+    let parent = at.split_last().and_then(|(_, parent)| tree.get(parent));
+    parent.map_or(&[], |parent| parent.asked().fields())
 }

@@ -224,7 +224,7 @@ impl Search<'_> {
         for &name in fields {
             let field = member_of(at, name);
             self.root.set(&field, Value::Unreadable);
-            let is_alias = self.cause() == Some(Cause::RepeatedField);
+            let is_alias = matches!(self.cause(), Some(Cause::RepeatedField(_)));
             if !is_alias {
                 object
                     .properties

@@ -58,6 +58,14 @@ pub(crate) enum Asked {
 }
 
 impl Asked {
+    /// A struct's fields. Empty for any other type, and where serde does not reveal them.
+    pub(crate) fn fields(self) -> &'static [&'static str] {
+        match self {
+            Self::Struct(fields) => fields,
+            _ => &[],
+        }
+    }
+
     /// How many path parameters the type needs. `None` if it takes any number.
     pub(crate) fn arity(self) -> Option<usize> {
         match self {

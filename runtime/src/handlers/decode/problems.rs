@@ -17,8 +17,10 @@ pub(crate) struct Problem {
     pub message: String,
     /// What the type takes there.
     pub wanted: Wanted,
-    /// The fields of the struct that holds it, where they are known.
-    pub fields: &'static [&'static str],
+    /// What the type asked of the object that holds it.
+    pub parent: Asked,
+    /// Whether the value was replaced or removed, so that the tree no longer holds what was sent there.
+    pub is_mended: bool,
 }
 
 impl Decoder {
@@ -32,40 +34,53 @@ impl Decoder {
             if problems.iter().any(|earlier| earlier.at == at) {
                 break;
             }
-            let fields = match at
-                .split_last()
-                .and_then(|(_, parent)| root.get(parent))
-                .map(Node::asked)
-            {
-                Some(Asked::Struct(fields)) => fields,
-                _ => &[],
-            };
+            let parent = at.split_last().and_then(|(_, parent)| root.get(parent));
+            let parent = parent.map_or(Asked::Nothing, Node::asked);
+            if let Cause::RepeatedField(_) = refusal.cause {
+                root.remove(&at);
+            }
             let cause = match refusal.cause {
                 // Some variant had the right shape, and only disliked a value.
                 Cause::NoVariant if raised.contains(&Cause::WrongValue) => Cause::WrongValue,
                 cause => cause,
             };
-            let before = root.clone();
-            let wanted = match cause {
-                Cause::UnknownField => Wanted::default(),
-                _ => self.describe(root, &at),
+            // A struct with a rule about all its fields has read each of them, so it is left as it is.
+            let is_struct = root
+                .get(&at)
+                .is_some_and(|node| !node.asked().fields().is_empty());
+            let is_mended = !(is_struct && cause == Cause::WrongValue);
+            let wanted = match is_mended {
+                true => self.mend(root, &at, cause),
+                false => Wanted::default(),
             };
-            if !wanted.is_found {
-                *root = before;
-                // Without its place in a path, the parameters after it would shift.
-                if !matches!(root.value, Value::Parameters(_)) || cause == Cause::UnknownField {
-                    root.remove(&at);
-                }
-            }
             problems.push(Problem {
                 at,
                 cause,
                 message: refusal.message,
                 wanted,
-                fields,
+                parent,
+                is_mended,
             });
         }
         problems
+    }
+
+    /// Puts a value that the type accepts at `at`, or else takes the refused one out.
+    fn mend(self, root: &mut Node, at: &[Step], cause: Cause) -> Wanted {
+        if cause == Cause::UnknownField {
+            root.remove(at);
+            return Wanted::default();
+        }
+        let before = root.clone();
+        let wanted = self.describe(root, at);
+        if !wanted.is_found {
+            *root = before;
+            // A path's parameter has to stay, or those after it would shift.
+            if !matches!(root.value, Value::Parameters(_)) {
+                root.remove(at);
+            }
+        }
+        wanted
     }
 
     fn locate(self, root: &Node, refusal: &Refusal) -> Vec<Step> {
@@ -79,6 +94,7 @@ impl Decoder {
                 let object = self.object_that_lacks(root, &at, name, refusal);
                 member_of(&object.unwrap_or(at), name)
             }
+            Cause::RepeatedField(name) => member_of(&at, name),
             _ => self.culprit(root, at, refusal),
         }
     }

@@ -10,7 +10,7 @@ use serde::de::{self, Expected, Unexpected};
 pub(crate) enum Cause {
     MissingField(&'static str),
     UnknownField,
-    RepeatedField,
+    RepeatedField(&'static str),
     /// The variants are those that the type has.
     UnknownVariant(&'static [&'static str]),
     WrongType,
@@ -76,7 +76,7 @@ impl de::Error for Refusal {
     }
 
     fn duplicate_field(name: &'static str) -> Self {
-        Self::raise(Cause::RepeatedField, Plain::duplicate_field(name))
+        Self::raise(Cause::RepeatedField(name), Plain::duplicate_field(name))
     }
 }
 

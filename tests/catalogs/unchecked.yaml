@@ -1,0 +1,105 @@
+# Handlers that the check cannot judge, or that the catalog exempts. The handlers are in it/handlers/unchecked.rs.
+version: 1
+name: unchecked
+check_handlers: true
+
+operations:
+  json_value:
+    <<: &write { description: A case., sensitivity: write }
+    rest: POST /json_value
+    input:
+      title: string
+
+  query_map:
+    <<: &read { description: A case., sensitivity: read }
+    rest: GET /query_map
+    input:
+      text: string
+
+  flattened_map:
+    <<: *write
+    rest: POST /flattened_map
+    input:
+      title: string
+      color: string
+
+  value_under_flatten:
+    <<: *write
+    rest: POST /value_under_flatten
+    input:
+      data: { type: object, properties: { color: string } }
+
+  made_up_string:
+    <<: *write
+    rest: POST /made_up_string
+    input:
+      code: string
+      title: string
+
+  string_read_as_uuid:
+    <<: *read
+    rest: GET /string_read_as_uuid/{id}
+    input:
+      id: string
+
+  string_read_as_enum:
+    <<: *write
+    rest: POST /string_read_as_enum
+    input:
+      kind: string
+
+  narrower_integer:
+    <<: *write
+    rest: POST /narrower_integer
+    input:
+      points: integer
+
+  panic:
+    <<: *write
+    rest: POST /panic
+    input:
+      title: string
+      code: string
+
+  rule_for_a_flattened_struct:
+    <<: *write
+    rest: POST /rule_for_a_flattened_struct
+    input:
+      done: boolean
+
+  unknown_extractor:
+    <<: *read
+    rest: GET /unknown_extractor
+    input:
+      text: string
+
+  raw_body:
+    <<: *write
+    rest: POST /raw_body
+    input:
+      title: string
+
+  header_map:
+    <<: *read
+    rest: GET /header_map
+    input:
+      language: { type: string, in: header }
+
+  exempt_argument:
+    <<: *write
+    rest: POST /exempt_argument/{tenant}
+    unchecked: { tenant: Middleware reads it. }
+    input:
+      tenant: string
+      title: string
+
+  exempt_handler:
+    <<: *write
+    rest: POST /exempt_handler
+    unchecked: It is a stub for now.
+    input:
+      title: string
+
+  mounted_without_types:
+    <<: *read
+    rest: GET /mounted

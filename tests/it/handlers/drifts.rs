@@ -1,0 +1,858 @@
+//! Handlers that have drifted from the catalog, each in one way.
+//!
+//! Each module is the handler of the operation of that name in catalogs/drifts.yaml.
+
+#![allow(dead_code)]
+
+use super::extractors::*;
+
+toolroute::catalog!(pub mod catalog = "drifts", state = ());
+
+/// Each finding: its operation, its argument, and some of its text.
+#[rustfmt::skip]
+pub const EXPECTED: &[(&str, &str, &str)] = &[
+    ("renamed_optional_field", "title", "did you mean its field `titel`?"),
+    ("removed_field", "note", "the handler ignores"),
+    ("renamed_required_field", "name", "the catalog lacks it"),
+    ("renamed_required_field", "title", "the handler ignores"),
+    ("rename_all_added", "due_date", "wire: dueDate"),
+    ("skipped_field", "role", "the handler ignores"),
+    ("ignored_when_nested", "owner.team", "the handler ignores"),
+    ("ignored_in_a_list", "lines[].gift", "the handler ignores"),
+    ("ignored_under_flatten", "order", "the handler ignores"),
+    ("ignored_deep_under_flatten", "owner.team", "the handler ignores"),
+    ("ignored_in_a_tagged_variant", "target.name", "the handler ignores"),
+    ("ignored_in_an_untagged_variant", "target.color", "the handler ignores"),
+    ("ignored_in_the_query", "text", "wire: q"),
+    ("ignored_in_a_flattened_query", "order", "the handler ignores"),
+    ("ignored_in_a_form", "note", "the handler ignores"),
+    ("ignored_fixed_value", "view", "the handler ignores"),
+    ("ignored_open_object", "labels.*", "members of any name"),
+    ("unknown_field_is_denied", "note", "refuses a call that sends it"),
+    ("new_required_fields", "project", "project: { type: string, format: uuid }"),
+    ("new_required_fields", "points", "points: { type: integer, minimum: 0, maximum: 255 }"),
+    ("required_but_optional", "title", "lets it be left out"),
+    ("required_when_nested", "owner.active", "active: boolean"),
+    ("required_under_flatten", "urgent", "urgent: boolean"),
+    ("required_in_the_query", "team", "the catalog lacks it"),
+    ("string_read_as_integer", "count", "count: { type: integer, minimum: 0, maximum: 255 }"),
+    ("integer_read_as_string", "count", "count: string"),
+    ("number_read_as_integer", "price", "price: integer"),
+    ("scalar_read_as_list", "tags", "tags: { type: array, items: string }"),
+    ("other_item_type", "ids[]", "items: integer"),
+    ("other_type_under_flatten", "count", "reads another type"),
+    ("other_type_in_the_query", "closed", "reads another type"),
+    ("date_read_as_uuid", "day", "format: uuid"),
+    ("bounds_too_wide", "points", "minimum: 1, maximum: 255"),
+    ("zero_is_refused", "page", "refuses `0`"),
+    ("list_in_axums_query", "tags", "axum-extra's"),
+    ("enum_values_refused", "kind", "refuses `\"urgent\"`"),
+    ("enum_values_refused", "kind", "enum: [low, high, late]"),
+    ("enum_value_in_a_list", "kinds[]", "refuses `\"urgent\"`"),
+    ("tagged_branch_refused", "target.kind", "refuses `\"forward\"`"),
+    ("untagged_branch_refused", "target", "the branch of `target` that is a boolean"),
+    ("null_refused", "title", "refuses null"),
+    ("null_item_refused", "tags[]", "refuses null"),
+    ("too_few_path_parameters", "", "takes 1 path parameter"),
+    ("too_many_path_parameters", "", "takes 2 path parameters"),
+    ("other_path_name", "issue_id", "wire: issue_id"),
+    ("other_path_name", "id", "the handler ignores"),
+    ("other_path_type", "id", "reads another type"),
+    ("marked_on_another_function", "id", "no extractor that reads the path"),
+    ("no_body_extractor", "title", "no extractor that reads the body"),
+    ("no_header_extractor", "language", "no extractor that reads the header"),
+    ("sent_in_the_wrong_place", "notify", "in: query"),
+    ("form_sent_as_json", "", "encoding: form"),
+    ("body_is_a_list", "", "in: payload"),
+    ("body_may_be_left_out", "", "`payload` argument be left out"),
+    ("no_input_yet", "", "paste this into the operation"),
+    ("inside_option", "note", "the handler ignores"),
+    ("inside_result", "text", "the handler ignores"),
+    ("through_an_alias", "note", "takes `Json<Body>`"),
+    ("through_a_wrapper", "note", "takes `Validated<Body>`"),
+    ("in_axum_extras_form", "note", "the handler ignores"),
+    ("misspelt_beside_an_unknown_extractor", "cursor", "the handler ignores"),
+    ("found_beside_a_made_up_string", "note", "the handler ignores"),
+    ("name_and_alias_both_sent", "title", "another argument into one field"),
+    ("found_beside_a_rule_for_the_struct", "note", "the handler ignores"),
+    ("input_of_a_multipart_body", "", "cannot read a multipart body"),
+    ("refused_sibling", "title", "the `Input` of `shared_route`"),
+    ("refused_sibling", "note", "the `Input` of `shared_route`"),
+    ("mounted_with_types", "id", "reads another type"),
+];
+
+mod renamed_optional_field {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        titel: Option<String>,
+    }
+
+    #[toolroute::handler(renamed_optional_field, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod removed_field {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(removed_field, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod renamed_required_field {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        name: String,
+    }
+
+    #[toolroute::handler(renamed_required_field, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod rename_all_added {
+    use super::*;
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Body {
+        due_date: Option<String>,
+    }
+
+    #[toolroute::handler(rename_all_added, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod skipped_field {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(skip)]
+        role: Option<String>,
+    }
+
+    #[toolroute::handler(skipped_field, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod ignored_when_nested {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        owner: Owner,
+    }
+    #[derive(Deserialize)]
+    struct Owner {
+        name: String,
+    }
+
+    #[toolroute::handler(ignored_when_nested, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod ignored_in_a_list {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        lines: Vec<Line>,
+    }
+    #[derive(Deserialize)]
+    struct Line {
+        sku: String,
+    }
+
+    #[toolroute::handler(ignored_in_a_list, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod ignored_under_flatten {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+        #[serde(flatten)]
+        page: Page,
+    }
+    #[derive(Deserialize)]
+    struct Page {
+        cursor: Option<String>,
+    }
+
+    #[toolroute::handler(ignored_under_flatten, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod ignored_deep_under_flatten {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        owner: Owner,
+    }
+    #[derive(Deserialize)]
+    struct Owner {
+        name: Option<String>,
+    }
+
+    #[toolroute::handler(ignored_deep_under_flatten, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod ignored_in_a_tagged_variant {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        target: Kind,
+    }
+    #[derive(Deserialize)]
+    #[serde(tag = "kind", rename_all = "lowercase")]
+    enum Kind {
+        Folder { name: String },
+        Trash,
+    }
+
+    #[toolroute::handler(ignored_in_a_tagged_variant, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod ignored_in_an_untagged_variant {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        target: Kind,
+    }
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Kind {
+        Id(u64),
+        Named { name: String },
+    }
+
+    #[toolroute::handler(ignored_in_an_untagged_variant, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod ignored_in_the_query {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        q: Option<String>,
+    }
+
+    #[toolroute::handler(ignored_in_the_query, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod ignored_in_a_flattened_query {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        page: Page,
+    }
+    #[derive(Deserialize)]
+    struct Page {
+        cursor: Option<String>,
+    }
+
+    #[toolroute::handler(ignored_in_a_flattened_query, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod ignored_in_a_form {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(ignored_in_a_form, catalog = super::catalog)]
+    async fn handler(_: Form<Body>) {}
+}
+
+mod ignored_fixed_value {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        text: Option<String>,
+    }
+
+    #[toolroute::handler(ignored_fixed_value, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod ignored_open_object {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        labels: Labels,
+    }
+    #[derive(Deserialize)]
+    struct Labels {
+        color: Option<String>,
+    }
+
+    #[toolroute::handler(ignored_open_object, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod unknown_field_is_denied {
+    use super::*;
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(unknown_field_is_denied, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod new_required_fields {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+        project: uuid::Uuid,
+        points: u8,
+    }
+
+    #[toolroute::handler(new_required_fields, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod required_but_optional {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(required_but_optional, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod required_when_nested {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        owner: Owner,
+    }
+    #[derive(Deserialize)]
+    struct Owner {
+        name: String,
+        active: bool,
+    }
+
+    #[toolroute::handler(required_when_nested, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod required_under_flatten {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        urgent: bool,
+    }
+
+    #[toolroute::handler(required_under_flatten, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod required_in_the_query {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        text: Option<String>,
+        team: String,
+    }
+
+    #[toolroute::handler(required_in_the_query, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod string_read_as_integer {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        count: u8,
+    }
+
+    #[toolroute::handler(string_read_as_integer, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod integer_read_as_string {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        count: String,
+    }
+
+    #[toolroute::handler(integer_read_as_string, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod number_read_as_integer {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        price: i64,
+    }
+
+    #[toolroute::handler(number_read_as_integer, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod scalar_read_as_list {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        tags: Vec<String>,
+    }
+
+    #[toolroute::handler(scalar_read_as_list, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod other_item_type {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        ids: Vec<i64>,
+    }
+
+    #[toolroute::handler(other_item_type, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod other_type_under_flatten {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        name: String,
+        count: i64,
+        note: String,
+    }
+
+    #[toolroute::handler(other_type_under_flatten, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod other_type_in_the_query {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        closed: Option<bool>,
+    }
+
+    #[toolroute::handler(other_type_in_the_query, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod date_read_as_uuid {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        day: uuid::Uuid,
+    }
+
+    #[toolroute::handler(date_read_as_uuid, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod bounds_too_wide {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        points: u8,
+    }
+
+    #[toolroute::handler(bounds_too_wide, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod zero_is_refused {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        page: std::num::NonZeroU8,
+    }
+
+    #[toolroute::handler(zero_is_refused, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod list_in_axums_query {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        tags: Option<Vec<String>>,
+    }
+
+    #[toolroute::handler(list_in_axums_query, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod enum_values_refused {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        kind: Kind,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Kind {
+        Low,
+        High,
+        Late,
+        Hidden,
+    }
+
+    #[toolroute::handler(enum_values_refused, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod enum_value_in_a_list {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(default)]
+        kinds: Vec<Kind>,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Kind {
+        Low,
+        High,
+    }
+
+    #[toolroute::handler(enum_value_in_a_list, catalog = super::catalog)]
+    async fn handler(_: axum_extra::extract::Query<Body>) {}
+}
+
+mod tagged_branch_refused {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        target: Kind,
+    }
+    #[derive(Deserialize)]
+    #[serde(tag = "kind", rename_all = "lowercase")]
+    enum Kind {
+        Folder,
+        Trash,
+    }
+
+    #[toolroute::handler(tagged_branch_refused, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod untagged_branch_refused {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        target: Kind,
+    }
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Kind {
+        Id(u64),
+        Name(String),
+    }
+
+    #[toolroute::handler(untagged_branch_refused, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod null_refused {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(default)]
+        title: String,
+    }
+
+    #[toolroute::handler(null_refused, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod null_item_refused {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        tags: Vec<String>,
+    }
+
+    #[toolroute::handler(null_item_refused, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod too_few_path_parameters {
+    use super::*;
+
+    #[toolroute::handler(too_few_path_parameters, catalog = super::catalog)]
+    async fn handler(_: Path<String>) {}
+}
+
+mod too_many_path_parameters {
+    use super::*;
+
+    #[toolroute::handler(too_many_path_parameters, catalog = super::catalog)]
+    async fn handler(_: Path<(String, String)>) {}
+}
+
+mod other_path_name {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        issue_id: String,
+    }
+
+    #[toolroute::handler(other_path_name, catalog = super::catalog)]
+    async fn handler(_: Path<Body>) {}
+}
+
+mod other_path_type {
+    use super::*;
+
+    #[toolroute::handler(other_path_type, catalog = super::catalog)]
+    async fn handler(_: Path<(String, u64)>) {}
+}
+
+mod marked_on_another_function {
+
+    #[toolroute::handler(marked_on_another_function, catalog = super::catalog)]
+    async fn handler() {}
+}
+
+mod no_body_extractor {
+    use super::*;
+
+    #[toolroute::handler(no_body_extractor, catalog = super::catalog)]
+    async fn handler(_: State<()>, _: Credential) {}
+}
+
+mod no_header_extractor {
+
+    #[toolroute::handler(no_header_extractor, catalog = super::catalog)]
+    async fn handler() {}
+}
+
+mod sent_in_the_wrong_place {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+    #[derive(Deserialize)]
+    struct Options {
+        notify: Option<bool>,
+    }
+
+    #[toolroute::handler(sent_in_the_wrong_place, catalog = super::catalog)]
+    async fn handler(_: Query<Options>, _: Json<Body>) {}
+}
+
+mod form_sent_as_json {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(form_sent_as_json, catalog = super::catalog)]
+    async fn handler(_: Form<Body>) {}
+}
+
+mod body_is_a_list {
+    use super::*;
+
+    #[toolroute::handler(body_is_a_list, catalog = super::catalog)]
+    async fn handler(_: Json<Vec<i64>>) {}
+}
+
+mod body_may_be_left_out {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(body_may_be_left_out, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod no_input_yet {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(alias = "title_text")]
+        title: String,
+        #[serde(default)]
+        kind: Kind,
+        due: Option<jiff::civil::Date>,
+        lines: Vec<Line>,
+        labels: HashMap<String, String>,
+        parent: Option<Box<Body>>,
+    }
+    #[derive(Deserialize)]
+    struct Line {
+        sku: uuid::Uuid,
+        quantity: u8,
+        price: f64,
+        gift: Option<bool>,
+    }
+    #[derive(Deserialize)]
+    struct Options {
+        notify: Option<bool>,
+    }
+    #[derive(Default, Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Kind {
+        #[default]
+        Bug,
+        Task,
+    }
+    #[toolroute::handler(no_input_yet, catalog = super::catalog)]
+    async fn handler(_: Path<String>, _: Query<Options>, _: Json<Body>) {}
+}
+
+mod inside_option {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(inside_option, catalog = super::catalog)]
+    async fn handler(_: Option<Json<Body>>) {}
+}
+
+mod inside_result {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        q: Option<String>,
+    }
+
+    #[toolroute::handler(inside_result, catalog = super::catalog)]
+    async fn handler(_: Result<Query<Body>, QueryRejection>) {}
+}
+
+mod through_an_alias {
+    use super::*;
+    type Payload = Json<Body>;
+    #[derive(Deserialize)]
+    struct Body {
+        title: Option<String>,
+    }
+
+    #[toolroute::handler(through_an_alias, catalog = super::catalog)]
+    async fn handler(_: Payload) {}
+}
+
+mod through_a_wrapper {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: Option<String>,
+    }
+
+    #[toolroute::handler(through_a_wrapper, catalog = super::catalog)]
+    async fn handler(_: Validated<Body>) {}
+}
+
+mod in_axum_extras_form {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: Option<String>,
+    }
+
+    #[toolroute::handler(in_axum_extras_form, catalog = super::catalog)]
+    async fn handler(_: axum_extra::extract::Form<Body>) {}
+}
+
+mod misspelt_beside_an_unknown_extractor {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        cursors: Option<String>,
+    }
+
+    #[toolroute::handler(misspelt_beside_an_unknown_extractor, catalog = super::catalog)]
+    async fn handler(_: Credential, _: Query<Body>) {}
+}
+
+mod found_beside_a_made_up_string {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        code: Code,
+    }
+
+    #[toolroute::handler(found_beside_a_made_up_string, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod name_and_alias_both_sent {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(alias = "name")]
+        title: String,
+    }
+
+    #[toolroute::handler(name_and_alias_both_sent, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod found_beside_a_rule_for_the_struct {
+    use super::*;
+    #[derive(Deserialize)]
+    #[serde(try_from = "Range")]
+    struct Body;
+    #[derive(Deserialize)]
+    struct Range {
+        from: String,
+    }
+    impl TryFrom<Range> for Body {
+        type Error = bool;
+        fn try_from(_: Range) -> Result<Self, bool> {
+            Err(false)
+        }
+    }
+    #[toolroute::handler(found_beside_a_rule_for_the_struct, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod input_of_a_multipart_body {
+    use super::*;
+
+    #[toolroute::handler(input_of_a_multipart_body, catalog = super::catalog)]
+    async fn handler(_: Input<catalog::InputOfAMultipartBody>) {}
+}
+
+#[toolroute::handler(shared_route, catalog = self::catalog)]
+async fn shared_route(_: Input<catalog::SharedRoute>) {}
+
+toolroute::mounted!(mounted_with_types(Path<u64>), catalog = self::catalog);

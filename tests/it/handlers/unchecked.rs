@@ -1,0 +1,197 @@
+//! Handlers that the check cannot judge, or that the catalog exempts.
+//!
+//! Each module is the handler of the operation of that name in catalogs/unchecked.yaml.
+
+#![allow(dead_code)]
+
+use super::extractors::*;
+
+toolroute::catalog!(pub mod catalog = "unchecked", state = ());
+
+/// Each finding: its operation, its argument, and some of its text.
+#[rustfmt::skip]
+pub const EXPECTED: &[(&str, &str, &str)] = &[
+    ("json_value", "title", "in a map or a `Value`"),
+    ("query_map", "text", "in a map or a `Value`"),
+    ("flattened_map", "color", "in a map or a `Value`"),
+    ("value_under_flatten", "data.color", "in a map or a `Value`"),
+    ("made_up_string", "code", "`examples`"),
+    ("string_read_as_uuid", "id", "id: { type: string, format: uuid }"),
+    ("string_read_as_enum", "kind", "enum: [low, high]"),
+    ("narrower_integer", "points", "points: { type: integer, minimum: 0, maximum: 255 }"),
+    ("panic", "code", "panicked"),
+    ("rule_for_a_flattened_struct", "done", "is stricter than the catalog"),
+    ("unknown_extractor", "text", "ReadsLike for Credential { type Extractor = (); }"),
+    ("raw_body", "title", "only `Bytes` could read"),
+    ("header_map", "language", "only `HeaderMap` could read"),
+    ("exempt_argument", "tenant", "Middleware reads it."),
+    ("exempt_handler", "", "It is a stub for now."),
+    ("mounted_without_types", "", "names no types"),
+];
+
+mod json_value {
+    use super::*;
+
+    #[toolroute::handler(json_value, catalog = super::catalog)]
+    async fn handler(_: Json<Value>) {}
+}
+
+mod query_map {
+    use super::*;
+
+    #[toolroute::handler(query_map, catalog = super::catalog)]
+    async fn handler(_: Query<HashMap<String, String>>) {}
+}
+
+mod flattened_map {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+        #[serde(flatten)]
+        rest: HashMap<String, Value>,
+    }
+
+    #[toolroute::handler(flattened_map, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod value_under_flatten {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        data: Value,
+    }
+
+    #[toolroute::handler(value_under_flatten, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod made_up_string {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        code: Code,
+        title: String,
+    }
+
+    #[toolroute::handler(made_up_string, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod string_read_as_uuid {
+    use super::*;
+
+    #[toolroute::handler(string_read_as_uuid, catalog = super::catalog)]
+    async fn handler(_: Path<uuid::Uuid>) {}
+}
+
+mod string_read_as_enum {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        kind: Kind,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Kind {
+        Low,
+        High,
+    }
+
+    #[toolroute::handler(string_read_as_enum, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod narrower_integer {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        points: u8,
+    }
+
+    #[toolroute::handler(narrower_integer, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod panic {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+        #[serde(deserialize_with = "unwrap")]
+        code: u8,
+    }
+    fn unwrap<'de, D: Deserializer<'de>>(text: D) -> Result<u8, D::Error> {
+        Ok(String::deserialize(text)?.strip_prefix('#').unwrap().len() as u8)
+    }
+    #[toolroute::handler(panic, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod rule_for_a_flattened_struct {
+    use super::*;
+    #[derive(Deserialize)]
+    #[serde(try_from = "Raw")]
+    struct Body;
+    #[derive(Deserialize)]
+    struct Raw {
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        done: bool,
+    }
+    impl TryFrom<Raw> for Body {
+        type Error = bool;
+        fn try_from(_: Raw) -> Result<Self, bool> {
+            Err(false)
+        }
+    }
+    #[toolroute::handler(rule_for_a_flattened_struct, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod unknown_extractor {
+    use super::*;
+
+    #[toolroute::handler(unknown_extractor, catalog = super::catalog)]
+    async fn handler(_: Credential) {}
+}
+
+mod raw_body {
+
+    #[toolroute::handler(raw_body, catalog = super::catalog)]
+    async fn handler(_: axum::body::Bytes) {}
+}
+
+mod header_map {
+
+    #[toolroute::handler(header_map, catalog = super::catalog)]
+    async fn handler(_: axum::http::HeaderMap) {}
+}
+
+mod exempt_argument {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(exempt_argument, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod exempt_handler {
+
+    #[toolroute::handler(exempt_handler, catalog = super::catalog)]
+    async fn handler() {}
+}
+
+toolroute::mounted!(mounted_without_types, catalog = self::catalog);

@@ -1,0 +1,3 @@
+toolroute::catalog!(pub mod catalog = "checked", state = (), authenticate = "POST /me");
+
+fn main() {}

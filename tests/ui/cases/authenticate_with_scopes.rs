@@ -1,0 +1,3 @@
+toolroute::catalog!(pub mod catalog = "shop", state = (), authenticate = "GET /me");
+
+fn main() {}

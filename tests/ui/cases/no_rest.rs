@@ -1,3 +1,0 @@
-toolroute::catalog!(pub mod catalog = "no_rest");
-
-fn main() {}

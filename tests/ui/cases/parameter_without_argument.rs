@@ -1,3 +1,0 @@
-toolroute::catalog!(pub mod catalog = "parameter_without_argument");
-
-fn main() {}

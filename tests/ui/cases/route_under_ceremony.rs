@@ -1,3 +1,0 @@
-toolroute::catalog!(pub mod catalog = "route_under_ceremony");
-
-fn main() {}

@@ -1,3 +1,0 @@
-toolroute::catalog!(pub mod catalog = "scope_left_out");
-
-fn main() {}
