@@ -6,9 +6,15 @@ use std::time::SystemTime;
 
 fn main() -> std::io::Result<()> {
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
-    for tools in [20, 100, 2000] {
-        let path = out_dir.join(format!("tools{tools}.yaml"));
-        fs::write(&path, shapes::served(tools))?;
+    toolroute_codegen::build("../tests/catalogs/costly.yaml");
+    for (name, tools, has_scopes) in [
+        ("tools20", 20, true),
+        ("tools100", 100, true),
+        ("tools2000", 2000, true),
+        ("unscoped", 100, false),
+    ] {
+        let path = out_dir.join(format!("{name}.yaml"));
+        fs::write(&path, shapes::served(name, tools, has_scopes))?;
         // Dated back, so that Cargo does not rerun this script for a file that it wrote.
         File::options()
             .write(true)
@@ -18,9 +24,10 @@ fn main() -> std::io::Result<()> {
         let fillers: String = (0..tools - shapes::MEASURED)
             .map(|index| format!("op{index} "))
             .collect();
+        let way = if has_scopes { "by_scope" } else { "by_route" };
         fs::write(
-            out_dir.join(format!("tools{tools}.rs")),
-            format!("toolroute_bench::served!(\"tools{tools}\", {tools}, {fillers});"),
+            out_dir.join(format!("{name}.rs")),
+            format!("toolroute_bench::served!({way} {name:?}, {tools}, {fillers});"),
         )?;
     }
     Ok(())

@@ -111,6 +111,7 @@ pub fn api(keys: &Keys, tools: usize) -> Router {
         .fold(Router::new(), |router, index| {
             router.route(&format!("/op{index}"), post(create_item))
         })
+        .route("/me", get(()))
         .route("/items", post(create_item))
         .route("/items/{id}", get(get_item))
         .route("/reports/{bytes}", get(get_report))
@@ -136,9 +137,13 @@ pub async fn serve(app: Router) -> std::io::Result<()> {
 /// Declares a catalog, and `app()`, which is the API with that catalog's endpoint.
 #[macro_export]
 macro_rules! served {
-    ($name:literal, $tools:literal, $($filler:ident)*) => {
+    (by_route $name:literal, $tools:literal, $($filler:ident)*) => {
+        toolroute::catalog!(pub mod catalog = $name, state = $crate::Keys, authenticate = "GET /me");
+        $crate::served!(app $tools, $($filler)*);
+    };
+    (by_scope $name:literal, $tools:literal, $($filler:ident)*) => {
         toolroute::catalog!(pub mod catalog = $name, state = $crate::Keys);
-        toolroute::mounted!(get_item, get_report, create_item, $($filler,)* catalog = self::catalog);
+        $crate::served!(app $tools, $($filler)*);
 
         impl axum::extract::FromRequestParts<$crate::Keys> for catalog::Scope {
             type Rejection = axum::http::StatusCode;
@@ -147,6 +152,9 @@ macro_rules! served {
                 keys.authenticate(&parts.headers).map(|tenant| Self::Tenant { tenant_id: tenant.0 })
             }
         }
+    };
+    (app $tools:literal, $($filler:ident)*) => {
+        toolroute::mounted!(get_item, get_report, create_item, $($filler,)* catalog = self::catalog);
 
         pub async fn app() -> std::io::Result<axum::Router> {
             let keys = $crate::Keys::default();

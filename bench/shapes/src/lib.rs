@@ -23,13 +23,16 @@ pub fn operations(count: usize) -> String {
 pub const MEASURED: usize = 3;
 
 /// A catalog of `tools` tools, with the measured ones last.
-pub fn served(tools: usize) -> String {
+pub fn served(name: &str, tools: usize, has_scopes: bool) -> String {
+    let scopes = if has_scopes {
+        "scopes: { tenant: [tenant_id] }\n"
+    } else {
+        ""
+    };
     format!(
         "version: 1
-name: tools{tools}
-scopes:
-  tenant: [tenant_id]
-operations:
+name: {name}
+{scopes}operations:
 {}  get_item:
     description: Show an item.
     sensitivity: read

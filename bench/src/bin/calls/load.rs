@@ -37,6 +37,12 @@ impl Connection {
         }
     }
 
+    /// Sends a request, and waits only for the start of its answer.
+    pub async fn send_only(&mut self, exchange: &Exchange) -> Result<()> {
+        self.stream.write_all(&exchange.request).await?;
+        self.fill().await
+    }
+
     /// One request and its answer, which must be a success.
     pub async fn exchange(&mut self, exchange: &Exchange) -> Result<()> {
         self.stream.write_all(&exchange.request).await?;

@@ -2,6 +2,7 @@
 
 mod chart;
 mod instructions;
+mod limits;
 mod load;
 mod rates;
 mod requests;
@@ -18,12 +19,13 @@ async fn main() -> std::io::Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let chart = match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--instructions"] => return instructions::count().await,
+        ["--limits"] => return limits::measure().await,
         ["--sizes"] => return sizes::large_messages().await,
         ["--chart", path] => Some(*path),
         [] => None,
         _ => {
             return Err(std::io::Error::other(
-                "usage: calls [--chart FILE | --sizes | --instructions]",
+                "usage: calls [--chart FILE | --sizes | --instructions | --limits]",
             ));
         }
     };

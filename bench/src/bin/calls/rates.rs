@@ -49,6 +49,7 @@ fn cell(rates: &[Rate], base: &[Rate]) -> String {
 
 pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
     let toolroute = Server::start(sibling("serve_toolroute")?, &[])?;
+    let by_route = Server::start(sibling("serve_authenticate")?, &[])?;
     let rmcp = Server::start(sibling("serve_rmcp")?, &[])?;
     let python =
         std::env::var_os("FASTMCP_PYTHON").ok_or(Error::other("run this through bench/run"))?;
@@ -63,17 +64,17 @@ pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
         "Requests a second, as a ratio; in brackets, the same for each second of the server's processor time.\n"
     );
     println!(
-        "| Job | Revision | REST, a second | toolroute ÷ REST | rmcp ÷ REST | FastMCP ÷ REST | toolroute ÷ rmcp |\n|---|---|--:|--:|--:|--:|--:|"
+        "| Job | Revision | REST, a second | toolroute ÷ REST | rmcp ÷ REST | FastMCP ÷ REST | toolroute ÷ rmcp | with `authenticate` ÷ rmcp |\n|---|---|--:|--:|--:|--:|--:|--:|"
     );
     let mut bars = Vec::new();
     for job in Job::ALL {
-        let (mut rest, mut by_era) = (Vec::new(), [[(); 3]; 2].map(|era| era.map(|()| Vec::new())));
+        let (mut rest, mut by_era) = (Vec::new(), [[(); 4]; 2].map(|era| era.map(|()| Vec::new())));
         for round in 0..ROUNDS {
             rest.push(measure(&toolroute, &job.rest()).await?);
             for (era, rates) in Era::BOTH.into_iter().zip(&mut by_era) {
-                let servers = [&toolroute, &rmcp, &fastmcp]
+                let servers = [&toolroute, &rmcp, &by_route, &fastmcp]
                     .into_iter()
-                    .take(if round < FASTMCP_ROUNDS { 3 } else { 2 });
+                    .take(if round < FASTMCP_ROUNDS { 4 } else { 3 });
                 for (server, rates) in servers.zip(rates) {
                     crate::load::Connection::open(server.address)
                         .await?
@@ -84,15 +85,15 @@ pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
             }
         }
         for (era, rates) in Era::BOTH.into_iter().zip(&by_era) {
-            let shares = rates
-                .each_ref()
-                .map(|rates| ratio(rates, &rest, |rate| rate.per_second));
+            let shares =
+                [0, 1, 3].map(|server| ratio(&rates[server], &rest, |rate| rate.per_second));
             let direct = median(rest.iter().map(|rate| rate.per_second).collect());
             let cells = [
                 cell(&rates[0], &rest),
                 cell(&rates[1], &rest),
                 format!("{:.4}", shares[2]),
                 cell(&rates[0], &rates[1]),
+                cell(&rates[2], &rates[1]),
             ];
             println!(
                 "| {} | {} | {direct:.0} | {} |",

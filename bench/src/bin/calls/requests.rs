@@ -88,6 +88,30 @@ pub fn tool_call(era: Era, name: &str, arguments: Value) -> Exchange {
     }
 }
 
+fn call_message(id: usize, name: &str, arguments: &str) -> String {
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{{"name":"{name}","arguments":{arguments}}}}}"#
+    )
+}
+
+/// A call in revision 2025-03-26, whose answer must hold `marks`.
+pub fn call_as_text(name: &str, arguments: &str, marks: &'static [&'static str]) -> Exchange {
+    Exchange {
+        request: http("POST /mcp", "", &call_message(1, name, arguments)),
+        marks,
+    }
+}
+
+pub fn batch_of_calls(calls: usize, name: &str, arguments: &str) -> Exchange {
+    let messages: Vec<_> = (0..calls)
+        .map(|id| call_message(id, name, arguments))
+        .collect();
+    Exchange {
+        request: http("POST /mcp", "", &format!("[{}]", messages.join(","))),
+        marks: &SUCCESS[1..],
+    }
+}
+
 impl Job {
     pub const ALL: [Self; 3] = [Self::Get, Self::Post, Self::List];
 

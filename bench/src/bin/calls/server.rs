@@ -42,16 +42,15 @@ impl Server {
         format!("/proc/{}/{name}", self.child.id())
     }
 
-    /// The processor time of the serving thread, the kernel's share included.
+    /// The processor time of the server's living threads, the kernel's share included.
     pub fn cpu_seconds(&self) -> Result<f64> {
-        let text = std::fs::read_to_string(self.proc_file("schedstat"))?;
-        Ok(text
-            .split(' ')
-            .next()
-            .unwrap_or_default()
-            .parse::<f64>()
-            .map_err(Error::other)?
-            / 1e9)
+        let mut nanoseconds = 0.0;
+        for thread in std::fs::read_dir(self.proc_file("task"))? {
+            let text = std::fs::read_to_string(thread?.path().join("schedstat"))?;
+            let running = text.split(' ').next().unwrap_or_default();
+            nanoseconds += running.parse::<f64>().map_err(Error::other)?;
+        }
+        Ok(nanoseconds / 1e9)
     }
 
     /// `VmRSS` or `VmHWM`, in bytes.
