@@ -155,7 +155,48 @@ impl<'a> Publisher<'a> {
     }
 
     fn assertions(&mut self, schema: &'a Schema, adds_null: bool, object: &mut ObjectWriter) {
-        match &schema.kind {
+        // Every field is named, so that a new keyword does not compile until it is published here.
+        let Schema {
+            kind,
+            format,
+            pattern,
+            min_length,
+            max_length,
+            minimum,
+            maximum,
+            exclusive_minimum,
+            exclusive_maximum,
+            multiple_of,
+            min_items,
+            max_items,
+            unique_items,
+            min_properties,
+            max_properties,
+            one_of,
+            any_of,
+            // `listed_values` and `members` write these, and the items are written below.
+            values: _,
+            constant: _,
+            items: _,
+            properties: _,
+            additional_properties: _,
+            optional: _,
+            // `keywords` handles these.
+            description: _,
+            nullable: _,
+            default: _,
+            examples: _,
+            shared: _,
+            // Callers are not told how a value travels, nor what is hidden or checked on the server.
+            private: _,
+            place: _,
+            wire: _,
+            style: _,
+            explode: _,
+            fixed: _,
+            from: _,
+        } = schema;
+        match kind {
             Kind::Named(name) => {
                 self.shared.extend(
                     schema
@@ -179,8 +220,20 @@ impl<'a> Publisher<'a> {
             }
         }
         listed_values(schema, adds_null, object);
-        scalar_bounds(schema, object);
-        for (keyword, branches) in [("oneOf", &schema.one_of), ("anyOf", &schema.any_of)] {
+        object.optional(
+            "contentEncoding",
+            (*kind == Kind::Bytes).then_some("base64"),
+        );
+        object.optional("format", *format);
+        object.optional("pattern", pattern.as_ref());
+        object.optional("minLength", *min_length);
+        object.optional("maxLength", *max_length);
+        object.optional("minimum", published_minimum(*format, *minimum));
+        object.optional("maximum", *maximum);
+        object.optional("exclusiveMinimum", *exclusive_minimum);
+        object.optional("exclusiveMaximum", *exclusive_maximum);
+        object.optional("multipleOf", *multiple_of);
+        for (keyword, branches) in [("oneOf", one_of), ("anyOf", any_of)] {
             if !branches.is_empty() {
                 let mut branches: Vec<_> = branches
                     .iter()
@@ -193,14 +246,14 @@ impl<'a> Publisher<'a> {
         if schema.kind == Kind::Array {
             object.member("items", &self.keywords(schema.item_schema()).finish());
         }
-        object.optional("minItems", schema.min_items);
-        object.optional("maxItems", schema.max_items);
-        object.optional("uniqueItems", schema.unique_items.then_some(true));
+        object.optional("minItems", *min_items);
+        object.optional("maxItems", *max_items);
+        object.optional("uniqueItems", unique_items.then_some(true));
         if schema.describes_members() {
             self.members(schema, object);
         }
-        object.optional("minProperties", schema.min_properties);
-        object.optional("maxProperties", schema.max_properties);
+        object.optional("minProperties", *min_properties);
+        object.optional("maxProperties", *max_properties);
     }
 
     fn members(&mut self, schema: &'a Schema, object: &mut ObjectWriter) {
@@ -237,29 +290,11 @@ fn listed_values(schema: &Schema, adds_null: bool, object: &mut ObjectWriter) {
     }
 }
 
-fn scalar_bounds(schema: &Schema, object: &mut ObjectWriter) {
-    object.optional(
-        "contentEncoding",
-        (schema.kind == Kind::Bytes).then_some("base64"),
-    );
-    object.optional("format", schema.format);
-    object.optional("pattern", schema.pattern.as_ref());
-    object.optional("minLength", schema.min_length);
-    object.optional("maxLength", schema.max_length);
-    // Few validators know `uint64`, so its lower bound is stated too.
+/// Few validators know `uint64`, so its lower bound is stated too.
+fn published_minimum(format: Option<Format>, minimum: Option<Number>) -> Option<Number> {
     let zero = Number::Integer(0);
-    let minimum = match schema.format {
-        Some(Format::Uint64) => Some(
-            schema
-                .minimum
-                .filter(|&minimum| minimum > zero)
-                .unwrap_or(zero),
-        ),
-        _ => schema.minimum,
-    };
-    object.optional("minimum", minimum);
-    object.optional("maximum", schema.maximum);
-    object.optional("exclusiveMinimum", schema.exclusive_minimum);
-    object.optional("exclusiveMaximum", schema.exclusive_maximum);
-    object.optional("multipleOf", schema.multiple_of);
+    match format {
+        Some(Format::Uint64) => minimum.filter(|&minimum| minimum > zero).or(Some(zero)),
+        _ => minimum,
+    }
 }

@@ -25,8 +25,8 @@ pub mod v1 {
     pub use toolroute_macros::generated_by;
     pub use {axum, serde, serde_json};
 
-    pub use crate::call::authenticate::{tools, with_handlers};
     pub use crate::call::authentication::{Authenticates, Authentication, WithoutVariantAny};
+    pub use crate::call::from_catalog::{tools, with_handlers};
     pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, Target, deny, find_id};
     pub use crate::generated::operation::InputOf;
     pub use crate::generated::serving::{DELETE, GET, PATCH, POST, PUT, ServedWith, Serving};

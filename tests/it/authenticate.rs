@@ -131,7 +131,7 @@ async fn each_request_meets_the_middleware_once() {
 
 #[tokio::test]
 async fn a_stranger_gets_one_answer_whatever_it_asks() {
-    for (refusal, shown) in [(401, 401), (403, 403)] {
+    for (refusal, shown) in [(401, 401), (403, 403), (400, 400), (303, 401)] {
         let api = Api::refusing_with(StatusCode::from_u16(refusal).unwrap());
         let (app, crowded) = (
             serve(api.builder()).await,

@@ -208,7 +208,7 @@ fn a_large_call_counts_as_in_flight_is_under_the_timeout_and_holds_up_no_small_o
             let large = format!(r#"{{"nest":{}}}"#, Value::from_iter(0..10_000));
             let tools = builder().max_calls_in_flight(2).await.unwrap();
             let app = Router::new().route_service("/mcp", Mcp::new(tools));
-            let start_large = async || {
+            let start_large = || {
                 let mut waiting = Box::pin(send(&app, call("nested_sets", &large)));
                 assert!(futures_util::FutureExt::now_or_never(&mut waiting).is_none());
                 waiting
@@ -220,9 +220,9 @@ fn a_large_call_counts_as_in_flight_is_under_the_timeout_and_holds_up_no_small_o
                     .clone()
             };
 
-            let first = start_large().await;
+            let first = start_large();
             assert_eq!(small().await["outcome"], "completed");
-            let second = start_large().await;
+            let second = start_large();
             assert_eq!(small().await["code"], "overloaded");
             let hasty = builder().call_timeout(std::time::Duration::from_millis(1));
             let late = call_with(hasty, "nested_sets", &large).await;

@@ -14,7 +14,6 @@ mod write;
 pub use literal::Literal;
 pub use outline::{Children, Outline};
 pub use parse::{Malformed, Parser};
-pub(crate) use scan::has_escape;
 pub use scan::nests_deeper_than;
 pub use view::{Json, JsonType};
 pub use write::{ObjectWriter, lay_out, quote};

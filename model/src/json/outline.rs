@@ -96,10 +96,12 @@ impl<'a> Children<'a> {
         Self(json.text().strip_prefix('{').unwrap_or_default())
     }
 
+    #[inline(always)]
     pub fn next_value(&mut self, outline: &Outline) -> Option<Json<'a>> {
         take_value(&mut self.0, |text| outline.length_at(text)).map(Json::assume)
     }
 
+    #[inline(always)]
     pub fn next_member(&mut self, outline: &Outline) -> Option<(Json<'a>, Json<'a>)> {
         Some((self.next_value(outline)?, self.next_value(outline)?))
     }

@@ -54,10 +54,31 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads a value of any type. It keeps its own stack, so no nesting can overflow the thread's.
+    /// Reads a value of any type.
     pub fn value(&mut self) -> Result<Json<'a>, Malformed> {
-        self.peek();
+        let first = self.peek();
         let start = self.offset;
+        match first {
+            Some(b'[' | b'{') => self.container()?,
+            _ => self.scalar()?,
+        }
+        Ok(Json::assume(&self.text[start..self.offset]))
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self) -> Result<(), Malformed> {
+        match self.rest().first() {
+            Some(b'"') => self.string().map(drop),
+            Some(b't') => self.word("true"),
+            Some(b'f') => self.word("false"),
+            Some(b'n') => self.word("null"),
+            _ => self.number(),
+        }
+    }
+
+    /// It keeps its own stack, so no nesting can overflow the thread's.
+    #[inline(never)]
+    fn container(&mut self) -> Result<(), Malformed> {
         let mut closers = SmallVec::<[u8; 16]>::new();
         loop {
             match self.peek().ok_or(Malformed)? {
@@ -70,16 +91,12 @@ impl<'a> Parser<'a> {
                         continue;
                     }
                 }
-                b'"' => drop(self.string()?),
-                b't' => self.word("true")?,
-                b'f' => self.word("false")?,
-                b'n' => self.word("null")?,
-                _ => self.number()?,
+                _ => self.scalar()?,
             }
             // A value has ended. Close what ends with it, up to the next comma.
             loop {
                 let Some(&closer) = closers.last() else {
-                    return Ok(Json::assume(&self.text[start..self.offset]));
+                    return Ok(());
                 };
                 if self.accept(b',') {
                     self.start_child(closer)?;
@@ -101,6 +118,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn key(&mut self) -> Result<Cow<'a, str>, Malformed> {
         self.peek();
         let start = self.offset;
@@ -142,6 +160,7 @@ impl<'a> Parser<'a> {
         Ok(escapes)
     }
 
+    #[inline(never)]
     fn number(&mut self) -> Result<(), Malformed> {
         self.step_over(b"-");
         if !self.step_over(b"0") {

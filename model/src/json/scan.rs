@@ -3,8 +3,9 @@
 //! Asking serde_json again for each value would double the cost of a call.
 
 #[inline]
-pub(crate) fn has_escape(text: &str) -> bool {
-    text.as_bytes().contains(&b'\\')
+pub(super) fn has_escape(inside_quotes: &str) -> bool {
+    // Inside a string's quotes, only a backslash ends the plain text.
+    plain_length(inside_quotes.as_bytes()) < inside_quotes.len()
 }
 
 /// How many bytes come before the first quote, backslash or control character.
@@ -31,7 +32,7 @@ pub(super) fn plain_length(bytes: &[u8]) -> usize {
 }
 
 /// The offset after the string that opens at `start`.
-#[inline]
+#[inline(always)]
 pub(super) fn string_end(bytes: &[u8], start: usize) -> Option<usize> {
     let mut offset = start + 1;
     loop {
@@ -88,7 +89,7 @@ pub fn nests_deeper_than(text: &[u8], limit: usize) -> bool {
 /// Takes the next value and the separator after it; `None` at a closing bracket.
 ///
 /// `known_length` is asked for the length of an array or object before it is searched for.
-#[inline]
+#[inline(always)]
 pub(super) fn take_value<'a>(
     rest: &mut &'a str,
     known_length: impl FnOnce(&str) -> Option<usize>,

@@ -86,22 +86,36 @@ impl<'a> Json<'a> {
     /// `None` for another type, and for a string with half a surrogate pair.
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
-        if has_escape(inner) {
-            serde_json::from_str(self.0).ok().map(Cow::Owned)
-        } else {
-            Some(Cow::Borrowed(inner))
+        match self.as_plain_str() {
+            Some(text) => Some(Cow::Borrowed(text)),
+            None => self.unescaped().map(Cow::Owned),
         }
+    }
+
+    /// The text of a string that has no escape.
+    #[inline]
+    pub fn as_plain_str(self) -> Option<&'a str> {
+        self.inside_quotes().filter(|inner| !has_escape(inner))
+    }
+
+    /// A string's text as it is spelt, with any escapes.
+    #[inline]
+    fn inside_quotes(self) -> Option<&'a str> {
+        self.0
+            .get(1..self.0.len().checked_sub(1)?)
+            .filter(|_| self.0.starts_with('"'))
+    }
+
+    #[cold]
+    fn unescaped(self) -> Option<String> {
+        self.inside_quotes()
+            .and_then(|_| serde_json::from_str(self.0).ok())
     }
 
     /// Whether this is the string `text`, which needs no escaping.
     #[inline]
     pub fn is_text(self, text: &str) -> bool {
-        let inner = self
-            .0
-            .strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'));
-        inner == Some(text) || self.as_str().is_some_and(|decoded| decoded == text)
+        self.inside_quotes() == Some(text) || self.as_str().is_some_and(|decoded| decoded == text)
     }
 
     pub fn as_number(self) -> Option<Number> {

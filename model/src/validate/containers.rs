@@ -21,6 +21,7 @@ const ITEMS: [&str; 2] = ["item", "items"];
 const PROPERTIES: [&str; 2] = ["property", "properties"];
 
 impl Validator<'_> {
+    #[inline(never)]
     pub(super) fn check_array(
         &mut self,
         schema: &Schema,
@@ -62,6 +63,7 @@ impl Validator<'_> {
         self.check_size(length, bounds, ITEMS, at) && valid
     }
 
+    #[inline(never)]
     pub(super) fn check_object(
         &mut self,
         schema: &Schema,
@@ -90,7 +92,11 @@ impl Validator<'_> {
             let Some(name) = key.as_str() else {
                 return self.refuse(at, || "has a key with half of a surrogate pair".to_owned());
             };
-            let declared = schema.property_index(&name);
+            // Callers mostly send properties in the order in which they were published.
+            let declared = match schema.properties.get_index(length - 1) {
+                Some((expected, _)) if *expected == name => Some(length - 1),
+                _ => schema.property_index(&name),
+            };
             let pointer = at.map(|parent| parent.member(&name, declared.is_some()));
             let pointer = pointer.as_ref();
             let (is_new, member_schema) = match declared {

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::validator::{At, SizeBounds, Validator, is_over};
 use crate::format::Format;
-use crate::json::{Json, has_escape};
+use crate::json::Json;
 use crate::number::Number;
 use crate::pattern::Pattern;
 
@@ -35,17 +35,29 @@ impl Validator<'_> {
         json: Json<'_>,
         at: At<'_>,
     ) -> bool {
+        let is_free = matches!(
+            rules,
+            StringRules {
+                length: [None, None],
+                pattern: None,
+                format: None,
+                is_base64: false
+            }
+        );
+        // Only a `\u` escape can make a well-formed string unreadable.
+        let is_readable =
+            || at.is_none() || json.as_plain_str().is_some() || !json.text().contains("\\u");
+        is_free && is_readable() || self.check_text(rules, json, at)
+    }
+
+    #[inline(never)]
+    fn check_text(&mut self, rules: StringRules<'_>, json: Json<'_>, at: At<'_>) -> bool {
         let StringRules {
             length: bounds,
             pattern,
             format,
             is_base64,
         } = rules;
-        let is_free = bounds == [None, None] && pattern.is_none() && format.is_none() && !is_base64;
-        // Only a `\u` escape can make a well-formed string unreadable.
-        if is_free && (at.is_none() || !has_escape(json.text()) || !json.text().contains("\\u")) {
-            return true;
-        }
         self.work += json.text().len() / 64;
         let Some(text) = json.as_str() else {
             return self.refuse(at, || {
@@ -78,6 +90,7 @@ impl Validator<'_> {
         valid
     }
 
+    #[inline(never)]
     pub(super) fn check_number(
         &mut self,
         rules: NumberRules<'_>,

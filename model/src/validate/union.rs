@@ -25,6 +25,7 @@ impl Validator<'_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn check_union(&mut self, schema: &Schema, json: Json<'_>, at: At<'_>) -> bool {
         match self.verdict(schema, json) {
             Verdict::Branch(index) => {

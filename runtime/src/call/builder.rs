@@ -1,47 +1,48 @@
-//! Sets `Tools` up, and proves that it can work before it serves.
+//! The settings of `Tools`.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
-use axum::http::{HeaderName, header};
-use toolroute_model::definition::{KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
+use axum::http::header;
 use toolroute_model::headers::FORWARDED;
-use toolroute_model::schema::Place;
-use toolroute_model::validate::MAX_NESTING;
 
 use super::authentication::Authentication;
-use super::guard::Guard;
-use super::identity::{CopyExtension, Forwarding, copy_extension};
-use super::in_flight::InFlight;
+use super::identity::{CopyExtension, copy_extension};
 use super::limits::Limits;
-use super::route_check;
-use super::setup_error::SetupError;
-use super::tools::{Shared, Tools};
 use crate::Operation;
 use crate::generated::catalog::Catalog;
-use crate::generated::serving::Boxed;
-use crate::handlers::check::{HandlerTable, check_at_start_up};
+use crate::handlers::check::HandlerTable;
 
-/// What `catalog::tools` returns. Await it to get [`Tools`].
+/// What `catalog::tools` returns. Await it to get [`Tools`](crate::Tools).
 ///
 /// Awaiting fails unless the router has every route of the catalog. If the catalog has
 /// `check_handlers`, it also fails unless [each handler agrees](crate::handlers) with its operation.
+///
+/// ```
+/// # async fn example(builder: toolroute::ToolsBuilder) -> Result<(), toolroute::SetupError> {
+/// use std::time::Duration;
+///
+/// // `builder` is `catalog::tools(api, state)`.
+/// let tools = builder
+///     .call_timeout(Duration::from_secs(10))
+///     .max_calls_per_credential(32)
+///     .await?;
+/// # Ok(()) }
+/// ```
 #[must_use = "await the builder to get `Tools`"]
 pub struct ToolsBuilder {
-    catalog: &'static Catalog,
-    operations: &'static [Operation],
-    router: Router,
-    authentication: Authentication,
-    headers: Vec<String>,
-    credential_header: String,
-    extensions: Vec<CopyExtension>,
-    from_scope: Vec<CopyExtension>,
-    limits: Limits,
+    pub(super) catalog: &'static Catalog,
+    pub(super) operations: &'static [Operation],
+    pub(super) router: Router,
+    pub(super) authentication: Authentication,
+    pub(super) headers: Vec<String>,
+    pub(super) credential_header: String,
+    pub(super) extensions: Vec<CopyExtension>,
+    pub(super) from_scope: Vec<CopyExtension>,
+    pub(super) limits: Limits,
     /// Present if the catalog has `check_handlers`.
     pub(super) handlers: Option<HandlerTable>,
 }
@@ -153,115 +154,6 @@ impl ToolsBuilder {
     pub fn max_unauthenticated_bytes(mut self, bytes: usize) -> Self {
         self.limits.unauthenticated_bytes = bytes;
         self
-    }
-
-    fn forwarded_header(&self, name: &str) -> Result<HeaderName, String> {
-        if [
-            "cookie",
-            "content-length",
-            "content-type",
-            "content-encoding",
-            "accept-encoding",
-            "transfer-encoding",
-        ]
-        .contains(&name)
-        {
-            return Err(format!(
-                "`{name}` cannot be forwarded: a call is a fresh request, with its own body and no cookie"
-            ));
-        }
-        let sets_it = |operation: &&Operation| {
-            let mut values = operation.0.definition().values();
-            values.any(|(argument, schema)| {
-                schema.place == Some(Place::Header)
-                    && schema.wire_name(argument).eq_ignore_ascii_case(name)
-            })
-        };
-        match self.operations.iter().find(sets_it) {
-            Some(operation) => Err(format!(
-                "`{name}` is forwarded from the caller, so `{}` cannot set it; remove one of the two",
-                operation.name()
-            )),
-            None => name
-                .parse()
-                .map_err(|_| format!("{name:?} is not a header's name")),
-        }
-    }
-
-    async fn build(self) -> Result<Tools, SetupError> {
-        let mut faults = Vec::new();
-        let headers = self
-            .headers
-            .iter()
-            .filter_map(|name| {
-                self.forwarded_header(name)
-                    .map_err(|fault| faults.push(fault))
-                    .ok()
-            })
-            .collect();
-        if self.limits.nesting > MAX_NESTING {
-            faults.push(format!("`max_nesting` is at most {MAX_NESTING}"));
-        }
-        // `with_state` builds each handler's service now, and not for each call.
-        let router = self.router.with_state(());
-        let guarded_router = router.clone().layer(tower::layer::layer_fn(Guard));
-        if let Some(path) = self.authentication.0.path() {
-            faults.extend(
-                route_check::authentication_fault(&guarded_router, path, self.catalog).await,
-            );
-        }
-        let mut mounted_paths = HashMap::new();
-        for operation in self.operations {
-            let key = operation.0.definition().key_outside_header();
-            if key.is_some_and(|key| key.place.is_none()) {
-                let name = operation.name();
-                tracing::warn!("in `{name}`, {KEY_OUTSIDE_HEADER}; {KEEP_KEY_IN_HEADER}");
-            }
-            for route in operation.routes() {
-                match route_check::mounted_path(&guarded_router, &route.0.route).await {
-                    Ok(path) => drop(mounted_paths.insert(route.0.route.as_str(), path)),
-                    Err(fault) => faults.push(format!("`{}` needs `{route}`, which the router given to `tools` does not have: {fault}", operation.name())),
-                }
-            }
-        }
-        let checked = self.handlers.and_then(|handlers| {
-            check_at_start_up(self.operations, &handlers, &mounted_paths)
-                .map_err(|mismatches| faults.extend(mismatches.iter().map(ToString::to_string)))
-                .ok()
-        });
-        if !faults.is_empty() {
-            return Err(SetupError(faults));
-        }
-        // It is among the forwarded headers, whose names have been checked.
-        let credential_header = self
-            .credential_header
-            .parse()
-            .unwrap_or(header::AUTHORIZATION);
-        Ok(Tools::new(Shared {
-            catalog: self.catalog.definition(),
-            operations: self.operations,
-            router,
-            guarded_router,
-            authentication: self.authentication.0,
-            limits: self.limits,
-            checked,
-            in_flight: Arc::new(InFlight::new(self.limits, credential_header.clone())),
-            forwarding: Forwarding {
-                headers,
-                credential_header,
-                extensions: self.extensions,
-                from_scope: self.from_scope,
-            },
-        }))
-    }
-}
-
-impl IntoFuture for ToolsBuilder {
-    type Output = Result<Tools, SetupError>;
-    type IntoFuture = Boxed<Self::Output>;
-
-    fn into_future(self) -> Self::IntoFuture {
-        Box::pin(self.build())
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::http::request::Parts;
-use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, header};
+use axum::http::{Extensions, HeaderMap, HeaderValue, header};
 
 use super::in_flight::Unauthenticated;
 use crate::generated::catalog::Caller;
@@ -41,8 +41,9 @@ pub(super) fn copy_extension<T: Clone + Send + Sync + 'static>(
 
 /// What a call inherits from the caller's request.
 pub(super) struct Forwarding {
-    pub headers: Vec<HeaderName>,
-    pub credential_header: HeaderName,
+    /// In lower case, as a `HeaderName` gives its text.
+    pub headers: Vec<String>,
+    pub credential_header: String,
     pub extensions: Vec<CopyExtension>,
     /// The extensions that the `Scope` extractor adds, and that a call keeps.
     pub from_scope: Vec<CopyExtension>,
@@ -52,15 +53,13 @@ impl Forwarding {
     pub fn headers_of(&self, source: &Parts) -> HeaderMap {
         let (mut headers, mut has_host) = (HeaderMap::new(), false);
         for (name, value) in &source.headers {
-            if self.headers.contains(name) {
+            let text = name.as_str();
+            if self.headers.iter().any(|forwarded| forwarded == text) {
                 let mut value = value.clone();
-                if name == header::AUTHORIZATION
-                    || name == self.credential_header
-                    || name.as_str() == "x-api-key"
-                {
+                if matches!(text, "authorization" | "x-api-key") || text == self.credential_header {
                     value.set_sensitive(true);
                 }
-                has_host |= name == header::HOST;
+                has_host |= text == "host";
                 headers.append(name.clone(), value);
             }
         }

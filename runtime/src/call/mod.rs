@@ -2,11 +2,11 @@
 
 mod answer;
 // This is public only through `__private`.
-#[allow(missing_docs)]
-pub(crate) mod authenticate;
 pub(crate) mod authentication;
 mod builder;
 mod contain;
+#[allow(missing_docs)]
+pub(crate) mod from_catalog;
 pub(crate) mod guard;
 mod identify;
 pub(crate) mod identity;
@@ -23,6 +23,7 @@ mod route_check;
 mod run;
 mod setup_error;
 mod span;
+mod start_up;
 mod tools;
 
 pub(crate) use answer::{Answer, Content, Media, ToolResult};

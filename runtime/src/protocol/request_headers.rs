@@ -1,6 +1,6 @@
 //! The headers of a client's request that a server acts on, found in one pass.
 
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue};
 
 use super::headers;
 
@@ -29,19 +29,14 @@ impl<'a> RequestHeaders<'a> {
     pub fn read(all: &'a HeaderMap) -> Self {
         let mut found = Self::default();
         for (name, value) in all {
-            if name == header::CONTENT_TYPE {
-                found.content_type.get_or_insert(value);
-            } else if name == header::ACCEPT {
-                found.accept.get_or_insert(value);
-            } else if name == header::ORIGIN {
-                found.has_origin = true;
-            } else {
-                match name.as_str() {
-                    headers::VERSION => found.version.add(value),
-                    headers::METHOD => found.method.add(value),
-                    headers::NAME => found.name.add(value),
-                    _ => {}
-                }
+            match name.as_str() {
+                "content-type" => found.content_type = found.content_type.or(Some(value)),
+                "accept" => found.accept = found.accept.or(Some(value)),
+                "origin" => found.has_origin = true,
+                headers::VERSION => found.version.add(value),
+                headers::METHOD => found.method.add(value),
+                headers::NAME => found.name.add(value),
+                _ => {}
             }
         }
         found

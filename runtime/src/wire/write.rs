@@ -1,6 +1,6 @@
 //! Validated arguments to a request's path, query, headers and body.
 
-use axum::body::Body;
+use axum::body::{Body, Bytes};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Uri, header};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use toolroute_model::definition::{Encoding, OperationDefinition};
@@ -23,7 +23,7 @@ const MAX_URL_BYTES: usize = 65_534;
 /// A query or a form can be far larger than its arguments, so writing stops past `limit` bytes.
 pub(crate) fn write(
     entry: &'static Entry,
-    mapping: &Mapping,
+    mapping: &'static Mapping,
     arguments: Json<'_>,
     caller: &dyn Caller,
     headers: &mut HeaderMap,
@@ -31,7 +31,10 @@ pub(crate) fn write(
 ) -> Result<(Uri, Body), Vec<Violation>> {
     let mut violations = Vec::new();
     let (target, body) = if mapping.is_verbatim {
-        let path = path::write(entry, mapping, &[], caller, &mut violations);
+        let path = match mapping.route.parameters().next() {
+            None => Bytes::from_static(mapping.route.path().as_bytes()),
+            Some(_) => path::write(entry, mapping, &[], caller, &mut violations).into(),
+        };
         (path, BodyWriter::Whole(arguments.text().into()))
     } else {
         distribute(
@@ -47,7 +50,7 @@ pub(crate) fn write(
     if !violations.is_empty() {
         return Err(violations);
     }
-    let uri = Uri::try_from(target).map_err(|_| vec![url_too_long()])?;
+    let uri = Uri::from_maybe_shared(target).map_err(|_| vec![url_too_long()])?;
     let body = body.finish(entry.definition(), headers);
     Ok((uri, body.unwrap_or_default()))
 }
@@ -68,7 +71,7 @@ fn distribute<'a>(
     headers: &mut HeaderMap,
     limit: usize,
     violations: &mut Vec<Violation>,
-) -> (String, BodyWriter<'a>) {
+) -> (Bytes, BodyWriter<'a>) {
     let operation = entry.definition();
     let ids: Vec<_> = operation
         .supplied
@@ -142,7 +145,7 @@ fn distribute<'a>(
     if !query.is_empty() {
         target.extend(["?", &query]);
     }
-    (target, body)
+    (target.into(), body)
 }
 
 fn add_header(value: Sent<'_>, headers: &mut HeaderMap) -> Result<(), Violation> {
@@ -261,9 +264,10 @@ impl<'a> BodyWriter<'a> {
         operation: &'static OperationDefinition,
         headers: &mut HeaderMap,
     ) -> Option<Body> {
-        let mut content_type = HeaderValue::from_maybe_shared(axum::body::Bytes::from_static(
-            operation.body_content_type().as_bytes(),
-        ));
+        let mut content_type = match operation.body_content_type() {
+            "application/json" => Ok(const { HeaderValue::from_static("application/json") }),
+            other => HeaderValue::try_from(other),
+        };
         let bytes = match self {
             Self::None => return None,
             Self::Json(object) => object.finish().into_bytes(),
