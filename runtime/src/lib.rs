@@ -9,39 +9,39 @@
 #![doc = include_str!("../doc/catalog.yaml")]
 //! ```
 //!
-//! With `toolroute_codegen::build("catalog.yaml")` in `build.rs`, the module is
-//! `catalog!(pub mod catalog = "notes", state = ())`. This example includes
-//! checked-in output instead:
+//! With `toolroute_codegen::build("catalog.yaml")` in `build.rs`, write
+//! `catalog = "notes"` in the macro below. This example includes checked-in output instead:
 //!
 //! ```
-//! use axum::extract::FromRequestParts;
-//! use axum::http::{StatusCode, request::Parts};
-//! use toolroute::{Input, Mcp};
+//! use axum::extract::{Path, Request};
+//! use axum::http::StatusCode;
+//! use axum::middleware::{Next, from_fn};
+//! use axum::{Router, response::Response, routing::get};
 //!
-//! toolroute::catalog!(pub mod catalog, file = "../doc/catalog.rs", state = ());
+//! // Whoever gets a 2xx from `GET /me` may list the tools.
+//! toolroute::catalog!(pub mod catalog, file = "../doc/catalog.rs", state = (), authenticate = "GET /me");
 //!
 //! #[toolroute::handler(get_note)]
-//! async fn get_note(_: catalog::Scope, Input(note): Input<catalog::GetNote>) -> String {
-//!     format!("This is note {}.", note.id)
+//! async fn get_note(Path(id): Path<i64>) -> String {
+//!     format!("This is note {id}.")
 //! }
 //!
-//! // Authenticate as your middleware does. This grants nothing: each call still meets that middleware.
-//! impl FromRequestParts<()> for catalog::Scope {
-//!     type Rejection = StatusCode;
-//!
-//!     async fn from_request_parts(parts: &mut Parts, _: &()) -> Result<Self, StatusCode> {
-//!         match parts.headers.get("authorization") {
-//!             Some(token) if token == "Bearer demo" => Ok(Self::Any),
-//!             _ => Err(StatusCode::UNAUTHORIZED),
-//!         }
+//! // Your own middleware, which each tool call passes through.
+//! async fn require_key(request: Request, next: Next) -> Result<Response, StatusCode> {
+//!     match request.headers().get("authorization") {
+//!         Some(key) if key == "Bearer demo" => Ok(next.run(request).await),
+//!         _ => Err(StatusCode::UNAUTHORIZED),
 //!     }
 //! }
 //!
 //! #[tokio::main]
 //! async fn main() -> Result<(), toolroute::SetupError> {
-//!     let api = catalog::router().with_state(());
+//!     let api = Router::new()
+//!         .route("/me", get("demo"))
+//!         .route("/notes/{id}", get(get_note))
+//!         .layer(from_fn(require_key));
 //!     let tools = catalog::tools(api.clone(), ()).await?;
-//!     let app = api.route_service("/mcp", Mcp::new(tools));
+//!     let app = api.route_service("/mcp", toolroute::Mcp::new(tools));
 //!     // axum::serve(listener, app)
 //! #   drop(app);
 //!     Ok(())
@@ -98,6 +98,12 @@ pub use server::{Mcp, ProtectedResource};
 /// |---|---|
 /// | `catalog!(pub mod catalog = "NAME", state = AppState)` | what `build.rs` generated for the catalog with that `name` |
 /// | `catalog!(pub mod catalog, file = "PATH", state = AppState)` | a `catalog.rs` from `toolroute generate`; the path starts at this source file, as for `include!` |
+///
+/// Either form may end in `authenticate = "GET /me"`, which names a route of your API that answers
+/// 2xx only to a valid credential. A valid call then goes straight to your router, so a tool on a
+/// public route runs for anyone. The list of tools, and any refusal of toolroute's own, is shown only
+/// to a caller whom that route accepts. A catalog with `scopes` cannot use this, and implements
+/// `FromRequestParts` for its `Scope` instead.
 ///
 /// The module has a struct for each operation, `types`, `Scope`, `Call` and
 /// `OPERATIONS`. With `state`, it also has `router()` and `tools(api, state)`;

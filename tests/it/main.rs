@@ -17,6 +17,7 @@ mod key_outside_header;
 mod kit;
 mod kit_on_real_apis;
 mod language;
+mod layout;
 mod limits;
 mod load;
 mod logs;

@@ -9,8 +9,8 @@ use crate::SetupError;
 
 /// Tells OAuth clients which authorization server issues this endpoint's tokens.
 ///
-/// toolroute issues and checks no token: your `Scope` extractor and your
-/// middleware do, and must check that the token's audience is this API.
+/// toolroute issues and checks no token: your middleware does, and
+/// must check that the token's audience is this API.
 ///
 /// ```
 /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> Result<axum::Router, toolroute::SetupError> {
@@ -142,19 +142,19 @@ impl ProtectedResource {
             .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
         let (bearer, others): (Vec<_>, Vec<_>) =
             stated.partition(|challenge| challenge.to_ascii_lowercase().starts_with("bearer"));
-        let own = bearer
+        let existing = bearer
             .first()
             .and_then(|challenge| challenge.get("bearer".len()..))
             .unwrap_or_default()
             .trim();
-        let mut parameters: Vec<String> = Some(own.to_owned())
-            .filter(|own| !own.is_empty())
+        let mut parameters: Vec<String> = Some(existing.to_owned())
+            .filter(|existing| !existing.is_empty())
             .into_iter()
             .collect();
-        if !own.contains("resource_metadata=") {
+        if !existing.contains("resource_metadata=") {
             parameters.push(format!(r#"resource_metadata="{}""#, self.url));
         }
-        if !own.contains("scope=") && !self.scopes.is_empty() {
+        if !existing.contains("scope=") && !self.scopes.is_empty() {
             parameters.push(format!(
                 r#"scope="{}""#,
                 self.scopes.join(" ").replace(['"', '\\'], "")

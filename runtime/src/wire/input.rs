@@ -13,7 +13,17 @@ use crate::generated::operation::{Operation, Request};
 /// headers and body, under the same validation as a tool call.
 ///
 /// It reads the body, so it is the handler's last argument. Multipart and raw
-/// bodies are left to axum's extractors. See the [crate's example](crate).
+/// bodies are left to axum's extractors.
+///
+/// ```
+/// toolroute::catalog!(pub mod catalog, file = "../../doc/catalog.rs", state = ());
+///
+/// #[toolroute::handler(get_note)]
+/// async fn get_note(toolroute::Input(note): toolroute::Input<catalog::GetNote>) -> String {
+///     format!("This is note {}.", note.id)
+/// }
+/// # fn main() {}
+/// ```
 #[derive(Clone, Debug)]
 pub struct Input<T>(pub T);
 
