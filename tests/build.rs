@@ -27,6 +27,7 @@ fn main() -> std::io::Result<()> {
         "notes",
         "start_up",
         "unchecked",
+        "results",
         "wire",
     ] {
         build(format!("catalogs/{name}.yaml"));

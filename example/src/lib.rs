@@ -116,5 +116,8 @@ pub async fn app(state: AppState) -> Result<(Router, Tools), SetupError> {
         .with_state(state.clone());
     let tools = catalog::tools(api.clone(), state.clone()).await?;
     let api = api.merge(assistant::router(agent(state, tools.clone())?));
-    Ok((api.route_service("/mcp", Mcp::new(tools.clone())), tools))
+    let app = api
+        .route_service("/mcp", Mcp::new(tools.clone()))
+        .route_service("/mcp/models", Mcp::for_models(tools.clone()));
+    Ok((app, tools))
 }

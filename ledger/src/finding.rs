@@ -149,7 +149,7 @@ impl Finding {
                 .await
                 .ok()
                 .and_then(|(_, bytes)| bytes);
-            result = Some((head.status, StoredResponse::new(&head.headers, body)));
+            result = Some((head.status, StoredResponse::new(&head.headers, [], body)));
         }
         let details = Details {
             reference: self.effect.map(|effect| cut(effect, MAX_STATEMENT_BYTES)),

@@ -115,6 +115,18 @@ pub struct OperationDefinition {
     pub content_type: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub redact: Vec<String>,
+    /// The response headers that a result's note shows. `None` stands for the usual ones.
+    #[serde(skip_serializing_if = "is_default")]
+    pub response_headers: Option<Vec<String>>,
+    /// The operation's own budget for a result, or else the catalog's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub max_result_bytes: Option<u64>,
+    /// What an agent may see of a successful answer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub output: Option<Schema>,
+    /// The schema of the argument `include`, which is no part of `input` because it is not sent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub include: Option<Schema>,
     /// Why the handler check skips this operation.
     #[serde(skip_serializing_if = "is_default")]
     pub unchecked: Option<String>,

@@ -47,6 +47,27 @@ pub fn reserved_because(name: &str) -> Option<&'static str> {
     }
 }
 
+/// Whether a response header called `name` may hold a cookie or a credential, so that no model may see it.
+pub fn may_hold_credential(name: &str) -> bool {
+    let name = name.to_ascii_lowercase().replace('_', "-");
+    // A token that continues a list is no credential.
+    let is_token = name.ends_with("token")
+        && !["page", "next", "continuation"]
+            .iter()
+            .any(|word| name.contains(word));
+    let words = [
+        "cookie",
+        "authorization",
+        "authenticat",
+        "api-key",
+        "apikey",
+        "secret",
+        "password",
+        "session",
+    ];
+    is_token || words.iter().any(|word| name.contains(word))
+}
+
 pub fn is_valid_name(name: &str) -> bool {
     (1..=256).contains(&name.len())
         && name

@@ -19,6 +19,7 @@ pub mod headers;
 pub mod json;
 pub mod mask;
 pub mod number;
+pub mod output;
 pub mod pattern;
 pub mod plan;
 pub mod publish;

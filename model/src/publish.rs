@@ -10,6 +10,7 @@ use crate::definition::{Idempotency, OperationDefinition, Sensitivity};
 use crate::format::Format;
 use crate::json::{Json, ObjectWriter};
 use crate::number::Number;
+use crate::output::{INCLUDE, output_schema};
 use crate::schema::{Kind, Schema, Types};
 use crate::validate::Validator;
 
@@ -39,8 +40,8 @@ pub fn description(operation: &OperationDefinition) -> String {
     format!("{notice}{}", operation.description)
 }
 
-/// One element of `tools/list`. Revision 2025-03-26 has a title only in `annotations`.
-pub fn tool(types: &Types, operation: &OperationDefinition, with_title: bool) -> String {
+/// One element of `tools/list`. Revision 2025-03-26 has a title only in `annotations`, and no `outputSchema`.
+pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025: bool) -> String {
     let is_read = operation.sensitivity == Sensitivity::Read;
     let mut annotations = ObjectWriter::default();
     annotations.optional("title", operation.title.as_ref());
@@ -62,15 +63,34 @@ pub fn tool(types: &Types, operation: &OperationDefinition, with_title: bool) ->
 
     let mut tool = ObjectWriter::default();
     tool.value("name", &operation.name);
-    tool.optional("title", operation.title.as_ref().filter(|_| with_title));
+    tool.optional(
+        "title",
+        operation.title.as_ref().filter(|_| is_after_march_2025),
+    );
     tool.value("description", description(operation));
-    tool.member("inputSchema", &schema(types, &operation.input));
+    tool.member(
+        "inputSchema",
+        &input_schema(types, operation, &operation.input),
+    );
+    if let Some(output) = operation.output.as_ref().filter(|_| is_after_march_2025) {
+        tool.member("outputSchema", &output_schema(types, output));
+    }
     tool.member("annotations", &annotations.finish());
     tool.member(
         "_meta",
         &format!(r#"{{"toolroute/tool":{}}}"#, facts.finish()),
     );
     tool.finish()
+}
+
+/// The schema of a call's arguments: `input`, which is the operation's own or a part of it, and `include`.
+pub fn input_schema(types: &Types, operation: &OperationDefinition, input: &Schema) -> String {
+    let Some(include) = &operation.include else {
+        return schema(types, input);
+    };
+    let mut input = input.clone();
+    input.properties.insert(INCLUDE.to_owned(), include.clone());
+    schema(types, &input)
 }
 
 /// `root` as a JSON Schema that resolves on its own.
@@ -189,6 +209,7 @@ impl<'a> Publisher<'a> {
             shared: _,
             // Callers are not told how a value travels, nor what is hidden or checked on the server.
             private: _,
+            on_request: _,
             place: _,
             wire: _,
             style: _,

@@ -118,6 +118,8 @@ sparse! {
         pub optional: bool,
         pub nullable: bool,
         pub private: bool,
+        /// In an `output`: the property is shown only if the call asks for it.
+        pub on_request: bool,
         #[serde(deserialize_with = "present")]
         pub default: Option<Literal>,
         pub examples: Vec<Literal>,

@@ -96,3 +96,8 @@ pub fn count(number: impl TryInto<u64>, one: &str, many: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{number} {}", if number == 1 { one } else { many })
 }
+
+/// A key as one step of a JSON Pointer, cut short if it is long.
+pub fn pointer_token(key: &str) -> String {
+    clip(key).replace('~', "~0").replace('/', "~1")
+}

@@ -1,6 +1,7 @@
 //! What generated code and toolroute's other crates use. Not public API.
 
 pub use crate::call::key_probe::KeyProbe;
+pub use crate::call::noted_headers::noted_headers;
 pub use crate::call::redact::redacted;
 pub use crate::codes::error_code;
 pub use crate::outcome::{Refusals, is_refusal, outcome_of};

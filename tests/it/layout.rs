@@ -37,7 +37,8 @@ impl Imports {
                 return self.add(path, &step.tree, is_reexport);
             }
             syn::UseTree::Group(group) => {
-                return (group.items.iter()).for_each(|tree| self.add(path.clone(), tree, is_reexport));
+                return (group.items.iter())
+                    .for_each(|tree| self.add(path.clone(), tree, is_reexport));
             }
             syn::UseTree::Glob(_) => return,
             syn::UseTree::Name(name) => (&name.ident, &name.ident),
@@ -51,11 +52,19 @@ impl Imports {
 
 impl Visit<'_> for Imports {
     fn visit_item_use(&mut self, item: &syn::ItemUse) {
-        self.add(Vec::new(), &item.tree, !matches!(item.vis, syn::Visibility::Inherited));
+        self.add(
+            Vec::new(),
+            &item.tree,
+            !matches!(item.vis, syn::Visibility::Inherited),
+        );
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        let steps: Vec<_> = path.segments.iter().map(|step| step.ident.to_string()).collect();
+        let steps: Vec<_> = path
+            .segments
+            .iter()
+            .map(|step| step.ident.to_string())
+            .collect();
         self.paths.extend((steps.len() > 1).then_some(steps));
         syn::visit::visit_path(self, path);
     }
@@ -66,7 +75,10 @@ impl Visit<'_> for Imports {
 }
 
 fn read_folder(folder: &Path, module: &Module, files: &mut BTreeMap<Module, Imports>) {
-    for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+    for path in std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
         let stem = path.file_stem().unwrap().to_str().unwrap();
         let mut inner = module.clone();
         inner.extend((!["mod", "lib", "main"].contains(&stem)).then(|| stem.to_owned()));
@@ -80,7 +92,11 @@ fn read_folder(folder: &Path, module: &Module, files: &mut BTreeMap<Module, Impo
 }
 
 /// The file that defines what `path` names in `from`, past any re-exports. `None` for another crate's item.
-fn defining_file(files: &BTreeMap<Module, Imports>, from: &Module, path: &[String]) -> Option<Module> {
+fn defining_file(
+    files: &BTreeMap<Module, Imports>,
+    from: &Module,
+    path: &[String],
+) -> Option<Module> {
     let mut module = from.clone();
     for (index, step) in path.iter().enumerate() {
         let child = [module.as_slice(), std::slice::from_ref(step)].concat();
@@ -92,7 +108,9 @@ fn defining_file(files: &BTreeMap<Module, Imports>, from: &Module, path: &[Strin
             _ if index == 0 => return None,
             _ => {
                 return match files.get(&module)?.reexports.get(step) {
-                    Some(source) => defining_file(files, &module, &[source, &path[index + 1..]].concat()),
+                    Some(source) => {
+                        defining_file(files, &module, &[source, &path[index + 1..]].concat())
+                    }
                     None => Some(module),
                 };
             }
@@ -103,12 +121,18 @@ fn defining_file(files: &BTreeMap<Module, Imports>, from: &Module, path: &[Strin
 
 /// Each pair of a file and another that it uses.
 fn dependencies(package: &str) -> BTreeSet<(Module, Module)> {
-    let source = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("..").join(package).join("src");
+    let source = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("..")
+        .join(package)
+        .join("src");
     let mut files = BTreeMap::new();
     read_folder(&source, &Vec::new(), &mut files);
     let mut pairs = BTreeSet::new();
     for (from, imports) in &files {
-        let used = imports.paths.iter().filter_map(|path| defining_file(&files, from, path));
+        let used = imports
+            .paths
+            .iter()
+            .filter_map(|path| defining_file(&files, from, path));
         pairs.extend(used.filter(|to| to != from).map(|to| (from.clone(), to)));
     }
     assert!(!pairs.is_empty(), "{package}");
@@ -126,7 +150,11 @@ fn each_folder_of_the_runtime_uses_only_those_below_it() {
         found.unwrap_or_else(|| panic!("`{module}` has no layer"))
     };
     let upward: Vec<_> = (dependencies("runtime").iter())
-        .filter(|(from, to)| from.first().zip(to.first()).is_some_and(|(from, to)| from != to && layer(from) <= layer(to)))
+        .filter(|(from, to)| {
+            from.first()
+                .zip(to.first())
+                .is_some_and(|(from, to)| from != to && layer(from) <= layer(to))
+        })
         .map(show)
         .collect();
 
@@ -138,8 +166,15 @@ fn no_two_files_of_a_library_use_each_other() {
     let mut mutual = Vec::new();
     for package in ["codegen", "ledger", "macros", "model", "runtime"] {
         let pairs = dependencies(package);
-        let is_mutual = |(from, to): &&(Module, Module)| from < to && pairs.contains(&(to.clone(), from.clone()));
-        mutual.extend(pairs.iter().filter(is_mutual).map(|pair| format!("{package}: {}, and back", show(pair))));
+        let is_mutual = |(from, to): &&(Module, Module)| {
+            from < to && pairs.contains(&(to.clone(), from.clone()))
+        };
+        mutual.extend(
+            pairs
+                .iter()
+                .filter(is_mutual)
+                .map(|pair| format!("{package}: {}, and back", show(pair))),
+        );
     }
 
     assert!(mutual.is_empty(), "{mutual:#?}");

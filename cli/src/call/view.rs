@@ -123,6 +123,7 @@ fn facts(report: &Report, call: &Call) -> Vec<(&'static str, Option<String>)> {
             report.operation_status().map(|status| status.to_string()),
         ),
         ("code", report.code().map(str::to_owned)),
+        ("note", report.note().map(|note| note.as_str().to_owned())),
     ];
     facts.extend(report.violations().iter().map(|violation| {
         let text = format!("{} {}", violation.pointer(), violation.message());

@@ -9,6 +9,7 @@ mod exemptions;
 mod literals;
 mod mounts;
 mod operations;
+mod results;
 mod routes;
 mod schemas;
 pub mod suspicion;
@@ -43,6 +44,8 @@ struct Checker<'a> {
     /// The types that are some operation's whole `input`.
     input_types: HashSet<String>,
     mounts: mounts::Mounts,
+    /// What the top of the catalog says of every result.
+    result_defaults: results::Settings,
 }
 
 pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
@@ -61,8 +64,11 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         schema_depth: 0,
         input_types: HashSet::new(),
         mounts: mounts::Mounts::default(),
+        result_defaults: results::Settings::default(),
     };
     checker.heading(file);
+    checker.result_defaults =
+        checker.result_settings(&file.max_result_bytes, &file.response_headers);
     checker.scopes(file);
     checker.ceremonies(file);
     checker.types(file);

@@ -39,6 +39,7 @@ impl<'a> Checker<'a> {
         self.own_keys(written, &definition);
         let arguments = self.arguments(written, &mut definition);
         self.exemptions(written, &mut definition, &arguments);
+        self.check_results(written, &mut definition, &arguments);
         let targets = self.targets(written);
         let per_scope = matches!(written.rest.get(), Some(Rest::PerScope(_)));
         for (scope, target) in targets.iter().enumerate() {

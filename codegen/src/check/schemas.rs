@@ -98,6 +98,7 @@ impl Checker<'_> {
             optional: written.optional.is_true(),
             nullable: written.nullable.is_true(),
             private: written.private.is_true(),
+            on_request: written.on_request.is_true(),
             format: written.format.word(),
             pattern: written
                 .pattern
@@ -189,6 +190,7 @@ impl Checker<'_> {
                     "optional",
                     "nullable",
                     "private",
+                    "on_request",
                     "default",
                 ]
                 .contains(&key);
@@ -202,7 +204,7 @@ impl Checker<'_> {
                     format!("`{key}` belongs to a top-level argument"),
                     "remove it; a nested value travels inside its argument".into(),
                 )
-            } else if matches!(key, "optional" | "default")
+            } else if matches!(key, "optional" | "default" | "on_request")
                 && matches!(position, Position::Type | Position::Inner)
             {
                 (

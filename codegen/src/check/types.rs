@@ -163,6 +163,11 @@ impl Checker<'_> {
                 .iter()
                 .flat_map(|operation| operation.definition.supplied.values()),
         );
+        pending.extend(
+            operations
+                .iter()
+                .flat_map(|operation| &operation.definition.output),
+        );
         while let Some(root) = pending.pop() {
             root.walk(&mut |schema| {
                 if let Kind::Named(name) = &schema.kind

@@ -3,6 +3,7 @@
 mod cost;
 mod dispatch;
 mod literal;
+mod reveals;
 mod review;
 mod routes;
 mod serving;

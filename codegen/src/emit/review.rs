@@ -5,6 +5,7 @@ use toolroute_model::words;
 
 use super::ContextCost;
 use super::literal::markdown;
+use super::reveals::{self, Notation};
 use crate::checked::{Catalog, Operation, Target};
 
 const INTRODUCTION: &str = "\
@@ -35,6 +36,7 @@ pub fn review(catalog: &Catalog) -> String {
             true => CHECKED.to_owned(),
             false => NOT_CHECKED.to_owned(),
         },
+        results(catalog),
         notes(catalog),
         ceremonies(catalog),
         context(&cost),
@@ -128,6 +130,50 @@ fn routes(catalog: &Catalog) -> String {
         })
     });
     table("Routes", ["Tool", "Scopes", "Route"], rows)
+}
+
+fn results(catalog: &Catalog) -> String {
+    let mut notation = Notation::new(&catalog.definition.types);
+    let rows = catalog
+        .operations
+        .iter()
+        .map(|Operation { definition, .. }| {
+            let body = match definition
+                .output
+                .as_ref()
+                .map(|output| notation.write(output))
+            {
+                None => "**the whole answer**".to_owned(),
+                Some(written) if written.is_empty() => "one value".to_owned(),
+                Some(written) => code(&written),
+            };
+            let headers = match definition.response_headers.as_deref() {
+                None if definition.redact.is_empty() => "the usual".to_owned(),
+                None | Some([]) => "none".to_owned(),
+                Some(names) => Vec::from_iter(names.iter().map(|name| code(name))).join(", "),
+            };
+            let budget = definition.max_result_bytes.map(|bytes| bytes.to_string());
+            [
+                code(&definition.name),
+                body,
+                headers,
+                budget.unwrap_or_default(),
+            ]
+        });
+    let table = table(
+        "What results reveal",
+        ["Tool", "Body", "Headers", "Budget in bytes"],
+        rows,
+    );
+    let named = notation.named_types().into_iter();
+    let named: String = named
+        .map(|(name, written)| format!("\n- {} is {}", code(name), code(&written)))
+        .collect();
+    format!(
+        "{table}\n\n{}{}{named}",
+        reveals::LEGEND,
+        if named.is_empty() { "" } else { "\n" }
+    )
 }
 
 /// What is sent, hidden or excused besides the arguments.

@@ -32,6 +32,10 @@ section! {
         "description" description: String,
         /// Makes start-up fail unless each handler reads what its operation sends.
         "check_handlers" check_handlers: bool,
+        /// Cuts a longer result of any operation that has no budget of its own.
+        "max_result_bytes" max_result_bytes: u64,
+        /// The response headers that a model is shown, for any operation that does not name its own.
+        "response_headers" response_headers: Vec<Spanned<String>>,
         /// The kinds of API key, and the ids that each carries.
         "scopes" scopes: Map<Vec<Spanned<String>>>,
         /// Named schemas.
@@ -70,6 +74,12 @@ section! {
         "content_type" content_type: String,
         /// JSON Pointers to remove from the response; `*` stands for each element.
         "redact" redact: Vec<Spanned<String>>,
+        /// The schema of a successful answer. An agent sees only the members that it declares.
+        "output" output: SchemaForm,
+        /// Cuts a longer result, between the items of its largest array or at the end of its longest text.
+        "max_result_bytes" max_result_bytes: u64,
+        /// The response headers that a model is shown, in place of the usual five; `[]` for none.
+        "response_headers" response_headers: Vec<Spanned<String>>,
         /// A name by which a server can offer some tools only.
         "group" group: String,
         /// Tells the model that the tool is deprecated.
@@ -104,6 +114,8 @@ section! {
         "nullable" nullable: bool,
         /// Keeps the value out of `Debug`, logs, error messages and audit records.
         "private" private: bool,
+        /// In an `output`: the property is left out unless a call names it in `include`.
+        "on_request" on_request: bool,
         /// Filled in, and sent, when the property is left out.
         "default" default: Node,
         /// Valid values, for the model and the test kit.

@@ -93,6 +93,7 @@ impl LedgerLayer {
                 entry.set_code(error.and_then(|body| scrubber.error_code(body)));
                 stored = StoredResponse::new(
                     response.headers(),
+                    toolroute::__private::noted_headers(intent.operation),
                     if self.stores_redacted { body } else { safe },
                 );
                 entry.status = Some(response.status());

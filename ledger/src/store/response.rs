@@ -7,14 +7,16 @@ use futures_util::{StreamExt, stream};
 pub(crate) const DEFAULT_STORED_BYTES: usize = 1024 * 1024;
 
 /// The headers that describe a body or name a result. A cookie is never kept.
-const KEPT_HEADERS: [HeaderName; 7] = [
+const KEPT_HEADERS: [HeaderName; 9] = [
     header::CONTENT_TYPE,
     header::CONTENT_DISPOSITION,
     header::CONTENT_ENCODING,
     header::CONTENT_LANGUAGE,
     header::CACHE_CONTROL,
     header::ETAG,
+    header::LINK,
     header::LOCATION,
+    header::RETRY_AFTER,
 ];
 
 pub(crate) struct StoredResponse {
@@ -25,15 +27,27 @@ pub(crate) struct StoredResponse {
 }
 
 impl StoredResponse {
-    pub(crate) fn new(headers: &HeaderMap, body: Option<Bytes>) -> Self {
-        let line = |name: &HeaderName| {
-            Some(format!(
-                "{name}: {}\n",
-                str::from_utf8(headers.get(name)?.as_bytes()).ok()?
-            ))
+    /// `noted` are the headers that a result's note may show, which a replay must have too.
+    pub(crate) fn new<'a>(
+        headers: &HeaderMap,
+        noted: impl IntoIterator<Item = &'a str>,
+        body: Option<Bytes>,
+    ) -> Self {
+        let noted: Vec<_> = noted.into_iter().collect();
+        let is_kept = |name: &HeaderName| {
+            KEPT_HEADERS.contains(name)
+                || noted
+                    .iter()
+                    .any(|noted| noted.eq_ignore_ascii_case(name.as_str()))
+        };
+        let line = |(name, value): (&HeaderName, &HeaderValue)| {
+            let value = str::from_utf8(value.as_bytes())
+                .ok()
+                .filter(|_| is_kept(name))?;
+            Some(format!("{name}: {value}\n"))
         };
         Self {
-            headers: KEPT_HEADERS.iter().filter_map(line).collect(),
+            headers: headers.iter().filter_map(line).collect(),
             body,
         }
     }

@@ -16,7 +16,7 @@ pub use outline::{Children, Outline};
 pub use parse::{Malformed, Parser};
 pub use scan::nests_deeper_than;
 pub use view::{Json, JsonType};
-pub use write::{ObjectWriter, lay_out, quote};
+pub use write::{ObjectWriter, lay_out, push_quoted, quote};
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,6 @@
 //! Checks that text is JSON while it picks out the members that a reader wants.
 //!
-//! It exists so that a JSON-RPC message is read in one pass, at a third of the cost of serde_json.
+//! It exists so that a JSON-RPC message is read, and an answer is shaped, in one pass.
 //! It must accept exactly the text that serde_json accepts, which a test checks.
 
 use std::borrow::Cow;
@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use smallvec::SmallVec;
 
 use super::scan::plain_length;
-use super::view::Json;
+use super::view::{Json, JsonType};
 
 /// The text is not JSON.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +29,28 @@ impl<'a> Parser<'a> {
         self.peek().map_or(Ok(()), |_| Err(Malformed))
     }
 
-    pub fn is_at_object(&mut self) -> bool {
-        self.peek() == Some(b'{')
+    /// The type of the next value, if that is well formed.
+    pub fn next_type(&mut self) -> JsonType {
+        self.peek();
+        Json::assume(&self.text[self.offset..]).json_type()
+    }
+
+    /// Reads an array. `read_item` gets each index, and must read that item.
+    pub fn array(
+        &mut self,
+        mut read_item: impl FnMut(usize, &mut Self) -> Result<(), Malformed>,
+    ) -> Result<(), Malformed> {
+        self.expect(b'[')?;
+        if self.accept(b']') {
+            return Ok(());
+        }
+        for index in 0.. {
+            read_item(index, self)?;
+            if !self.accept(b',') {
+                break;
+            }
+        }
+        self.expect(b']')
     }
 
     /// Reads an object. `read_member` gets each key, and must read that member's value.

@@ -2,10 +2,10 @@
 //!
 //! Asking serde_json again for each value would double the cost of a call.
 
+/// Whether `text` has a quote, a backslash or a control character. Inside a JSON string, that is an escape.
 #[inline]
-pub(super) fn has_escape(inside_quotes: &str) -> bool {
-    // Inside a string's quotes, only a backslash ends the plain text.
-    plain_length(inside_quotes.as_bytes()) < inside_quotes.len()
+pub(super) fn has_escape(text: &str) -> bool {
+    plain_length(text.as_bytes()) < text.len()
 }
 
 /// How many bytes come before the first quote, backslash or control character.

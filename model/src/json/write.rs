@@ -1,10 +1,22 @@
 //! Writes JSON text from parts that are JSON text already.
 
+use super::scan::has_escape;
 use super::view::{Json, JsonType};
 
 /// `text` as a JSON string.
 pub fn quote(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
+}
+
+/// Appends `text` as a JSON string.
+pub fn push_quoted(out: &mut String, text: &str) {
+    if has_escape(text) {
+        out.push_str(&quote(text));
+    } else {
+        out.push('"');
+        out.push_str(text);
+        out.push('"');
+    }
 }
 
 /// Compact JSON laid out for reading: what fits in `width` columns stays on one line.
@@ -40,16 +52,20 @@ impl ObjectWriter {
         Self(String::with_capacity(bytes))
     }
 
+    /// Goes on after the last member of `object`, which has no space inside its braces.
+    pub fn reopen(object: &str) -> Self {
+        Self(
+            object
+                .strip_suffix('}')
+                .filter(|open| *open != "{")
+                .unwrap_or_default()
+                .to_owned(),
+        )
+    }
+
     pub fn member(&mut self, name: &str, value: &str) {
         self.0.push(if self.0.is_empty() { '{' } else { ',' });
-        if name
-            .bytes()
-            .all(|byte| byte >= b' ' && byte != b'"' && byte != b'\\')
-        {
-            self.0.extend(["\"", name, "\""]);
-        } else {
-            self.0.push_str(&quote(name));
-        }
+        push_quoted(&mut self.0, name);
         self.0.extend([":", value]);
     }
 

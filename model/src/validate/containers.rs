@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::validator::{At, SizeBounds, Validator, is_over};
-use super::violation;
+use super::violation::{self, MAX_VIOLATIONS};
 use crate::json::{Children, Json, quote};
 use crate::schema::Schema;
 
@@ -35,7 +35,7 @@ impl Validator<'_> {
         if !walks_items && !is_unique && bounds == [None, None] {
             return true;
         }
-        let mut first_with_fingerprint = is_unique.then(HashMap::new);
+        let mut fingerprints = Vec::new();
         let (mut items, mut valid, mut length) = (Children::of_array(json), true, 0);
         while let Some(item) = items.next_value(&self.outline) {
             let index = length;
@@ -48,19 +48,46 @@ impl Validator<'_> {
             if walks_items {
                 valid &= self.value(schema.item_schema(), item, pointer.as_ref());
             }
-            if let Some(seen) = &mut first_with_fingerprint {
-                let first = *seen.entry(self.fingerprint(item)).or_insert(index);
-                if first != index {
-                    valid = self.refuse(pointer.as_ref(), || {
-                        format!("repeats item {first}; the items must be unique")
-                    });
-                }
+            if is_unique {
+                fingerprints.push(self.fingerprint(item));
             }
             if !valid && self.is_done(at) {
                 return false;
             }
         }
+        valid &= !is_unique || self.check_unique(fingerprints, json, at);
         self.check_size(length, bounds, ITEMS, at) && valid
+    }
+
+    /// Sorting takes far less memory than a table of every item would.
+    fn check_unique(&mut self, mut fingerprints: Vec<u64>, json: Json<'_>, at: At<'_>) -> bool {
+        fingerprints.sort_unstable();
+        let runs = fingerprints.chunk_by(u64::eq).filter(|run| run.len() > 1);
+        let mut first_index: HashMap<_, _> = runs
+            .take(MAX_VIOLATIONS)
+            .map(|run| (run[0], None))
+            .collect();
+        if first_index.is_empty() {
+            return true;
+        }
+        let mut items = Children::of_array(json);
+        for index in 0..fingerprints.len() {
+            let Some(item) = items
+                .next_value(&self.outline)
+                .filter(|_| !self.is_done(at))
+            else {
+                break;
+            };
+            let first = first_index
+                .get_mut(&self.fingerprint(item))
+                .map(|first| *first.get_or_insert(index));
+            if let Some(first) = first.filter(|&first| first != index) {
+                self.refuse(at.map(|parent| parent.index(index)).as_ref(), || {
+                    format!("repeats item {first}; the items must be unique")
+                });
+            }
+        }
+        false
     }
 
     #[inline(never)]

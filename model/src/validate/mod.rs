@@ -17,4 +17,5 @@ mod walk;
 
 pub use validator::{DEFAULT_GROWTH_BYTES, MAX_NESTING, Validator, size_limit};
 pub use violation::{MAX_VIOLATIONS, Pointer, Violation};
+pub(crate) use walk::is_among;
 pub use walk::{validate, validate_untrusted, validate_within};

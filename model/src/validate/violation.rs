@@ -95,7 +95,7 @@ impl<'p> Pointer<'p> {
             return String::new();
         };
         let token = match step {
-            Step::Member(name) => words::clip(name).replace('~', "~0").replace('/', "~1"),
+            Step::Member(name) => words::pointer_token(name),
             Step::PrivateMember => "*".to_owned(),
             Step::Index(index) => index.to_string(),
         };
@@ -133,6 +133,13 @@ pub(super) fn wanted(types: &Types, schema: &Schema) -> String {
     words::join(nouns, "or")
 }
 
+pub(super) const LEAVE_IT_OUT: &str = "; leave it out instead";
+
+/// Models often send an empty string for an optional value that they have no use for.
+pub(super) fn is_blank_for_absent(schema: &Schema, json: Json<'_>) -> bool {
+    json.text() == r#""""# && !schema.is_required()
+}
+
 pub(super) fn wrong_type(types: &Types, schema: &Schema, json: Json<'_>) -> String {
     let alternatives = schema.alternatives(types);
     let admits = |json_type| {
@@ -144,8 +151,9 @@ pub(super) fn wrong_type(types: &Types, schema: &Schema, json: Json<'_>) -> Stri
         .as_str()
         .and_then(|text| Some(Json::parse(&text).ok()?.json_type()));
     let advice = match json.json_type() {
+        _ if is_blank_for_absent(schema, json) => LEAVE_IT_OUT,
         JsonType::String if unquoted.is_some_and(admits) => "; send it unquoted",
-        JsonType::Null if !schema.is_required() => "; leave it out instead",
+        JsonType::Null if !schema.is_required() => LEAVE_IT_OUT,
         JsonType::Null => "",
         JsonType::Number | JsonType::Boolean if admits(JsonType::String) => "; put it in quotes",
         _ if admits(JsonType::Array) => "; put even one item in `[` and `]`",
@@ -171,7 +179,7 @@ pub(super) fn not_listed<'l>(
     let strings = listed.iter().filter_map(|text| Json::assume(text).as_str());
     let suggestion = json
         .as_str()
-        .filter(|_| listed.len() > 1 && !is_private(at))
+        .filter(|text| !text.is_empty() && listed.len() > 1 && !is_private(at))
         .and_then(|text| words::closest(&text, strings));
     match suggestion {
         Some(value) => format!(

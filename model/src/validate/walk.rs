@@ -112,8 +112,16 @@ impl<'t> Validator<'t> {
         }
         self.depth += 1;
         self.work += 1;
+        let reported = self.violations.len();
         let valid = self.check_keywords(resolved, json, at);
         self.depth -= 1;
+        if !valid
+            && violation::is_blank_for_absent(schema, json)
+            && let Some(first) = self.violations.get_mut(reported)
+            && !first.message.ends_with(violation::LEAVE_IT_OUT)
+        {
+            first.message.push_str(violation::LEAVE_IT_OUT);
+        }
         valid
     }
 
@@ -152,6 +160,7 @@ impl<'t> Validator<'t> {
             // These say nothing about which values are valid.
             description: _,
             examples: _,
+            on_request: _,
             place: _,
             wire: _,
             style: _,
@@ -205,7 +214,7 @@ impl<'t> Validator<'t> {
     }
 }
 
-pub(super) fn is_among(listed: &[Literal], json: Json<'_>) -> bool {
+pub(crate) fn is_among(listed: &[Literal], json: Json<'_>) -> bool {
     // A value with more tokens than any literal has bytes equals none of them, and is not worth sorting.
     let longest = || listed.iter().map(|value| value.text().len()).max();
     if json.is_container() && json.tokens().nth(longest().unwrap_or(0)).is_some() {

@@ -45,8 +45,12 @@ fn define(operation: Operation, format: Format) -> Value {
     if operation.idempotency() == Idempotency::Key {
         input.properties.shift_remove(OPERATION_KEY);
     }
-    let schema: Value =
-        serde_json::from_str(&publish::schema(operation.0.types(), &input)).unwrap_or_default();
+    let schema: Value = serde_json::from_str(&publish::input_schema(
+        operation.0.types(),
+        definition,
+        &input,
+    ))
+    .unwrap_or_default();
     match format {
         Format::Anthropic => {
             json!({ "name": name, "description": description, "input_schema": schema })

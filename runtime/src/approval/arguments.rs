@@ -6,6 +6,7 @@ use toolroute_model::validate::{Violation, validate_untrusted};
 
 use crate::Operation;
 use crate::call::ToolResult;
+use crate::call::include::split_include;
 
 /// Providers write a call without arguments as nothing, as null or as `{}`.
 pub(super) fn parse(text: &str) -> Result<Json<'_>, ToolResult> {
@@ -21,7 +22,7 @@ fn invalid(pointer: &str, message: String) -> ToolResult {
     ToolResult::invalid(&[Violation::new(pointer, message)])
 }
 
-/// The arguments as they would run: valid, with defaults filled, and without the key.
+/// The arguments as they would run: valid, with defaults filled, and without the key or `include`.
 pub(super) fn exact(
     operation: Operation,
     arguments: Json<'_>,
@@ -31,7 +32,14 @@ pub(super) fn exact(
         let message = "is made by the agent; leave it out".to_owned();
         return Err(invalid("/operation_key", message));
     }
-    let whole = with_key(arguments, key);
+    let split = split_include(operation, arguments)
+        .map_err(|violations| ToolResult::invalid(&violations))?;
+    let whole = with_key(
+        split
+            .as_ref()
+            .map_or(arguments, |split| Json::assume(&split.arguments)),
+        key,
+    );
     let input = &operation.0.definition().input;
     let valid = validate_untrusted(operation.0.types(), input, Json::assume(&whole))
         .map_err(|violations| ToolResult::invalid(&violations))?;

@@ -13,6 +13,7 @@ use super::log::store_failure;
 use super::proposal::Proposal;
 use super::runner::{ActionAnswer, ActionRunner};
 use crate::call::ToolResult;
+use crate::call::include::{Included, split_include};
 use crate::{CallContext, Idempotency, Operation};
 
 /// How a new action relates to the one that it replaces.
@@ -43,7 +44,12 @@ impl ActionRunner {
         let proposal = self.draft(operation, arguments, context).await?;
         let action = log.open(proposal).await?;
         let is_owed = action.unanswered_callers() > 0;
-        self.attempt(action, Request::Call { is_owed }).await
+        // The action does not keep `include`, which is only about this caller's answer.
+        let mut runner = self.clone();
+        if let Ok(Some(split)) = split_include(operation, arguments) {
+            runner.identity.extensions.insert(Included(split.included));
+        }
+        runner.attempt(action, Request::Call { is_owed }).await
     }
 
     /// Proposes a new action in place of the action `id`.

@@ -2,9 +2,11 @@
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use toolroute_model::json::quote;
+use toolroute_model::json::{ObjectWriter, quote};
+use toolroute_model::output::{NOTE, WRAPPER};
 use toolroute_model::validate::Violation;
 
+use super::note::Note;
 use crate::codes::{self, INVALID_ARGUMENTS};
 use crate::wire::rejection::violations_body;
 use crate::{Operation, Outcome};
@@ -57,6 +59,20 @@ pub(crate) struct ToolResult {
     /// In seconds.
     pub(crate) retry_after: Option<u64>,
     pub(crate) replayed: bool,
+    /// Present on each success of an operation that has `output`.
+    pub(crate) structure: Option<Structure>,
+    pub(crate) note: Option<Box<Note>>,
+}
+
+/// How a success's text becomes an object that fits the published `output`.
+#[derive(Clone, Copy)]
+pub(crate) enum Structure {
+    /// The text is that object.
+    Members,
+    /// The text is the value of the object's one member.
+    Wrapped,
+    /// The text is no body of the API's, so the object is empty.
+    Empty,
 }
 
 #[derive(Clone)]
@@ -72,6 +88,22 @@ pub(crate) struct Media {
     /// A JSON object.
     pub(crate) metadata: String,
     pub(crate) operation: Operation,
+}
+
+impl Media {
+    /// `image` or `audio`, if a model can be given it as that. Providers refuse other images, and
+    /// then the rest of the conversation too.
+    pub(crate) fn kind(&self) -> Option<&'static str> {
+        match self.media_type.as_str() {
+            "image/png" | "image/jpeg" | "image/gif" | "image/webp" => Some("image"),
+            other => other.starts_with("audio/").then_some("audio"),
+        }
+    }
+
+    /// Bytes of no such kind are a resource, which needs a name.
+    pub(crate) fn uri(&self) -> String {
+        format!("toolroute://result/{}", self.operation.name())
+    }
 }
 
 impl Content {
@@ -103,6 +135,8 @@ impl ToolResult {
             request_id: None,
             retry_after: None,
             replayed: false,
+            structure: None,
+            note: None,
         }
     }
 
@@ -116,6 +150,13 @@ impl ToolResult {
     pub(crate) fn overloaded(cause: &str) -> Self {
         Self {
             retry_after: Some(1),
+            note: Some(
+                Note {
+                    retry_after: Some(1),
+                    ..Note::default()
+                }
+                .into(),
+            ),
             ..Self::rejected(
                 codes::OVERLOADED,
                 &format!("{cause} Nothing ran; try again shortly."),
@@ -130,10 +171,50 @@ impl ToolResult {
         } else {
             (Outcome::Uncertain, " It may have taken effect.")
         };
-        Self {
+        let mut result = Self {
             outcome,
             ..Self::rejected(codes::OPERATION_FAILED, &format!("{cause}{consequence}"))
+        };
+        result.note_if_uncertain(operation);
+        result
+    }
+
+    pub(crate) fn note_mut(&mut self) -> &mut Note {
+        self.note.get_or_insert_default()
+    }
+
+    pub(super) fn note_if_uncertain(&mut self, operation: Operation) {
+        if self.outcome == Outcome::Uncertain && self.note_mut().outcome.is_none() {
+            self.note_mut().mark_uncertain(operation);
         }
+    }
+
+    fn note_json(&self) -> Option<String> {
+        serde_json::to_string(self.note.as_ref()?).ok()
+    }
+
+    /// The note as the text of a further item: `{"_note":{…}}`.
+    pub(crate) fn note_text(&self) -> Option<String> {
+        let mut object = ObjectWriter::default();
+        object.member(NOTE, &self.note_json()?);
+        Some(object.finish())
+    }
+
+    /// The body and the note as one object, if the operation has `output`.
+    pub(crate) fn structured_json(&self) -> Option<String> {
+        let (Some(structure), Content::Text(body)) = (self.structure, &self.content) else {
+            return None;
+        };
+        let mut object = ObjectWriter::default();
+        match structure {
+            Structure::Members => object = ObjectWriter::reopen(body),
+            Structure::Wrapped => object.member(WRAPPER, body),
+            Structure::Empty => {}
+        }
+        if let Some(note) = self.note_json() {
+            object.member(NOTE, &note);
+        }
+        Some(object.finish())
     }
 
     /// Invalid arguments, for a channel that reports them as a result.

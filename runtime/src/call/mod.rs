@@ -5,16 +5,22 @@ mod answer;
 pub(crate) mod authentication;
 mod builder;
 mod contain;
+mod content;
 #[allow(missing_docs)]
 pub(crate) mod from_catalog;
 pub(crate) mod guard;
 mod identify;
 pub(crate) mod identity;
 mod in_flight;
+pub(crate) mod include;
 pub(crate) mod invocation;
 pub(crate) mod key_probe;
 mod limits;
+mod map;
+mod media;
 pub(crate) mod metadata;
+pub(crate) mod note;
+pub(crate) mod noted_headers;
 mod prepare;
 pub(crate) mod redact;
 mod refusal;
@@ -26,6 +32,8 @@ mod span;
 mod start_up;
 mod tools;
 
+#[cfg(feature = "testing")]
+pub(crate) use answer::Structure;
 pub(crate) use answer::{Answer, Content, Media, ToolResult};
 pub use builder::ToolsBuilder;
 pub(crate) use contain::{Interruption, contain};

@@ -1,18 +1,17 @@
 //! The first half of a call: find the tool, validate the arguments, and map them to a request.
 //! Nothing of the API runs here.
 
-use axum::extract::Request;
 use axum::http::Extensions;
-use toolroute_model::json::{Json, nests_deeper_than};
-use toolroute_model::validate::{Violation, size_limit, validate_within};
+use toolroute_model::json::Json;
+use toolroute_model::validate::Violation;
 
 use super::answer::{Answer, ToolResult};
-use super::identity::{Identity, Standing};
+use super::identity::Identity;
 use super::invocation::{CallContext, Channel, Invocation};
 use super::limits::Limits;
+use super::map::{Ready, map};
 use super::span::CallSpan;
 use super::tools::Tools;
-use crate::{Operation, Route, wire};
 
 /// Larger arguments are checked on a thread of their own, where they hold up no other request.
 const LARGE_ARGUMENTS: usize = 16 << 10;
@@ -43,14 +42,6 @@ pub(super) struct Large {
     pub identity: Identity,
     invocation: Invocation,
     arguments: String,
-}
-
-/// A valid call, as a request.
-pub(super) struct Ready {
-    pub request: Request,
-    pub operation: Operation,
-    pub route: Route,
-    pub standing: Standing,
 }
 
 impl Pending {
@@ -150,46 +141,4 @@ impl Large {
             Json::assume(&self.arguments),
         )
     }
-}
-
-fn map(
-    limits: &Limits,
-    identity: Identity,
-    invocation: Invocation,
-    arguments: Json<'_>,
-) -> Result<Box<Ready>, Vec<Violation>> {
-    let Identity {
-        caller,
-        mut headers,
-        mut extensions,
-        standing,
-    } = identity;
-    let (operation, route) = (invocation.operation, invocation.route);
-    let entry = operation.0;
-    if nests_deeper_than(arguments.text().as_bytes(), limits.nesting) {
-        let message = format!("nests deeper than {} levels", limits.nesting);
-        return Err(vec![Violation::new("", message)]);
-    }
-    let limit = size_limit(arguments.text().len(), limits.growth_bytes);
-    let arguments = validate_within(entry.types(), &entry.definition().input, arguments, limit)?;
-    let (uri, body) = wire::write::write(
-        entry,
-        route.0,
-        Json::assume(&arguments),
-        &*caller,
-        &mut headers,
-        limit,
-    )?;
-    extensions.insert(invocation);
-    let mut ready = Box::new(Ready {
-        request: Request::new(body),
-        operation,
-        route,
-        standing,
-    });
-    *ready.request.method_mut() = route.method();
-    *ready.request.uri_mut() = uri;
-    *ready.request.headers_mut() = headers;
-    *ready.request.extensions_mut() = extensions;
-    Ok(ready)
 }

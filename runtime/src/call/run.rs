@@ -11,12 +11,14 @@ use tracing::{Instrument, Span};
 
 use super::answer::{Answer, ToolResult};
 use super::contain::{Interruption, Unstoppable, contain};
+use super::content::Wanted;
 use super::guard::needs_guard;
 use super::in_flight::Slot;
 use super::limits::Budget;
-use super::prepare::{Large, Pending, Ready, Stage};
+use super::map::Ready;
+use super::prepare::{Large, Pending, Stage};
 use super::refusal::uniform_unauthorized;
-use super::response::{Expected, REQUEST_ID, interpret};
+use super::response::{Expected, interpret};
 use super::tools::Tools;
 
 const NO_ROOM: &str = "The server is running too many calls.";
@@ -104,7 +106,13 @@ impl Tools {
             true => &shared.guarded_router,
             false => &shared.router,
         };
-        let call = through_router(router.clone(), ready, slot, budget.response_bytes);
+        let call = through_router(
+            router.clone(),
+            ready,
+            slot,
+            budget.response_bytes,
+            self.result_budget_of(operation),
+        );
         let ended = if operation.is_read() {
             contain(budget.time, pin!(call)).await
         } else {
@@ -131,13 +139,19 @@ async fn through_router(
     ready: Box<Ready>,
     _slot: Slot,
     limit: usize,
+    result_bytes: Option<usize>,
 ) -> Answer {
-    let expected = Expected {
-        operation: ready.operation,
-        route: ready.route,
-        request_id: ready.request.headers().get(REQUEST_ID).cloned(),
-        limit,
+    let wanted = Wanted {
+        included: ready.included,
+        result_bytes,
     };
+    let expected = Expected::new(
+        ready.operation,
+        ready.route,
+        wanted,
+        ready.request.headers(),
+        limit,
+    );
     let _standing = ready.standing;
     let Ok(response) = router.call(ready.request).await;
     interpret(response, expected).await

@@ -15,6 +15,9 @@ use super::setup_error::SetupError;
 use crate::generated::catalog::{Caller, Denial};
 use crate::{Operation, Route};
 
+/// About 20,000 tokens of JSON. Claude Code refuses a result of more than 25,000.
+const MODEL_RESULT_BYTES: usize = 80_000;
+
 /// A catalog's operations, ready to run through the API's own router.
 ///
 /// Get it from `catalog::tools(api, state).await`, and serve it with
@@ -39,6 +42,8 @@ struct View {
     indices: Vec<usize>,
     /// The same with their names, sorted by [`search_key`].
     by_name: Vec<(&'static str, usize)>,
+    /// The budget of a result for which the catalog states none.
+    result_bytes: Option<usize>,
 }
 
 /// What all views of one catalog have in common.
@@ -65,10 +70,10 @@ fn search_key(name: &str) -> (usize, &str) {
 impl Tools {
     pub(super) fn new(shared: Shared) -> Self {
         let indices = (0..shared.operations.len()).collect();
-        Self::view(Arc::new(shared), indices)
+        Self::view(Arc::new(shared), indices, None)
     }
 
-    fn view(shared: Arc<Shared>, indices: Vec<usize>) -> Self {
+    fn view(shared: Arc<Shared>, indices: Vec<usize>, result_bytes: Option<usize>) -> Self {
         let named = |&index: &usize| (shared.operations[index].name(), index);
         let mut by_name: Vec<_> = indices.iter().map(named).collect();
         by_name.sort_unstable_by_key(|&(name, _)| search_key(name));
@@ -76,6 +81,7 @@ impl Tools {
             shared,
             indices,
             by_name,
+            result_bytes,
         }))
     }
 
@@ -84,7 +90,27 @@ impl Tools {
         Self::view(
             Arc::clone(&self.0.shared),
             kept.map(|(index, _)| index).collect(),
+            self.0.result_bytes,
         )
+    }
+
+    /// The same view, in which no result is longer than a model's context can well take.
+    pub(crate) fn for_models(&self) -> Self {
+        Self::view(
+            Arc::clone(&self.0.shared),
+            self.0.indices.clone(),
+            Some(MODEL_RESULT_BYTES),
+        )
+    }
+
+    /// The budget of a result for which the catalog states none.
+    pub(crate) fn result_budget(&self) -> Option<usize> {
+        self.0.result_bytes
+    }
+
+    pub(super) fn result_budget_of(&self, operation: Operation) -> Option<usize> {
+        let stated = operation.0.definition().max_result_bytes;
+        (stated.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX))).or(self.result_budget())
     }
 
     pub(super) fn shared(&self) -> &Shared {

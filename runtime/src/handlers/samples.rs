@@ -85,6 +85,7 @@ impl Sampler {
             explode: _,
             fixed: _,
             from: _,
+            on_request: _,
         } = resolved;
         let stated = examples
             .iter()

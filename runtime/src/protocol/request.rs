@@ -49,7 +49,7 @@ impl<'a> RpcRequest<'a> {
     /// Fills this empty request from `text`. After an error, [`Self::id`] gives the id if one was readable.
     pub fn read(&mut self, text: &'a str) -> Result<(), RpcError> {
         let mut parser = Parser::new(text);
-        let is_object = parser.is_at_object();
+        let is_object = parser.next_type() == JsonType::Object;
         let read = (self.read_members(&mut parser))
             .and_then(|is_sound| parser.finish().map(|()| is_sound));
         if read != Ok(true) || !is_object {
@@ -140,7 +140,7 @@ fn read_object<'a>(
     parser: &mut Parser<'a>,
     mut read_member: impl FnMut(&str, &mut Parser<'a>) -> Result<bool, Malformed>,
 ) -> Result<bool, Malformed> {
-    if !parser.is_at_object() {
+    if parser.next_type() != JsonType::Object {
         return Ok(parser.value()?.is_null());
     }
     let mut is_sound = true;

@@ -114,7 +114,16 @@ impl RpcResult {
                     write_caching(server_meta, writer);
                     writer.key("tools").shared_json(tools);
                 }
-                Self::CallTool(result) => write_tool_result(result, server_meta, writer),
+                Self::CallTool(result) => {
+                    if revision.has_structured_content()
+                        && let Some(structured) = result.structured_json()
+                    {
+                        writer
+                            .key("structuredContent")
+                            .shared_json(structured.into());
+                    }
+                    write_tool_result(result, server_meta, writer);
+                }
             }
         });
     }
@@ -141,7 +150,7 @@ fn write_caching(server: Option<&ServerInfo>, writer: &mut Writer) {
 }
 
 fn write_tool_result(result: ToolResult, server: Option<&ServerInfo>, writer: &mut Writer) {
-    let is_error = result.is_error();
+    let (is_error, note) = (result.is_error(), result.note_text());
     let ToolResult {
         outcome,
         content,
@@ -150,6 +159,8 @@ fn write_tool_result(result: ToolResult, server: Option<&ServerInfo>, writer: &m
         request_id,
         retry_after,
         replayed,
+        structure: _,
+        note: _,
     } = result;
     writer.key("content").array(|writer| {
         let text = match content {
@@ -159,10 +170,10 @@ fn write_tool_result(result: ToolResult, server: Option<&ServerInfo>, writer: &m
                 media.metadata
             }
         };
-        writer.object(|writer| {
-            writer.key("type").word("text");
-            writer.key("text").text(text);
-        });
+        write_text(text, writer);
+        if let Some(note) = note {
+            write_text(note, writer);
+        }
     });
     writer.key("isError").value(is_error);
     writer.key("_meta").object(|writer| {
@@ -192,6 +203,13 @@ fn write_tool_result(result: ToolResult, server: Option<&ServerInfo>, writer: &m
     });
 }
 
+fn write_text(text: String, writer: &mut Writer) {
+    writer.object(|writer| {
+        writer.key("type").word("text");
+        writer.key("text").text(text);
+    });
+}
+
 fn write_media(media: &Media, writer: &mut Writer) {
     let write_bytes = |key, writer: &mut Writer| {
         writer.key("mimeType").value(&media.media_type);
@@ -200,17 +218,15 @@ fn write_media(media: &Media, writer: &mut Writer) {
         quoted.push('"');
         writer.key(key).shared_json(quoted.into());
     };
-    writer.object(|writer| match media.media_type.split('/').next() {
-        Some(kind @ ("image" | "audio")) => {
-            writer.key("type").value(kind);
+    writer.object(|writer| match media.kind() {
+        Some(kind) => {
+            writer.key("type").word(kind);
             write_bytes("data", writer);
         }
-        _ => {
+        None => {
             writer.key("type").word("resource");
             writer.key("resource").object(|writer| {
-                writer
-                    .key("uri")
-                    .value(format!("toolroute://result/{}", media.operation.name()));
+                writer.key("uri").value(media.uri());
                 write_bytes("blob", writer);
             });
         }

@@ -47,7 +47,8 @@ impl Revision {
         self >= Self::July2026
     }
 
-    pub fn has_tool_titles(self) -> bool {
+    /// Whether a tool has a `title` and an `outputSchema`, and a result has `structuredContent`.
+    pub fn has_structured_content(self) -> bool {
         self >= Self::June2025
     }
 

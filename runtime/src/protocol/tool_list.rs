@@ -11,7 +11,7 @@ use crate::generated::catalog::Caller;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ToolLists {
-    /// For each scope: its list without titles, and with them.
+    /// For each scope: its list for revision 2025-03-26, and for the later ones.
     by_scope: Vec<[OnceLock<Bytes>; 2]>,
 }
 
@@ -24,17 +24,21 @@ impl ToolLists {
 
     /// The tools that `caller` is shown, as JSON. `tools` is the view that these lists were made for.
     pub fn get(&self, tools: &Tools, caller: &dyn Caller, revision: Revision) -> Bytes {
-        let with_titles = revision.has_tool_titles();
+        let is_after_march_2025 = revision.has_structured_content();
         let write = || {
             let listed: Vec<_> = (tools.listed(caller))
                 .map(|operation| {
-                    publish::tool(operation.0.types(), operation.0.definition(), with_titles)
+                    publish::tool(
+                        operation.0.types(),
+                        operation.0.definition(),
+                        is_after_march_2025,
+                    )
                 })
                 .collect();
             Bytes::from(format!("[{}]", listed.join(",")))
         };
         let (scope, _) = caller.kind();
-        self.by_scope[scope][usize::from(with_titles)]
+        self.by_scope[scope][usize::from(is_after_march_2025)]
             .get_or_init(write)
             .clone()
     }

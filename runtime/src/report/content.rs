@@ -5,6 +5,8 @@ use std::fmt;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
+use toolroute_model::json::Json;
+use toolroute_model::output::NOTE;
 
 /// One item of a result.
 #[derive(Clone, PartialEq, Eq)]
@@ -124,10 +126,13 @@ impl fmt::Debug for Media {
 pub struct Output {
     pub(super) content: Vec<Content>,
     pub(super) structured: Option<JsonText>,
+    pub(super) note: Option<JsonText>,
+    /// A toolroute server's first item is the API's body. Its structured content may wrap that body, and add the note.
+    pub(super) is_from_toolroute: bool,
 }
 
 impl Output {
-    /// Every item, in order.
+    /// Every item, in order, except a toolroute server's [note](super::Report::note).
     pub fn content(&self) -> &[Content] {
         &self.content
     }
@@ -137,7 +142,8 @@ impl Output {
         self.structured.as_ref()
     }
 
-    /// Reads the structured content, or else the first JSON item, as a `T`.
+    /// Reads the result's JSON as a `T`. From a toolroute server, that is the API's body. From another,
+    /// it is the structured content, or else the first JSON item.
     ///
     /// # Errors
     ///
@@ -171,6 +177,18 @@ impl Output {
             Content::Json(json) => Some(json),
             _ => None,
         });
-        self.structured.iter().chain(items)
+        let is_preferred = !self.is_from_toolroute || self.content.is_empty();
+        (self.structured.iter().filter(move |_| is_preferred)).chain(items)
+    }
+
+    /// Marks this as a toolroute server's, and takes the note out of its items. The note is never the first.
+    pub(super) fn separate_note(&mut self) {
+        self.is_from_toolroute = true;
+        if let [_, .., Content::Json(last)] = &self.content[..]
+            && let Some(note) = Json::assume(last.as_str()).get(NOTE)
+        {
+            self.note = Some(JsonText(note.text().to_owned()));
+            self.content.pop();
+        }
     }
 }

@@ -105,6 +105,7 @@ impl Facts {
     fn read_result(&mut self, result: &RawValue) -> Result<(), Fault> {
         let mut result = ReceivedResult::parse(result)?;
         let delivered = self.http_code() / 100 == 2;
+        let is_from_toolroute = result.stated.is_some();
         let outcome = match result.stated.take() {
             Some(stated) if stated.outcome != Outcome::Completed => {
                 let outcome = self.adopt(stated);
@@ -125,6 +126,9 @@ impl Facts {
         };
 
         self.output = result.output().ok_or(Fault::Malformed)?;
+        if is_from_toolroute {
+            self.output.separate_note();
+        }
         if outcome != Outcome::Completed {
             self.read_error_body();
         }

@@ -25,7 +25,12 @@ impl Report {
             replayed: result.replayed,
             ..Facts::unestablished(sent, &Answer::http(StatusCode::OK, &[]))
         };
+        facts.output.structured =
+            (result.structured_json()).and_then(|json| JsonText::from_text(json).ok());
+        let note = result.note_text().map(Content::from_text);
         facts.output.content.push(content(result.content));
+        facts.output.content.extend(note);
+        facts.output.separate_note();
         if result.outcome != Outcome::Completed {
             facts.read_error_body();
         }
@@ -37,10 +42,7 @@ fn content(content: CallContent) -> Content {
     match content {
         CallContent::Text(text) => Content::from_text(text),
         CallContent::Media(media) => {
-            // MCP has items for images and audio. Other bytes are a resource, which has a URI.
-            let is_resource =
-                !matches!(media.media_type.split('/').next(), Some("image" | "audio"));
-            let uri = is_resource.then(|| format!("toolroute://result/{}", media.operation.name()));
+            let uri = media.kind().is_none().then(|| media.uri());
             Content::Media(Media {
                 mime_type: media.media_type,
                 bytes: media.bytes,

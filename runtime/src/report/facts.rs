@@ -163,6 +163,12 @@ impl Report {
         self.0.status
     }
 
+    /// What a toolroute server says beside the body, whatever the outcome: response headers such as
+    /// a page's `Link`, what it has cut, and its advice.
+    pub fn note(&self) -> Option<&JsonText> {
+        self.0.output.note.as_ref()
+    }
+
     /// The tool's or the API's error code, such as `missing_permission`.
     pub fn code(&self) -> Option<&str> {
         self.0.code.as_deref()
@@ -255,6 +261,8 @@ impl Facts {
             output: Output {
                 content: Vec::new(),
                 structured: None,
+                note: None,
+                is_from_toolroute: false,
             },
         }
     }

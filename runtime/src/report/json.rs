@@ -41,6 +41,7 @@ impl Serialize for Report {
         optional(map, "violations", violations)?;
         map.serialize_entry("content", &facts.output.content)?;
         optional(map, "structuredContent", facts.output.structured())?;
+        optional(map, "note", self.note())?;
         object.end()
     }
 }

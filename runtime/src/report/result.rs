@@ -59,6 +59,8 @@ impl<'a> ReceivedResult<'a> {
         Some(Output {
             content,
             structured: self.structured.map(JsonText::from_raw),
+            note: None,
+            is_from_toolroute: false,
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use toolroute_model::json::quote;
+use toolroute_model::json::{Json, quote};
 use toolroute_model::visible;
 
 use super::answer::Fault;
@@ -121,6 +121,18 @@ impl Report {
                 data.json("details", json)?;
             }
         }
+        // The note comes first, so that a long body cannot crowd it out. Of an error's note only the
+        // headers are quoted, because the next step has been given in this report's own words.
+        if let Some(note) = self.note() {
+            match (facts.outcome, Json::assume(note.as_str()).get("headers")) {
+                (Outcome::Completed, _) => data.json("note", note)?,
+                (_, Some(headers)) => data.json(
+                    "headers",
+                    &JsonText::from_text(headers.text().to_owned()).ok()?,
+                )?,
+                (_, None) => {}
+            }
+        }
         for item in &facts.output.content {
             match item {
                 Content::Json(json) => data.json("json", json)?,
@@ -142,7 +154,11 @@ impl Report {
         }
         // Structured content is as a rule repeated as a JSON item.
         match (&facts.output.structured, facts.output.json_texts().nth(1)) {
-            (Some(structured), None) => data.json("json", structured),
+            (Some(structured), None)
+                if !facts.output.is_from_toolroute || facts.output.content.is_empty() =>
+            {
+                data.json("json", structured)
+            }
             _ => Some(()),
         }
     }

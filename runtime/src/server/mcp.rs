@@ -26,8 +26,8 @@ use crate::protocol::tool_list::ToolLists;
 /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> axum::Router {
 /// use toolroute::Mcp;
 ///
-/// api.route_service("/mcp", Mcp::new(tools.clone()))
-///     .route_service("/mcp/read-only", Mcp::new(tools.read_only()).allow_origin("https://app.example.com"))
+/// api.route_service("/mcp", Mcp::for_models(tools.clone()))
+///     .route_service("/mcp/read-only", Mcp::for_models(tools.read_only()).allow_origin("https://app.example.com"))
 /// # }
 /// ```
 #[derive(Clone)]
@@ -35,7 +35,18 @@ use crate::protocol::tool_list::ToolLists;
 pub struct Mcp(Arc<Endpoint>);
 
 impl Mcp {
-    /// An endpoint with the default limits, which refuses every browser origin.
+    /// An endpoint for clients that put its answers in front of a model. Most servers want this one.
+    ///
+    /// It differs from [`Mcp::new`] in two ways. Invalid arguments are an `isError` result in every
+    /// revision, so the model reads what to repair. And a result is cut to 80,000 bytes, unless the
+    /// catalog has its own `max_result_bytes`.
+    pub fn for_models(tools: Tools) -> Self {
+        Self::new(tools.for_models()).with(|endpoint| endpoint.is_for_models = true)
+    }
+
+    /// An endpoint for programs: invalid arguments are the error -32602, and only the catalog gives a result a budget.
+    ///
+    /// It has the default limits, and refuses every browser origin.
     pub fn new(tools: Tools) -> Self {
         let endpoint = Endpoint {
             lists: ToolLists::new(&tools),
@@ -44,6 +55,7 @@ impl Mcp {
             origins: Vec::new(),
             resource: None,
             specification_errors: false,
+            is_for_models: false,
             request_bytes: 4 << 20,
             request_time: Duration::from_secs(30),
             batch_size: 32,

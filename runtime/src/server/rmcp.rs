@@ -34,14 +34,25 @@ pub struct RmcpTools {
     lists: std::sync::Arc<ToolLists>,
     /// Stands in for the HTTP request, where the transport has none.
     local_request: Parts,
+    /// Whether invalid arguments are a result, and not an error.
+    is_for_models: bool,
 }
 
 impl RmcpTools {
+    /// Like [`Self::new`], with the errors and the budget of [`Mcp::for_models`](crate::Mcp::for_models).
+    pub fn for_models(tools: Tools) -> Self {
+        Self {
+            is_for_models: true,
+            ..Self::new(tools.for_models())
+        }
+    }
+
     /// A handler with no credential of its own.
     pub fn new(tools: Tools) -> Self {
         Self {
             lists: ToolLists::new(&tools).into(),
             tools,
+            is_for_models: false,
             local_request: Request::new(()).into_parts().0,
         }
     }
@@ -118,6 +129,9 @@ impl RmcpTools {
             Answer::UnknownTool => {
                 let message = format!("Unknown tool: `{}`.", words::clip(&request.name));
                 Err(to_rmcp(RpcError::new(METHOD_NOT_FOUND, message)))
+            }
+            Answer::Invalid(violations) if self.is_for_models => {
+                Ok(ToolResult::invalid(&violations))
             }
             Answer::Invalid(violations) => Err(to_rmcp(RpcError::invalid_arguments(&violations))),
         }

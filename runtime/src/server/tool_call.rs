@@ -92,7 +92,9 @@ impl Endpoint {
                 ))
             }
             Answer::Invalid(violations)
-                if self.specification_errors && revision.reports_invalid_arguments_as_results() =>
+                if self.is_for_models
+                    || self.specification_errors
+                        && revision.reports_invalid_arguments_as_results() =>
             {
                 span.as_ref()
                     .map(|span| span.record("error.type", "tool_error"));

@@ -4,6 +4,7 @@ use toolroute_model::json::Json;
 
 use super::callers::without_credential;
 use super::findings::excerpt;
+use super::outputs::everything_on_request;
 use crate::call::guard::Rehearsal;
 use crate::call::{Answer, Call, Content, Identity, Pending};
 use crate::{CallContext, Channel, Idempotency, Operation, Outcome, Tools};
@@ -27,7 +28,10 @@ impl Calls<'_> {
         }
     }
 
-    fn prepare(&self, identity: Identity, arguments: &str) -> Pending {
+    fn prepare(&self, mut identity: Identity, arguments: &str) -> Pending {
+        identity
+            .extensions
+            .insert(everything_on_request(self.operation));
         let call = Call {
             name: self.operation.name(),
             arguments: Some(Json::assume(arguments)),

@@ -9,6 +9,7 @@ use super::arguments::{Arguments, Sample};
 use super::callers::{identify, try_strangers};
 use super::calls::{Calls, describe};
 use super::findings::{Findings, excerpt};
+use super::outputs::check_output;
 use crate::call::{Answer, Content};
 use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 
@@ -274,7 +275,7 @@ impl Coverage {
             if !operation.is_read() {
                 self.accepted_writes.insert(operation.name(), sample);
             }
-            return Ok(());
+            return check_output(operation, &answer);
         }
         if !operation.is_read() && self.is_due_to_repetition(calls, sample, &answer).await? {
             return Ok(());

@@ -11,6 +11,7 @@ mod calls;
 mod coverage;
 mod difference;
 mod findings;
+mod outputs;
 mod parity;
 
 pub use coverage::{Coverage, Covered};

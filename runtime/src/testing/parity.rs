@@ -178,7 +178,7 @@ impl Parity {
             .ok()
             .and_then(|json| redact(json, &self.redacted));
         let body = body_value(redacted.as_ref().map_or(&rest_body, String::as_bytes));
-        let rest = json!({ "status": status.as_u16(), "code": code, "body": body, "state": for_rest.state().await });
+        let mut rest = json!({ "status": status.as_u16(), "code": code, "body": body, "state": for_rest.state().await });
         let mut mcp = json!({ "status": null, "code": report.code(), "body": null, "state": for_mcp.state().await });
         match (report.operation_status(), report.protocol_error()) {
             // Under `authenticate`, every 401 has toolroute's one form and not the API's.
@@ -196,6 +196,10 @@ impl Parity {
             (Some(tool_status), _) => {
                 mcp["status"] = tool_status.as_u16().into();
                 mcp["body"] = content_value(&report);
+                if matches!(report.verdict(), Verdict::Completed(output) if output.structured().is_some())
+                {
+                    keep_members_of(&mcp["body"], &mut rest["body"]);
+                }
                 // An empty body has no counterpart: the tool result describes it, with its own code.
                 if rest_body.is_empty() && tool_status == status {
                     copy(&rest, &mut mcp, &["code", "body"]);
@@ -262,6 +266,24 @@ async fn is_uniform_unauthorized(status: StatusCode, body: &[u8]) -> bool {
 }
 
 /// Takes the parts that the MCP side cannot have as agreed.
+/// A tool with `output` shows only some of the API's members, so only those are compared.
+fn keep_members_of(shown: &Value, whole: &mut Value) {
+    match (shown, whole) {
+        (Value::Object(shown), Value::Object(whole)) => {
+            whole.retain(|name, member| {
+                shown
+                    .get(name)
+                    .map(|shown| keep_members_of(shown, member))
+                    .is_some()
+            });
+        }
+        (Value::Array(shown), Value::Array(whole)) => {
+            (shown.iter().zip(whole)).for_each(|(shown, item)| keep_members_of(shown, item));
+        }
+        _ => {}
+    }
+}
+
 fn copy(rest: &Value, mcp: &mut Value, parts: &[&str]) {
     parts
         .iter()

@@ -1,20 +1,9 @@
 // Sends a message with the official SDK of the given major version, and prints what the SDK showed.
 
+import { connect } from "./sdk.js";
+
 const mailroom = JSON.parse(process.env.MAILROOM);
-
-const { Client, StreamableHTTPClientTransport } =
-  process.argv[2] === "1"
-    ? {
-        ...(await import("@modelcontextprotocol/sdk/client/index.js")),
-        ...(await import("@modelcontextprotocol/sdk/client/streamableHttp.js")),
-      }
-    : await import("@modelcontextprotocol/client");
-
-const transport = new StreamableHTTPClientTransport(new URL(mailroom.url), {
-  requestInit: { headers: { Authorization: `Bearer ${mailroom.workspace_key}` } },
-});
-const client = new Client({ name: "interop", version: "1" }, { versionNegotiation: { mode: "auto" } });
-await client.connect(transport);
+const { client, transport } = await connect(process.argv[2], mailroom.url, mailroom.workspace_key);
 
 const call = (name, args) => client.callTool({ name, arguments: args });
 const body = async (name, args) => JSON.parse((await call(name, args)).content[0].text);

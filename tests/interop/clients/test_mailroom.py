@@ -1,42 +1,17 @@
 """Sends a message with the official SDK of the given major version, and prints what the SDK showed."""
 
 import asyncio
-import contextlib
 import json
 import os
 import sys
 
+from sdk import connect
+
 MAILROOM = json.loads(os.environ["MAILROOM"])
-HEADERS = {"Authorization": f"Bearer {MAILROOM['workspace_key']}"}
-
-
-@contextlib.asynccontextmanager
-async def connect(major):
-    from mcp.client.streamable_http import streamable_http_client
-
-    if major == "1":
-        import httpx
-        from mcp import ClientSession
-
-        async with (
-            httpx.AsyncClient(headers=HEADERS) as http,
-            streamable_http_client(MAILROOM["url"], http_client=http) as (read, write, _),
-            ClientSession(read, write) as session,
-        ):
-            yield session, (await session.initialize()).protocolVersion
-    else:
-        import httpx2
-        from mcp import Client
-
-        async with (
-            httpx2.AsyncClient(headers=HEADERS) as http,
-            Client(streamable_http_client(MAILROOM["url"], http_client=http)) as client,
-        ):
-            yield client, client.protocol_version
 
 
 async def main():
-    async with connect(sys.argv[1]) as (client, revision):
+    async with connect(sys.argv[1], MAILROOM["url"], MAILROOM["workspace_key"]) as (client, revision):
 
         async def call(name, arguments):
             return (await client.call_tool(name, arguments)).model_dump(by_alias=True, exclude_none=True)

@@ -2,6 +2,7 @@
 
 #[macro_use]
 pub mod echo;
+pub mod results;
 pub mod scripted;
 
 use std::net::SocketAddr;

@@ -1,0 +1,273 @@
+//! Keeps only what `output` declares of an answer, in one pass. Kept values keep their spelling.
+//!
+//! Whatever this writes must fit the published schema, and be readable by every client. A value
+//! that would not is left out and named. Bounds and listed values are not enforced here, so a
+//! new enum value of the API does not vanish.
+
+use std::cmp::Reverse;
+
+use super::publish::{NOTE, is_wrapped};
+use crate::json::{Json, JsonType, Malformed, Parser, push_quoted};
+use crate::number::Number;
+use crate::schema::{Kind, Schema, Types};
+use crate::validate::{Validator, is_among};
+use crate::words;
+
+/// Clients' parsers give up on values that nest much deeper.
+const MAX_DEPTH: usize = 64;
+
+/// Python refuses an integer with thousands of digits.
+const MAX_NUMBER_BYTES: usize = 300;
+
+/// The most values that are named as left out. Further ones are only counted.
+const MAX_NAMED: usize = 10;
+
+pub struct Shaped {
+    /// `None` if the answer as a whole is not of the declared type.
+    pub json: Option<String>,
+    /// JSON Pointers, into the API's answer, of the first values that did not fit.
+    pub left_out: Vec<String>,
+    pub left_out_count: usize,
+}
+
+/// `included` are the `on_request` properties to keep.
+pub fn shape(
+    types: &Types,
+    output: &Schema,
+    included: &[&Schema],
+    answer: &str,
+) -> Result<Shaped, Malformed> {
+    let mut shaper = Shaper {
+        types,
+        included,
+        reserves_note: !is_wrapped(types, output),
+        out: String::new(),
+        left_out: Vec::new(),
+        left_out_count: 0,
+    };
+    let mut parser = Parser::new(answer);
+    let fits = shaper.value(output, &mut parser, 0)?;
+    parser.finish()?;
+    Ok(Shaped {
+        json: fits.then_some(shaper.out),
+        left_out: shaper.left_out,
+        left_out_count: shaper.left_out_count,
+    })
+}
+
+struct Shaper<'s> {
+    types: &'s Types,
+    included: &'s [&'s Schema],
+    /// Whether the root's members stand beside the note, so that none may take its name.
+    reserves_note: bool,
+    out: String,
+    left_out: Vec<String>,
+    left_out_count: usize,
+}
+
+impl Shaper<'_> {
+    /// Reads one value, and writes what is kept of it. `Ok(false)` if it does not fit, and nothing was written.
+    fn value(
+        &mut self,
+        written: &Schema,
+        parser: &mut Parser<'_>,
+        depth: usize,
+    ) -> Result<bool, Malformed> {
+        let schema = written.resolve(self.types);
+        match parser.next_type() {
+            _ if depth == MAX_DEPTH => parser.value().map(|_| false),
+            JsonType::Object if schema.describes_members() => {
+                self.object(schema, parser, depth).map(|()| true)
+            }
+            JsonType::Array if schema.kind == Kind::Array && schema.branches().is_empty() => self
+                .array(schema.item_schema(), parser, depth)
+                .map(|()| true),
+            _ => {
+                let json = parser.value()?;
+                let fits = if json.is_null() {
+                    Validator::new(self.types).fits(written, json)
+                } else if schema.branches().is_empty() {
+                    is_of_type(schema, json) && is_readable(json, MAX_DEPTH - depth)
+                } else {
+                    return match nearest_branch(self.types, schema, json) {
+                        Some(branch) => self.value(branch, &mut Parser::new(json.text()), depth),
+                        None => Ok(false),
+                    };
+                };
+                self.out.push_str(if fits { json.text() } else { "" });
+                Ok(fits)
+            }
+        }
+    }
+
+    fn object(
+        &mut self,
+        schema: &Schema,
+        parser: &mut Parser<'_>,
+        depth: usize,
+    ) -> Result<(), Malformed> {
+        self.out.push('{');
+        let start = self.out.len();
+        parser.object(|name, parser| {
+            let member = match schema.property_index(name) {
+                Some(index) => Some(&schema.properties[index]),
+                None if depth == 0 && self.reserves_note && name == NOTE => None,
+                None => schema.additional_properties.as_deref(),
+            };
+            let is_asked_for = |member: &&Schema| {
+                !member.on_request
+                    || self
+                        .included
+                        .iter()
+                        .any(|included| std::ptr::eq(*included, *member))
+            };
+            match member.filter(is_asked_for) {
+                Some(member) => self.child(member, parser, depth, start, Step::Member(name)),
+                None => parser.value().map(drop),
+            }
+        })?;
+        self.out.push('}');
+        Ok(())
+    }
+
+    fn array(
+        &mut self,
+        item: &Schema,
+        parser: &mut Parser<'_>,
+        depth: usize,
+    ) -> Result<(), Malformed> {
+        self.out.push('[');
+        let start = self.out.len();
+        parser.array(|index, parser| self.child(item, parser, depth, start, Step::Index(index)))?;
+        self.out.push(']');
+        Ok(())
+    }
+
+    /// Writes a member or an item of the container whose children begin at `start`.
+    fn child(
+        &mut self,
+        schema: &Schema,
+        parser: &mut Parser<'_>,
+        depth: usize,
+        start: usize,
+        step: Step<'_>,
+    ) -> Result<(), Malformed> {
+        let (written, named) = (self.out.len(), self.left_out.len());
+        if written > start {
+            self.out.push(',');
+        }
+        if let Step::Member(name) = step {
+            push_quoted(&mut self.out, name);
+            self.out.push(':');
+        }
+        if !self.value(schema, parser, depth + 1)? {
+            self.out.truncate(written);
+            self.left_out_count += 1;
+            self.left_out.extend((named < MAX_NAMED).then(String::new));
+        }
+        // Each level puts its own step in front, so a value that fits costs no pointer.
+        for pointer in &mut self.left_out[named..] {
+            *pointer = match step {
+                Step::Member(name) => format!("/{}{pointer}", words::pointer_token(name)),
+                Step::Index(index) => format!("/{index}{pointer}"),
+            };
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Member(&'a str),
+    Index(usize),
+}
+
+/// Whether a value that is kept whole may stand for `schema`, which is no union.
+fn is_of_type(schema: &Schema, json: Json<'_>) -> bool {
+    match schema.kind.json_type() {
+        Some(wanted) if wanted != json.json_type() => false,
+        // A listed array or object is the only one whose members someone has reviewed.
+        _ if json.is_container() && !schema.listed().is_empty() => is_among(schema.listed(), json),
+        _ if schema.kind == Kind::Integer => {
+            Number::is_plain_integer(json.text())
+                || matches!(json.as_number(), Some(Number::Integer(_)))
+        }
+        _ => true,
+    }
+}
+
+/// Whether every client can parse `json`, which may have `levels` more levels of nesting.
+fn is_readable(json: Json<'_>, levels: usize) -> bool {
+    let mut depth = 0;
+    let mut is_readable_token = |token: &str| match token.as_bytes()[0] {
+        b'[' | b'{' => {
+            depth += 1;
+            depth < levels
+        }
+        b']' | b'}' => {
+            depth -= 1;
+            true
+        }
+        // Half of a surrogate pair is not Unicode.
+        b'"' => !token.contains("\\u") || Json::assume(token).as_str().is_some(),
+        b'-' | b'0'..=b'9' => {
+            token.len() <= MAX_NUMBER_BYTES
+                && (Number::is_plain_integer(token) || Number::parse(token).is_some())
+        }
+        _ => true,
+    };
+    match json.is_container() {
+        true => json.tokens().all(is_readable_token),
+        false => is_readable_token(json.text()),
+    }
+}
+
+/// The branch that `json` was meant to have. The validator cannot say, because the API may send more than is declared.
+fn nearest_branch<'s>(types: &'s Types, union: &'s Schema, json: Json<'_>) -> Option<&'s Schema> {
+    let mut branches = union.alternatives(types);
+    branches.retain(|branch| is_of_type(branch, json));
+    let ranked = branches
+        .into_iter()
+        .filter_map(|branch| Some((distance(types, branch, json)?, branch)));
+    ranked
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, branch)| branch)
+}
+
+/// Whether the branch is `any`, how many members look wrong, and how many are declared.
+type Distance = (bool, usize, Reverse<usize>);
+
+/// `None` if an object has another branch's tag. Its members may then mean something that no one has reviewed.
+fn distance(types: &Types, branch: &Schema, json: Json<'_>) -> Option<Distance> {
+    let has_type = |schema: &Schema, json: Json<'_>| {
+        json.is_null()
+            || schema
+                .alternatives(types)
+                .iter()
+                .any(|schema| is_of_type(schema, json))
+    };
+    let required = branch
+        .properties
+        .values()
+        .filter(|property| property.is_required());
+    let (mut missing, mut wrong, mut declared) = (required.count(), 0, 0);
+    for (key, value) in json.members() {
+        let Some(property) = key.as_str().and_then(|name| branch.properties.get(&*name)) else {
+            continue;
+        };
+        declared += 1;
+        missing = missing.saturating_sub(usize::from(property.is_required()));
+        let listed = property.resolve(types).listed();
+        let is_unlisted = !listed.is_empty() && !value.is_null() && !is_among(listed, value);
+        if is_unlisted && listed.len() == 1 {
+            return None;
+        }
+        wrong += usize::from(is_unlisted || !has_type(property, value));
+    }
+    wrong += usize::from(
+        json.items()
+            .next()
+            .is_some_and(|item| !has_type(branch.item_schema(), item)),
+    );
+    Some((branch.kind == Kind::Any, missing + wrong, Reverse(declared)))
+}

@@ -1,0 +1,99 @@
+//! Tells text from other bytes, and labels those bytes truly.
+
+use axum::http::response::Parts;
+use axum::http::{HeaderMap, header};
+
+use super::answer::{Content, Media};
+use super::metadata::Metadata;
+use crate::Operation;
+use crate::wire::body::{ends_with_ignoring_case, is_json, media_type};
+
+/// How the media types of text end, beside those that start with `text/`. SVG is among them, as XML.
+const TEXT_ENDINGS: [&str; 10] = [
+    "xml",
+    "yaml",
+    "toml",
+    "json",
+    "jsonl",
+    "json-seq",
+    "javascript",
+    "graphql",
+    "sql",
+    "urlencoded",
+];
+
+/// Whether a body that is valid UTF-8 was meant as UTF-8 text.
+pub(super) fn is_text(headers: &HeaderMap, body: &[u8]) -> bool {
+    let media_type = media_type(headers);
+    if is_json(media_type) {
+        return true;
+    }
+    let (lower_case, charset) = (media_type.to_ascii_lowercase(), charset(headers));
+    let is_textual = lower_case.is_empty()
+        || lower_case.starts_with("text/")
+        || TEXT_ENDINGS
+            .iter()
+            .any(|end| ends_with_ignoring_case(media_type, end))
+        || charset.is_some() && !lower_case.starts_with("image/");
+    is_textual
+        && charset.is_none_or(|charset| charset == "utf-8" || body.is_ascii() && !body.contains(&0))
+}
+
+fn charset(headers: &HeaderMap) -> Option<String> {
+    let content_type = headers
+        .get(header::CONTENT_TYPE)?
+        .to_str()
+        .ok()?
+        .to_ascii_lowercase();
+    let (_, rest) = content_type.split_once("charset=")?;
+    Some(rest.split(';').next()?.trim().trim_matches('"').to_owned())
+}
+
+/// The `Content-Encoding`, if the body is compressed. toolroute asks for none, and undoes none.
+pub(super) fn content_encoding(headers: &HeaderMap) -> Option<String> {
+    let encoding = String::from_utf8_lossy(headers.get(header::CONTENT_ENCODING)?.as_bytes());
+    Some(encoding.trim().to_ascii_lowercase())
+        .filter(|encoding| !matches!(encoding.as_str(), "" | "identity"))
+}
+
+pub(super) fn media(operation: Operation, head: &Parts, bytes: Vec<u8>) -> Content {
+    let mut media_type = match media_type(&head.headers) {
+        "" => "application/octet-stream".to_owned(),
+        stated => stated.to_ascii_lowercase(),
+    };
+    // An image's type stays bare, because providers compare it exactly.
+    if let Some(charset) = charset(&head.headers)
+        .filter(|_| !media_type.starts_with("image/") || media_type.ends_with("+xml"))
+    {
+        media_type.extend(["; charset=", &charset]);
+    }
+    let mut metadata = head
+        .extensions
+        .get::<Metadata>()
+        .cloned()
+        .unwrap_or_default();
+    if let Some(encoding) = content_encoding(&head.headers) {
+        let compressed = match encoding.as_str() {
+            "gzip" | "x-gzip" => "application/gzip",
+            "zstd" => "application/zstd",
+            _ => "application/octet-stream",
+        };
+        let decoded_type = std::mem::replace(&mut media_type, compressed.to_owned());
+        metadata = metadata
+            .with("contentEncoding", encoding)
+            .with("decodedMimeType", decoded_type);
+    }
+    let metadata = metadata
+        .with("mimeType", media_type.as_str())
+        .with("size", bytes.len());
+    let metadata = serde_json::Value::Object(metadata.0).to_string();
+    Content::Media(
+        Media {
+            media_type,
+            bytes,
+            metadata,
+            operation,
+        }
+        .into(),
+    )
+}

@@ -1,0 +1,71 @@
+//! An API whose tools have `output`, and whose one handler answers as the test says.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use serde_json::{Value, json};
+use toolroute::{Mcp, Tools};
+
+use super::{Answer, REVISIONS, rpc, send, with};
+
+toolroute::catalog!(pub mod catalog = "results", state = Script, authenticate = "GET /me");
+
+#[derive(Clone)]
+pub struct Script(Arc<dyn Fn(Request) -> Response + Send + Sync>);
+
+#[toolroute::handler(list_issues, create_issue, add_labels, export, upload, pay, catalog = self::catalog)]
+async fn handle(State(script): State<Script>, request: Request) -> Response {
+    (script.0)(request)
+}
+
+pub async fn tools_with<R: IntoResponse>(
+    layer: impl FnOnce(Router) -> Router,
+    answer: impl Fn(Request) -> R + Send + Sync + 'static,
+) -> Tools {
+    let script = Script(Arc::new(move |request| answer(request).into_response()));
+    let api = layer(catalog::router().with_state(script.clone())).route("/me", get(()));
+    catalog::tools(api, script).await.unwrap()
+}
+
+pub async fn tools<R: IntoResponse + Clone + Send + Sync + 'static>(answer: R) -> Tools {
+    tools_with(|api| api, move |_| answer.clone()).await
+}
+
+pub async fn call_on(mcp: Mcp, tool: &str, arguments: Value) -> Answer {
+    let request = rpc(
+        REVISIONS[2],
+        "tools/call",
+        json!({ "name": tool, "arguments": arguments }),
+    );
+    send(
+        &Router::new().route_service("/mcp", mcp),
+        with(request, &[("host", "api.test")]),
+    )
+    .await
+}
+
+/// Calls `tool` through `Mcp::new`, on an API that gives `answer`.
+pub async fn call<R: IntoResponse + Clone + Send + Sync + 'static>(
+    answer: R,
+    tool: &str,
+    arguments: Value,
+) -> Answer {
+    call_on(Mcp::new(tools(answer).await), tool, arguments).await
+}
+
+impl Answer {
+    /// The note, which is the last item; null if there is none.
+    pub fn note(&self) -> Value {
+        let last = self.json["result"]["content"].as_array().unwrap()[1..].last();
+        last.map_or(Value::Null, |item| {
+            item["text"].as_str().unwrap().parse::<Value>().unwrap()["_note"].take()
+        })
+    }
+
+    pub fn structured(&self) -> &Value {
+        &self.json["result"]["structuredContent"]
+    }
+}
