@@ -9,7 +9,7 @@ use syn::visit::Visit;
 const LAYERS: &[&[&str]] = &[
     &["generated", "codes"],
     &["outcome"],
-    &["wire"],
+    &["wire", "doubt"],
     &["handlers"],
     &["call"],
     &["approval"],

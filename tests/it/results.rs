@@ -81,7 +81,7 @@ async fn bytes_stay_bytes() {
         (
             "text/plain; charset=utf-16",
             b"h\0i\0",
-            resource("text/plain", "aABpAA=="),
+            resource("text/plain; charset=utf-16", "aABpAA=="),
         ),
     ] {
         let content = typed("read", media_type, body).await.json["result"]["content"].take();

@@ -67,6 +67,7 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
         optional: _,
         nullable: _,
         private: _,
+        on_request: _,
         default: _,
         examples: _,
         values: _,

@@ -42,6 +42,10 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
         encoding: _,
         content_type: _,
         supplied: _,
+        output: _,
+        include: _,
+        max_result_bytes: _,
+        response_headers: _,
     } = is;
     let mut findings = Findings::default();
     compare_targets(old, new, &mut findings);

@@ -217,6 +217,8 @@ fn schema(written: &Schema) -> Yaml {
         default: _,
         // OpenAPI knows nothing of a caller's key.
         from: _,
+        // Only a person can say which members a model rarely needs.
+        on_request: _,
         // The checker works this out.
         shared: _,
     } = written;

@@ -10,8 +10,9 @@ use toolroute_model::pattern::Pattern;
 use toolroute_model::schema::{Kind, Place, Schema};
 use toolroute_model::words;
 
+use super::Checker;
+use super::names::is_plain_name;
 use super::schemas::Position;
-use super::{Checker, is_plain_name};
 use crate::diagnostic::Span;
 use crate::written::{self, Field, Input, SchemaForm, Spanned};
 

@@ -9,6 +9,7 @@ use toolroute_model::validate::{DEFAULT_GROWTH_BYTES, Validator, validate_untrus
 use toolroute_model::words;
 
 use super::Checker;
+use super::carried::Claim;
 use crate::diagnostic::Span;
 use crate::written::{self, FromYaml};
 use crate::yaml::{Node, Scalar, Value};
@@ -17,13 +18,6 @@ use crate::yaml::{Node, Scalar, Value};
 /// that has `default: {}` twice at each level doubles with each.
 const MAX_FILLED_BYTES: usize = 4 * DEFAULT_GROWTH_BYTES;
 const FEWER_DEFAULTS: &str = "make the objects inside it `optional`, in place of their `default`";
-
-/// Values that must fit a schema. They are checked last, once every type is known.
-pub struct Claim {
-    schema: Schema,
-    values: Vec<(&'static str, Literal, Span)>,
-    subject: Option<String>,
-}
 
 impl Checker<'_> {
     /// Reads `enum` or `const`, and takes the type from them where none is stated.

@@ -5,9 +5,11 @@
 
 mod arguments;
 mod bounds;
+mod carried;
 mod exemptions;
 mod literals;
 mod mounts;
+mod names;
 mod operations;
 mod results;
 mod routes;
@@ -24,6 +26,7 @@ use toolroute_model::pattern::PatternSet;
 use toolroute_model::route::Fence;
 use toolroute_model::words;
 
+use self::names::{is_plain_name, is_snake_name};
 use crate::checked::Catalog;
 use crate::diagnostic::Diagnostics;
 use crate::written::{CatalogFile, SchemaForm, Spanned};
@@ -38,14 +41,14 @@ struct Checker<'a> {
     /// Whether `scopes` could be read, so that a scope's absence means something.
     scopes_are_known: bool,
     /// Values to check once every type that they may refer to is known.
-    claims: Vec<literals::Claim>,
+    claims: Vec<carried::Claim>,
     patterns: PatternSet,
     schema_depth: usize,
     /// The types that are some operation's whole `input`.
     input_types: HashSet<String>,
     mounts: mounts::Mounts,
     /// What the top of the catalog says of every result.
-    result_defaults: results::Settings,
+    result_defaults: carried::ResultSettings,
 }
 
 pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
@@ -64,7 +67,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         schema_depth: 0,
         input_types: HashSet::new(),
         mounts: mounts::Mounts::default(),
-        result_defaults: results::Settings::default(),
+        result_defaults: carried::ResultSettings::default(),
     };
     checker.heading(file);
     checker.result_defaults =
@@ -85,23 +88,6 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         operations,
         mounts: checker.mounts.into_vec(),
     }
-}
-
-/// Whether `name` is `[a-z][a-z0-9_]*`, in at most 64 characters.
-fn is_snake_name(name: &str) -> bool {
-    name.len() <= 64
-        && name.starts_with(|first: char| first.is_ascii_lowercase())
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
-}
-
-/// Whether `name` is 1 to `limit` of `A-Za-z0-9_.-`.
-fn is_plain_name(name: &str, limit: usize) -> bool {
-    (1..=limit).contains(&name.len())
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
 }
 
 impl Checker<'_> {

@@ -47,7 +47,9 @@ impl Mounts {
         });
         // An unknown or unmountable name has been reported with its argument.
         if names.len() < route.value.parameters().count()
-            || !names.iter().all(|name| super::is_plain_name(name, 64))
+            || !names
+                .iter()
+                .all(|name| super::names::is_plain_name(name, 64))
         {
             return;
         }

@@ -7,24 +7,19 @@ use toolroute_model::words;
 
 use super::Checker;
 use super::arguments::Arguments;
+use super::carried::ResultSettings;
 use super::schemas::Position;
 use crate::written::{self, Field, Spanned};
 
 /// A smaller budget is probably a number of kilobytes or of tokens.
 const LEAST_RESULT_BYTES: u64 = 256;
 
-#[derive(Clone, Default)]
-pub struct Settings {
-    max_result_bytes: Option<u64>,
-    response_headers: Option<Vec<String>>,
-}
-
 impl Checker<'_> {
     pub(super) fn result_settings(
         &mut self,
         budget: &Field<u64>,
         headers: &Field<Vec<Spanned<String>>>,
-    ) -> Settings {
+    ) -> ResultSettings {
         if let Some(small) = budget
             .spanned()
             .filter(|budget| budget.value < LEAST_RESULT_BYTES)
@@ -57,7 +52,7 @@ impl Checker<'_> {
                 help,
             );
         }
-        Settings {
+        ResultSettings {
             max_result_bytes: budget.get().copied(),
             response_headers: headers.get().map(|_| names),
         }

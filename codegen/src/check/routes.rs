@@ -5,8 +5,9 @@ use toolroute_model::plan::Source;
 use toolroute_model::route::{Method, Route};
 use toolroute_model::words;
 
+use super::Checker;
 use super::arguments::Arguments;
-use super::{Checker, is_snake_name};
+use super::names::is_snake_name;
 use crate::checked::Target;
 use crate::diagnostic::Span;
 use crate::written::{self, Map, Rest, Spanned};

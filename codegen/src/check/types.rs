@@ -4,8 +4,9 @@ use toolroute_model::publish;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::words;
 
+use super::Checker;
+use super::names::is_plain_name;
 use super::schemas::{Position, WIRE_KEYS};
-use super::{Checker, is_plain_name};
 use crate::checked::Operation;
 use crate::graph::Components;
 use crate::written::{CatalogFile, SchemaForm};

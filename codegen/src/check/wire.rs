@@ -8,8 +8,9 @@ use toolroute_model::route::{Method, Route};
 use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
 use toolroute_model::{headers, words};
 
+use super::Checker;
 use super::arguments::Arguments;
-use super::{Checker, is_plain_name};
+use super::names::is_plain_name;
 use crate::diagnostic::Diagnostics;
 use crate::written::{self, Spanned};
 
