@@ -29,6 +29,11 @@ class Loader(yaml.CSafeLoader):
 Loader.add_constructor("tag:yaml.org,2002:timestamp", Loader.construct_yaml_str)
 
 
+def is_uri(value):
+    """The validator checks this format only if another package is installed."""
+    return not isinstance(value, str) or re.match(r"[A-Za-z][A-Za-z0-9+.-]*:", value)
+
+
 class Specification:
     def __init__(self, path):
         with open(path, encoding="utf-8") as file:
@@ -36,6 +41,7 @@ class Specification:
             self.root = json.load(file) if is_json else yaml.load(file, Loader)
         is_new = self.root["openapi"].startswith("3.1")
         self.validator = OAS31Validator if is_new else OAS30Validator
+        self.validator.FORMAT_CHECKER.checks("uri")(is_uri)
 
     def follow(self, node):
         while "$ref" in node:
@@ -93,7 +99,9 @@ def texts_of(pairs, name):
 def parameter_arrived(parameter, value, sent):
     url, name = urlsplit(sent["uri"]), parameter["name"]
     if parameter["in"] == "path":
-        return str(value) in [unquote(step).removesuffix(".json") for step in url.path.split("/")]
+        return str(value) in [
+            unquote(step).removesuffix(".json") for step in url.path.split("/")
+        ]
     if parameter["in"] == "header":
         return is_written_as(value, [sent["headers"].get(name.lower())])
     return is_written_as(value, texts_of(url.query, name))
@@ -115,7 +123,11 @@ def cases(specification, tool):
     for parameter in parameters:
         name = names.get((parameter["in"], parameter["name"]))
         for value in specification.examples(parameter) if name else []:
-            yield {name: value}, False, lambda sent, p=parameter, v=value: parameter_arrived(p, v, sent)
+            yield (
+                {name: value},
+                False,
+                lambda sent, p=parameter, v=value: parameter_arrived(p, v, sent),
+            )
     content = specification.follow(operation.get("requestBody", {})).get("content", {})
     media_type = tool["media_type"]
     payload = next((n for (place, _), n in names.items() if place == "payload"), None)
@@ -144,13 +156,21 @@ def main(path, program, tools):
     schemas = {tool["name"]: tool["inputSchema"] for tool in listed}
     failures, arrived, closed = [], 0, 0
     for name, tool in tools.items():
-        in_body = {own["name"] for own in tool["arguments"] if own["place"] in ("body", "payload")}
+        in_body = {
+            own["name"]
+            for own in tool["arguments"]
+            if own["place"] in ("body", "payload")
+        }
         for example, is_body, has_arrived in cases(specification, tool):
             # The other required arguments are made up, and the generator's first try may be refused.
             for attempt in range(10):
                 others = Generator(schemas[name], attempt, 0).value(schemas[name])
-                others = {n: v for n, v in others.items() if not (is_body and n in in_body)}
-                answer = ask("tools/call", {"name": name, "arguments": others | example})
+                others = {
+                    n: v for n, v in others.items() if not (is_body and n in in_body)
+                }
+                answer = ask(
+                    "tools/call", {"name": name, "arguments": others | example}
+                )
                 if "error" not in answer:
                     break
             if "error" not in answer:
@@ -158,14 +178,23 @@ def main(path, program, tools):
                 if has_arrived(sent):
                     arrived += 1
                 else:
-                    failures.append(f"{name} {example} arrived as {sent['uri']} {bytes(sent['body'])!r}")
-            elif all(CLOSED.search(own["message"]) for own in answer["error"]["data"]["violations"]):
+                    failures.append(
+                        f"{name} {example} arrived as {sent['uri']} {bytes(sent['body'])!r}"
+                    )
+            elif all(
+                CLOSED.search(own["message"])
+                for own in answer["error"]["data"]["violations"]
+            ):
                 closed += 1
             else:
                 failures.append(f"{name} {example} was refused: {answer['error']}")
     server.stdin.close()
     server.wait()
-    print(*failures, f"{arrived} examples arrived unchanged, and {closed} had undeclared properties", sep="\n")
+    print(
+        *failures,
+        f"{arrived} examples arrived unchanged, and {closed} had undeclared properties",
+        sep="\n",
+    )
     return bool(failures)
 
 
