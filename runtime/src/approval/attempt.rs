@@ -133,25 +133,23 @@ impl ActionRunner {
             replayed: result.replayed,
         };
 
-        // A caller that left will not hear this result, and may well send its call again.
-        let has_left = caller_has_left();
-        if has_left {
-            let _ = log.record_deferral(&mut action).await;
+        let mut ended_action = action.clone();
+        (ended_action.events).push(Event::new(SystemTime::now(), ended.clone()));
+
+        // What the caller learns is recorded before the end. Then no one finds the action ended with
+        // this caller uncounted, and the end does not count as an answer to someone else.
+        match request {
+            // A caller that left will not hear this result, and may well send its call again.
+            _ if caller_has_left() => drop(log.record_deferral(&mut action).await),
+            Request::Call { is_owed } if will_call_again(&ended_action, &result, is_owed) => {
+                drop(log.record_deferral(&mut action).await);
+            }
+            Request::Call { is_owed: true } => log.record_answer(&mut action).await,
+            _ => {}
         }
         // If the end cannot be recorded, the stored action turns uncertain. The result is still true.
-        if log.record(&mut action, ended.clone()).await.is_err() {
-            action.events.push(Event::new(SystemTime::now(), ended));
-        }
-        if let (Request::Call { is_owed }, false) = (request, has_left) {
-            // A failure such as a rate limit invites a retry, which runs under the same key. It
-            // must not use up an answer that a duplicate is waiting for.
-            let may_retry = action.is_open() && !result.replayed;
-            let has_duplicates = action.unanswered_callers() > usize::from(is_owed);
-            if !is_final(&action, &result) || may_retry && has_duplicates {
-                let _ = log.record_deferral(&mut action).await;
-            } else if is_owed {
-                log.record_answer(&mut action).await;
-            }
+        if log.record(&mut action, ended).await.is_err() {
+            action = ended_action;
         }
         Ok(Some(ActionAnswer::About(action, result)))
     }
@@ -176,6 +174,15 @@ async fn turn_down(
         _ => (log.append_block(&mut action, block).await).unwrap_or(true),
     };
     Ok(is_current.then_some(ActionAnswer::About(action, result)))
+}
+
+/// Whether a caller that gets `result` from its own attempt must be expected back.
+fn will_call_again(action: &Action, result: &ToolResult, is_owed: bool) -> bool {
+    // A failure such as a rate limit invites a retry, which runs under the same key. That retry must
+    // not use up an answer that a duplicate is waiting for.
+    let may_retry = action.is_open() && !result.replayed;
+    let has_duplicates = action.unanswered_callers() > usize::from(is_owed);
+    !is_final(action, result) || may_retry && has_duplicates
 }
 
 /// Whether `result` tells its caller how the action ended.

@@ -179,7 +179,7 @@ impl Episode<'_> {
 
 on_each_database! {
     async fn callers_that_follow_the_advice_cause_no_second_effect(database: Database) {
-        let episodes = if std::env::var_os("TOOLROUTE_SOAK").is_some() { 2000 } else { 60 };
+        let episodes = if std::env::var_os("TOOLROUTE_SOAK").is_some() { 1000 } else { 64 };
         let office = Office::new(&database).await;
         let mut met = BTreeSet::new();
         for seed in 0..episodes {

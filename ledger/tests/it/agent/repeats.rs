@@ -71,6 +71,22 @@ on_each_database! {
         assert_ne!(office.propose("pay", BILL).await, payment);
     }
 
+    async fn the_hosts_doubt_and_each_duplicate_are_answered_separately(database: Database) {
+        let office = Office::new(&database).await;
+        office.answer(500);
+        let action = office.granted("pay", BILL).await;
+        assert_eq!(ending(&office.ann.resume(&action).await).0, Uncertain);
+        assert_eq!(ending(&office.call("pay", BILL).await).0, Uncertain);
+        office.decide(&action, Finding::happened("p1")).await;
+
+        for _ in 0..2 {
+            let repeat = office.call("pay", BILL).await;
+            assert_eq!((id(&repeat), ending(&repeat).0), (action.clone(), Completed));
+        }
+
+        assert_ne!(office.propose("pay", BILL).await, action);
+    }
+
     async fn a_hosts_resume_does_not_answer_for_its_model(database: Database) {
         let office = Office::new(&database).await;
         office.desk.status.store(429, SeqCst);
