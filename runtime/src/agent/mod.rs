@@ -1,7 +1,7 @@
 //! The consumer agent: the assistant that an API's owner hosts for its own customers.
 //!
-//! It calls the same [`Tools`] as MCP, in the process and with the customer's
-//! own credential. It calls no model and has no loop: the host gives
+//! It calls the same [`Tools`](crate::Tools) as MCP, in the process and with the
+//! customer's own credential. It calls no model and has no loop: the host gives
 //! [`Session::definitions`] to its model, passes each tool call to
 //! [`Session::call`], and returns [`Reply::for_model`].
 //!
