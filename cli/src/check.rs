@@ -9,6 +9,7 @@ use toolroute_model::words;
 use crate::against::{self, Verdict};
 use crate::diff::Finding;
 use crate::import::source;
+use crate::search;
 use crate::terminal::{self, Exit, Format};
 use crate::text::printable;
 
@@ -23,13 +24,19 @@ pub struct Arguments {
     /// Leave this operation out of `--against`, as the file does not describe it; repeat it for more
     #[arg(long, value_name = "OPERATION", requires = "against")]
     except: Vec<String>,
+    /// Show the tools that `search_tools` finds for QUERY, in place of the sizes
+    #[arg(long, value_name = "QUERY", value_parser = search::parse_query, conflicts_with = "against")]
+    search: Option<String>,
     /// With `json`, the diagnostics are part of the one object on standard output
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
 }
 
 pub fn run(arguments: &Arguments) -> Exit {
-    let Loaded { catalog, report } = load(&arguments.catalog);
+    let Loaded {
+        catalog,
+        mut report,
+    } = load(&arguments.catalog);
     if let Some(message) =
         (catalog.as_ref()).and_then(|own| unknown_exception(own, &arguments.except))
     {
@@ -47,6 +54,12 @@ pub fn run(arguments: &Arguments) -> Exit {
     } else {
         Exit::Failure
     };
+    let found = (catalog.as_ref().zip(arguments.search.as_ref()))
+        .map(|(catalog, query)| search::find(catalog, query));
+    if let (Some(catalog), None, None) = (&catalog, &found, &specification) {
+        let warnings = ContextCost::new(catalog).passed_limits(&catalog.definition.name);
+        report.diagnostics.extend(warnings);
+    }
     let mut reports = vec![&report];
     reports.extend(specification.as_ref().map(|source| &source.report));
     if arguments.format == Format::Json {
@@ -54,13 +67,17 @@ pub fn run(arguments: &Arguments) -> Exit {
         if specification.is_some() {
             object["against"] = verdict.as_ref().map(verdict_as_json).into();
         }
+        if let Some(found) = &found {
+            object["found"] = found.iter().map(|tool| tool.name.as_str()).collect();
+        }
         object.sort_all_objects();
         return terminal::print(&format!("{object:#}\n"), exit);
     }
     reports.into_iter().for_each(terminal::show);
-    let output = match &specification {
-        Some(source) => verdict.map(|verdict| verdict_as_text(&verdict, &source.report.path)),
-        None => catalog.as_ref().map(summary),
+    let output = match (&specification, found) {
+        (Some(source), _) => verdict.map(|verdict| verdict_as_text(&verdict, &source.report.path)),
+        (None, Some(found)) => Some(search::as_text(&found)),
+        (None, None) => catalog.as_ref().map(summary),
     };
     terminal::print(&output.unwrap_or_default(), exit)
 }

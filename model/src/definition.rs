@@ -107,6 +107,9 @@ pub struct OperationDefinition {
     pub approval: Approval,
     #[serde(skip_serializing_if = "is_default")]
     pub group: Option<String>,
+    /// Further words by which a search finds this tool.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keywords: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub deprecated: bool,
     #[serde(skip_serializing_if = "is_default")]

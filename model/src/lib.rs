@@ -25,6 +25,8 @@ pub mod plan;
 pub mod publish;
 pub mod route;
 pub mod schema;
+#[cfg(feature = "search")]
+pub mod search;
 pub mod validate;
 pub mod visible;
 pub mod words;

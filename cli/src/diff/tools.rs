@@ -24,6 +24,7 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
         description,
         sensitivity,
         group,
+        keywords,
         deprecated,
         input,
         // Tools are paired by their names.
@@ -57,6 +58,7 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
     compare_requests(was, is, &mut findings);
     findings.reworded("the description", Some(&was.description), Some(description));
     findings.reworded("`title`", was.title.as_ref(), title.as_ref());
+    findings.changed(Harmless, "`keywords`", &was.keywords, keywords);
     findings.changed(Change::Wording, "`deprecated`", was.deprecated, *deprecated);
     findings.changed(
         Harmless,

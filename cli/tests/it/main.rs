@@ -8,4 +8,6 @@ mod gate;
 mod import;
 mod install;
 mod other_readers;
+mod provider_limits;
+mod search;
 mod support;

@@ -24,6 +24,7 @@ impl<'a> Checker<'a> {
             idempotency: written.idempotency.word().unwrap_or_default(),
             approval: written.approval.word().unwrap_or_default(),
             group: written.group.get().cloned(),
+            keywords: written.keywords.get().cloned().unwrap_or_default(),
             deprecated: written.deprecated.is_true(),
             encoding: written.encoding.word(),
             content_type: written.content_type.get().cloned(),

@@ -1,9 +1,17 @@
 //! How much of a model's context the tools take.
 
 use serde::Serialize;
-use toolroute_model::publish;
+use toolroute_model::{publish, words};
 
 use crate::checked::{Catalog, Target};
+use crate::diagnostic::{Diagnostic, Level};
+
+/// The most tools that one request to a provider may have.
+const TOOL_LIMITS: [(usize, &str); 2] = [(128, "OpenAI's Chat Completions"), (512, "Gemini")];
+/// The longest name that every provider takes, with the prefix that a client adds.
+const MAX_NAME: usize = 64;
+/// The default budget of a result under `Mcp::for_models`. A search cannot show a larger tool.
+const MAX_TOOL_BYTES: usize = 80_000;
 
 /// Sizes in bytes, as `tools/list` sends them.
 #[derive(Serialize)]
@@ -61,6 +69,46 @@ impl ContextCost {
         }
     }
 
+    /// A warning for each limit of a provider or a client that the tools pass.
+    ///
+    /// Only `toolroute check` gives these. A build does not, since a server may offer narrower views.
+    pub fn passed_limits(&self, server_name: &str) -> Vec<Diagnostic> {
+        let too_many = self.scopes.iter().filter_map(|scope| {
+            let passed: Vec<_> = (TOOL_LIMITS.iter())
+                .filter(|(limit, _)| scope.tools > *limit)
+                .map(|(limit, provider)| format!("{limit} for {provider}"))
+                .collect();
+            let rule = format!(
+                "scope `{}` lists {} tools, and a request may have at most {}",
+                scope.name,
+                scope.tools,
+                words::join(passed.clone(), "and"),
+            );
+            let help = "serve `tools.searchable()`, or a narrower view such as `tools.groups([…])`";
+            (!passed.is_empty()).then(|| warning(rule, help))
+        });
+        let too_large = (self.tools.iter().filter(|tool| tool.bytes > MAX_TOOL_BYTES)).map(|tool| {
+            let rule = format!(
+                "`{}` takes {} bytes of a model's context, and a search shows no tool of more than {MAX_TOOL_BYTES}",
+                tool.name, tool.bytes,
+            );
+            warning(rule, "leave out the arguments and the listed values that an agent does not need")
+        });
+        let prefix = format!("mcp__{server_name}__");
+        let room = MAX_NAME.saturating_sub(prefix.len());
+        let long_names: Vec<_> = (self.tools.iter().map(|tool| &tool.name))
+            .filter(|name| name.len() > room)
+            .collect();
+        let too_long = (!long_names.is_empty()).then(|| {
+            let rule = format!(
+                "a tool's name may have {MAX_NAME} characters, and a client's prefix such as `{prefix}` leaves too few for {}",
+                words::list(long_names, "and"),
+            );
+            warning(rule, &format!("use at most {room} characters, or shorten the catalog's `name`"))
+        });
+        too_many.chain(too_large).chain(too_long).collect()
+    }
+
     /// The three largest tools, largest first.
     pub fn heaviest(&self) -> Vec<&ToolCost> {
         let mut tools: Vec<_> = self.tools.iter().collect();
@@ -68,4 +116,10 @@ impl ContextCost {
         tools.truncate(3);
         tools
     }
+}
+
+fn warning(rule: String, help: &str) -> Diagnostic {
+    let mut diagnostic = Diagnostic::unplaced(rule, help);
+    diagnostic.level = Level::Warning;
+    diagnostic
 }

@@ -235,6 +235,10 @@ fn notes(catalog: &Catalog) -> String {
             .chain(definition.unchecked_arguments.iter().map(|(name, reason)| {
                 format!("**{} is unchecked:** {}", code(name), markdown(reason))
             }))
+            .chain((!definition.keywords.is_empty()).then(|| {
+                let keywords: Vec<_> = definition.keywords.iter().map(|word| code(word)).collect();
+                format!("a search also finds it by {}", keywords.join(", "))
+            }))
             .chain(definition.deprecated.then(|| "deprecated".to_owned()))
             .chain(
                 reviewed

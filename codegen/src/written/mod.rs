@@ -82,6 +82,8 @@ section! {
         "response_headers" response_headers: Vec<Spanned<String>>,
         /// A name by which a server can offer some tools only.
         "group" group: String,
+        /// Further words by which a search finds this tool. A model does not see them.
+        "keywords" keywords: Vec<String>,
         /// Tells the model that the tool is deprecated.
         "deprecated" deprecated: bool,
         /// Why this is a tool although it looks like a ceremony or takes a secret.
