@@ -28,6 +28,8 @@ fn main() -> std::io::Result<()> {
         "start_up",
         "unchecked",
         "results",
+        "patterns",
+        "search",
         "wire",
     ] {
         build(format!("catalogs/{name}.yaml"));

@@ -157,10 +157,14 @@ macro_rules! served {
         toolroute::mounted!(get_item, get_report, create_item, $($filler,)* catalog = self::catalog);
 
         pub async fn app() -> std::io::Result<axum::Router> {
+            app_with(toolroute::Mcp::new).await
+        }
+
+        pub async fn app_with(endpoint: fn(toolroute::Tools) -> toolroute::Mcp) -> std::io::Result<axum::Router> {
             let keys = $crate::Keys::default();
             let api = $crate::api(&keys, $tools);
             let tools = catalog::tools(api.clone(), keys).await.map_err(std::io::Error::other)?;
-            Ok(api.route_service("/mcp", toolroute::Mcp::new(tools)))
+            Ok(api.route_service("/mcp", endpoint(tools)))
         }
     };
 }

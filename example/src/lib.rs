@@ -118,6 +118,7 @@ pub async fn app(state: AppState) -> Result<(Router, Tools), SetupError> {
     let api = api.merge(assistant::router(agent(state, tools.clone())?));
     let app = api
         .route_service("/mcp", Mcp::new(tools.clone()))
-        .route_service("/mcp/models", Mcp::for_models(tools.clone()));
+        .route_service("/mcp/models", Mcp::for_models(tools.clone()))
+        .route_service("/mcp/search", Mcp::for_models(tools.searchable()));
     Ok((app, tools))
 }

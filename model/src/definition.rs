@@ -76,6 +76,8 @@ sparse! {
         pub description: Option<String>,
         /// Whether start-up compares what each operation sends with what its handler reads.
         pub check_handlers: bool,
+        /// The budget of a search's result. Each operation holds the one that applies to it.
+        pub max_result_bytes: Option<u64>,
         /// Each kind of key, with the ids that it carries. Empty without `scopes`.
         pub scopes: IndexMap<String, Vec<String>>,
         pub types: Types,

@@ -22,6 +22,7 @@ pub mod number;
 pub mod output;
 pub mod pattern;
 pub mod plan;
+mod portable_pattern;
 pub mod publish;
 pub mod route;
 pub mod schema;

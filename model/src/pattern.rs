@@ -106,7 +106,8 @@ fn compile(source: &str) -> Result<Regex, PatternError> {
         }
         None => PatternError::TooLarge,
     };
-    let translated = jsonschema_regex::to_rust_regex(source);
+    let plain = unescape_angle_brackets(source);
+    let translated = jsonschema_regex::to_rust_regex(&plain);
     let regex = Regex::builder()
         .configure(Regex::config().nfa_size_limit(Some(MAX_AUTOMATON_BYTES)))
         .build(translated.as_deref().unwrap_or(source))
@@ -116,6 +117,13 @@ fn compile(source: &str) -> Result<Regex, PatternError> {
         return Err(PatternError::Syntax("it is not ECMA-262 syntax".to_owned()));
     }
     Ok(regex)
+}
+
+/// In ECMA-262, `\<` and `\>` are the characters themselves. Rust would read them as the edges of a word.
+fn unescape_angle_brackets(source: &str) -> String {
+    let between_backslashes = source.split(r"\\");
+    let parts = between_backslashes.map(|part| part.replace(r"\<", "<").replace(r"\>", ">"));
+    parts.collect::<Vec<_>>().join(r"\\")
 }
 
 impl PartialEq for Pattern {

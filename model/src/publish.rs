@@ -3,6 +3,8 @@
 //! Named types are written out where they are used, which every provider
 //! accepts. Only those marked `shared` go under `$defs`.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -11,6 +13,7 @@ use crate::format::Format;
 use crate::json::{Json, ObjectWriter};
 use crate::number::Number;
 use crate::output::{INCLUDE, output_schema};
+use crate::portable_pattern::portable;
 use crate::schema::{Kind, Schema, Types};
 use crate::validate::Validator;
 
@@ -98,6 +101,7 @@ pub fn schema(types: &Types, root: &Schema) -> String {
     let mut publisher = Publisher {
         types,
         shared: IndexMap::new(),
+        omits_patterns: omits_a_pattern(types, root),
     };
     let mut object = publisher.keywords(root);
     let mut definitions = ObjectWriter::default();
@@ -117,15 +121,38 @@ pub fn inline_size(types: &Types, schema: &Schema) -> usize {
     Publisher {
         types,
         shared: IndexMap::new(),
+        // It changes `oneOf` to `anyOf`, which is as long.
+        omits_patterns: false,
     }
     .keywords(schema)
     .finish()
     .len()
 }
 
+/// The schema's pattern, if clients could not compile it. It is then stated in the description.
+fn omitted_pattern(schema: &Schema) -> Option<&str> {
+    let source = schema.pattern.as_ref()?.source();
+    portable(source).is_none().then_some(source)
+}
+
+/// Whether `root`, or a schema that it reaches, has such a pattern.
+fn omits_a_pattern(types: &Types, root: &Schema) -> bool {
+    let (mut pending, mut seen_types) = (vec![root], HashSet::new());
+    while let Some(schema) = pending.pop() {
+        if omitted_pattern(schema).is_some() {
+            return true;
+        }
+        pending.extend(schema.children());
+        pending.extend((schema.target(types)).filter(|_| seen_types.insert(schema.kind.as_str())));
+    }
+    false
+}
+
 struct Publisher<'a> {
     types: &'a Types,
     shared: IndexMap<&'a str, &'a Schema>,
+    /// Whether any pattern is omitted. Most inputs have none, and their unions need no search for one.
+    omits_patterns: bool,
 }
 
 impl<'a> Publisher<'a> {
@@ -148,7 +175,13 @@ impl<'a> Publisher<'a> {
         } else {
             self.assertions(schema, adds_null, &mut object);
         }
-        object.optional("description", description);
+        let rule = omitted_pattern(schema).map(|source| {
+            let before = description
+                .map(|text| format!("{text} "))
+                .unwrap_or_default();
+            format!("{before}Must match the regular expression `{source}`.")
+        });
+        object.optional("description", rule.as_ref().or(description));
         object.optional("default", written.default.as_ref());
         object.optional(
             "examples",
@@ -246,7 +279,10 @@ impl<'a> Publisher<'a> {
             (*kind == Kind::Bytes).then_some("base64"),
         );
         object.optional("format", *format);
-        object.optional("pattern", pattern.as_ref());
+        object.optional(
+            "pattern",
+            (pattern.as_ref()).and_then(|pattern| portable(pattern.source())),
+        );
         object.optional("minLength", *min_length);
         object.optional("maxLength", *max_length);
         object.optional("minimum", published_minimum(*format, *minimum));
@@ -254,7 +290,11 @@ impl<'a> Publisher<'a> {
         object.optional("exclusiveMinimum", *exclusive_minimum);
         object.optional("exclusiveMaximum", *exclusive_maximum);
         object.optional("multipleOf", *multiple_of);
-        for (keyword, branches) in [("oneOf", one_of), ("anyOf", any_of)] {
+        // Without their patterns, two branches may both admit a value, and `oneOf` would refuse it.
+        let may_overlap =
+            self.omits_patterns && !one_of.is_empty() && omits_a_pattern(self.types, schema);
+        let exclusive = if may_overlap { "anyOf" } else { "oneOf" };
+        for (keyword, branches) in [(exclusive, one_of), ("anyOf", any_of)] {
             if !branches.is_empty() {
                 let mut branches: Vec<_> = branches
                     .iter()

@@ -57,6 +57,7 @@
 //! | `client` | an MCP client that reports only what the server established |
 //! | `rmcp` | `Tools` as a handler for the official Rust SDK |
 //! | `schemars` | `JsonSchema` for the generated structs |
+//! | `search` | `Tools::searchable`, a view for catalogs with too many tools to list |
 //! | `testing` | parity and coverage checks for your own API |
 
 #[cfg(feature = "agent")]

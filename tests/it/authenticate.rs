@@ -226,3 +226,33 @@ async fn start_up_fails_unless_the_route_is_mounted() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_searchable_view_tells_a_stranger_nothing() {
+    let tools = Api::new().builder().await.unwrap();
+    let app = Router::new().route_service("/mcp", Mcp::for_models(tools.searchable()));
+    let refusal = send(&app, as_stranger(list())).await;
+    assert_eq!(refusal.status, StatusCode::UNAUTHORIZED);
+    for (tool, arguments) in [
+        ("search_tools", r#"{"query":"note"}"#),
+        ("search_tools", "{}"),
+        (
+            "call_read_tool",
+            r#"{"name":"get_note","arguments":{"id":1}}"#,
+        ),
+        ("call_read_tool", r#"{"name":"get_note"}"#),
+        ("call_read_tool", r#"{"name":"no_such_tool"}"#),
+        ("get_note", r#"{"id":1}"#),
+    ] {
+        let stranger = send(&app, as_stranger(call(tool, arguments))).await;
+
+        assert_eq!(
+            (stranger.status, &stranger.text),
+            (refusal.status, &refusal.text)
+        );
+        assert_eq!(
+            send(&app, call(tool, arguments)).await.status,
+            StatusCode::OK
+        );
+    }
+}

@@ -188,3 +188,32 @@ async fn the_combined_example_serves_both_kinds_of_tool() {
         "This is note 1."
     );
 }
+
+#[tokio::test]
+async fn the_adapter_serves_a_searchable_view() {
+    let handler = RmcpTools::for_models(api().tools().await.searchable());
+    assert!(handler.has_tool("search_tools") && handler.has_tool("call_read_tool"));
+    let service = StreamableHttpService::new(
+        move || Ok(handler.clone()),
+        Arc::new(LocalSessionManager::default()),
+        Default::default(),
+    );
+    let app = Router::new().route_service("/mcp", service);
+    let client = connect(app, "tenant-7", ClientLifecycleMode::Initialize).await;
+
+    let found = call(&client, "search_tools", json!({ "query": "usage" }))
+        .await
+        .unwrap();
+    let result = call(&client, "call_read_tool", json!({ "name": "usage" }))
+        .await
+        .unwrap();
+
+    assert_eq!(client.list_all_tools().await.unwrap().len(), 4);
+    assert!(
+        found["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .starts_with(r#"{"tools":[{"name":"usage""#)
+    );
+    assert_eq!(result["content"][0]["text"], "/tenants/7/usage");
+}

@@ -13,5 +13,6 @@ pages! {
     Deployment "docs/deployment.md",
     Handlers "docs/handlers.md",
     Ledger "docs/ledger.md",
+    Search "docs/search.md",
     Testing "docs/testing.md",
 }

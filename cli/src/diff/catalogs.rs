@@ -20,6 +20,8 @@ pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
         name,
         description,
         check_handlers,
+        // Each tool that has no budget of its own has this one, and is compared by it.
+        max_result_bytes: _,
         // These are compared below, and the types through the tools that use them.
         scopes: _,
         ceremonies: _,

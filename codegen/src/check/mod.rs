@@ -140,6 +140,7 @@ impl Checker<'_> {
             self.definition.name.clone_from(&name.value);
         }
         self.definition.description = file.description.get().cloned();
+        self.definition.max_result_bytes = file.max_result_bytes.get().copied();
         self.definition.check_handlers = file.check_handlers.is_true();
     }
 

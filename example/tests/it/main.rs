@@ -12,4 +12,5 @@ mod official_clients;
 mod parity;
 mod process;
 mod released;
+mod search;
 mod support;

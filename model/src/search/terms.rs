@@ -37,8 +37,12 @@ pub fn for_each_term(text: &str, mut emit: impl FnMut(&str)) {
     }
 }
 
+/// The rules are those of English, so a word in another alphabet is left as it is.
 pub fn stem(word: &str) -> Cow<'_, str> {
-    Stemmer::create(Algorithm::English).stem(word)
+    match word.is_ascii() {
+        true => Stemmer::create(Algorithm::English).stem(word),
+        false => word.into(),
+    }
 }
 
 /// Also gives full-width letters and ligatures their ordinary forms.

@@ -1,11 +1,12 @@
 //! Tool definitions, in the forms that model providers take.
 
 use serde_json::{Value, json};
-use toolroute_model::definition::OPERATION_KEY;
-use toolroute_model::publish;
+use toolroute_model::definition::OperationDefinition;
+use toolroute_model::schema::Types;
 
 use super::session::Session;
-use crate::{Idempotency, Operation};
+use crate::Channel;
+use crate::call::published;
 
 /// A model provider's form of `tools`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +26,13 @@ impl Session {
     /// The tools of this customer's scope, as the array to send as a request's `tools`.
     /// None has an `operation_key`: the agent makes it.
     pub fn definitions(&self, format: Format) -> Value {
-        let tools: Vec<_> = (self.runner.tools.listed(&*self.runner.identity.caller))
-            .map(|operation| define(operation, format))
-            .collect();
+        let tools: Vec<_> = (self
+            .runner
+            .tools
+            .listed(&*self.runner.identity.caller)
+            .iter())
+        .map(|tool| define(&self.runner.tools.catalog().types, tool, format))
+        .collect();
         match format {
             Format::Gemini if !tools.is_empty() => json!([{ "functionDeclarations": tools }]),
             _ => tools.into(),
@@ -35,22 +40,10 @@ impl Session {
     }
 }
 
-fn define(operation: Operation, format: Format) -> Value {
-    let (name, definition) = (operation.name(), operation.0.definition());
-    let mut description = publish::description(definition);
-    if operation.needs_approval() {
-        description.push_str(" A call runs only after a person approves it.");
-    }
-    let mut input = definition.input.clone();
-    if operation.idempotency() == Idempotency::Key {
-        input.properties.shift_remove(OPERATION_KEY);
-    }
-    let schema: Value = serde_json::from_str(&publish::input_schema(
-        operation.0.types(),
-        definition,
-        &input,
-    ))
-    .unwrap_or_default();
+fn define(types: &Types, tool: &OperationDefinition, format: Format) -> Value {
+    let (name, description) = (&tool.name, published::description(tool, Channel::Agent));
+    let schema = published::input_schema(types, tool, Channel::Agent);
+    let schema: Value = serde_json::from_str(&schema).unwrap_or_default();
     match format {
         Format::Anthropic => {
             json!({ "name": name, "description": description, "input_schema": schema })

@@ -12,8 +12,9 @@ use super::event::EventKind;
 use super::log::store_failure;
 use super::proposal::Proposal;
 use super::runner::{ActionAnswer, ActionRunner};
-use crate::call::ToolResult;
 use crate::call::include::{Included, split_include};
+use crate::call::resolved::Resolved;
+use crate::call::{Pending, ToolResult};
 use crate::{CallContext, Idempotency, Operation};
 
 /// How a new action relates to the one that it replaces.
@@ -34,7 +35,19 @@ impl ActionRunner {
         arguments: &str,
         context: CallContext,
     ) -> Result<ActionAnswer, ToolResult> {
-        let arguments = arguments::parse(arguments)?;
+        let stated = arguments::parse(arguments)?;
+        let caller = &*self.identity.caller;
+        let (tool, arguments) = match self.tools.resolve(tool, Some(stated), caller, self.channel) {
+            Resolved::Unchanged => (tool, stated),
+            Resolved::Unwrapped {
+                operation,
+                arguments,
+            } => (operation.name(), arguments),
+            Resolved::Answered { tool, answer } => {
+                let pending = Pending::answered(tool, answer, &self.identity, self.channel);
+                return Ok(ActionAnswer::Unrecorded(self.run(pending).await));
+            }
+        };
         let recorded = (self.callable(tool))
             .filter(|operation| operation.needs_approval() || !operation.is_read());
         let Some((operation, log)) = recorded.zip(self.log.as_ref()) else {

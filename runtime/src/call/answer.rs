@@ -29,13 +29,13 @@ impl Answer {
 
     /// Whether a caller who is not authenticated may see this.
     ///
-    /// Our own refusals would tell a stranger which tools exist. So would the statuses, other than
+    /// Our own refusals and searches would tell a stranger which tools exist. So would the statuses, other than
     /// 401, with which APIs turn strangers away. A caller is always told that a call may have acted.
     pub(crate) fn is_safe_for_strangers(&self) -> bool {
         match self.status().map(|status| status.as_u16()) {
             Some(300..=400 | 403 | 429) => self.outcome() == Outcome::Uncertain,
             Some(_) => true,
-            None => self.outcome() != Outcome::Rejected,
+            None => matches!(self.outcome(), Outcome::Failed | Outcome::Uncertain),
         }
     }
 

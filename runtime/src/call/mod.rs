@@ -22,11 +22,17 @@ pub(crate) mod metadata;
 pub(crate) mod note;
 pub(crate) mod noted_headers;
 mod prepare;
+#[cfg(any(feature = "agent", feature = "search"))]
+pub(crate) mod published;
 pub(crate) mod redact;
 mod refusal;
+mod resolve;
+pub(crate) mod resolved;
 mod response;
 mod route_check;
 mod run;
+#[cfg(feature = "search")]
+mod search;
 mod setup_error;
 mod span;
 mod start_up;

@@ -10,6 +10,7 @@ use super::identity::Identity;
 use super::invocation::{CallContext, Channel, Invocation};
 use super::limits::Limits;
 use super::map::{Ready, map};
+use super::resolved::Resolved;
 use super::span::CallSpan;
 use super::tools::Tools;
 
@@ -28,11 +29,15 @@ pub(crate) struct Call<'a> {
 pub(crate) struct Pending {
     pub(super) span: CallSpan,
     pub(super) stage: Stage,
+    /// Whether it came through a call tool, which publishes no schema of the operation's output.
+    pub(super) is_indirect: bool,
 }
 
 /// Each stage is boxed, or every future on the way to the router would hold and copy it.
 pub(super) enum Stage {
     Refused(Box<Answer>),
+    /// The view has answered by itself, as it does a search.
+    Answered(Box<Answer>),
     Large(Box<Large>),
     Ready(Box<Ready>),
 }
@@ -45,6 +50,21 @@ pub(super) struct Large {
 }
 
 impl Pending {
+    /// A call of `tool` that the view has answered. Running it records its span.
+    pub(crate) fn answered(
+        tool: &'static str,
+        answer: Box<Answer>,
+        identity: &Identity,
+        channel: Channel,
+    ) -> Self {
+        let (_, scope) = identity.caller.kind();
+        Self {
+            span: CallSpan::open(Some(tool), channel, scope),
+            stage: Stage::Answered(answer),
+            is_indirect: false,
+        }
+    }
+
     /// `None` if no one is recording spans.
     pub(crate) fn span(&self) -> Option<&tracing::Span> {
         self.span.get()
@@ -63,7 +83,7 @@ impl Pending {
     #[cfg_attr(not(any(feature = "agent", feature = "testing")), allow(dead_code))]
     pub(crate) fn extensions_mut(&mut self) -> Option<&mut Extensions> {
         match &mut self.stage {
-            Stage::Refused(_) => None,
+            Stage::Refused(_) | Stage::Answered(_) => None,
             Stage::Large(large) => Some(&mut large.identity.extensions),
             Stage::Ready(ready) => Some(ready.request.extensions_mut()),
         }
@@ -71,15 +91,35 @@ impl Pending {
 }
 
 impl Tools {
-    /// Checks a call and maps it to a request, here and now.
+    /// Checks a call and maps it to a request, here and now. The name is an operation's own, in any view.
     #[cfg(any(feature = "agent", feature = "testing"))]
     pub(crate) fn prepare(&self, identity: Identity, call: Call<'_>) -> Pending {
         self.prepare_up_to(usize::MAX, identity, call)
     }
 
-    /// Like `prepare`, for a call from the network: large arguments are checked later, by [`Self::run`].
+    /// Like `prepare`, for a call from the network. The name is that of a listed tool, and large
+    /// arguments are checked later, by [`Self::run`].
     pub(crate) fn accept(&self, identity: Identity, call: Call<'_>) -> Pending {
-        self.prepare_up_to(LARGE_ARGUMENTS, identity, call)
+        match self.resolve(call.name, call.arguments, &*identity.caller, call.channel) {
+            Resolved::Unchanged => self.prepare_up_to(LARGE_ARGUMENTS, identity, call),
+            Resolved::Unwrapped {
+                operation,
+                arguments,
+            } => {
+                let inner = Call {
+                    name: operation.name(),
+                    arguments: Some(arguments),
+                    ..call
+                };
+                Pending {
+                    is_indirect: true,
+                    ..self.prepare_up_to(LARGE_ARGUMENTS, identity, inner)
+                }
+            }
+            Resolved::Answered { tool, answer } => {
+                Pending::answered(tool, answer, &identity, call.channel)
+            }
+        }
     }
 
     fn prepare_up_to(&self, bytes: usize, identity: Identity, call: Call<'_>) -> Pending {
@@ -91,7 +131,7 @@ impl Tools {
         } = call;
         let found = self.find(name, &*identity.caller);
         let (_, scope) = identity.caller.kind();
-        let span = CallSpan::open(found.map(|(operation, _)| operation), channel, scope);
+        let span = CallSpan::open(found.map(|(operation, _)| operation.name()), channel, scope);
         let stage = match found {
             None => Stage::Refused(Answer::UnknownTool.into()),
             Some((operation, Err(denial))) => {
@@ -128,7 +168,11 @@ impl Tools {
                 }
             }
         };
-        Pending { span, stage }
+        Pending {
+            span,
+            stage,
+            is_indirect: false,
+        }
     }
 }
 

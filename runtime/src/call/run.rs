@@ -40,7 +40,11 @@ impl Tools {
 
     pub(crate) async fn run_within(
         &self,
-        Pending { span, stage }: Pending,
+        Pending {
+            span,
+            stage,
+            is_indirect,
+        }: Pending,
         mut budget: Budget,
     ) -> Answer {
         let admitted = match stage {
@@ -48,13 +52,14 @@ impl Tools {
             _ if budget.is_spent => Err(overloaded(
                 "Earlier calls of this batch used up its time or its size.",
             )),
+            Stage::Answered(answer) => Err(*answer),
             Stage::Large(large) => Box::pin(self.check_large(large, &mut budget)).await,
             Stage::Ready(ready) => match self.shared().in_flight.admit(ready.request.headers()) {
                 Some(slot) => Ok((ready, slot)),
                 None => Err(overloaded(NO_ROOM)),
             },
         };
-        let answer = match (admitted, span.get()) {
+        let mut answer = match (admitted, span.get()) {
             (Err(answer), _) => answer,
             (Ok((ready, slot)), None) => self.send(ready, slot, budget, None).await,
             (Ok((ready, slot)), Some(span)) => {
@@ -63,6 +68,9 @@ impl Tools {
                     .await
             }
         };
+        if is_indirect && let Answer::Result(result) = &mut answer {
+            result.structure = None;
+        }
         span.close(&answer);
         answer
     }

@@ -7,15 +7,14 @@ use tracing::field::Empty;
 
 use super::answer::Answer;
 use super::invocation::Channel;
-use crate::{Operation, Outcome};
+use crate::Outcome;
 
 /// The span and when it was opened; `None` if no one is recording.
 pub(super) struct CallSpan(Option<Box<(Span, Instant)>>);
 
 impl CallSpan {
     /// An unknown tool's name is the caller's text, and is left out.
-    pub fn open(operation: Option<Operation>, channel: Channel, scope: &str) -> Self {
-        let name = operation.map(Operation::name);
+    pub fn open(name: Option<&'static str>, channel: Channel, scope: &str) -> Self {
         let span = tracing::info_span!(
             target: "toolroute",
             "tools/call",

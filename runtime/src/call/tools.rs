@@ -1,16 +1,19 @@
 //! A catalog's tools on an API's router, and narrower views of them.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
 use axum::Router;
-use toolroute_model::definition::CatalogDefinition;
+use toolroute_model::definition::{CatalogDefinition, OperationDefinition};
 use toolroute_model::words;
 
 use super::authentication::Method;
 use super::identity::Forwarding;
 use super::in_flight::InFlight;
 use super::limits::Limits;
+#[cfg(feature = "search")]
+use super::search::Directory;
 use super::setup_error::SetupError;
 use crate::generated::catalog::{Caller, Denial};
 use crate::{Operation, Route};
@@ -36,14 +39,18 @@ const MODEL_RESULT_BYTES: usize = 80_000;
 #[derive(Clone)]
 pub struct Tools(Arc<View>);
 
+#[derive(Clone)]
 struct View {
     shared: Arc<Shared>,
     /// The position in the catalog of each operation in this view, in order.
     indices: Vec<usize>,
-    /// The same with their names, sorted by [`search_key`].
+    /// The same with their names, sorted by [`sort_key`].
     by_name: Vec<(&'static str, usize)>,
     /// The budget of a result for which the catalog states none.
     result_bytes: Option<usize>,
+    /// Present in a searchable view.
+    #[cfg(feature = "search")]
+    directory: Option<Arc<Directory>>,
 }
 
 /// What all views of one catalog have in common.
@@ -63,44 +70,61 @@ pub(super) struct Shared {
 }
 
 /// The length comes first, because it settles most comparisons without reading the name.
-fn search_key(name: &str) -> (usize, &str) {
+fn sort_key(name: &str) -> (usize, &str) {
     (name.len(), name)
+}
+
+impl View {
+    fn new(shared: Arc<Shared>, indices: Vec<usize>, result_bytes: Option<usize>) -> Self {
+        let named = |&index: &usize| (shared.operations[index].name(), index);
+        let mut by_name: Vec<_> = indices.iter().map(named).collect();
+        by_name.sort_unstable_by_key(|&(name, _)| sort_key(name));
+        Self {
+            shared,
+            indices,
+            by_name,
+            result_bytes,
+            #[cfg(feature = "search")]
+            directory: None,
+        }
+    }
 }
 
 impl Tools {
     pub(super) fn new(shared: Shared) -> Self {
         let indices = (0..shared.operations.len()).collect();
-        Self::view(Arc::new(shared), indices, None)
-    }
-
-    fn view(shared: Arc<Shared>, indices: Vec<usize>, result_bytes: Option<usize>) -> Self {
-        let named = |&index: &usize| (shared.operations[index].name(), index);
-        let mut by_name: Vec<_> = indices.iter().map(named).collect();
-        by_name.sort_unstable_by_key(|&(name, _)| search_key(name));
-        Self(Arc::new(View {
-            shared,
-            indices,
-            by_name,
-            result_bytes,
-        }))
+        Self(View::new(Arc::new(shared), indices, None).into())
     }
 
     fn narrow(&self, keep: impl Fn(Operation) -> bool) -> Self {
-        let kept = self.indexed().filter(|&(_, operation)| keep(operation));
-        Self::view(
-            Arc::clone(&self.0.shared),
-            kept.map(|(index, _)| index).collect(),
-            self.0.result_bytes,
-        )
+        let kept = || self.indexed().filter(|&(_, operation)| keep(operation));
+        let indices = kept().map(|(index, _)| index).collect();
+        let view = View::new(Arc::clone(&self.0.shared), indices, self.0.result_bytes);
+        let narrower = Self(view.into());
+        #[cfg(feature = "search")]
+        if let Some(directory) = self.directory() {
+            return narrower.with_directory(directory.narrowed(&self.catalog().types, kept()));
+        }
+        narrower
     }
 
     /// The same view, in which no result is longer than a model's context can well take.
     pub(crate) fn for_models(&self) -> Self {
-        Self::view(
-            Arc::clone(&self.0.shared),
-            self.0.indices.clone(),
-            Some(MODEL_RESULT_BYTES),
-        )
+        let mut view = View::clone(&self.0);
+        view.result_bytes = Some(MODEL_RESULT_BYTES);
+        Self(view.into())
+    }
+
+    #[cfg(feature = "search")]
+    pub(super) fn with_directory(&self, directory: Directory) -> Self {
+        let mut view = View::clone(&self.0);
+        view.directory = Some(directory.into());
+        Self(view.into())
+    }
+
+    #[cfg(feature = "search")]
+    pub(super) fn directory(&self) -> Option<&Directory> {
+        self.0.directory.as_deref()
     }
 
     /// The budget of a result for which the catalog states none.
@@ -186,7 +210,8 @@ impl Tools {
         self.0.shared.limits.call_time
     }
 
-    fn indexed(&self) -> impl Iterator<Item = (usize, Operation)> {
+    /// Each operation of this view, with its position in the catalog.
+    pub(super) fn indexed(&self) -> impl Iterator<Item = (usize, Operation)> {
         (self.0.indices.iter()).map(|&index| (index, self.0.shared.operations[index]))
     }
 
@@ -197,17 +222,35 @@ impl Tools {
         caller: &dyn Caller,
     ) -> Option<(Operation, Result<Route, Denial>)> {
         let by_name = &self.0.by_name;
-        let found = by_name.binary_search_by_key(&search_key(name), |&(name, _)| search_key(name));
+        let found = by_name.binary_search_by_key(&sort_key(name), |&(name, _)| sort_key(name));
         let (_, index) = by_name[found.ok()?];
         let operation = self.0.shared.operations[index];
         Some((operation, caller.dispatch(index, operation)?))
     }
 
-    /// The operations that `caller`'s scope is shown.
-    pub(crate) fn listed(&self, caller: &dyn Caller) -> impl Iterator<Item = Operation> {
+    /// Whether `name` is an operation of this view, or a tool that the view adds.
+    #[cfg(feature = "rmcp")]
+    pub(crate) fn has_tool(&self, name: &str) -> bool {
+        #[cfg(feature = "search")]
+        if self
+            .directory()
+            .is_some_and(|directory| directory.adds_tool(name))
+        {
+            return true;
+        }
+        self.operations().any(|operation| operation.name() == name)
+    }
+
+    /// The tools that `caller`'s scope is shown.
+    pub(crate) fn listed(&self, caller: &dyn Caller) -> Vec<Cow<'static, OperationDefinition>> {
+        #[cfg(feature = "search")]
+        if let Some(directory) = self.directory() {
+            return directory.listing(caller);
+        }
         self.indexed()
             .filter(|&(index, operation)| matches!(caller.dispatch(index, operation), Some(Ok(_))))
-            .map(|(_, operation)| operation)
+            .map(|(_, operation)| Cow::Borrowed(operation.0.definition()))
+            .collect()
     }
 }
 

@@ -26,14 +26,8 @@ impl ToolLists {
     pub fn get(&self, tools: &Tools, caller: &dyn Caller, revision: Revision) -> Bytes {
         let is_after_march_2025 = revision.has_structured_content();
         let write = || {
-            let listed: Vec<_> = (tools.listed(caller))
-                .map(|operation| {
-                    publish::tool(
-                        operation.0.types(),
-                        operation.0.definition(),
-                        is_after_march_2025,
-                    )
-                })
+            let listed: Vec<_> = (tools.listed(caller).iter())
+                .map(|tool| publish::tool(&tools.catalog().types, tool, is_after_march_2025))
                 .collect();
             Bytes::from(format!("[{}]", listed.join(",")))
         };

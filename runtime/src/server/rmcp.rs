@@ -81,9 +81,7 @@ impl RmcpTools {
 
     /// Whether `name` is one of these tools, for a handler that has others too.
     pub fn has_tool(&self, name: &str) -> bool {
-        self.tools
-            .operations()
-            .any(|operation| operation.name() == name)
+        self.tools.has_tool(name)
     }
 
     fn request_of<'a>(&'a self, context: &'a RequestContext<RoleServer>) -> &'a Parts {

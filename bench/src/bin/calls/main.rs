@@ -20,16 +20,18 @@ async fn main() -> std::io::Result<()> {
     let chart = match &arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--instructions"] => return instructions::count().await,
         ["--limits"] => return limits::measure().await,
+        ["--search"] => return rates::of_a_search().await,
         ["--sizes"] => return sizes::large_messages().await,
         ["--chart", path] => Some(*path),
         [] => None,
         _ => {
             return Err(std::io::Error::other(
-                "usage: calls [--chart FILE | --sizes | --instructions | --limits]",
+                "usage: calls [--chart FILE | --search | --sizes | --instructions | --limits]",
             ));
         }
     };
     rates::against_peers(chart).await?;
     rates::among_many_tools().await?;
+    rates::of_a_search().await?;
     sizes::large_messages().await
 }

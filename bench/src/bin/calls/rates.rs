@@ -4,7 +4,7 @@ use std::io::{Error, Result};
 use std::time::Duration;
 
 use crate::load::drive;
-use crate::requests::{Era, Exchange, Job};
+use crate::requests::{Era, Exchange, Job, tool_call};
 use crate::server::{Server, sibling};
 use crate::{chart, median};
 
@@ -138,6 +138,33 @@ pub async fn among_many_tools() -> Result<()> {
     println!(
         "A call among 2,000 tools, as a share of the rate among 20: {}",
         cell(&rates[1], &rates[0])
+    );
+    Ok(())
+}
+
+pub async fn of_a_search() -> Result<()> {
+    let (plain, searchable) = (
+        Server::start(sibling("serve_scale")?, &["2000"])?,
+        Server::start(sibling("serve_scale")?, &["search"])?,
+    );
+    // All but three tools have each of these words but the number, so all of them are scored.
+    let query = "create a thing of kind 1234 with a name, an owner and tags";
+    let search = Exchange {
+        marks: &["op1234", r#""isError":false"#],
+        ..tool_call(
+            Era::Modern,
+            "search_tools",
+            serde_json::json!({ "query": query }),
+        )
+    };
+    let (call, mut rates) = (Job::Post.mcp(Era::Modern), [Vec::new(), Vec::new()]);
+    for _ in 0..ROUNDS {
+        rates[0].push(measure(&plain, &call).await?);
+        rates[1].push(measure(&searchable, &search).await?);
+    }
+    println!(
+        "A search among 2,000 tools, in plain calls: {}",
+        cell(&rates[0], &rates[1])
     );
     Ok(())
 }

@@ -8,6 +8,7 @@ mod limits;
 mod own_store;
 mod random;
 mod repeats;
+mod search;
 mod settling;
 
 use std::sync::Arc;
