@@ -20,6 +20,7 @@ pub mod json;
 pub mod mask;
 pub mod number;
 pub mod output;
+pub mod part;
 pub mod pattern;
 pub mod plan;
 mod portable_pattern;

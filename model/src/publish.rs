@@ -249,6 +249,8 @@ impl<'a> Publisher<'a> {
             explode: _,
             fixed: _,
             from: _,
+            content_type_of: _,
+            filename_of: _,
         } = schema;
         match kind {
             Kind::Named(name) => {

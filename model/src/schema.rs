@@ -161,6 +161,10 @@ sparse! {
         pub fixed: Option<Literal>,
         /// The id of the caller's key, without `key.`.
         pub from: Option<String>,
+        /// The part of a multipart body whose media type this value gives.
+        pub content_type_of: Option<String>,
+        /// The part of a multipart body whose file name this value gives.
+        pub filename_of: Option<String>,
 
         /// On a named type: published under `$defs`, being recursive or too large to repeat.
         pub shared: bool,

@@ -81,6 +81,17 @@ operations:
       tags: { type: array, items: string }
       options: { type: object, properties: { public: boolean } }
     rest: POST /upload
+  upload_named:
+    description: A multipart body whose files have a name and a type.
+    sensitivity: write
+    encoding: multipart
+    input:
+      name: { type: string, optional: true, filenameOf: photos }
+      photos: { type: array, items: bytes }
+      photo_type: { fixed: image/png, contentTypeOf: photos }
+      notes: { type: string, optional: true }
+      notes_type: { type: string, default: text/markdown, contentTypeOf: notes }
+    rest: POST /upload
   raw:
     description: A raw body.
     sensitivity: write

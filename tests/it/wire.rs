@@ -292,6 +292,51 @@ async fn multipart_and_raw_bodies_carry_decoded_bytes() {
 }
 
 #[tokio::test]
+async fn other_values_give_a_part_its_name_and_type() {
+    let api = api().await;
+    let parts = async |arguments| {
+        api.call("upload_named", arguments)
+            .await
+            .0
+            .content()
+            .parse::<Value>()
+            .unwrap()
+    };
+
+    assert_eq!(
+        parts(r#"{"name":"é 1.png","photos":["YQ==","Yg=="],"notes":"c"}"#).await,
+        json!([
+            ["photos", "é 1.png", "image/png", "a"],
+            ["photos", "é 1.png", "image/png", "b"],
+            ["notes", null, "text/markdown", "c"],
+        ])
+    );
+    assert_eq!(
+        parts(r#"{"photos":["YQ=="]}"#).await,
+        json!([["photos", "photos", "image/png", "a"]])
+    );
+}
+
+#[tokio::test]
+async fn a_parts_name_or_type_cannot_leave_its_header_or_its_folder() {
+    let api = api().await;
+    for (argument, text) in [
+        ("name", "a\"; name=\"role"),
+        ("name", "a\r\nb"),
+        ("name", "../a"),
+        ("name", ".."),
+        ("name", ""),
+        ("notes_type", "a/b\r\nX-Role: admin"),
+    ] {
+        let arguments = json!({ "photos": ["YQ=="], "notes": "c", argument: text });
+
+        let (_, seen) = api.call("upload_named", &arguments.to_string()).await;
+
+        assert!(seen.is_none(), "{arguments}");
+    }
+}
+
+#[tokio::test]
 async fn fixed_values_ids_defaults_and_the_key_are_sent() {
     let seen = sent_as(
         "supplied",

@@ -2,6 +2,7 @@
 
 use toolroute_model::definition::IDEMPOTENCY_HEADER;
 use toolroute_model::json::{self, Json, Literal};
+use toolroute_model::part::PartDetail;
 use toolroute_model::schema::{Kind, Place, Schema, Types};
 use toolroute_model::validate::Validator;
 use toolroute_model::words;
@@ -28,7 +29,11 @@ impl Field {
         schema.constant = schema.fixed.take().or(schema.constant);
         Self {
             name: name.to_owned(),
-            wire: wire.to_owned(),
+            // A part's details are paired by their part, since their own names are not sent.
+            wire: match PartDetail::given_by(&schema) {
+                Some((detail, part)) => format!("the {} of {part}", detail.noun()),
+                None => wire.to_owned(),
+            },
             place,
             schema,
         }
@@ -93,6 +98,7 @@ impl Sides<'_> {
             let Some(partner) = wanted.iter().find(|own| own.has_name(&field.wire)) else {
                 // Middleware reads the operation key, so a specification seldom lists it.
                 let is_excused = takes_others
+                    || PartDetail::given_by(&field.schema).is_some()
                     || place == Place::Header && field.has_name(IDEMPOTENCY_HEADER)
                     || left_out.iter().any(|name| field.has_name(name));
                 if !is_excused {

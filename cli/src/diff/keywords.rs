@@ -67,7 +67,6 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
         optional: _,
         nullable: _,
         private: _,
-        on_request: _,
         default: _,
         examples: _,
         values: _,
@@ -84,6 +83,10 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
         explode: _,
         fixed: _,
         from: _,
+        content_type_of: _,
+        filename_of: _,
+        // results.rs compares this.
+        on_request: _,
         // This says how a type is published, and admits or refuses nothing.
         shared: _,
     } = new;

@@ -6,6 +6,7 @@ mod finding;
 mod git;
 mod keywords;
 mod report;
+mod results;
 mod schemas;
 mod tools;
 mod unions;

@@ -1,9 +1,9 @@
 //! The findings of `diff`, sorted into kinds and written as text, Markdown or JSON.
 
 use serde_json::{Value, json};
+use toolroute_model::visible;
 
 use super::finding::{Change, Effect, Finding, Findings};
-use crate::text::printable;
 
 /// A heading of the report, and a value of `--fail-on`.
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -63,12 +63,13 @@ fn sections(findings: &Findings, write: impl Fn(&str, Vec<&Finding>) -> String) 
     }
 }
 
-/// The old text's lines after `-`, and the new text's after `+`.
+/// The old text's lines after `-`, and the new text's after `+`. Characters
+/// that a model would read and a reviewer would not see are escaped.
 fn changed_lines(finding: &Finding, indent: &str) -> String {
     let texts = ['-', '+'].into_iter().zip(&finding.texts);
     let lines = texts.flat_map(|(sign, text)| {
         let lines = text.iter().flat_map(|text| text.lines());
-        lines.map(move |line| format!("{indent}{sign} {}\n", printable(line)))
+        lines.map(move |line| format!("{indent}{sign} {}\n", visible::text(line)))
     });
     lines.collect()
 }

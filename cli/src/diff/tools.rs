@@ -2,12 +2,14 @@
 
 use toolroute_codegen::__private::{Catalog, Operation, Target};
 use toolroute_model::definition::{Approval, Idempotency, OperationDefinition, Sensitivity};
+use toolroute_model::part::PartDetail;
 use toolroute_model::plan::{Plan, Source};
 use toolroute_model::route::Route;
 use toolroute_model::schema::{Place, Schema};
 
 use super::finding::Effect::{Breaking, Harmless, Widening};
 use super::finding::{Change, Findings};
+use super::results;
 use super::schemas::Comparison;
 
 #[derive(Clone, Copy)]
@@ -43,6 +45,7 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
         encoding: _,
         content_type: _,
         supplied: _,
+        // results.rs compares these.
         output: _,
         include: _,
         max_result_bytes: _,
@@ -56,6 +59,8 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
         Comparison::new(&old.catalog.definition.types, &new.catalog.definition.types);
     findings.0.extend(comparison.value(&was.input, input).0);
     compare_requests(was, is, &mut findings);
+    let (old_types, new_types) = (comparison.old_types, comparison.new_types);
+    results::compare((was, old_types), (is, new_types), &mut findings);
     findings.reworded("the description", Some(&was.description), Some(description));
     findings.reworded("`title`", was.title.as_ref(), title.as_ref());
     findings.changed(Harmless, "`keywords`", &was.keywords, keywords);
@@ -234,6 +239,12 @@ fn supply(schema: &Schema) -> Option<String> {
     fixed.or_else(|| schema.from.as_ref().map(|id| format!("from: key.{id}")))
 }
 
+/// What a value says of a part of a multipart body, if it describes one.
+fn part_detail(schema: &Schema) -> Option<String> {
+    let (detail, part) = PartDetail::given_by(schema)?;
+    Some(format!("the {} of `{part}`", detail.noun()))
+}
+
 /// Where in the request each value goes, on any of the routes.
 fn destinations(operation: &OperationDefinition) -> Vec<Vec<String>> {
     let plans: Vec<_> = operation
@@ -248,6 +259,8 @@ fn destinations(operation: &OperationDefinition) -> Vec<Vec<String>> {
             let mut places: Vec<_> = plans
                 .iter()
                 .map(|plan| match plan.places[index] {
+                    Place::Body => part_detail(schema)
+                        .unwrap_or_else(|| format!("`{}` in the body", schema.wire_name(name))),
                     Place::Path => "the path".to_owned(),
                     Place::Payload => "the whole body".to_owned(),
                     Place::Header => format!(

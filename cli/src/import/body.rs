@@ -80,6 +80,7 @@ pub fn read<'d>(
                     entry,
                     encoding,
                     (name, field),
+                    false,
                     &converter.types,
                     &mut converter.notes,
                 );
@@ -92,14 +93,32 @@ pub fn read<'d>(
         return Ok((body, vec![payload]));
     };
     for (name, entry) in part_encodings(media, encoding) {
-        if let Some(field) = fields.iter().find(|field| field.wire == name) {
-            media::note_unmet_encoding(
-                entry,
-                encoding,
-                (name, &field.schema),
-                &converter.types,
-                &mut converter.notes,
-            );
+        let Some(field) = fields.iter().find(|field| field.wire == name) else {
+            continue;
+        };
+        let (field, types) = ((name, &field.schema), &converter.types);
+        let part_type =
+            media::part_type(entry, field, types).filter(|_| encoding == Encoding::Multipart);
+        // An optional argument may be left out while its file is sent.
+        let has_its_type = part_type.as_ref().is_some_and(|own| !own.may_be_absent());
+        media::note_unmet_encoding(
+            entry,
+            encoding,
+            field,
+            has_its_type,
+            types,
+            &mut converter.notes,
+        );
+        if let Some(schema) = part_type {
+            let mut wire = format!("{name}_type");
+            while fields.iter().any(|field| field.wire == wire) {
+                wire.push('_');
+            }
+            fields.push(Value {
+                wire,
+                place: Place::Body,
+                schema,
+            });
         }
     }
     let properties = schema.resolve(&converter.types).properties.values();

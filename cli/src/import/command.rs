@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Name tools as a person would: `floating_ips_get`, and no `_handler` at the end
     #[arg(long)]
     tidy_names: bool,
+    /// Write each tool's `output` from its first successful JSON response
+    #[arg(long)]
+    outputs: bool,
 }
 
 impl Arguments {
@@ -109,6 +112,7 @@ fn print_catalog<'d>(
     let mut draft = Draft::new(
         Converter::new(document, &HashSet::new()),
         Default::default(),
+        arguments.outputs,
     );
     for endpoint in endpoints
         .iter()
@@ -146,7 +150,11 @@ fn add_to_catalog<'d>(
     // A type whose name means something else in the catalog gets the next number, which may clash too.
     let mut reserved = HashSet::new();
     let mut draft = loop {
-        let mut draft = Draft::new(Converter::new(document, &reserved), existing.spellings());
+        let mut draft = Draft::new(
+            Converter::new(document, &reserved),
+            existing.spellings(),
+            arguments.outputs,
+        );
         for endpoint in endpoints
             .iter()
             .filter(|endpoint| arguments.selects(endpoint))

@@ -24,6 +24,7 @@ const MAX_ROUNDS: usize = 16;
 pub struct Draft<'c, 'd> {
     pub converter: Converter<'c, 'd>,
     spellings: Spellings,
+    with_outputs: bool,
     /// About how much the tools will take. References can repeat a little text very often.
     bytes: usize,
     pub tools: Vec<Tool>,
@@ -34,10 +35,11 @@ pub struct Draft<'c, 'd> {
 }
 
 impl<'c, 'd> Draft<'c, 'd> {
-    pub fn new(converter: Converter<'c, 'd>, spellings: Spellings) -> Self {
+    pub fn new(converter: Converter<'c, 'd>, spellings: Spellings, with_outputs: bool) -> Self {
         Self {
             converter,
             spellings,
+            with_outputs,
             bytes: 0,
             tools: Vec::new(),
             fenced: Vec::new(),
@@ -49,7 +51,12 @@ impl<'c, 'd> Draft<'c, 'd> {
         if self.bytes > MAX_CATALOG_BYTES {
             return;
         }
-        match operation::tool(&mut self.converter, endpoint, &mut self.spellings) {
+        match operation::tool(
+            &mut self.converter,
+            endpoint,
+            &mut self.spellings,
+            self.with_outputs,
+        ) {
             Ok(tool) => {
                 self.bytes += serde_json::to_vec(&tool.definition).map_or(0, |json| json.len());
                 self.tools.push(tool);
@@ -77,8 +84,7 @@ impl<'c, 'd> Draft<'c, 'd> {
 
     /// The named types that the tools use, at any depth, besides those in `known` and what only they use.
     pub fn used_types(&self, known: &Types) -> BTreeSet<&str> {
-        let roots = self.tools.iter().map(|tool| &tool.definition.input);
-        let mut pending: Vec<_> = roots.flat_map(references).collect();
+        let mut pending: Vec<_> = self.tools.iter().flat_map(Tool::references).collect();
         let mut used = BTreeSet::new();
         while let Some(name) = pending.pop() {
             if !known.contains_key(name) && used.insert(name) {
@@ -103,16 +109,16 @@ impl<'c, 'd> Draft<'c, 'd> {
         let tools = self
             .tools
             .iter()
-            .map(|tool| (&tool.definition.input, &tool.notes));
+            .map(|tool| (tool.references(), &tool.notes));
         let owners = tools.chain(
             types
                 .iter()
-                .map(|(name, schema)| (schema, &type_notes[name])),
+                .map(|(name, schema)| (references(schema), &type_notes[name])),
         );
         let mut users = vec![Vec::new(); self.tools.len() + types.len()];
         let mut sources: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (owner, (schema, notes)) in owners.enumerate() {
-            for used in references(schema)
+        for (owner, (names, notes)) in owners.enumerate() {
+            for used in names
                 .into_iter()
                 .filter_map(|name| types.get_index_of(name))
             {

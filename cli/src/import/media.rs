@@ -1,7 +1,11 @@
 //! A body's media types: which one a tool sends, and how the parts of it are encoded.
 
+use indexmap::IndexSet;
 use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::definition::Encoding;
+use toolroute_model::json::{self, Json, Literal};
+use toolroute_model::part::PartDetail;
+use toolroute_model::pattern::Pattern;
 use toolroute_model::schema::{Kind, Schema, Style, Types};
 use toolroute_model::words;
 
@@ -66,19 +70,20 @@ pub fn choose<'d>(
 }
 
 /// Notes what an entry of `encoding` asks of the field `name` that a call does not do.
+/// `has_its_type` says that another value gives the part its media type.
 pub fn note_unmet_encoding(
     entry: &Node,
     encoding: Encoding,
     (name, field): (&str, &Schema),
+    has_its_type: bool,
     types: &Types,
     notes: &mut Notes,
 ) {
     for (key, value) in entry.entries().filter(|(key, _)| !key.starts_with("x-")) {
         let is_met = match key {
             "contentType" => {
-                let offered = value.text().unwrap_or_default();
-                let mut sent = part_types(field, encoding, types).into_iter();
-                sent.all(|sent| offered.split(',').any(|offered| covers(offered, sent)))
+                has_its_type
+                    || is_sent_anyway(value.text().unwrap_or_default(), encoding, field, types)
             }
             "style" if encoding == Encoding::Form => {
                 value.text().and_then(Style::from_word) == Some(field.style)
@@ -103,6 +108,59 @@ pub fn note_unmet_encoding(
             );
         }
     }
+}
+
+/// Whether the parts of a field have one of the `offered` types when nothing gives them one.
+fn is_sent_anyway(offered: &str, encoding: Encoding, field: &Schema, types: &Types) -> bool {
+    let mut sent = part_types(field, encoding, types).into_iter();
+    sent.all(|sent| offered.split(',').any(|offered| covers(offered, sent)))
+}
+
+/// The schema of a value that gives the part `name` a type that its entry of `encoding` asks for.
+/// One type is fixed, and the caller chooses among several.
+pub fn part_type(entry: &Node, (name, field): (&str, &Schema), types: &Types) -> Option<Schema> {
+    let written = entry.word("contentType")?;
+    let offered: IndexSet<_> = written.split(',').map(str::trim).collect();
+    let is_invalid = |own: &&str| PartDetail::ContentType.check(own).is_err();
+    // An object is written as JSON, and another label would not make it anything else.
+    let is_json = part_types(field, Encoding::Multipart, types).contains(&"application/json");
+    if is_sent_anyway(written, Encoding::Multipart, field, types)
+        || offered.iter().any(is_invalid)
+        || is_json && offered.iter().any(|own| encoding_of(own) != Encoding::Json)
+    {
+        return None;
+    }
+    let mut schema = Schema {
+        content_type_of: Some(name.to_owned()),
+        ..Schema::default()
+    };
+    let literal = |text: &&str| Literal::new(Json::assume(&json::quote(text))).ok();
+    if offered.len() == 1 && !written.contains('*') {
+        schema.fixed = offered.first().and_then(literal);
+        return Some(schema);
+    }
+    schema.description = Some(format!("The media type of `{name}`: {written}."));
+    if written.contains('*') {
+        let escaped = offered.iter().map(|own| {
+            essence(own)
+                .replace('.', "[.]")
+                .replace('+', "[+]")
+                .replace('*', "[a-z0-9.+-]+")
+        });
+        schema.pattern = Some(Pattern::new(format!(
+            "^({})$",
+            Vec::from_iter(escaped).join("|")
+        )));
+        (schema.kind, schema.optional) = (Kind::String, !field.is_required());
+    } else {
+        schema.values = offered.iter().filter_map(literal).collect();
+        schema.default = schema
+            .values
+            .first()
+            .filter(|_| !field.is_required())
+            .cloned();
+    }
+    Some(schema)
 }
 
 fn is_scalar(field: &Schema, types: &Types) -> bool {

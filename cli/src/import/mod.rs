@@ -18,6 +18,7 @@ mod parameters;
 pub mod path;
 mod render;
 pub mod request;
+mod response;
 mod schema;
 pub mod source;
 mod splice;

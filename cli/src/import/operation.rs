@@ -14,7 +14,8 @@ use super::notes::Notes;
 use super::parameters::Value;
 use super::path;
 use super::request::{self, Request};
-use super::schema::Converter;
+use super::response;
+use super::schema::{Converter, references};
 
 /// Words in a name that say that data may be lost.
 const DESTRUCTIVE: &[&str] = &[
@@ -44,6 +45,16 @@ pub struct Tool {
     pub notes: Notes,
 }
 
+impl Tool {
+    /// The named types that its input and its output use directly.
+    pub fn references(&self) -> Vec<&str> {
+        let schemas = [&self.definition.input]
+            .into_iter()
+            .chain(&self.definition.output);
+        schemas.flat_map(references).collect()
+    }
+}
+
 /// For each shape of path, the names of its parameters: a router takes one spelling.
 pub type Spellings = HashMap<String, Vec<String>>;
 
@@ -51,6 +62,7 @@ pub fn tool<'d>(
     converter: &mut Converter<'_, 'd>,
     endpoint: &Endpoint<'d>,
     spellings: &mut Spellings,
+    with_output: bool,
 ) -> Result<Tool, String> {
     let Some(method) = Method::from_word(&endpoint.method) else {
         return Err(format!(
@@ -92,6 +104,11 @@ pub fn tool<'d>(
         converter.inherit_notes(source, "");
     }
 
+    let output = if with_output {
+        response::output(converter, endpoint)?
+    } else {
+        None
+    };
     let mut notes = converter.take_notes();
     if let Some(fault) = notes.fault.take() {
         return Err(fault);
@@ -112,6 +129,7 @@ pub fn tool<'d>(
         content_type: body.content_type,
         rest: vec![route],
         input,
+        output,
         ..OperationDefinition::default()
     };
     let reviewed = (endpoint.ceremony())

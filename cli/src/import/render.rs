@@ -165,6 +165,7 @@ fn operation(tool: &Tool) -> Yaml {
         "content_type",
         definition.content_type.as_ref().map(Yaml::text),
     );
+    keys.add("output", definition.output.as_ref().map(schema));
     keys.add("rest", definition.rest.first().map(Yaml::text));
     Yaml::Block(keys.0)
 }
@@ -211,10 +212,11 @@ fn schema(written: &Schema) -> Yaml {
         style,
         explode,
         fixed,
+        default,
+        content_type_of,
+        filename_of,
         // The function `properties` writes these.
         properties: _,
-        // A default would be sent, so the import only names it in the description.
-        default: _,
         // OpenAPI knows nothing of a caller's key.
         from: _,
         // Only a person can say which members a model rarely needs.
@@ -255,11 +257,14 @@ fn schema(written: &Schema) -> Yaml {
     }
     keys.flag("uniqueItems", *unique_items);
     keys.flag("optional", *optional);
+    keys.add("default", default.as_ref().map(Yaml::literal));
     keys.flag("nullable", *nullable);
     keys.flag("private", *private);
     keys.add("in", place.map(Yaml::text));
     keys.add("wire", wire.as_ref().map(Yaml::text));
     keys.add("style", (*style != Style::Form).then(|| Yaml::text(style)));
+    keys.add("contentTypeOf", content_type_of.as_ref().map(Yaml::text));
+    keys.add("filenameOf", filename_of.as_ref().map(Yaml::text));
     keys.add("explode", explode.map(Yaml::bare));
     keys.add("description", description.as_deref().map(prose));
     keys.list("examples", examples, Yaml::literal);

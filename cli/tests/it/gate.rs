@@ -276,3 +276,10 @@ fn the_base_is_read_from_any_folder_and_an_unknown_one_is_no_empty_catalog() {
         assert_has(&result.stderr, "git cannot read");
     }
 }
+
+#[test]
+fn invisible_text_in_a_description_is_shown() {
+    let result = diff("Add a user.", "Add a user.\u{e0041}", &[]);
+
+    assert_has(&result.stdout, r"+ Add a user.\udb40\udc41");
+}

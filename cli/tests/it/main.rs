@@ -8,6 +8,7 @@ mod gate;
 mod import;
 mod install;
 mod other_readers;
+mod outputs;
 mod provider_limits;
 mod search;
 mod support;

@@ -11,6 +11,7 @@ mod literals;
 mod mounts;
 mod names;
 mod operations;
+mod parts;
 mod results;
 mod routes;
 mod schemas;

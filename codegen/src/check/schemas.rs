@@ -13,7 +13,16 @@ use crate::written::{self, Additional, Bound, Field, SchemaForm, Spanned};
 const MAX_DEPTH: usize = 32;
 
 /// The keys that say where an argument travels.
-pub const WIRE_KEYS: [&str; 6] = ["in", "wire", "style", "explode", "fixed", "from"];
+pub const WIRE_KEYS: [&str; 8] = [
+    "in",
+    "wire",
+    "style",
+    "explode",
+    "fixed",
+    "from",
+    "contentTypeOf",
+    "filenameOf",
+];
 
 /// Where in a catalog a schema stands.
 #[derive(Clone, Copy, PartialEq)]
@@ -137,6 +146,8 @@ impl Checker<'_> {
             style: written.style.word().unwrap_or_default(),
             explode: written.explode.get().copied(),
             from: written.from.spanned().map(|from| self.key_id(from)),
+            content_type_of: written.content_type_of.get().cloned(),
+            filename_of: written.filename_of.get().cloned(),
             ..Schema::default()
         };
         self.listed_values(written, &mut schema);
@@ -376,7 +387,8 @@ fn misapplied(key: &str, kind: &str, kinds: &[&str]) -> String {
 /// Whether `key` may stand beside `fixed` or `from`.
 fn may_join_supplied(key: &str, written: &written::Schema) -> bool {
     match key {
-        "type" | "description" | "private" | "in" | "wire" | "fixed" => true,
+        "type" | "description" | "private" | "in" | "wire" | "fixed" | "contentTypeOf"
+        | "filenameOf" => true,
         "from" => written.fixed.is_absent(),
         "optional" | "nullable" | "default" => false,
         _ => written.from.is_absent(),

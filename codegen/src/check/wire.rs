@@ -11,6 +11,7 @@ use toolroute_model::{headers, words};
 use super::Checker;
 use super::arguments::Arguments;
 use super::names::is_plain_name;
+use super::parts::check_part_details;
 use crate::diagnostic::Diagnostics;
 use crate::written::{self, Spanned};
 
@@ -33,6 +34,13 @@ impl Checker<'_> {
         arguments: &Arguments<'_>,
     ) {
         let plan = Plan::new(operation, route.value);
+        check_part_details(
+            &self.definition.types,
+            operation,
+            &plan,
+            arguments,
+            self.diagnostics,
+        );
         let mut wire = Wire {
             types: &self.definition.types,
             operation,

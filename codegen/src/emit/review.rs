@@ -1,6 +1,7 @@
 //! `REVIEW.md`: everything that an agent can reach, on one page.
 
 use toolroute_model::definition::{Approval, Idempotency, KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
+use toolroute_model::part::PartDetail;
 use toolroute_model::words;
 
 use super::ContextCost;
@@ -203,6 +204,15 @@ fn notes(catalog: &Catalog) -> String {
                     _ => format!("always sends {}", code(name)),
                 });
         let notes: Vec<String> = supplied
+            .chain(definition.values().filter_map(|(name, schema)| {
+                let (detail, part) = PartDetail::given_by(schema)?;
+                Some(format!(
+                    "{} is the {} of {}",
+                    code(name),
+                    detail.noun(),
+                    code(part)
+                ))
+            }))
             .chain(private.map(|(name, _)| format!("{} is private", code(name))))
             .chain(
                 definition

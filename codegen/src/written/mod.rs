@@ -176,6 +176,10 @@ section! {
         "fixed" fixed: Node,
         /// `key.ID`: an id of the caller's key, which is sent and is no argument.
         "from" from: String,
+        /// This value is the media type of that part of a multipart body, and no part itself.
+        "contentTypeOf" content_type_of: String,
+        /// This value is the file name of that part of a multipart body, and no part itself.
+        "filenameOf" filename_of: String,
     }
 }
 

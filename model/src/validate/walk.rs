@@ -167,6 +167,8 @@ impl<'t> Validator<'t> {
             explode: _,
             fixed: _,
             from: _,
+            content_type_of: _,
+            filename_of: _,
             shared: _,
         } = schema;
         let is_listed = constant.is_some() || !values.is_empty();

@@ -85,6 +85,8 @@ impl Sampler {
             explode: _,
             fixed: _,
             from: _,
+            content_type_of: _,
+            filename_of: _,
             on_request: _,
         } = resolved;
         let stated = examples

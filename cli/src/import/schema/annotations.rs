@@ -1,11 +1,45 @@
 //! What a schema says about a value without constraining it.
 
 use toolroute_codegen::__private::yaml::Node;
-use toolroute_model::schema::Schema;
+use toolroute_model::format::Format;
+use toolroute_model::schema::{Kind, Schema};
 
 use super::parts::{self, Part};
 use crate::import::node::Lookup;
 use crate::import::notes::remark;
+
+/// A longer first sentence is left out of an `output`, which every tool list repeats.
+const MAX_OUTPUT_DESCRIPTION: usize = 120;
+
+/// What an `output` keeps of `schema`: its type, its members, the listed values
+/// that tell branches apart, and the first sentence of its description.
+pub fn as_output(schema: Schema, parts: &[Part<'_>]) -> Schema {
+    let line = parts
+        .iter()
+        .find_map(|part| part.node.word("description")?.lines().next());
+    let sentence = line
+        .and_then(|line| line.split_inclusive(". ").next())
+        .map(str::trim_end);
+    Schema {
+        kind: if schema.kind == Kind::Bytes {
+            Kind::String
+        } else {
+            schema.kind
+        },
+        description: sentence
+            .filter(|text| text.len() <= MAX_OUTPUT_DESCRIPTION)
+            .map(str::to_owned),
+        nullable: schema.nullable,
+        format: schema.format.filter(|&format| format == Format::Uint64),
+        values: schema.values,
+        constant: schema.constant,
+        items: schema.items,
+        properties: schema.properties,
+        additional_properties: schema.additional_properties,
+        any_of: schema.one_of.into_iter().chain(schema.any_of).collect(),
+        ..Schema::default()
+    }
+}
 
 /// Adds the description, the default and the examples of `parts` to `schema`.
 pub fn annotated(mut schema: Schema, parts: &[Part<'_>]) -> Schema {

@@ -67,7 +67,12 @@ impl<'d> Converter<'_, 'd> {
                 }
             }
             let sources = parts::flatten(self.document, &nodes, &[]).unwrap_or_default();
-            if sources.iter().any(|part| part.node.is("readOnly")) {
+            let other_way = if self.is_response {
+                "writeOnly"
+            } else {
+                "readOnly"
+            };
+            if sources.iter().any(|part| part.node.is(other_way)) {
                 continue;
             }
             let mut property = match self.convert(&nodes, &[], &at) {
@@ -81,7 +86,7 @@ impl<'d> Converter<'_, 'd> {
                 None => self.give_up(&at, "no value meets the schema"),
             };
             property.optional = !required.contains(name);
-            property.private |= looks_like_secret(name);
+            property.private |= !self.is_response && looks_like_secret(name);
             schema.properties.insert((*name).to_owned(), property);
         }
         let needed = schema.properties.values().filter(|own| !own.optional);
@@ -93,7 +98,8 @@ impl<'d> Converter<'_, 'd> {
             rest.extend(parts::values(parts, "unevaluatedProperties"));
         }
         let has_patterns = parts::values(parts, "patternProperties").next().is_some();
-        let needs_others = schema.min_properties > Some(schema.properties.len() as u64);
+        let needs_others =
+            !self.is_response && schema.min_properties > Some(schema.properties.len() as u64);
         if has_patterns {
             schema.additional_properties = Some(Box::default());
         } else if is_free_form || needs_others || !rest.is_empty() {

@@ -4,7 +4,7 @@ use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::schema::{Kind, Schema};
 use toolroute_model::words;
 
-use super::annotations::annotated;
+use super::annotations::{annotated, as_output};
 use super::converter::Converter;
 use super::parts::{self, CONDITIONS, Part};
 use super::scalars::{self, null};
@@ -77,7 +77,7 @@ impl<'d> Converter<'_, 'd> {
     }
 
     fn write_out(&mut self, own: &[Part<'d>], context: &[Part<'d>], at: &str) -> Option<Schema> {
-        for part in own {
+        for part in own.iter().filter(|_| !self.is_response) {
             note_unknown(Object::Schema, part.node, at, &mut self.notes);
         }
         let all = [context, own].concat();
@@ -89,7 +89,11 @@ impl<'d> Converter<'_, 'd> {
         self.open.push(sources);
         let schema = self.merged(all, !context.is_empty(), at);
         self.open.pop();
-        Some(annotated(schema?, own))
+        Some(if self.is_response {
+            as_output(schema?, own)
+        } else {
+            annotated(schema?, own)
+        })
     }
 
     pub(super) fn flatten(&mut self, nodes: &[&'d Node], known: &[Part<'d>]) -> Vec<Part<'d>> {
@@ -123,9 +127,14 @@ impl<'d> Converter<'_, 'd> {
                     unenforced.extend(parts::values(&parts, "format").map(|node| ("format", node)));
                     Schema::default()
                 } else {
-                    let typed = types
-                        .iter()
-                        .filter_map(|word| self.typed(word, &parts, is_branch, at));
+                    let typed = types.iter().filter_map(|word| {
+                        let typed = self.typed(word, &parts, is_branch, at)?;
+                        Some(if self.is_response {
+                            as_output(typed, &[])
+                        } else {
+                            typed
+                        })
+                    });
                     scalars::any_of(typed.collect())?
                 }
             }
@@ -161,7 +170,8 @@ impl<'d> Converter<'_, 'd> {
         keywords: impl IntoIterator<Item = (&'k str, &'d Node)>,
         at: &str,
     ) {
-        for (key, value) in keywords {
+        // An `output` enforces no rule, so it loses none.
+        for (key, value) in keywords.into_iter().filter(|_| !self.is_response) {
             if let Some(format) = value.text().filter(|_| key == "format") {
                 remark(schema, &format!("Format: {format}."));
                 self.notes.loosen(

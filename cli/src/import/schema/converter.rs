@@ -25,6 +25,8 @@ pub struct Converter<'c, 'd> {
     pub notes: Notes,
     /// Whether the present schema describes a body that carries bytes as they are.
     pub carries_bytes: bool,
+    /// Whether the present schema describes an answer, of which only names and types are kept.
+    pub is_response: bool,
     pub(super) names: TypeNames<'d>,
     /// The named types that have been used, and not yet converted.
     pub(super) pending: Vec<(String, &'d Node)>,
@@ -47,6 +49,7 @@ impl<'c, 'd> Converter<'c, 'd> {
             type_notes: IndexMap::new(),
             notes: Notes::default(),
             carries_bytes: false,
+            is_response: false,
             names: TypeNames::new(document, reserved),
             pending: Vec::new(),
             measures: HashMap::new(),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use toolroute_model::schema::{Kind, Schema};
 
-use super::annotations::annotated;
+use super::annotations::{annotated, as_output};
 use super::converter::Converter;
 use super::parts::{self, Part};
 use super::settle;
@@ -70,21 +70,28 @@ impl<'d> Converter<'_, 'd> {
         {
             return None;
         }
+        let name = if self.is_response {
+            self.names.in_answers(name)
+        } else {
+            name
+        };
         if !self.types.contains_key(&name) {
             self.types.insert(name.clone(), Schema::default());
             self.pending.push((name.clone(), target));
         }
-        for part in &outer {
+        for part in outer.iter().filter(|_| !self.is_response) {
             note_unknown(Object::Schema, part.node, at, &mut self.notes);
         }
         let nullable = outer.iter().any(|part| part.nullable);
-        Some(annotated(
-            Schema {
-                nullable,
-                ..Schema::of(Kind::Named(name))
-            },
-            &outer,
-        ))
+        let reference = Schema {
+            nullable,
+            ..Schema::of(Kind::Named(name))
+        };
+        Some(if self.is_response {
+            as_output(reference, &outer)
+        } else {
+            annotated(reference, &outer)
+        })
     }
 
     /// Converts the types that were used since the last time, and those that they use.

@@ -187,7 +187,7 @@ impl<'d> Converter<'_, 'd> {
         }
         let mut kept = kept.into_iter();
         values.retain(|_| kept.next() == Some(true));
-        if adds_null && values.iter().any(|value| value.json().is_null()) {
+        if adds_null && !self.is_response && values.iter().any(|value| value.json().is_null()) {
             self.notes.loosen(
                 at,
                 "null is admitted, as `nullable` says and `enum` does not",
@@ -209,7 +209,7 @@ impl<'d> Converter<'_, 'd> {
             return Some(schema);
         }
         (schema.min_length, schema.max_length) = sizes(parts, "Length")?;
-        for node in parts::values(parts, "pattern") {
+        for node in parts::values(parts, "pattern").filter(|_| !self.is_response) {
             let Some(source) = node.text() else { continue };
             match self.patterns.compile(source) {
                 Ok(pattern)

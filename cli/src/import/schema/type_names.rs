@@ -12,6 +12,8 @@ use crate::import::node::Lookup;
 #[derive(Default)]
 pub struct TypeNames<'d> {
     by_address: HashMap<usize, String>,
+    /// For the name of a type, that of its form in answers.
+    in_answers: HashMap<String, String>,
     taken: Taken,
     /// For a schema's address, the components whose `allOf` refers to it, with their written names.
     extensions: HashMap<usize, Vec<(&'d str, &'d Node)>>,
@@ -70,6 +72,12 @@ impl<'d> TypeNames<'d> {
         let name = self.taken.take(&names::type_name(written));
         self.by_address.insert(target.address(), name.clone());
         Some(name)
+    }
+
+    /// The name of a type's form in answers, which has other properties than it has in requests.
+    pub fn in_answers(&mut self, name: String) -> String {
+        let entry = self.in_answers.entry(name);
+        (entry.or_insert_with_key(|name| self.taken.take(&format!("{name}Output")))).clone()
     }
 
     pub fn extensions_of(&self, parent: &Node) -> &[(&'d str, &'d Node)] {

@@ -163,6 +163,39 @@ fn an_imported_catalog_agrees_with_its_specification_until_either_changes() {
     }
 }
 
+#[test]
+#[ignore = "needs the public specifications"]
+fn outputs_are_imported_for_the_same_tools_and_pass_check() {
+    for file in SPECIFICATIONS {
+        let folder = Folder::with(&[]);
+        let import =
+            |options: &[&str]| Imported::from(run(folder.command(options).arg(path_of(file))));
+        let (plain, shaped) = (
+            import(&["import", "--all"]),
+            import(&["import", "--all", "--outputs"]),
+        );
+        let operations = shaped.catalog.operations.iter();
+        let with_output = operations
+            .filter(|own| own.definition.output.is_some())
+            .count();
+        std::fs::write(folder.path("shaped"), &shaped.text).unwrap();
+
+        assert_eq!(shaped.names(), plain.names(), "{}", shaped.summary);
+        assert!(
+            with_output * 2 > plain.names().len(),
+            "{file}: {with_output}"
+        );
+        assert_eq!(
+            folder.run(&["diff", "shaped", "shaped"]).stdout,
+            "No change.\n"
+        );
+        println!(
+            "{file}: {with_output} outputs; {}",
+            shaped.summary.lines().last().unwrap()
+        );
+    }
+}
+
 fn python(script: &str, file: &str, echo: &Path) -> Command {
     let python = std::env::var_os("TOOLROUTE_PYTHON_OPENAPI");
     let mut command = Command::new(python.expect("set TOOLROUTE_PYTHON_OPENAPI"));

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Imported, import, import_value, run_import};
-use crate::support::assert_has;
+use crate::support::{Folder, assert_has};
 
 fn named(name: &str) -> Value {
     json!({ "$ref": format!("#/components/schemas/{name}") })
@@ -281,7 +281,7 @@ fn any_keyword_that_is_passed_over_makes_a_note() {
             "itemSchema",
         ),
         (
-            parts("multipart/form-data", "{ contentType: text/csv }"),
+            parts("multipart/form-data", "{ contentType: 'image/*' }"),
             "contentType",
         ),
         (
@@ -337,4 +337,53 @@ fn a_librarys_default_title_and_description_are_warned_of() {
     );
     assert_has(&summary, "warning: the description");
     assert!(!with("{ title: Shop, description: Sells kites. }").contains("warning"));
+}
+
+#[test]
+fn a_files_media_type_is_fixed_or_chosen_as_its_encoding_says() {
+    let specification = |types: &str| {
+        let schema =
+            "{ required: [photo], properties: { photo: { type: string, format: binary } } }";
+        let media =
+            format!("{{ schema: {schema}, encoding: {{ photo: {{ contentType: '{types}' }} }} }}");
+        format!(
+            "openapi: 3.1.0\npaths: {{ /a: {{ post: {{ requestBody: {{ content: {{ multipart/form-data: {media} }} }} }} }} }}"
+        )
+    };
+    let with = |types| Imported::from(run_import(&specification(types), &["--all"]));
+    let photo = |media_type| json!({ "photo": "AP8=", "photo_type": media_type });
+    let (png, usual) = (with("image/png"), with("application/octet-stream"));
+
+    assert_has(
+        &png.text,
+        "photo_type: { fixed: image/png, contentTypeOf: photo }",
+    );
+    assert!(png.is_exact() && usual.is_exact() && !usual.text.contains("photo_type"));
+    for chosen in [with("image/png, image/svg+xml"), with("image/*")] {
+        assert!(
+            chosen.is_exact()
+                && chosen.admits(&photo("image/svg+xml"))
+                && !chosen.admits(&photo("text/html"))
+        );
+    }
+
+    let folder = Folder::with(&[
+        ("catalog.yaml", &png.text.replace("photo_type", "kind")),
+        (
+            "named.yaml",
+            &png.text
+                .replace("photo_type", "kind")
+                .replace("image/png, contentTypeOf", "a.png, filenameOf"),
+        ),
+        ("png", &specification("image/png")),
+        ("jpeg", &specification("image/jpeg")),
+    ]);
+    assert_eq!(
+        ["png", "jpeg"].map(|file| folder.run(&["check", "--against", file]).code),
+        [0, 1]
+    );
+    assert_has(
+        &folder.run(&["diff", "catalog.yaml", "named.yaml"]).stdout,
+        "went from the media type of `photo` to the file name of `photo`",
+    );
 }
