@@ -4,7 +4,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::is_default;
+use crate::json::Json;
 use crate::route::{Fence, Route};
+use crate::safeguards::{self, Condition, SameEffect};
 use crate::schema::{Place, Schema, Types, sparse};
 
 /// The argument that `idempotency: key` adds, and the header that carries it.
@@ -107,6 +109,11 @@ pub struct OperationDefinition {
     pub idempotency: Idempotency,
     #[serde(skip_serializing_if = "is_default")]
     pub approval: Approval,
+    /// If there are any, only a call that meets one of them needs the approval.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approval_when: Vec<Condition>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub same_effect: Option<SameEffect>,
     #[serde(skip_serializing_if = "is_default")]
     pub group: Option<String>,
     /// Further words by which a search finds this tool.
@@ -165,6 +172,13 @@ impl OperationDefinition {
     pub fn key_outside_header(&self) -> Option<&Schema> {
         let key = self.input.properties.get(OPERATION_KEY)?;
         (self.idempotency == Idempotency::Key && key.place != Some(Place::Header)).then_some(key)
+    }
+
+    /// Whether a call with these valid arguments, defaults included, needs approval.
+    pub fn needs_approval_for(&self, arguments: Json<'_>) -> bool {
+        let is_met = |condition| safeguards::is_met(condition, arguments);
+        self.approval == Approval::Required
+            && (self.approval_when.is_empty() || self.approval_when.iter().any(is_met))
     }
 
     pub fn body_encoding(&self) -> Encoding {

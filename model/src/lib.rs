@@ -26,6 +26,7 @@ pub mod plan;
 mod portable_pattern;
 pub mod publish;
 pub mod route;
+pub mod safeguards;
 pub mod schema;
 #[cfg(feature = "search")]
 pub mod search;

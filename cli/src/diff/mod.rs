@@ -7,6 +7,7 @@ mod git;
 mod keywords;
 mod report;
 mod results;
+mod safeguards;
 mod schemas;
 mod tools;
 mod unions;

@@ -38,6 +38,9 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
         idempotency: _,
         approval: _,
         redact: _,
+        // `safeguards::compare` compares these.
+        approval_when: _,
+        same_effect: _,
         // `compare_exemptions` compares these.
         unchecked: _,
         unchecked_arguments: _,
@@ -55,6 +58,7 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
     compare_targets(old, new, &mut findings);
     compare_safeguards(was, is, &mut findings);
     compare_exemptions(was, is, &mut findings);
+    super::safeguards::compare(was, is, &mut findings);
     let mut comparison =
         Comparison::new(&old.catalog.definition.types, &new.catalog.definition.types);
     findings.0.extend(comparison.value(&was.input, input).0);

@@ -550,3 +550,29 @@ fn one_lost_value_is_found_in_a_long_enum() {
         "Breaks callers:\n  act, `value`: no longer admits `\"v0\"`\n"
     );
 }
+
+#[test]
+fn a_narrower_condition_or_a_weaker_same_effect_widens() {
+    let with = |keys: &str| {
+        let more = "      to: string\n    idempotency: key\n";
+        format!("{}{more}    {keys}\n", with_argument("integer", ""))
+    };
+    let over = |least: u32| format!("approval: {{ when: {{ value: {{ minimum: {least} }} }} }}");
+    let same = |names, time| format!("same_effect: {{ arguments: [{names}], within: {time} }}");
+    let both = "approval: { when: { value: { minimum: 5 }, to: { const: x } } }";
+    let either = "approval: { when: [{ value: { minimum: 5 } }, { to: { const: x } }] }";
+    let only = |names| format!("approval: {{ when: {{ to: {{ enum: [{names}] }} }} }}");
+    for (strict, lax, backwards) in [
+        ("approval: required".to_owned(), over(5), "harmless"),
+        (over(5), over(6), "harmless"),
+        (over(5), both.to_owned(), "harmless"),
+        (either.to_owned(), over(5), "harmless"),
+        (only("x, y"), only("x"), "harmless"),
+        (over(5), "approval: none".to_owned(), "harmless"),
+        (same("to", "10m"), same("to", "9m"), "breaking"),
+        (same("to", "10m"), same("to, value", "10m"), "breaking"),
+    ] {
+        assert_eq!(effects(&with(&strict), &with(&lax)).0, "widening", "{lax}");
+        assert_eq!(effects(&with(&lax), &with(&strict)).0, backwards, "{lax}");
+    }
+}

@@ -14,6 +14,7 @@ mod operations;
 mod parts;
 mod results;
 mod routes;
+mod safeguards;
 mod schemas;
 pub mod suspicion;
 mod types;

@@ -5,7 +5,7 @@ use toolroute_model::headers;
 
 use super::Checker;
 use crate::checked::{Operation, Target};
-use crate::written::{self, Rest, Spanned};
+use crate::written::{self, ApprovalForm, Rest, Spanned};
 
 impl<'a> Checker<'a> {
     pub(super) fn operation(
@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
             sensitivity: written.sensitivity.word().unwrap_or_default(),
             external: written.external.is_true(),
             idempotency: written.idempotency.word().unwrap_or_default(),
-            approval: written.approval.word().unwrap_or_default(),
+            approval: (written.approval.get().map(ApprovalForm::word)).unwrap_or_default(),
             group: written.group.get().cloned(),
             keywords: written.keywords.get().cloned().unwrap_or_default(),
             deprecated: written.deprecated.is_true(),
@@ -77,6 +77,7 @@ impl<'a> Checker<'a> {
                     .add(&route, &definition, scope, self.diagnostics);
             }
         }
+        self.safeguards(written, &mut definition, &arguments);
         self.suspect_arguments(written, &definition, &arguments);
         Operation {
             definition,

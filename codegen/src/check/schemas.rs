@@ -48,7 +48,7 @@ impl Checker<'_> {
             }
             Some(SchemaForm::Keys(written)) => {
                 self.schema_depth += 1;
-                let schema = self.schema_with_keys(written, position);
+                let schema = self.schema_with_keys(written, position, None);
                 self.schema_depth -= 1;
                 schema
             }
@@ -92,9 +92,16 @@ impl Checker<'_> {
         None
     }
 
-    fn schema_with_keys(&mut self, written: &written::Schema, position: Position) -> Schema {
+    /// `inherited` gives the type and the format of a schema that states none.
+    pub(super) fn schema_with_keys(
+        &mut self,
+        written: &written::Schema,
+        position: Position,
+        inherited: Option<&Schema>,
+    ) -> Schema {
         let errors = self.diagnostics.errors();
         let stated = written.kind.spanned().and_then(|word| self.kind(word));
+        let stated = stated.or_else(|| Some(inherited?.kind.clone()));
         let number = |field: &Field<Bound>| field.get().map(|bound| bound.0);
         let inner = if position == Position::Type {
             Position::Argument
@@ -108,7 +115,7 @@ impl Checker<'_> {
             nullable: written.nullable.is_true(),
             private: written.private.is_true(),
             on_request: written.on_request.is_true(),
-            format: written.format.word(),
+            format: written.format.word().or_else(|| inherited?.format),
             pattern: written
                 .pattern
                 .spanned()

@@ -6,6 +6,7 @@ mod literal;
 mod reveals;
 mod review;
 mod routes;
+mod safeguards;
 mod serving;
 mod shapes;
 mod types;

@@ -1,12 +1,13 @@
 //! `REVIEW.md`: everything that an agent can reach, on one page.
 
-use toolroute_model::definition::{Approval, Idempotency, KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
+use toolroute_model::definition::{Idempotency, KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
 use toolroute_model::part::PartDetail;
 use toolroute_model::words;
 
 use super::ContextCost;
 use super::literal::markdown;
 use super::reveals::{self, Notation};
+use super::safeguards;
 use crate::checked::{Catalog, Operation, Target};
 
 const INTRODUCTION: &str = "\
@@ -89,7 +90,7 @@ fn tools(catalog: &Catalog, cost: &ContextCost) -> String {
                 [
                     code(&definition.name),
                     definition.sensitivity.to_string(),
-                    word(definition.approval == Approval::Required, "**required**"),
+                    safeguards::approval(definition, code),
                     word(definition.external, "**yes**"),
                     word(
                         definition.idempotency != Idempotency::None,
@@ -213,6 +214,7 @@ fn notes(catalog: &Catalog) -> String {
                     code(part)
                 ))
             }))
+            .chain(safeguards::same_effect(definition, code))
             .chain(private.map(|(name, _)| format!("{} is private", code(name))))
             .chain(
                 definition

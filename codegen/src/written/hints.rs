@@ -66,6 +66,9 @@ pub fn missing_key(key: &str) -> &'static str {
         "sensitivity" => "add `sensitivity: read`, `write` or `destructive`",
         "rest" => "add `rest: METHOD /path`, the route that serves it",
         "reason" => "add `reason:`, which tells a reviewer why no agent may call these routes",
+        "when" => "add `when: { amount: { minimum: 100 } }`, or write `approval: required`",
+        "arguments" => "add `arguments: [one, two]`, those that say what the call does",
+        "within" => "add `within: 10m`, the time for which a duplicate is refused",
         _ => "add `routes:`, with a `- METHOD /path` line for each",
     }
 }

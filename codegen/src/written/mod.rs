@@ -60,8 +60,10 @@ section! {
         "external" external: bool,
         /// `key` adds the argument `operation_key`; `natural` says that it is safe to repeat.
         "idempotency" idempotency: Keyword<Idempotency>,
-        /// `required` makes the consumer agent wait for a person.
-        "approval" approval: Keyword<Approval>,
+        /// `required` makes each call wait for a person; `when` makes only some wait.
+        "approval" approval: ApprovalForm,
+        /// Makes the ledger refuse a second call with the same effect, whatever its key.
+        "same_effect" same_effect: SameEffect,
         /// The arguments by name, or the name of an object type.
         "input" input: Input,
         /// `METHOD /path`, or a route or `deny CODE` for each scope.
@@ -90,6 +92,24 @@ section! {
         "reviewed" reviewed: String,
         /// Exempts the handler, or some arguments, from `check_handlers`, and says why.
         "unchecked" unchecked: Unchecked,
+    }
+}
+
+section! {
+    /// Approval for some calls only.
+    pub struct ConditionalApproval as "`approval`", requires ["when"] {
+        /// A schema for each argument, all of which must fit; or a list of such maps, of which one must. An absent or null argument fits.
+        "when" when: Conditions,
+    }
+}
+
+section! {
+    /// What makes two calls one effect.
+    pub struct SameEffect as "`same_effect`", requires ["arguments", "within"] {
+        /// The arguments that say what the call does. Leave out free text.
+        "arguments" arguments: Vec<Spanned<String>>,
+        /// How long after a call has completed its duplicates are refused, as in `10m`. The units are `s`, `m`, `h` and `d`.
+        "within" within: String,
     }
 }
 
@@ -201,6 +221,51 @@ either! {
 either! {
     /// The reason for exempting the whole handler, or a reason for each exempted argument.
     pub enum Unchecked { Handler(String), Arguments(Map<Spanned<String>>) }
+}
+
+either! {
+    /// `required`, `none`, or the conditions under which a call needs approval.
+    pub enum ApprovalForm { Word(Keyword<Approval>), Conditional(ConditionalApproval) }
+}
+
+impl ApprovalForm {
+    /// The word that clients are told. One that knows no conditions must take each call to need approval.
+    pub fn word(&self) -> Approval {
+        match self {
+            Self::Word(word) => word.0,
+            Self::Conditional(_) => Approval::Required,
+        }
+    }
+}
+
+/// A schema for each of some arguments, or a list of such maps.
+#[cfg_attr(
+    feature = "editor-schema",
+    derive(schemars::JsonSchema),
+    schemars(untagged, inline)
+)]
+pub enum Conditions {
+    One(Map<Schema>),
+    Any(Vec<Map<Schema>>),
+}
+
+impl Conditions {
+    /// The maps, of which a call must fit one.
+    pub fn maps(&self) -> &[Map<Schema>] {
+        match self {
+            Self::One(map) => std::slice::from_ref(map),
+            Self::Any(maps) => maps,
+        }
+    }
+}
+
+impl FromYaml for Conditions {
+    fn from_yaml(node: &Node, diagnostics: &mut crate::diagnostic::Diagnostics) -> Option<Self> {
+        match node.value {
+            crate::yaml::Value::Sequence(_) => Vec::from_yaml(node, diagnostics).map(Self::Any),
+            _ => Map::from_yaml(node, diagnostics).map(Self::One),
+        }
+    }
 }
 
 /// Whether an object has other properties, or their schema.

@@ -121,7 +121,7 @@ pub(super) fn admit<'a>(
         exact.is_ok_and(|exact| Json::assume(&exact).canonical() == approved.canonical())
     };
 
-    if operation.needs_approval() && !proposal.needs_approval {
+    if operation.0.definition().needs_approval_for(approved) && !proposal.needs_approval {
         return Err(blocked(Block::Pending));
     }
     // The stored arguments are checked too: a later catalog may fill in a default that no one saw.

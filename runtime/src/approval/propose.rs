@@ -135,11 +135,11 @@ impl ActionRunner {
         let micros = (now.duration_since(UNIX_EPOCH).unwrap_or_default()).as_micros();
         let id = format!("act_{micros:014x}{}", uuid()?.replace('-', ""));
         Ok(Proposal {
+            needs_approval: (operation.0.definition()).needs_approval_for(Json::assume(&exact)),
             scope: log.scope.clone(),
             arguments: Some(exact),
             operation_key: key,
             context,
-            needs_approval: operation.needs_approval(),
             ..Proposal::new(id, log.principal.clone(), name.to_owned(), now)
         })
     }

@@ -102,7 +102,7 @@ impl Operation {
         }
     }
 
-    /// Whether the catalog says `approval: required`.
+    /// Whether the catalog asks for approval, of each call or of those that meet its `when`.
     pub fn needs_approval(self) -> bool {
         self.0.definition().approval == definition::Approval::Required
     }

@@ -1,0 +1,31 @@
+//! How `REVIEW.md` words an operation's conditions for approval, and its `same_effect`.
+
+use toolroute_model::definition::{Approval, OperationDefinition};
+use toolroute_model::safeguards::{Condition, keywords};
+use toolroute_model::words;
+
+/// The cell in the column "Approval". `code` marks a text as code.
+pub fn approval(operation: &OperationDefinition, code: fn(&str) -> String) -> String {
+    let condition = |condition: &Condition| {
+        let entries = (condition.iter())
+            .map(|(name, entry)| format!("{} fits {}", code(name), code(&keywords(entry))));
+        words::join(entries.collect(), "and")
+    };
+    let conditions: Vec<_> = operation.approval_when.iter().map(condition).collect();
+    match operation.approval {
+        Approval::None => "no".to_owned(),
+        Approval::Required if conditions.is_empty() => "**required**".to_owned(),
+        Approval::Required => format!("**when** {}", conditions.join("; **or when** ")),
+    }
+}
+
+/// The note on `same_effect`, if the operation has it.
+pub fn same_effect(operation: &OperationDefinition, code: fn(&str) -> String) -> Option<String> {
+    let same_effect = operation.same_effect.as_ref()?;
+    let names = same_effect.arguments.iter().map(|name| code(name));
+    Some(format!(
+        "the ledger refuses a second call with the same {} within {}",
+        words::join(names.collect(), "and"),
+        same_effect.within_text()
+    ))
+}

@@ -1,0 +1,11 @@
+version: 1
+name: a
+operations:
+  pay:
+    description: Pay.
+    sensitivity: write
+    rest: POST /pay
+    input:
+      amount: { type: integer, maximum: 500 }
+      currency: { type: string, enum: [eur, usd] }
+    approval: { when: [{ currency: { const: USD } }, { amount: { minimum: 501 } }] }

@@ -1,0 +1,12 @@
+version: 1
+name: a
+operations:
+  pay:
+    description: Pay.
+    sensitivity: write
+    rest: POST /pay
+    input:
+      amount: { type: integer, maximum: 500 }
+      currency: { type: string, enum: [eur, usd] }
+    idempotency: key
+    same_effect: { arguments: [operation_key], within: 10 }

@@ -1,0 +1,68 @@
+//! When a call needs approval, and when two calls have the same effect.
+
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::is_default;
+use crate::json::Json;
+use crate::schema::{Kind, Schema, Types, sparse};
+use crate::validate::validate;
+
+/// One map under `approval.when`: a schema for each argument that it looks at.
+pub type Condition = IndexMap<String, Schema>;
+
+/// The units of `within`, each with its length in seconds.
+const UNITS: [(char, u64); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
+
+sparse! {
+    pub struct SameEffect {
+        pub arguments: Vec<String>,
+        pub within_seconds: u64,
+    }
+}
+
+impl SameEffect {
+    /// Reads a time such as `10m`, in seconds.
+    pub fn parse_time(text: &str) -> Option<u64> {
+        UNITS.iter().find_map(|&(unit, seconds)| {
+            let digits = text.strip_suffix(unit)?;
+            let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit());
+            (digits.parse::<u64>().ok().filter(|_| is_plain))?.checked_mul(seconds)
+        })
+    }
+
+    pub fn within(&self) -> Duration {
+        Duration::from_secs(self.within_seconds)
+    }
+
+    /// `within`, in the largest unit that is exact.
+    pub fn within_text(&self) -> String {
+        let is_exact = |&(_, seconds): &(char, u64)| self.within_seconds.is_multiple_of(seconds);
+        let (unit, seconds) = UNITS.into_iter().find(is_exact).unwrap_or(('s', 1));
+        format!("{}{unit}", self.within_seconds / seconds)
+    }
+}
+
+/// Whether valid `arguments`, with their defaults, fit each entry of `condition`.
+///
+/// An argument that is absent or null fits, so that leaving it out never avoids approval.
+pub fn is_met(condition: &Condition, arguments: Json<'_>) -> bool {
+    let no_types = Types::default();
+    condition.iter().all(|(name, schema)| {
+        let value = arguments.get(name).filter(|value| !value.is_null());
+        value.is_none_or(|value| validate(&no_types, schema, value).is_ok())
+    })
+}
+
+/// An entry's own keywords, as in `{"minimum":10001}`, without what it takes from its argument.
+pub fn keywords(entry: &Schema) -> String {
+    let own = Schema {
+        kind: Kind::Any,
+        additional_properties: None,
+        format: entry.format.filter(|_| entry.kind == Kind::String),
+        ..entry.clone()
+    };
+    serde_json::to_string(&own).unwrap_or_default()
+}
