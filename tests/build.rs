@@ -18,6 +18,7 @@ fn main() -> std::io::Result<()> {
     for name in [
         "accounts",
         "agreeing",
+        "approval",
         "conformance",
         "drifts",
         "costly",

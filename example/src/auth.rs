@@ -47,6 +47,8 @@ pub struct Key {
     pub workspace_id: String,
     pub scope: Scope,
     pub permissions: Vec<Permission>,
+    /// Whether its REST and MCP calls wait for the owner, if the catalog asks for approval.
+    pub enforce_approval: bool,
 }
 
 pub fn bearer(headers: &HeaderMap) -> Result<&str> {
@@ -61,12 +63,21 @@ pub fn bearer(headers: &HeaderMap) -> Result<&str> {
 
 /// The one check of an API key, for REST and for MCP.
 pub async fn authenticate(state: &AppState, headers: &HeaderMap) -> Result<Key> {
-    let (id, workspace_id, project_id, inbox_id, permissions): (_, _, _, _, String) =
-        sqlx::query_as("SELECT id, workspace_id, project_id, inbox_id, permissions FROM api_keys WHERE secret_hash = $1")
-            .bind(ids::hash(bearer(headers)?))
-            .fetch_optional(&state.database)
-            .await?
-            .ok_or_else(Error::unauthorized)?;
+    let (id, workspace_id, project_id, inbox_id, permissions, enforce_approval): (
+        _,
+        _,
+        _,
+        _,
+        String,
+        i64,
+    ) = sqlx::query_as(
+        "SELECT id, workspace_id, project_id, inbox_id, permissions, enforce_approval
+            FROM api_keys WHERE secret_hash = $1",
+    )
+    .bind(ids::hash(bearer(headers)?))
+    .fetch_optional(&state.database)
+    .await?
+    .ok_or_else(Error::unauthorized)?;
     let scope = match (project_id, inbox_id) {
         (Some(project_id), Some(inbox_id)) => Scope::Inbox {
             project_id,
@@ -80,6 +91,7 @@ pub async fn authenticate(state: &AppState, headers: &HeaderMap) -> Result<Key> 
         workspace_id,
         scope,
         permissions: serde_json::from_str(&permissions).unwrap_or_default(),
+        enforce_approval: enforce_approval != 0,
     })
 }
 
@@ -110,6 +122,7 @@ impl Key {
             workspace_id: workspace_id.to_owned(),
             scope,
             permissions: permissions.to_vec(),
+            enforce_approval: false,
         }
     }
 
@@ -117,8 +130,9 @@ impl Key {
     pub async fn issue(&self, database: &mut AnyConnection) -> Result<String> {
         let secret = ids::new_secret("mk");
         sqlx::query(
-            "INSERT INTO api_keys (id, secret_hash, workspace_id, project_id, inbox_id, permissions, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            "INSERT INTO api_keys (id, secret_hash, workspace_id, project_id, inbox_id, permissions, created_at,
+                enforce_approval)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
         )
         .bind(&self.id)
         .bind(ids::hash(&secret))
@@ -127,6 +141,7 @@ impl Key {
         .bind(self.inbox_id())
         .bind(serde_json::json!(self.permissions).to_string())
         .bind(ids::now())
+        .bind(i64::from(self.enforce_approval))
         .execute(database)
         .await?;
         Ok(secret)

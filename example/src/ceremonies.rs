@@ -130,6 +130,8 @@ struct NewKey {
     inbox_id: Option<String>,
     /// All of them if left out.
     permissions: Option<Vec<Permission>>,
+    #[serde(default)]
+    enforce_approval: bool,
 }
 
 async fn issue_key(
@@ -160,17 +162,21 @@ async fn issue_key(
             ));
         }
     };
-    let key = Key::new(
-        &owner.workspace_id,
-        scope,
-        new.permissions.as_deref().unwrap_or(Permission::ALL),
-    );
+    let permissions = new.permissions.as_deref().unwrap_or(Permission::ALL);
+    let key = Key {
+        enforce_approval: new.enforce_approval,
+        ..Key::new(&owner.workspace_id, scope, permissions)
+    };
     let secret = key.issue(&mut *state.database.acquire().await?).await?;
     Ok((
         StatusCode::CREATED,
-        Json(
-            json!({ "id": key.id, "key": secret, "scope": new.scope, "permissions": key.permissions }),
-        ),
+        Json(json!({
+            "id": key.id,
+            "key": secret,
+            "scope": new.scope,
+            "permissions": key.permissions,
+            "enforce_approval": key.enforce_approval,
+        })),
     ))
 }
 

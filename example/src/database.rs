@@ -13,6 +13,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "connections",
         include_str!("../migrations/0002_connections.sql"),
     ),
+    (
+        "enforce approval",
+        include_str!("../migrations/0003_enforce_approval.sql"),
+    ),
 ];
 
 pub async fn open(url: &str) -> Result<AnyPool, sqlx::Error> {

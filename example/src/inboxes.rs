@@ -178,3 +178,17 @@ async fn delete(
         .await?;
     Ok(StatusCode::NO_CONTENT)
 }
+
+/// The ledger's check of a deletion. A repeat comes when the inbox is gone, and must still get its
+/// answer, so an inbox that the key cannot find is left for the handler to refuse.
+pub async fn authorize_deletion(state: &AppState, key: &Key, id: &str) -> Result<()> {
+    key.require(Permission::WriteInboxes)?;
+    match authorize(state, key, Permission::WriteInboxes, id).await {
+        Ok(_)
+        | Err(Error::Refused {
+            status: StatusCode::NOT_FOUND,
+            ..
+        }) => Ok(()),
+        Err(error) => Err(error),
+    }
+}

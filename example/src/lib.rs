@@ -45,6 +45,7 @@ pub struct AppState {
     ledger: Ledger,
     apps: Apps,
     smtp: Option<Smtp>,
+    public_url: String,
 }
 
 /// What an operator may set, beside the database.
@@ -91,7 +92,16 @@ impl AppState {
             apps: Apps::new(ledger.clone()),
             ledger,
             smtp,
+            public_url: "http://127.0.0.1:3000".to_owned(),
         })
+    }
+
+    /// Sets where a browser reaches this server, for the addresses of approval pages.
+    pub fn with_public_url(self, url: &str) -> Self {
+        Self {
+            public_url: url.trim_end_matches('/').to_owned(),
+            ..self
+        }
     }
 
     /// The record of keyed operations.

@@ -12,17 +12,18 @@ use toolroute_ledger::{Call, Caller, Finding, Inquiry, LedgerLayer};
 use crate::auth::{Key, Permission};
 use crate::catalog::{self, Scope};
 use crate::error::{Error, Result};
-use crate::{AppState, connections, send, sends};
+use crate::{AppState, connections, inboxes, send, sends};
 
 /// The ledger's layer. It must lie inside `auth::require_key`, whose key it reads.
 pub fn layer(state: &AppState) -> LedgerLayer {
-    let for_checks = state.clone();
+    let (for_checks, public_url) = (state.clone(), state.public_url.clone());
     state
         .ledger
         .layer(catalog::OPERATIONS, identify, move |call| {
             authorize(for_checks.clone(), call)
         })
         .require_stated_rejection(true)
+        .enforce_approval(move |action| format!("{public_url}/console/actions/{}", action.id()))
 }
 
 /// All API keys of one scope share their operation keys, so a retry may use a rotated one.
@@ -35,7 +36,9 @@ pub fn caller(key: &Key) -> Caller {
             inbox_id,
         } => format!("inbox:{project_id}:{inbox_id}"),
     };
-    Caller::new(&key.workspace_id, principal).with_credential_id(&key.id)
+    Caller::new(&key.workspace_id, principal)
+        .with_credential_id(&key.id)
+        .exempt_from_approval(!key.enforce_approval)
 }
 
 async fn identify(request: Parts) -> Result<Caller> {
@@ -57,7 +60,11 @@ async fn authorize(state: AppState, call: Call) -> std::result::Result<(), Respo
             let Path(id): Path<String> = call.extract(&state).await?;
             connections::authorize(&state, &key, &id).await.map(drop)
         }
-        // A new keyed operation is refused until its check is added here.
+        "delete_inbox" => {
+            let Path(id): Path<String> = call.extract(&state).await?;
+            inboxes::authorize_deletion(&state, &key, &id).await
+        }
+        // A new operation with a key or with approval is refused until its check is added here.
         name => Err(Error::missing_permission(format!(
             "No key may call {name}."
         ))),

@@ -93,6 +93,8 @@ pub async fn is_empty(state: &AppState) -> Result<bool> {
 #[allow(missing_docs)]
 pub struct Seed {
     pub workspace_key: String,
+    /// A workspace key whose calls wait for the owner, if they need approval.
+    pub agent_key: String,
     pub project_key: String,
     pub inbox_key: String,
     pub owner_token: String,
@@ -120,8 +122,13 @@ pub async fn seed(state: &AppState) -> Result<Seed> {
     )
     .await?;
     let key = |scope| Key::new(&workspace_id, scope, Permission::ALL);
+    let agent_key = Key {
+        enforce_approval: true,
+        ..key(Scope::Workspace)
+    };
     let seed = Seed {
         workspace_key,
+        agent_key: agent_key.issue(&mut transaction).await?,
         project_key: key(Scope::Project {
             project_id: project_id.clone(),
         })

@@ -73,6 +73,12 @@ impl LedgerBuilder {
         self
     }
 
+    /// Makes an action of the consumer agent expire if no one has decided it in this time. By default it never does.
+    pub fn expire_agent_actions_after(mut self, time: Duration) -> Self {
+        self.0.agent_actions_last_for = Some(time);
+        self
+    }
+
     /// The longest that a call waits for a connection, a lock or an answer of the database: 8 seconds by default.
     ///
     /// A call that has not yet run then gets `ledger_unavailable`, and never runs.
@@ -120,6 +126,7 @@ impl LedgerBuilder {
             database,
             settings,
             calls: Arc::default(),
+            operations: Default::default(),
             is_serving: AtomicBool::new(false),
         });
         tokio::spawn(purge_regularly(Arc::downgrade(&shared)));

@@ -13,6 +13,7 @@ pub struct Caller {
     pub(crate) tenant: String,
     pub(crate) principal: String,
     pub(crate) credential: Option<String>,
+    pub(crate) is_exempt: bool,
 }
 
 impl Caller {
@@ -23,6 +24,7 @@ impl Caller {
             tenant: tenant.into(),
             principal: principal.into(),
             credential: None,
+            is_exempt: false,
         }
     }
 
@@ -33,6 +35,16 @@ impl Caller {
             credential: Some(id.into()),
             ..self
         }
+    }
+
+    /// Lets this caller's requests run without a grant under
+    /// [`enforce_approval`](crate::LedgerLayer::enforce_approval): for a person in the API's own web app.
+    ///
+    /// Decide it from the credential, never from anything else that a request says. Keys and
+    /// `same_effect` still hold, and the consumer agent still waits.
+    #[must_use]
+    pub fn exempt_from_approval(self, is_exempt: bool) -> Self {
+        Self { is_exempt, ..self }
     }
 
     /// The tenant's id.

@@ -54,6 +54,17 @@ pub(crate) fn random() -> Result<String, Error> {
     Ok(hex(&bytes))
 }
 
+/// A random key in the form of a UUID, which also suits an API that declares its key to be one.
+pub(crate) fn random_uuid() -> Result<String, Error> {
+    let mut text = random()?;
+    text.replace_range(12..13, "4");
+    text.replace_range(16..17, "8");
+    for position in [20, 16, 12, 8] {
+        text.insert(position, '-');
+    }
+    Ok(text)
+}
+
 /// Later ids sort after earlier ones.
 pub(crate) fn new_id(prefix: &str) -> Result<String, Error> {
     let now = SystemTime::now()

@@ -1,11 +1,12 @@
 //! An open ledger, and what its clones share.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::RwLock;
+use toolroute::Operation;
 
 use crate::approvals::PendingLimits;
 use crate::finding::Reconciler;
@@ -25,6 +26,8 @@ pub(crate) struct Shared {
     pub calls: Arc<RwLock<()>>,
     /// Only a server deletes old payloads by itself. An operator's command may not know its retention.
     pub is_serving: AtomicBool,
+    /// The operations of its layers, so that an agent's proposal can be checked for a duplicate.
+    pub operations: Mutex<Vec<Operation>>,
 }
 
 pub(crate) struct Settings {
@@ -34,6 +37,7 @@ pub(crate) struct Settings {
     pub pending_limits: PendingLimits,
     pub connections: u32,
     pub max_wait: Duration,
+    pub agent_actions_last_for: Option<Duration>,
 }
 
 impl Default for Settings {
@@ -45,6 +49,7 @@ impl Default for Settings {
             pending_limits: PendingLimits::default(),
             connections: 8,
             max_wait: DEFAULT_MAX_WAIT,
+            agent_actions_last_for: None,
         }
     }
 }

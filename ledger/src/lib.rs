@@ -35,7 +35,8 @@
 //! | write the operation's id into its effect | the [`Attempt`] extractor |
 //! | settle an uncertain operation | [`LedgerBuilder::reconcile_with`], [`Ledger::reconcile`], [`Ledger::decide`] |
 //! | read what happened | [`Ledger::audit`] |
-//! | grant or refuse what the consumer agent proposes | [`Ledger::actions`] |
+//! | make calls wait for a person, in every channel | [`LedgerLayer::enforce_approval`] |
+//! | grant or refuse them, or allow a duplicate | [`Ledger::actions`] |
 //! | delete old payloads | [`Ledger::set_retention`] |
 //!
 //! The features are `sqlite` (default), `postgres`, `rustls` for TLS to it, and `connected` for pinned calls of other apps' tools.
@@ -57,6 +58,7 @@ mod ledger;
 mod reconcile;
 mod refusal;
 mod retention;
+mod same_effect;
 mod scrub;
 mod state;
 mod store;

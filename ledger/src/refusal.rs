@@ -21,6 +21,12 @@ pub(crate) enum Refusal {
     Unavailable,
     LayerMissing,
     OtherPrincipal,
+    ApprovalRequired,
+    ApprovalRefused,
+    TooManyPending,
+    OutsideCatalog,
+    /// With the state of the first operation.
+    Duplicate(State),
 }
 
 impl Refusal {
@@ -86,14 +92,60 @@ impl Refusal {
                 codes::PRINCIPAL_MISMATCH,
                 "The agent's `identify` and the ledger layer's name different tenants or principals for this credential. They must agree.",
             ),
+            Self::ApprovalRequired => (
+                StatusCode::FORBIDDEN,
+                Rejected,
+                codes::APPROVAL_REQUIRED,
+                "A person must approve this call, at `approval_url`. It has not run. Once they have, repeat it unchanged.",
+            ),
+            Self::ApprovalRefused => (
+                StatusCode::FORBIDDEN,
+                Rejected,
+                codes::APPROVAL_REFUSED,
+                "A person refused this call, so it did not run. Do not send it again, or another to the same end.",
+            ),
+            Self::TooManyPending => (
+                StatusCode::TOO_MANY_REQUESTS,
+                Rejected,
+                codes::TOO_MANY_PENDING_ACTIONS,
+                "Too many calls, or too much data, would be waiting for approval. A person must grant or refuse some first.",
+            ),
+            Self::OutsideCatalog => (
+                StatusCode::BAD_REQUEST,
+                Rejected,
+                codes::INVALID_ARGUMENTS,
+                "This route takes only a request that is exactly a call of one of its operations, with each fixed value, and with nothing sent twice.",
+            ),
+            Self::Duplicate(_) => (
+                StatusCode::CONFLICT,
+                Rejected,
+                codes::DUPLICATE_OPERATION,
+                "Do not send this call again, with any key or in other words. If a second effect is really meant, a person must allow it.",
+            ),
         }
     }
 
     pub(crate) fn response(self, operation_id: Option<&str>) -> Response {
-        let (status, outcome, code, message) = self.describe();
+        let member = operation_id.map(|id| ("operation_id", id));
+        let response = self.response_with(member.as_slice());
+        label(response, self.describe().1, operation_id)
+    }
+
+    /// The answer's body, with further members.
+    pub(crate) fn body(self, members: &[(&str, &str)]) -> Value {
+        let (.., code, message) = self.describe();
         let mut body = json!({ "code": code, "message": message });
-        if let Some(id) = operation_id {
-            body["operation_id"] = id.into();
+        for &(name, text) in members {
+            body[name] = text.into();
+        }
+        if let Self::Duplicate(state) = self {
+            let fact = match state {
+                State::Completed => "This has already been done, by an earlier call.",
+                State::Running => "An earlier call is doing this now.",
+                _ => "An earlier call may already have done this.",
+            };
+            body["state"] = state.as_str().into();
+            body["message"] = format!("{fact} {message}").into();
         }
         if let Self::KeyReused(state) = self {
             // "Did not run" alone would invite a new key, though the first call may have acted.
@@ -107,13 +159,18 @@ impl Refusal {
             body["state"] = state.as_str().into();
             body["message"] = format!("{message} The key's operation is {state}. {advice}").into();
         }
-        let mut response = with_json(status, &body);
+        body
+    }
+
+    pub(crate) fn response_with(self, members: &[(&str, &str)]) -> Response {
+        let (status, outcome, ..) = self.describe();
+        let mut response = with_json(status, &self.body(members));
         if matches!(self, Self::InProgress | Self::Unavailable) {
             response
                 .headers_mut()
                 .insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
         }
-        label(response, outcome, operation_id)
+        label(response, outcome, None)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Deletes payloads, and nothing else, when their tenant's retention has passed.
+//! Deletes payloads when their tenant's retention has passed, with the digests of what they held.
 //!
 //! An operation that is running or uncertain keeps its payloads, and so does its
 //! action, because whoever settles it needs to know what was sent.
@@ -10,7 +10,7 @@ use std::time::Duration;
 use sqlx::AssertSqlSafe;
 
 use crate::ledger::Shared;
-use crate::store::milliseconds;
+use crate::store::{milliseconds, refuses_duplicates};
 use crate::{Error, Ledger};
 
 /// The rows that one transaction deletes. They are few, so that no call waits long behind it.
@@ -52,7 +52,37 @@ impl Ledger {
         for (tenant, age) in &retentions {
             deleted += self.purge_older(*age, Some(tenant)).await?;
         }
+        self.purge_digests().await?;
         Ok(deleted)
+    }
+
+    /// Deletes the digests that could confirm a guess at what a deleted payload held, and those of
+    /// effects that no longer refuse a duplicate.
+    async fn purge_digests(&self) -> Result<(), Error> {
+        let database = self.database();
+        let refuses = refuses_duplicates(database.dialect, "e.milliseconds");
+        let bindings = format!(
+            "DELETE FROM toolroute_bindings WHERE (digest, action_id) IN
+             (SELECT digest, action_id FROM toolroute_bindings b
+              WHERE NOT EXISTS (SELECT 1 FROM toolroute_payloads WHERE operation_id = b.action_id) LIMIT {BATCH})"
+        );
+        // An operation that had no effect may be starting again, with a new row, so its row is locked first.
+        let effects = format!(
+            "DELETE FROM toolroute_effects WHERE operation_id IN
+             (SELECT e.operation_id FROM toolroute_effects e JOIN toolroute_states s ON s.operation_id = e.operation_id
+              WHERE s.state NOT IN ('running', 'uncertain') AND (NOT {refuses} OR e.is_private = 1 AND NOT EXISTS
+                (SELECT 1 FROM toolroute_payloads p WHERE p.operation_id = e.operation_id AND p.headers IS NOT NULL))
+              LIMIT {BATCH} {})",
+            database.dialect.skipping_locked("s")
+        );
+        for sql in [bindings, effects] {
+            while database
+                .write(sqlx::query(AssertSqlSafe(sql.as_str())))
+                .await?
+                == BATCH
+            {}
+        }
+        Ok(())
     }
 
     async fn purge_if_serving(&self) {

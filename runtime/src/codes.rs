@@ -24,6 +24,14 @@ pub const OPERATION_KEY_REUSED: &str = "operation_key_reused";
 pub const OPERATION_IN_PROGRESS: &str = "operation_in_progress";
 /// An earlier call with the key may have taken effect.
 pub const OPERATION_UNCERTAIN: &str = "operation_uncertain";
+/// The call waits for a person's grant.
+pub const APPROVAL_REQUIRED: &str = "approval_required";
+/// A person refused the call.
+pub const APPROVAL_REFUSED: &str = "approval_refused";
+/// Too many of the principal's calls wait for a person.
+pub const TOO_MANY_PENDING_ACTIONS: &str = "too_many_pending_actions";
+/// Another call has had the same effect, or may have.
+pub const DUPLICATE_OPERATION: &str = "duplicate_operation";
 /// The ledger could not record the call, so it did not run.
 pub const LEDGER_UNAVAILABLE: &str = "ledger_unavailable";
 /// A handler needs the ledger, and no ledger's layer is on its route.

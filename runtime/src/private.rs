@@ -1,9 +1,13 @@
 //! What generated code and toolroute's other crates use. Not public API.
 
+#[cfg(feature = "agent")]
+pub use crate::approval::DuplicateProposal;
 pub use crate::call::key_probe::KeyProbe;
 pub use crate::call::noted_headers::noted_headers;
+pub use crate::call::pending_approval::PendingApproval;
 pub use crate::call::redact::redacted;
 pub use crate::codes::error_code;
+pub use crate::generated::operation::definition_of;
 pub use crate::outcome::{Refusals, is_refusal, outcome_of};
 pub use crate::wire::read::{RestArguments, read_arguments, read_as_sent};
 

@@ -3,6 +3,7 @@
 #[macro_use]
 mod support;
 
+mod approval;
 mod authenticate;
 mod authorization;
 mod checked_in;

@@ -380,11 +380,7 @@ mod awkward {
 
     #[tokio::test]
     async fn a_tool_over_the_catalogs_budget_does_not_hide_the_others() {
-        let answer = send(
-            &serve(api().await.tools.searchable()),
-            search("huge post"),
-        )
-        .await;
+        let answer = send(&serve(api().await.tools.searchable()), search("huge post")).await;
 
         assert_eq!(found(&answer), ["post_letter by call_write_tool"]);
         assert!(answer.text.contains("It leaves out `huge`."));

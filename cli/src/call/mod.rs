@@ -41,6 +41,9 @@ pub struct Arguments {
     /// How long to wait for each answer
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
+    /// If the call needs approval, how long to wait for a person to give it
+    #[arg(long, value_name = "SECONDS", requires = "tool", value_parser = seconds)]
+    wait: Option<Duration>,
     /// Trust the PEM certificates in this file, beside the system's
     #[arg(long, value_name = "FILE")]
     ca_cert: Option<PathBuf>,
@@ -124,7 +127,7 @@ async fn call(client: &Client, tool: &str, arguments: &Arguments) -> Result<Exit
     };
 
     let report = match client.revision().await {
-        Ok(_) => look_up_and_send(client, tool, &input, &mut call).await?,
+        Ok(_) => look_up_and_send(client, tool, &input, arguments.wait, &mut call).await?,
         Err(report) => report,
     };
     let saved = destination.map(|destination| destination.save(&report, &mut call.saved));
@@ -139,6 +142,7 @@ async fn look_up_and_send(
     client: &Client,
     tool: &str,
     input: &ToolArguments,
+    wait: Option<Duration>,
     call: &mut view::Call,
 ) -> Result<Report, String> {
     let mut action = match client.action(tool, &input.json).await {
@@ -157,7 +161,16 @@ async fn look_up_and_send(
         // Before the call, so that the key outlives an interrupted command.
         terminal::note(&format!("sending with --key {key}"));
     }
-    (client.send(&mut action).await).map_err(|error| error.to_string())
+    let show = |url: &str| {
+        let then = match wait {
+            Some(_) => "waiting for their decision",
+            None => "then run this command again, or add --wait SECONDS",
+        };
+        terminal::note(&format!("a person must approve this call at {url}"));
+        terminal::note(then);
+    };
+    let sending = client.send_and_wait(&mut action, wait.unwrap_or_default(), show);
+    sending.await.map_err(|error| error.to_string())
 }
 
 fn show(report: &Report, call: &view::Call, arguments: &Arguments) -> Exit {

@@ -16,9 +16,9 @@ through the API's own router with the caller's own credential, so the handlers d
 below narrows the tool; it does not protect the REST route.";
 
 const APPROVAL: &str = "\
-**Approval is enforced only in the consumer agent**, which waits for an authenticated person's decision. REST and MCP
-calls do not wait. An MCP client sees the requirement and must obtain approval itself; what it states about that is
-recorded as its statement, and is not verified.";
+**Approval holds in every channel only if the server turns on the ledger's `enforce_approval`**, and only for callers
+that it does not exempt. Otherwise the consumer agent alone waits for a person, and REST and MCP calls run at once.
+Under a condition, an absent or null argument fits.";
 
 const CHECKED: &str = "\
 The server does not start unless each handler reads what its tool sends. Any exemption is under Notes.";

@@ -89,6 +89,7 @@ pub fn size(action: &Action) -> usize {
     let context = &proposal.context;
     let texts = [
         proposal.arguments.as_deref(),
+        proposal.request.as_deref(),
         context.task(),
         context.purpose(),
     ];
@@ -165,6 +166,10 @@ pub async fn card(
             }
             h4 { "Exactly this will be sent" }
             (exact_arguments(action, arguments, part))
+            @if let Some(request) = &proposal.request {
+                h4 { "In this request" }
+                (json(request))
+            }
             div.buttons {
                 (button(person, action, "grant", "Grant"))
                 (button(person, action, "refuse", "Refuse"))

@@ -58,7 +58,7 @@ pub async fn of_action(
         @if action.is_open() && action.state() != ActionState::Pending && proposal.needs_approval {
             div.buttons {
                 (button(&person, &action, "refuse", "Withdraw the grant"))
-                span.quiet { "It is granted, and runs when the assistant resumes it." }
+                span.quiet { "It is granted, and runs when its caller sends it again." }
             }
         }
         @if let Some(operation) = &operation { (summary(&state, &person, operation).await?) }
@@ -112,6 +112,7 @@ fn approval(approval: Approval) -> &'static str {
     match approval {
         Approval::Verified => "Verified: sent under a person's grant",
         Approval::Stated => "Stated by the client, and not verified",
+        Approval::NotRequired => "The catalog asks for none",
         _ => "No approval recorded",
     }
 }

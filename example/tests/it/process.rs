@@ -90,6 +90,7 @@ fn seed_prints_one_object_and_can_be_repeated() {
     assert_eq!(
         keys,
         [
+            "agent_key",
             "inbox_address",
             "inbox_id",
             "inbox_key",

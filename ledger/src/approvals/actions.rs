@@ -7,7 +7,7 @@ use toolroute::agent::{Action, ActionState, Event, EventKind, Principal};
 
 use super::decision::Decision;
 use super::events;
-use super::limits::IS_UNDECIDED;
+use super::limits::is_undecided;
 use crate::audit::OperationRecord;
 use crate::digest::is_identifier;
 use crate::{Caller, Error, ErrorKind, Ledger, State};
@@ -46,8 +46,8 @@ pub struct ActionPage {
 /// Unlike the audit, **an action holds its private values in the clear**, for the approver.
 #[derive(Clone, Debug)]
 pub struct Actions {
-    ledger: Ledger,
-    tenant: String,
+    pub(super) ledger: Ledger,
+    pub(super) tenant: String,
 }
 
 impl Actions {
@@ -60,7 +60,8 @@ impl Actions {
     /// A page of the actions that wait for a decision.
     pub async fn pending(&self, cursor: Option<&str>) -> Result<ActionPage, Error> {
         let has_payload = "EXISTS (SELECT 1 FROM toolroute_payloads WHERE operation_id = a.id)";
-        (self.page(&format!("AND {IS_UNDECIDED} AND {has_payload}"), cursor)).await
+        let is_undecided = is_undecided(self.ledger.database().dialect);
+        (self.page(&format!("AND {is_undecided} AND {has_payload}"), cursor)).await
     }
 
     /// A page of all actions.

@@ -52,6 +52,12 @@ impl Decision {
         })
     }
 
+    /// Who allows a repeat, and for how long.
+    pub(super) fn allowance(&self) -> Result<(String, Duration), Error> {
+        self.check()?;
+        Ok((self.person.replace('\0', "\u{fffd}"), self.valid_for))
+    }
+
     fn check(&self) -> Result<(), Error> {
         let message = if self.person.trim().is_empty() || self.person.len() > 512 {
             "a decision names its person in 1 to 512 bytes"

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use sqlx::Row;
-use sqlx::any::AnyRow;
+use sqlx::any::{AnyArguments, AnyRow};
+use sqlx::query::Query;
+use sqlx::{Any, Row};
 use toolroute::agent::{Action, Event, EventKind};
 
 use crate::digest::is_identifier;
@@ -26,6 +27,14 @@ pub(super) fn damaged() -> Error {
 
 /// Gives `false` if another event has been appended since `action` was read.
 pub(super) async fn append(ledger: &Ledger, action: &Action, event: &Event) -> Result<bool, Error> {
+    Ok(ledger.database().write(insert(action, event)?).await? == 1)
+}
+
+/// A statement that adds one row, or none if another event has been appended since `action` was read.
+pub(super) fn insert(
+    action: &Action,
+    event: &Event,
+) -> Result<Query<'static, Any, AnyArguments>, Error> {
     let (mut decider, mut until, mut ending, mut reason) = (None, None, None, None);
     let kind = match &event.kind {
         EventKind::Granted {
@@ -72,7 +81,7 @@ pub(super) async fn append(ledger: &Ledger, action: &Action, event: &Event) -> R
     .bind(until.map(to_column))
     .bind(ending.map(str::to_owned))
     .bind(reason.filter(|code| is_identifier(code)).cloned());
-    Ok(ledger.database().write(insert).await? == 1)
+    Ok(insert)
 }
 
 pub(super) async fn read(ledger: &Ledger, action_id: &str) -> Result<Vec<Event>, Error> {

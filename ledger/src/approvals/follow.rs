@@ -15,6 +15,9 @@ use toolroute::agent::{Action, ActionState, Event, EventKind};
 use super::events::to_column;
 use crate::{Error, Ledger, State};
 
+/// The scope of an action that the layer made. No agent has it, so none can resume such an action.
+pub(crate) const REQUEST_SCOPE: &str = "request";
+
 /// What the ledger knows of the operation under an action's key.
 struct Operation {
     state: State,
@@ -47,7 +50,8 @@ pub(super) async fn missing_event(
     let row = sqlx::query(
         "SELECT s.state,
             (SELECT count(*) FROM toolroute_journal
-             WHERE operation_id = s.operation_id AND kind = 'attempt' AND channel = 'agent') AS attempts,
+             WHERE operation_id = s.operation_id AND kind = 'attempt' AND channel = 'agent'
+                AND verdict <> 'duplicate') AS attempts,
             (SELECT count(*) FROM toolroute_journal
              WHERE operation_id = s.operation_id AND kind IN ('decision', 'reconciliation') AND recorded_at >= $2) AS judgements
          FROM toolroute_states s WHERE s.key_digest = $1",
@@ -59,7 +63,9 @@ pub(super) async fn missing_event(
     let Some(row) = row else { return Ok(None) };
     let operation = Operation {
         state: row.try_get::<String, _>("state")?.parse()?,
-        has_every_attempt: row.try_get::<i64, _>("attempts")? >= starts.len() as i64,
+        // The layer records a start and its attempt in one transaction.
+        has_every_attempt: action.proposal().scope == REQUEST_SCOPE
+            || row.try_get::<i64, _>("attempts")? >= starts.len() as i64,
         is_freshly_judged: row.try_get::<i64, _>("judgements")? > 0,
     };
     Ok(ending(state, &operation).map(|(outcome, code)| {

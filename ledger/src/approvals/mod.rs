@@ -1,7 +1,8 @@
-//! The consumer agent's actions, and the decisions that people make on them.
+//! Calls that wait for a person, and the decisions that people make on them.
 //!
 //! A [`Ledger`] is the agent's [`Approvals`](toolroute::agent::Approvals) store.
-//! The agent can only propose. [`Actions::grant`] is for the code that has
+//! The agent and [the layer](crate::LedgerLayer::enforce_approval) can only propose.
+//! [`Actions::grant`] is for the code that has
 //! authenticated a person and shown them the exact arguments.
 //!
 //! ```
@@ -18,11 +19,17 @@
 
 mod actions;
 mod decision;
+mod duplicate;
 mod events;
 mod follow;
 mod limits;
+mod repeat;
+mod requested;
 mod store;
 
 pub use self::actions::{ActionPage, Actions};
 pub use self::decision::Decision;
+pub(crate) use self::follow::REQUEST_SCOPE;
 pub(crate) use self::limits::PendingLimits;
+pub(crate) use self::requested::live_approver;
+pub(crate) use self::store::Insertion;

@@ -17,19 +17,34 @@ use crate::{Caller, Error, Ledger};
 struct Payload {
     /// JSON within a string, so that it is kept byte for byte.
     exact_arguments: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    request: Option<String>,
     operation_key: Option<String>,
     task: Option<String>,
     purpose: Option<String>,
 }
 
-enum Insertion {
+/// The request that an action of the layer is for, and the action that it had before.
+pub(super) struct Succession<'a> {
+    pub binding: &'a str,
+    pub previous: Option<&'a str>,
+}
+
+pub(crate) enum Insertion {
     Stored,
     Duplicate,
     OverLimit,
 }
 
 fn subject_digest(salt: &str, proposal: &Proposal) -> String {
-    digest(["subject", salt, &proposal.subject()].map(str::as_bytes))
+    let (subject, key) = (proposal.subject(), proposal.operation_key.as_deref());
+    match &proposal.request {
+        // The key is random and is deleted with the payload, so the journal then confirms no guess.
+        Some(request) => {
+            digest(["request", salt, &subject, request, key.unwrap_or_default()].map(str::as_bytes))
+        }
+        None => digest(["subject", salt, &subject].map(str::as_bytes)),
+    }
 }
 
 fn key_digest_of(proposal: &Proposal) -> Option<String> {
@@ -45,20 +60,41 @@ impl Ledger {
         Ok(subject_digest(&salt, proposal))
     }
 
-    async fn insert_action(&self, proposal: &Proposal) -> Result<Insertion, Error> {
+    pub(super) async fn insert_action(
+        &self,
+        proposal: &Proposal,
+        succession: Option<Succession<'_>>,
+    ) -> Result<Insertion, Error> {
         self.mark_serving();
         let subject = self.subject_digest(proposal).await?;
         let payload = Payload {
             exact_arguments: proposal.arguments.clone(),
+            request: proposal.request.clone(),
             operation_key: proposal.operation_key.clone(),
             task: proposal.context.task().map(str::to_owned),
             purpose: proposal.context.purpose().map(str::to_owned),
         };
+        let lifetime = (self.0.settings.agent_actions_last_for)
+            .filter(|_| succession.is_none() && proposal.needs_approval);
+        let expires = (proposal.expires).or_else(|| proposal.at.checked_add(lifetime?));
         let mut transaction = self.database().begin().await?;
+        if let Some(Succession { binding, previous }) = succession {
+            let bind = sqlx::query(
+                "INSERT INTO toolroute_bindings (digest, action_id) VALUES ($1, $2)
+                 ON CONFLICT (digest) DO UPDATE SET action_id = excluded.action_id WHERE toolroute_bindings.action_id = $3",
+            )
+            .bind(binding)
+            .bind(&proposal.id)
+            .bind(previous.unwrap_or_default());
+            if bind.execute(&mut *transaction).await?.rows_affected() == 0 {
+                return Ok(Insertion::Duplicate);
+            }
+        }
         let inserted = sqlx::query(
             "INSERT INTO toolroute_actions
-                (id, tenant, principal, name, subject_digest, ordinal, key_digest, needs_approval, replaces, created_at, scope)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT DO NOTHING",
+                (id, tenant, principal, name, subject_digest, ordinal, key_digest, needs_approval, replaces, created_at, scope,
+                 expires_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) ON CONFLICT DO NOTHING",
         )
         .bind(&proposal.id)
         .bind(proposal.principal.tenant())
@@ -71,6 +107,7 @@ impl Ledger {
         .bind(proposal.replaces.clone())
         .bind(to_column(proposal.at))
         .bind(&proposal.scope)
+        .bind(expires.map(to_column))
         .execute(&mut *transaction)
         .await?;
         if inserted.rows_affected() == 0 {
@@ -109,7 +146,7 @@ impl Ledger {
     }
 
     /// The action with this id, brought up to date with its operation.
-    pub(super) async fn read_action(&self, id: &str) -> Result<Option<Action>, Error> {
+    pub(crate) async fn read_action(&self, id: &str) -> Result<Option<Action>, Error> {
         self.database().limited(self.read_and_follow(id)).await
     }
 
@@ -119,7 +156,7 @@ impl Ledger {
         }
         let row = sqlx::query(
             "SELECT a.tenant, a.principal, a.name, a.subject_digest, a.ordinal, a.key_digest, a.needs_approval,
-                a.scope, a.replaces, a.created_at, p.details, (SELECT salt FROM toolroute_action_salt) AS salt
+                a.scope, a.replaces, a.created_at, a.expires_at, p.details, (SELECT salt FROM toolroute_action_salt) AS salt
              FROM toolroute_actions a LEFT JOIN toolroute_payloads p ON p.operation_id = a.id WHERE a.id = $1",
         )
         .bind(id)
@@ -140,7 +177,11 @@ impl Ledger {
         proposal.scope = text("scope")?;
         proposal.replaces = optional("replaces")?;
         proposal.arguments = payload.exact_arguments;
+        proposal.request = payload.request;
         proposal.operation_key = payload.operation_key;
+        if row.try_get::<Option<i64>, _>("expires_at")?.is_some() {
+            proposal.expires = Some(time(&row, "expires_at")?);
+        }
         if let Some(task) = payload.task {
             proposal.context = proposal.context.with_task(task);
         }
@@ -151,7 +192,7 @@ impl Ledger {
         if subject_digest(&text("salt")?, &proposal) != text("subject_digest")?
             || key_digest_of(&proposal) != optional("key_digest")?
         {
-            (proposal.arguments, proposal.operation_key) = (None, None);
+            (proposal.arguments, proposal.request, proposal.operation_key) = (None, None, None);
         }
         let key_digest = optional("key_digest")?;
         loop {
@@ -172,7 +213,10 @@ impl Ledger {
 impl Approvals for Ledger {
     fn insert<'a>(&'a self, proposal: &'a Proposal) -> StoreFuture<'a, bool> {
         Box::pin(async {
-            match (self.database().limited(self.insert_action(proposal))).await? {
+            if let Some(duplicate) = self.duplicate_of(proposal).await? {
+                return Err(duplicate.into());
+            }
+            match (self.database().limited(self.insert_action(proposal, None))).await? {
                 Insertion::Stored => Ok(true),
                 Insertion::Duplicate => Ok(false),
                 Insertion::OverLimit => Err(TooManyPending::default().into()),

@@ -5,11 +5,12 @@ use sqlx::any::AnyRow;
 
 use super::list::{Selection, count, status, summary};
 use super::{
-    Approval, AttemptRecord, Audit, OperationRecord, Reconciliation, ResultRecord, Timestamp,
+    Approval, AttemptRecord, Audit, OperationRecord, Reconciliation, RepeatAllowance, ResultRecord,
+    Timestamp,
 };
 use crate::budget::{MAX_PAGE_ATTEMPTS, MAX_PAGE_BYTES};
 use crate::digest::key_digest;
-use crate::store::{Details, Kind, Transaction};
+use crate::store::{Details, HOLDS_KEY, Kind, Transaction};
 use crate::{Caller, Error, ErrorKind, json};
 
 impl Audit {
@@ -27,13 +28,25 @@ impl Audit {
         self.find("o.id =", id, attempt).await
     }
 
-    /// The operation that has this key of this principal.
+    /// The operation that has this key of this principal. A granted call has each key that it was sent with.
     pub async fn operation_by_key(
         &self,
         principal: &str,
         key: &str,
     ) -> Result<Option<OperationRecord>, Error> {
         let digest = key_digest(&Caller::new(&self.tenant, principal), key);
+        let sql = format!(
+            "SELECT l.target_digest FROM toolroute_key_links l
+             JOIN toolroute_operations o ON o.key_digest = l.target_digest
+             WHERE l.key_digest = $1
+                AND NOT EXISTS (SELECT 1 FROM toolroute_states s WHERE s.key_digest = $1 AND {HOLDS_KEY})"
+        );
+        let (database, query) = (
+            self.ledger.database(),
+            sqlx::query_scalar(sqlx::AssertSqlSafe(sql)),
+        );
+        let linked = query.bind(&digest).fetch_optional(database.reader());
+        let digest = database.limited(linked).await?.unwrap_or(digest);
         self.find("o.key_digest =", &digest, 1).await
     }
 
@@ -72,6 +85,9 @@ impl Audit {
             task: main.task,
             purpose: main.purpose,
             approval: main.approval,
+            approver: main.approver,
+            repeat_allowed_by: main.repeat_allowed_by,
+            repeats_allowed: history.repeats_allowed,
             arguments: main.arguments,
             outside_catalog: main.outside_catalog,
             attempts: history.attempts,
@@ -115,6 +131,7 @@ fn damaged() -> Error {
 struct History {
     attempts: Vec<AttemptRecord>,
     reconciliations: Vec<Reconciliation>,
+    repeats_allowed: Vec<RepeatAllowance>,
 }
 
 impl History {
@@ -125,7 +142,7 @@ impl History {
     ) -> Result<Self, Error> {
         let rows = sqlx::query(
             "SELECT j.attempt, j.kind, j.recorded_at, j.name, j.channel, j.actor, j.approval, j.verdict, j.status,
-                j.code, j.reference, p.details
+                j.code, j.reference, j.action_id, j.approver, j.repeat_allowed_by, p.details
              FROM toolroute_journal j
              LEFT JOIN toolroute_payloads p ON p.operation_id = j.operation_id AND p.entry = j.entry
              WHERE j.operation_id = $1 AND j.attempt >= $2 AND j.attempt < $3 ORDER BY j.attempt, j.entry",
@@ -167,6 +184,9 @@ impl History {
                 purpose: details.purpose,
                 approval: text("approval")?
                     .map_or(Ok(Approval::NotRecorded), |word| word.parse())?,
+                action_id: text("action_id")?,
+                approver: text("approver")?,
+                repeat_allowed_by: text("repeat_allowed_by")?,
                 stated_authorization: details.authorization,
                 arguments: details.arguments,
                 outside_catalog: details.outside_catalog,
@@ -175,6 +195,10 @@ impl History {
                 code,
                 lease_expired_at: None,
                 result: None,
+            }),
+            Kind::RepeatAllowed => self.repeats_allowed.push(RepeatAllowance {
+                at,
+                person: row.try_get("actor")?,
             }),
             Kind::LeaseExpired => {
                 self.attempts

@@ -25,7 +25,7 @@ mod time;
 pub use list::{Counts, Page, Query};
 pub use records::{
     Approval, AttemptRecord, Conclusion, Evidence, Handling, OperationRecord, Reconciliation,
-    ResultRecord, Summary,
+    RepeatAllowance, ResultRecord, Summary,
 };
 pub use tenant::Audit;
 pub use time::Timestamp;

@@ -23,6 +23,8 @@ words! {
         KeyReused = "key_reused",
         /// `authorize` refused it, or it had no usable key.
         Refused = "refused",
+        /// It came under another key, and `same_effect` refused it as a duplicate of this operation.
+        Duplicate = "duplicate",
     }
 }
 
@@ -33,8 +35,10 @@ words! {
         NotRecorded = "not_recorded",
         /// The client said that it had authorization. No one verified that.
         Stated = "stated",
-        /// The consumer agent sent this very call under an authenticated person's grant.
+        /// This very call came under an authenticated person's grant.
         Verified = "verified",
+        /// Approval is enforced for its caller, and the catalog asks for none for this call.
+        NotRequired = "not_required",
     }
 }
 
@@ -92,6 +96,12 @@ pub struct OperationRecord {
     pub purpose: Option<String>,
     /// What is known of a person's approval.
     pub approval: Approval,
+    /// The person whose grant it ran under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approver: Option<String>,
+    /// The person who let it repeat another operation's effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat_allowed_by: Option<String>,
     /// Its arguments, without the key. `None` too if the request could not be read at all.
     pub arguments: Option<Value>,
     /// Whether the request broke the catalog's rules. Values that the catalog does not declare are masked.
@@ -101,6 +111,9 @@ pub struct OperationRecord {
     pub attempts: Vec<AttemptRecord>,
     /// Each try to settle it during those attempts, oldest first.
     pub reconciliations: Vec<Reconciliation>,
+    /// Each time during those attempts that a person allowed one duplicate of it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub repeats_allowed: Vec<RepeatAllowance>,
     /// If there are more attempts, the number to give [`Audit::operation_from`](super::Audit::operation_from).
     pub next_attempt: Option<u64>,
 }
@@ -125,6 +138,15 @@ pub struct AttemptRecord {
     pub purpose: Option<String>,
     /// What is known of a person's approval.
     pub approval: Approval,
+    /// The action whose grant it came under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action_id: Option<String>,
+    /// The person who gave that grant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approver: Option<String>,
+    /// The person who let it repeat another operation's effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat_allowed_by: Option<String>,
     /// How the client says that it obtained authorization.
     pub stated_authorization: Option<String>,
     /// Its arguments, unless they repeat those of the attempt that ran. If it did not run, they are cut to 1 KiB.
@@ -190,4 +212,14 @@ pub struct Reconciliation {
     pub effect: Option<String>,
     /// What was looked at.
     pub note: Option<String>,
+}
+
+/// A person's [allowance](crate::approvals::Actions::allow_repeat) of one duplicate of an operation.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RepeatAllowance {
+    /// When it was given.
+    pub at: Timestamp,
+    /// Who gave it.
+    pub person: String,
 }

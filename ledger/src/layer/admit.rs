@@ -1,65 +1,120 @@
-//! Decides what becomes of a call, and records that before anything runs.
+//! Decides what becomes of a call under one key, and records that before anything runs.
 
-use std::time::Instant;
-
-use axum::body::Body;
 use axum::response::Response;
-use toolroute::__private::redacted;
+use toolroute::__private::codes;
+use toolroute::agent::Action;
 
+use super::binding::Binding;
 use super::describe::brief;
 use super::intent::Intent;
+use super::need::Need;
 use super::replay::replay;
 use super::settings::LedgerLayer;
+use crate::approvals::live_approver;
 use crate::audit::{Approval, Handling};
-use crate::budget::MAX_SHOWN_BYTES;
-use crate::digest::fingerprint;
+use crate::digest::{fingerprint, key_digest};
 use crate::finding::Found;
-use crate::refusal::{Refusal, rejected};
-use crate::store::{Entry, Kind, Locked, buffer};
+use crate::refusal::Refusal;
+use crate::store::{Entry, Kind, Link, Locked, NewOperation, Original, Precedent};
 use crate::{Attempt, Error, Inquiry, State};
 
+/// The key under which a call looks for its operation.
+#[derive(Clone, Copy)]
+pub(super) enum Under<'a> {
+    OwnKey,
+    /// The key of the granted call that the caller's key came with before.
+    Link(&'a Link),
+    /// The key of the action for this very call.
+    Action(&'a Action, &'a str, &'a Binding),
+}
+
 pub(super) enum Admission {
-    Run(Attempt),
+    /// The intent is durable, and this call alone holds the lease. With the action that it uses.
+    Run(Attempt, Option<String>),
     Answer(Response),
 }
 
+/// Why a call got no operation under that key.
+pub(super) enum Detour {
+    Linked(Link),
+    NeedsGrant,
+    Duplicate(Original),
+    /// What the decision rested on has changed, so it must be made again.
+    Outdated,
+}
+
 impl LedgerLayer {
-    /// `Run` means that the intent is durable, and that this call alone holds the lease.
-    pub(super) async fn admit(&self, intent: &Intent) -> Result<Admission, Error> {
-        let (ledger, settings) = (&self.ledger, &self.ledger.0.settings);
-        let mut operation = Locked::by_key(ledger.database(), &intent.as_new()).await?;
-        let fingerprint = fingerprint(&operation.salt, &intent.key, &intent.request_digest);
-        let mut found: Option<Found> = None;
-        if operation.state == State::Uncertain
-            && operation.fingerprint == fingerprint
-            && settings.reconciler.is_some()
-        {
-            let inquiry = Inquiry::about(&operation);
-            operation.commit().await?;
-            found = Some(ledger.ask(inquiry).await);
-            operation = Locked::by_key(ledger.database(), &intent.as_new()).await?;
-        }
+    pub(super) async fn admit(
+        &self,
+        intent: &Intent,
+        under: Under<'_>,
+    ) -> Result<Result<Admission, Detour>, Error> {
+        let (key, request_digest, digest) = match under {
+            Under::OwnKey => (
+                &*intent.key,
+                &intent.request_digest,
+                intent.key_digest.clone(),
+            ),
+            Under::Link(link) => (
+                &*intent.key,
+                &intent.request_digest,
+                link.target_digest.clone(),
+            ),
+            Under::Action(_, key, binding) => {
+                (key, &binding.digest, key_digest(&intent.caller, key))
+            }
+        };
+        let new = NewOperation {
+            key_digest: &digest,
+            ..intent.as_new()
+        };
+        let is_same_call = |operation: &Locked| match under {
+            Under::Link(link) => link.is_for(key, request_digest),
+            _ => operation.fingerprint == fingerprint(&operation.salt, key, request_digest),
+        };
+        let (mut operation, found) = self.lock_and_reconcile(&new, is_same_call).await?;
+        let was_reconciled = found.is_some();
         operation.attempts += 1;
         if let Some(found) = found {
-            found
-                .record(&mut operation, Kind::Reconciliation, None)
-                .await?;
+            (found.record(&mut operation, Kind::Reconciliation, None)).await?;
+        }
+
+        let mut entry = intent.entry();
+        if let Err(detour) = self
+            .clear(intent, under, &mut operation, &mut entry)
+            .await?
+        {
+            // Without a commit, a key that got no operation leaves no record. A finding must stay,
+            // unless it would be committed with half of a start.
+            if was_reconciled && !matches!(detour, Detour::Outdated) {
+                entry.code = Some(match detour {
+                    Detour::Duplicate(_) => codes::DUPLICATE_OPERATION.to_owned(),
+                    _ => codes::APPROVAL_REQUIRED.to_owned(),
+                });
+                record(operation, Handling::Refused, entry).await?;
+            }
+            return Ok(Err(detour));
         }
 
         let (id, number, state) = (operation.id.clone(), operation.attempts, operation.state);
-        let mut entry = intent.entry();
         let mut refuse = |handling, refusal: Refusal| {
             entry.code = Some(refusal.code().to_owned());
             (handling, Admission::Answer(refusal.response(Some(&id))))
         };
         let (handling, admission) = match operation.status() {
             _ if state.leaves_key_usable() => {
-                operation.start(intent.operation.name(), fingerprint, settings.lease);
+                let fingerprint = fingerprint(&operation.salt, key, request_digest);
+                let lease = self.ledger.0.settings.lease;
+                operation.start(intent.operation.name(), fingerprint, lease);
                 let attempt =
                     Attempt::new(id.clone(), number.unsigned_abs(), intent.caller.clone());
-                (Handling::Ran, Admission::Run(attempt))
+                let action_id = match under {
+                    Under::Action(action, ..) => Some(action.id().to_owned()),
+                    _ => None,
+                };
+                (Handling::Ran, Admission::Run(attempt, action_id))
             }
-            _ if operation.fingerprint != fingerprint => {
+            _ if !is_same_call(&operation) => {
                 refuse(Handling::KeyReused, Refusal::KeyReused(state))
             }
             _ if state == State::Running => refuse(Handling::InProgress, Refusal::InProgress),
@@ -72,64 +127,116 @@ impl LedgerLayer {
         if let Admission::Answer(response) = &admission {
             entry.status = Some(response.status());
         }
-        if !matches!(handling, Handling::Ran | Handling::KeyReused) {
-            // The arguments are the same as those of the attempt that ran.
-            (entry.details.arguments, entry.details.outside_catalog) = (None, false);
-        }
-        if handling != Handling::Ran {
-            entry.details = brief(entry.details);
-        }
-        entry.verdict = Some(handling.as_str());
-        operation.append(Kind::Attempt, number, &entry).await?;
-        operation.commit().await?;
-        Ok(admission)
+        record(operation, handling, entry).await?;
+        Ok(Ok(admission))
     }
 
-    /// Records a call that was turned away. It changes no state, and the caller learns nothing about the key's operation.
-    pub(super) async fn refuse(&self, intent: &Intent, refusal: Response) -> Response {
-        if !self.refusal_limit.admits(&intent.caller, Instant::now()) {
-            return rejected(refusal);
+    /// A repeat of an uncertain operation first asks the API whether it happened.
+    async fn lock_and_reconcile(
+        &self,
+        new: &NewOperation<'_>,
+        is_same_call: impl Fn(&Locked) -> bool,
+    ) -> Result<(Locked, Option<Found>), Error> {
+        let operation = Locked::by_key(self.ledger.database(), new).await?;
+        let can_ask = self.ledger.0.settings.reconciler.is_some();
+        if !(operation.state == State::Uncertain && can_ask && is_same_call(&operation)) {
+            return Ok((operation, None));
         }
-        let (head, body) = refusal.into_parts();
-        let (body, bytes) = buffer(body, MAX_SHOWN_BYTES)
-            .await
-            .unwrap_or((Body::empty(), None));
-        let mut entry = Entry {
-            verdict: Some(Handling::Refused.as_str()),
-            status: Some(head.status),
-            ..intent.entry()
-        };
-        entry.details = brief(entry.details);
-        let bytes = bytes.and_then(|bytes| redacted(intent.operation, bytes));
-        entry.set_code(bytes.and_then(|bytes| intent.private.scrubber().error_code(&bytes)));
-        let recording = async {
-            let mut operation = Locked::by_key(self.ledger.database(), &intent.as_new()).await?;
-            operation.attempts += 1;
-            operation
-                .append(Kind::Attempt, operation.attempts, &entry)
-                .await?;
-            operation.commit().await
-        };
-        if let Err(error) = recording.await {
-            tracing::error!(%error, "a refused call could not be recorded");
+        let inquiry = Inquiry::about(&operation);
+        operation.commit().await?;
+        let found = self.ledger.ask(inquiry).await;
+        Ok((
+            Locked::by_key(self.ledger.database(), new).await?,
+            Some(found),
+        ))
+    }
+
+    /// Makes each check that must hold at the moment of the start, in the transaction that starts.
+    /// No handler runs without passing here. The locks are taken in one order: the operation's row,
+    /// the caller's key, the effect.
+    async fn clear(
+        &self,
+        intent: &Intent,
+        under: Under<'_>,
+        operation: &mut Locked,
+        entry: &mut Entry<'_>,
+    ) -> Result<Result<(), Detour>, Error> {
+        let database = self.ledger.database();
+        let (dialect, would_start) = (database.dialect, operation.state.leaves_key_usable());
+        match under {
+            Under::OwnKey if would_start => {
+                let connection = operation.connection();
+                if self.approval_url.is_some() {
+                    (database.limited(dialect.lock_name(connection, &intent.key_digest))).await?;
+                }
+                if let Some(link) = database
+                    .limited(Link::find(connection, &intent.key_digest))
+                    .await?
+                {
+                    return Ok(Err(Detour::Linked(link)));
+                }
+                if matches!(intent.need, Need::Person(_) | Need::Impossible) {
+                    return Ok(Err(Detour::NeedsGrant));
+                }
+            }
+            Under::Link(_) if would_start => return Ok(Err(Detour::NeedsGrant)),
+            Under::OwnKey | Under::Link(_) => {}
+            Under::Action(action, key, _) => {
+                let approver = live_approver(action);
+                if would_start && approver.is_none() {
+                    return Ok(Err(Detour::Outdated));
+                }
+                if let Some(link) = intent.link_to(key)? {
+                    let storing = link.store(operation.connection(), dialect, &intent.key_digest);
+                    if !database.limited(storing).await? {
+                        return Ok(Err(Detour::Outdated));
+                    }
+                }
+                entry.action_id = Some(action.id().to_owned());
+                entry.approver = approver.map(str::to_owned);
+                entry.approval = approver.map(|_| Approval::Verified).or(entry.approval);
+            }
         }
-        rejected(Response::from_parts(head, body))
+        if !would_start {
+            return Ok(Ok(()));
+        }
+        if let Some(effect) = &intent.effect {
+            let id = operation.id.clone();
+            match database
+                .limited(effect.claim(operation.connection(), dialect, &id))
+                .await?
+            {
+                Precedent::Original(original) => return Ok(Err(Detour::Duplicate(original))),
+                Precedent::Allowed { person, .. } => entry.repeat_allowed_by = Some(person),
+                Precedent::None => {}
+            }
+        }
+        if let Under::Action(action, ..) = under
+            && !self.ledger.start_action(action, operation).await?
+        {
+            return Ok(Err(Detour::Outdated));
+        }
+        Ok(Ok(()))
     }
 }
 
-impl Intent {
-    fn entry(&self) -> Entry<'_> {
-        Entry {
-            name: Some(self.operation.name()),
-            channel: Some(self.channel),
-            actor: self.caller.credential.as_deref(),
-            approval: (self.is_granted.then_some(Approval::Verified)).or(self
-                .details
-                .authorization
-                .as_ref()
-                .map(|_| Approval::Stated)),
-            details: self.details.clone(),
-            ..Entry::default()
-        }
+/// Appends the operation's latest attempt, and commits.
+pub(super) async fn record(
+    mut operation: Locked,
+    handling: Handling,
+    mut entry: Entry<'_>,
+) -> Result<(), Error> {
+    if matches!(
+        handling,
+        Handling::Replayed | Handling::InProgress | Handling::Held
+    ) {
+        // The arguments are the same as those of the attempt that ran.
+        (entry.details.arguments, entry.details.outside_catalog) = (None, false);
     }
+    if handling != Handling::Ran {
+        entry.details = brief(entry.details);
+    }
+    entry.verdict = Some(handling.as_str());
+    (operation.append(Kind::Attempt, operation.attempts, &entry)).await?;
+    operation.commit().await
 }

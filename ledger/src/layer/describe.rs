@@ -50,7 +50,7 @@ pub(super) fn describe(
 }
 
 /// The key must go before scrubbing, which could mask a part of its name and so disguise it.
-fn without_key(arguments: &str) -> String {
+pub(super) fn without_key(arguments: &str) -> String {
     let mut kept = ObjectWriter::default();
     for (name, value) in Json::assume(arguments).members() {
         let name = string(name);

@@ -1,14 +1,19 @@
 //! The layer on the API's router.
 //!
 //! `service` takes a call through these steps: find its route (`routes`),
-//! identify the caller, read the request (`intent`), authorize it, record it
-//! (`admit`), and then run the handler (`run`) or answer as before (`replay`).
+//! identify the caller, read the request (`intent`), authorize it, find its key or
+//! its grant (`decide`), record it (`admit`), and then
+//! run the handler (`run`) or answer as before (`replay`).
 
 mod admit;
+mod binding;
 mod call;
 mod choose;
+mod decide;
 mod describe;
+mod fit;
 mod intent;
+mod need;
 mod refusal_limit;
 mod replay;
 mod request_digest;
@@ -16,6 +21,7 @@ mod routes;
 mod run;
 mod service;
 mod settings;
+mod turn_away;
 
 pub use call::Call;
 pub use service::LedgerService;

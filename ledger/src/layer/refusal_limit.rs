@@ -35,6 +35,7 @@ impl RefusalLimit {
             tenant,
             principal,
             credential,
+            ..
         } = caller;
         let who = (tenant.clone(), principal.clone(), credential.clone());
         let count = counts.1.entry(who).or_default();

@@ -8,13 +8,17 @@ use toolroute::{Idempotency, Invocation, Operation, Route};
 use crate::Attempt;
 
 pub(super) struct Routes {
-    keyed: Vec<Route>,
+    /// The routes on which the layer takes a request.
+    watched: Vec<Route>,
+    enforces_approval: bool,
     all: Vec<(Route, Operation)>,
 }
 
-/// A route that has a keyed operation.
+/// A route that has a keyed operation, or one whose approval is enforced.
 pub(super) struct Matched {
     pub route: Route,
+    /// The route's path as the router has it, without the prefix of an outer router.
+    pub path: String,
     /// The operations on this route. They are sorted by name, so that the catalog's order does not matter.
     pub operations: Vec<Operation>,
 }
@@ -26,17 +30,29 @@ pub(super) fn key_header(operation: Operation) -> Option<&'static str> {
         .filter(|_| operation.idempotency() == Idempotency::Key)
 }
 
+fn is_watched(operation: Operation, enforces_approval: bool) -> bool {
+    key_header(operation).is_some() || enforces_approval && operation.needs_approval()
+}
+
 impl Routes {
     pub(super) fn new(operations: &[Operation]) -> Self {
         let routes =
             |&operation: &Operation| operation.routes().map(move |route| (route, operation));
         let mut all: Vec<_> = operations.iter().flat_map(routes).collect();
         all.sort_by_key(|(_, operation)| operation.name());
-        let keyed = all
-            .iter()
-            .filter(|(_, operation)| key_header(*operation).is_some());
+        Self::watching(all, false)
+    }
+
+    pub(super) fn enforcing_approval(&self) -> Self {
+        Self::watching(self.all.clone(), true)
+    }
+
+    fn watching(all: Vec<(Route, Operation)>, enforces_approval: bool) -> Self {
+        let watched =
+            (all.iter()).filter(|(_, operation)| is_watched(*operation, enforces_approval));
         Self {
-            keyed: keyed.map(|(route, _)| *route).collect(),
+            watched: watched.map(|(route, _)| *route).collect(),
+            enforces_approval,
             all,
         }
     }
@@ -46,7 +62,7 @@ impl Routes {
         let called = extensions.get::<Invocation>().map(Invocation::operation);
         // If the layer was added twice, the inner one must not take this call for a repeat of itself.
         if extensions.get::<Attempt>().is_some()
-            || called.is_some_and(|called| key_header(called).is_none())
+            || called.is_some_and(|called| !is_watched(called, self.enforces_approval))
         {
             return None;
         }
@@ -65,11 +81,15 @@ impl Routes {
             .take_while(|(start, _)| *start <= prefix);
         starts.map(|(start, _)| &whole[start..]).find_map(|path| {
             let is_taken = |route: &Route| route.matches(method, path);
-            let route = self.keyed.iter().copied().find(is_taken)?;
+            let route = self.watched.iter().copied().find(is_taken)?;
             let sharing = self.all.iter().filter(|(route, _)| is_taken(route));
             let mut operations: Vec<_> = sharing.map(|(_, operation)| *operation).collect();
             operations.dedup();
-            Some(Matched { route, operations })
+            Some(Matched {
+                route,
+                path: path.to_owned(),
+                operations,
+            })
         })
     }
 }

@@ -40,13 +40,14 @@ struct Ended {
 }
 
 impl LedgerLayer {
+    /// Gives the response, and the code of its error.
     pub(super) async fn run(
         &self,
         intent: &Intent,
         attempt: &Attempt,
         request: Request,
         next: Next,
-    ) -> Response {
+    ) -> (Response, Option<String>) {
         let id = attempt.operation_id();
         // Renewal runs in a task of its own, so that a handler that blocks its thread keeps its lease.
         let (_running, ended) = oneshot::channel::<()>();
@@ -112,14 +113,14 @@ impl LedgerLayer {
                 tokio::time::sleep(wait).await;
             }
             match self.record(attempt, outcome, &entry).await {
-                Ok(()) => return response,
+                Ok(()) => return (response, entry.code),
                 Err(error) => {
                     tracing::error!(%error, operation_id = id, "a result could not be recorded")
                 }
             }
         }
         // The caller must not be told a result that a repeat would not get. The lease now runs out.
-        Refusal::Interrupted.response(Some(id))
+        (Refusal::Interrupted.response(Some(id)), None)
     }
 
     /// An error is the journal's code for why there is no response.

@@ -1,4 +1,4 @@
-//! Takes each request on a keyed route through the ledger's steps.
+//! Takes each request on a watched route through the ledger's steps.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -11,7 +11,8 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use toolroute::__private::KeyProbe;
+use toolroute::__private::{KeyProbe, read_arguments};
+use toolroute::Outcome;
 use toolroute::agent::Grant;
 use tower::{Layer, Service};
 use tracing::Instrument;
@@ -19,9 +20,11 @@ use tracing::Instrument;
 use super::admit::Admission;
 use super::call::Call;
 use super::intent::Intent;
-use super::routes::Matched;
+use super::need::Need;
+use super::routes::{Matched, key_header};
 use super::run::Next;
 use super::settings::LedgerLayer;
+use crate::approvals::live_approver;
 use crate::refusal::{Refusal, rejected, unavailable};
 
 impl LedgerLayer {
@@ -39,12 +42,21 @@ impl LedgerLayer {
         if grant.is_some_and(|grant| *grant.principal() != caller.clone().into()) {
             return Refusal::OtherPrincipal.response(None);
         }
+        let is_exempt = self.approval_url.is_none() || caller.is_exempt;
+        let mut operations = matched.operations.iter();
+        if is_exempt && operations.all(|&operation| key_header(operation).is_none()) {
+            return next(Request::from_parts(parts, body)).await;
+        }
         // axum's extractor finds `DefaultBodyLimit` in the extensions.
         let body = match Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await {
             Ok(body) => body,
             Err(refusal) => return rejected(refusal.into_response()),
         };
-        let intent = match Intent::read(&matched, caller, &mut parts, &body).await {
+        let need = match is_exempt {
+            true => Need::Exempt,
+            false => Need::of(&matched, &caller, &mut parts, &body).await,
+        };
+        let intent = match Intent::read(&matched, caller, need, &mut parts, &body).await {
             Ok(Some(intent)) => intent,
             Ok(None) => return next(Request::from_parts(parts, body.into())).await,
             Err(error) => return unavailable(&error),
@@ -59,35 +71,55 @@ impl LedgerLayer {
         ended.unwrap_or_else(|_| Refusal::Interrupted.response(None))
     }
 
-    async fn serve(&self, intent: Intent, mut parts: Parts, body: Bytes, next: Next) -> Response {
+    async fn serve(
+        &self,
+        mut intent: Intent,
+        mut parts: Parts,
+        body: Bytes,
+        next: Next,
+    ) -> Response {
         let call = Call::new(
             intent.operation,
             intent.caller.clone(),
             parts.clone(),
             body.clone(),
         );
-        let refusal = match ((self.authorize)(call).await, intent.key_fault) {
+        let refusal = match ((self.authorize)(call).await, intent.fault) {
             (Err(refusal), _) => Some(refusal),
             (Ok(()), Some(Refusal::KeyRequired)) if self.admits_keyless => None,
+            // The violations say more, if there are any.
+            (Ok(()), Some(fault @ Refusal::OutsideCatalog)) => {
+                let read = read_arguments(intent.operation, &mut parts, &body).await;
+                Some(read.map_or_else(IntoResponse::into_response, |_| fault.response(None)))
+            }
             (Ok(()), fault) => fault.map(|fault| fault.response(None)),
         };
         if let Some(refusal) = refusal {
             return self.refuse(&intent, refusal).await;
         }
-        match self.admit(&intent).await {
-            Ok(Admission::Answer(response)) => response,
-            Ok(Admission::Run(attempt)) => {
-                parts.extensions.insert(attempt.clone());
-                self.run(
-                    &intent,
-                    &attempt,
-                    Request::from_parts(parts, body.into()),
-                    next,
-                )
-                .await
-            }
-            Err(error) => unavailable(&error),
+        // An agent may keep its actions elsewhere, and then the audit cannot name the approver.
+        if let Some(id) = &intent.granted_action {
+            intent.approver = match self.ledger.read_action(id).await {
+                Ok(action) => action.as_ref().and_then(live_approver).map(str::to_owned),
+                Err(error) => return unavailable(&error),
+            };
         }
+        let (attempt, action_id) = match self.decide(&intent).await {
+            Ok(Admission::Run(attempt, action_id)) => (attempt, action_id),
+            Ok(Admission::Answer(response)) => return response,
+            Err(error) => return unavailable(&error),
+        };
+        parts.extensions.insert(attempt.clone());
+        let request = Request::from_parts(parts, body.into());
+        let (response, code) = self.run(&intent, &attempt, request, next).await;
+        if let Some(id) = action_id {
+            let outcome = response.extensions().get().copied();
+            (self
+                .ledger
+                .end_action(&id, outcome.unwrap_or(Outcome::Uncertain), code))
+            .await;
+        }
+        response
     }
 }
 

@@ -1,13 +1,15 @@
 //! Makes the layer, and sets it up.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
+use std::time::Duration;
 
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use toolroute::Operation;
+use toolroute::agent::Action;
 
 use super::call::Call;
 use super::refusal_limit::RefusalLimit;
@@ -17,6 +19,8 @@ use crate::{Caller, Ledger};
 
 type Check<In, Out> = Arc<dyn Fn(In) -> BoxFuture<'static, Result<Out, Response>> + Send + Sync>;
 
+type ApprovalUrl = Arc<dyn Fn(&Action) -> String + Send + Sync>;
+
 /// A tower layer that makes each key on a router's keyed routes act at most once. It comes from [`Ledger::layer`].
 #[derive(Clone)]
 #[must_use]
@@ -25,6 +29,10 @@ pub struct LedgerLayer {
     pub(super) routes: Arc<Routes>,
     pub(super) identify: Check<Parts, Caller>,
     pub(super) authorize: Check<Call, ()>,
+    /// Set if approval is enforced.
+    pub(super) approval_url: Option<ApprovalUrl>,
+    pub(super) actions_last_for: Duration,
+    pub(super) refusals_stand_for: Duration,
     pub(super) admits_keyless: bool,
     pub(super) requires_stated_rejection: bool,
     pub(super) stores_redacted: bool,
@@ -34,7 +42,7 @@ pub struct LedgerLayer {
 
 impl Ledger {
     /// A layer for each of `operations` that has `idempotency: key` with the key in a header.
-    /// Other requests pass through untouched.
+    /// Other requests pass through untouched, unless it [enforces approval](LedgerLayer::enforce_approval).
     ///
     /// - `identify` says who calls. What it refuses is not recorded, since it belongs to no tenant.
     /// - `authorize` must make the permission check that the handler makes. It
@@ -58,6 +66,12 @@ impl Ledger {
         Forbidden: IntoResponse + 'static,
     {
         self.mark_serving();
+        (self
+            .0
+            .operations
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner))
+        .extend(operations);
         LedgerLayer {
             ledger: self.clone(),
             routes: Arc::new(Routes::new(operations)),
@@ -67,6 +81,9 @@ impl Ledger {
             authorize: Arc::new(move |call| {
                 authorize(call).map_err(Forbidden::into_response).boxed()
             }),
+            approval_url: None,
+            actions_last_for: Duration::from_secs(24 * 3600),
+            refusals_stand_for: Duration::from_secs(3600),
             admits_keyless: false,
             requires_stated_rejection: false,
             stores_redacted: false,
@@ -77,6 +94,49 @@ impl Ledger {
 }
 
 impl LedgerLayer {
+    /// Lets no call that needs approval run without a person's grant, whether it comes by REST, MCP or the agent.
+    ///
+    /// Such a call becomes an [`Action`], and gets 403 `approval_required` with the address that
+    /// `approval_url` gives. That is your page: it must authenticate its visitor, show the
+    /// action, and call [`Actions::grant`](crate::approvals::Actions::grant). The address must be
+    /// absolute, and hold no credential. The caller then repeats its call, which runs once.
+    ///
+    /// ```
+    /// # fn example(layer: toolroute_ledger::LedgerLayer) -> toolroute_ledger::LedgerLayer {
+    /// layer.enforce_approval(|action| format!("https://app.example.com/approvals/{}", action.id()))
+    /// # }
+    /// ```
+    ///
+    /// On a route that has such an operation, a request that fits no operation is refused.
+    /// `identify` can [exempt a caller](Caller::exempt_from_approval).
+    pub fn enforce_approval(
+        self,
+        approval_url: impl Fn(&Action) -> String + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            routes: Arc::new(self.routes.enforcing_approval()),
+            approval_url: Some(Arc::new(approval_url)),
+            ..self
+        }
+    }
+
+    /// How long an action that this layer makes can wait for a decision: a day by default.
+    pub fn expire_actions_after(self, time: Duration) -> Self {
+        Self {
+            actions_last_for: time,
+            ..self
+        }
+    }
+
+    /// For how long after a person's refusal the same call gets `approval_refused`, and does not
+    /// become a new action: an hour by default.
+    pub fn keep_refusals_for(self, time: Duration) -> Self {
+        Self {
+            refusals_stand_for: time,
+            ..self
+        }
+    }
+
     /// Runs a request that has no key, in place of answering 400: for an existing API's clients.
     ///
     /// Each such request is an operation of its own. It is audited, and a repeat acts again.

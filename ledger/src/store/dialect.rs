@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use sqlx::AnyConnection;
+
 use crate::{Error, ErrorKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,6 +68,27 @@ impl Dialect {
                  SET LOCAL lock_timeout = {limit};
                  SET LOCAL idle_in_transaction_session_timeout = {limit}"
             ),
+        }
+    }
+
+    /// Makes each other transaction that locks `name` wait for this one. SQLite has one writer anyway.
+    pub(crate) async fn lock_name(
+        self,
+        connection: &mut AnyConnection,
+        name: &str,
+    ) -> sqlx::Result<()> {
+        if self == Self::Postgres {
+            let lock = sqlx::query("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))");
+            lock.bind(name).execute(connection).await?;
+        }
+        Ok(())
+    }
+
+    /// SQL for the end of a `SELECT`, which locks its rows of `table` and leaves out those in use.
+    pub(crate) fn skipping_locked(self, table: &str) -> String {
+        match self {
+            Self::Sqlite => String::new(),
+            Self::Postgres => format!("FOR UPDATE OF {table} SKIP LOCKED"),
         }
     }
 

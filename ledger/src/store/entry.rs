@@ -22,6 +22,8 @@ words! {
         Reconciliation = "reconciliation",
         /// An operator decided. The verdict is a `Conclusion`.
         Decision = "decision",
+        /// A person allowed one duplicate of the operation.
+        RepeatAllowed = "repeat_allowed",
     }
 }
 
@@ -33,6 +35,9 @@ pub(crate) struct Entry<'a> {
     /// A credential's id, or an operator's.
     pub actor: Option<&'a str>,
     pub approval: Option<Approval>,
+    pub action_id: Option<String>,
+    pub approver: Option<String>,
+    pub repeat_allowed_by: Option<String>,
     pub verdict: Option<&'static str>,
     pub status: Option<StatusCode>,
     pub code: Option<String>,

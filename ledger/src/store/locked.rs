@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use axum::http::StatusCode;
 use sqlx::any::AnyRow;
-use sqlx::{AssertSqlSafe, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
 use super::database::{Database, Transaction, milliseconds, within};
 use super::entry::{Details, Entry, Kind};
@@ -129,6 +129,11 @@ impl Locked {
         Ok(locked)
     }
 
+    /// For a change to another table that must be committed with this one.
+    pub(crate) fn connection(&mut self) -> &mut AnyConnection {
+        &mut self.transaction
+    }
+
     pub(crate) async fn append(
         &mut self,
         kind: Kind,
@@ -142,8 +147,8 @@ impl Locked {
         self.entries += 1;
         sqlx::query(
             "INSERT INTO toolroute_journal (operation_id, attempt, entry, kind, recorded_at, name, channel, actor,
-                approval, verdict, status, code, reference)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
+                approval, verdict, status, code, reference, action_id, approver, repeat_allowed_by)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
         )
         .bind(&self.id)
         .bind(attempt)
@@ -158,6 +163,9 @@ impl Locked {
         .bind(entry.status.map(|status| i64::from(status.as_u16())))
         .bind(entry.code.as_deref())
         .bind(entry.reference())
+        .bind(entry.action_id.as_deref())
+        .bind(entry.approver.as_deref())
+        .bind(entry.repeat_allowed_by.as_deref())
         .execute(&mut *self.transaction)
         .await?;
         if entry.details == Details::default() && entry.response.is_none() {

@@ -19,6 +19,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     migration!("0001_operations.sql"),
     migration!("0002_actions.sql"),
     migration!("0003_pending_actions.sql"),
+    migration!("0004_enforced_approval.sql"),
 ];
 
 /// Everything happens in one transaction, which also keeps out another process that starts now.

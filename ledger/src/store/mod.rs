@@ -2,7 +2,9 @@
 
 mod database;
 mod dialect;
+mod effects;
 mod entry;
+mod links;
 mod locked;
 mod migrations;
 mod open;
@@ -11,6 +13,8 @@ mod response;
 
 pub(crate) use database::{DEFAULT_MAX_WAIT, Database, Transaction, milliseconds};
 pub(crate) use dialect::Dialect;
+pub(crate) use effects::{Effect, Original, Precedent, refuses_duplicates};
 pub(crate) use entry::{Details, Entry, Kind};
+pub(crate) use links::{HOLDS_KEY, Link};
 pub(crate) use locked::{Locked, NewOperation};
 pub(crate) use response::{DEFAULT_STORED_BYTES, StoredResponse, buffer};

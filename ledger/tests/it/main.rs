@@ -5,6 +5,7 @@ mod database;
 mod agent;
 mod audit;
 mod budget;
+mod enforced;
 mod head;
 mod keys;
 mod setup;

@@ -29,7 +29,7 @@ pub enum ActionState {
     Failed,
     /// A person refused it.
     Refused,
-    /// It had no effect before its grant expired or its arguments were deleted.
+    /// It had no effect before it or its grant expired, or its arguments were deleted.
     Expired,
     /// Another proposal took its place before it had an effect.
     Replaced,
@@ -114,6 +114,7 @@ impl Action {
             |event: &Event| matches!(event.kind, EventKind::Refused { .. } | EventKind::Replaced);
         self.proposal.arguments.is_none()
             || self.has_expired_grant()
+            || self.has_expired_undecided()
             || self.events.iter().any(ends_it)
     }
 
@@ -121,6 +122,12 @@ impl Action {
         let now = SystemTime::now();
         (self.events.iter())
             .any(|event| matches!(event.kind, EventKind::Granted { expires, .. } if expires <= now))
+    }
+
+    pub(super) fn has_expired_undecided(&self) -> bool {
+        let is_grant = |event: &Event| matches!(event.kind, EventKind::Granted { .. });
+        (self.proposal.expires).is_some_and(|expires| expires <= SystemTime::now())
+            && !self.events.iter().any(is_grant)
     }
 
     pub(super) fn is_replaced(&self) -> bool {

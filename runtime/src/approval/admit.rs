@@ -6,7 +6,9 @@ use super::action::{Action, ActionState};
 use super::arguments;
 use super::unanswered::{ACTION_COMPLETED, ACTION_FAILED};
 use crate::call::ToolResult;
-use crate::codes::{OPERATION_IN_PROGRESS, OPERATION_UNCERTAIN};
+use crate::codes::{
+    APPROVAL_REFUSED, APPROVAL_REQUIRED, OPERATION_IN_PROGRESS, OPERATION_UNCERTAIN,
+};
 use crate::{Idempotency, Operation, Outcome};
 
 /// Why nothing is sent.
@@ -15,6 +17,7 @@ pub(super) enum Block {
     Pending,
     Refused,
     GrantExpired,
+    Undecided,
     Replaced,
     ArgumentsChanged,
     Unavailable,
@@ -39,6 +42,7 @@ impl Block {
             ActionState::Refused => Self::Refused,
             ActionState::Replaced => Self::Replaced,
             ActionState::Expired if action.has_expired_grant() => Self::GrantExpired,
+            ActionState::Expired if action.has_expired_undecided() => Self::Undecided,
             ActionState::Expired | ActionState::Ready => Self::Unavailable,
         }
     }
@@ -66,9 +70,10 @@ impl Block {
 
     fn code_and_message(self) -> (&'static str, &'static str) {
         match self {
-            Self::Pending => ("approval_required", "No person has granted this action."),
-            Self::Refused => ("approval_refused", "A person refused this action."),
+            Self::Pending => (APPROVAL_REQUIRED, "No person has granted this action."),
+            Self::Refused => (APPROVAL_REFUSED, "A person refused this action."),
             Self::GrantExpired => ("grant_expired", "This action's grant has expired."),
+            Self::Undecided => ("action_expired", "No person decided this action in time."),
             Self::Replaced => ("action_replaced", "Another proposal replaced this action."),
             Self::ArgumentsChanged => (
                 "arguments_changed",

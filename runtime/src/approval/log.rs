@@ -13,9 +13,11 @@ use super::admit::Block;
 use super::event::{Event, EventKind};
 use super::principal::Principal;
 use super::proposal::Proposal;
-use super::store::{Approvals, TooManyPending};
+use super::store::{Approvals, DuplicateProposal, TooManyPending};
 use super::unanswered::{CALL_ANSWERED, CALL_DEFERRED};
-use crate::call::ToolResult;
+use crate::Outcome;
+use crate::call::{Content, ToolResult};
+use crate::codes::{DUPLICATE_OPERATION, TOO_MANY_PENDING_ACTIONS};
 
 /// Past this many events, answers that send nothing are no longer recorded.
 const MAX_EVENTS_WITH_BLOCKS: usize = 200;
@@ -172,10 +174,16 @@ pub(super) fn not_found() -> ToolResult {
 }
 
 pub(super) fn store_failure(error: BoxError) -> ToolResult {
+    if let Some(DuplicateProposal(body)) = error.downcast_ref() {
+        return ToolResult {
+            code: Some(DUPLICATE_OPERATION.to_owned()),
+            ..ToolResult::new(Outcome::Rejected, Content::Text(body.clone()))
+        };
+    }
     if error.is::<TooManyPending>() {
         let message = "Too many actions, or too much data, would be waiting for approval. \
             A person must grant or refuse some before this one can be proposed.";
-        return ToolResult::rejected("too_many_pending_actions", message);
+        return ToolResult::rejected(TOO_MANY_PENDING_ACTIONS, message);
     }
     tracing::error!(%error, "an action could not be recorded");
     let message = "The action could not be recorded, so this attempt did not run.";

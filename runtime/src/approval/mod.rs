@@ -27,4 +27,4 @@ pub use self::principal::{Grant, Principal};
 pub use self::proposal::Proposal;
 pub(crate) use self::propose::Replacement;
 pub(crate) use self::runner::{ActionAnswer, ActionRunner, scope_of};
-pub use self::store::{Approvals, StoreFuture, TooManyPending};
+pub use self::store::{Approvals, DuplicateProposal, StoreFuture, TooManyPending};

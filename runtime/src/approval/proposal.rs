@@ -25,6 +25,10 @@ pub struct Proposal {
     /// The exact arguments, as a JSON object with defaults filled in and private
     /// values in the clear. `None` once the store has deleted them.
     pub arguments: Option<String>,
+    /// For an action that the ledger's layer made: all else that its grant binds, as a JSON object.
+    /// Show it to the approver beside the arguments. It has the `route`, the `path`'s parameters,
+    /// the `values` that the catalog supplies, and the digest of a multipart or raw `body`.
+    pub request: Option<String>,
     /// The key that the agent made, if the operation takes one.
     pub operation_key: Option<String>,
     /// The task and the purpose, as the host stated them.
@@ -37,6 +41,8 @@ pub struct Proposal {
     pub replaces: Option<String>,
     /// When it was proposed.
     pub at: SystemTime,
+    /// When it expires, unless a person has decided by then.
+    pub expires: Option<SystemTime>,
 }
 
 impl Proposal {
@@ -48,12 +54,14 @@ impl Proposal {
             scope: String::new(),
             operation,
             arguments: None,
+            request: None,
             operation_key: None,
             context: CallContext::default(),
             needs_approval: true,
             ordinal: 0,
             replaces: None,
             at,
+            expires: None,
         }
     }
 

@@ -45,3 +45,16 @@ impl fmt::Display for TooManyPending {
 }
 
 impl std::error::Error for TooManyPending {}
+
+/// The error with which the ledger declines a proposal that `same_effect` would refuse. It holds
+/// the JSON that the caller is told.
+#[derive(Debug)]
+pub struct DuplicateProposal(pub String);
+
+impl fmt::Display for DuplicateProposal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an earlier call has had the same effect")
+    }
+}
+
+impl std::error::Error for DuplicateProposal {}

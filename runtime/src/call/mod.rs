@@ -21,6 +21,7 @@ mod media;
 pub(crate) mod metadata;
 pub(crate) mod note;
 pub(crate) mod noted_headers;
+pub(crate) mod pending_approval;
 mod prepare;
 #[cfg(any(feature = "agent", feature = "search"))]
 pub(crate) mod published;

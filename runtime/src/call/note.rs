@@ -3,6 +3,7 @@
 use serde::Serialize;
 use toolroute_model::output::{Cut, Unit};
 
+use super::pending_approval::PendingApproval;
 use crate::{Idempotency, Operation};
 
 /// A plain success has an empty one, which is not sent.
@@ -27,6 +28,9 @@ pub(crate) struct Note {
     /// JSON Pointers of values that do not fit the operation's `output`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
+    /// For a channel that can send the user to the page itself.
+    #[serde(skip)]
+    pub approval: Option<PendingApproval>,
     /// What it all means and what to do, in whole sentences.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub advice: String,
@@ -54,6 +58,11 @@ impl Note {
             Idempotency::Natural => "The call may have taken effect. It is safe to repeat it unchanged.",
             Idempotency::None => "The call may have taken effect, and repeating it could repeat the effect. Check with a tool that reads, or tell the user that the outcome is not known.",
         });
+    }
+
+    pub fn await_approval(&mut self, approval: &PendingApproval) {
+        self.advise(&format!("The call has not run, because a person must approve it. Show the user this address: {} When they have approved, repeat the call unchanged. You cannot approve it yourself.", approval.url));
+        self.approval = Some(approval.clone());
     }
 
     pub fn record_left_out(&mut self, pointers: Vec<String>, count: usize) {

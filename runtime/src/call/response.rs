@@ -121,6 +121,11 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
     let (mut request_id, mut has_noted_header) = (expected.request_id.as_ref(), false);
     result.status = Some(head.status);
     result.note_if_uncertain(operation);
+    if result.outcome == Outcome::Rejected
+        && let Some(approval) = head.extensions.get()
+    {
+        result.note_mut().await_approval(approval);
+    }
     for (name, value) in &head.headers {
         match name.as_str() {
             "x-request-id" => request_id = Some(value),

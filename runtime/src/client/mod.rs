@@ -15,6 +15,7 @@
 //! ```
 
 mod action;
+mod approval;
 mod arguments;
 mod attempt;
 mod builder;

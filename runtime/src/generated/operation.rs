@@ -3,9 +3,9 @@
 use std::fmt;
 
 use axum::http::Method;
-use toolroute_model::definition::{self, OPERATION_KEY};
+use toolroute_model::definition::{self, OPERATION_KEY, OperationDefinition};
 use toolroute_model::route;
-use toolroute_model::schema::Place;
+use toolroute_model::schema::{Place, Types};
 
 use crate::generated::catalog::entry::{Entry, NthRoute};
 use crate::generated::typed::value::Value;
@@ -131,6 +131,11 @@ impl Operation {
     pub(crate) fn is_read(self) -> bool {
         self.sensitivity() == Sensitivity::Read
     }
+}
+
+/// An operation as the catalog states it, and the types that it may name.
+pub fn definition_of(operation: Operation) -> (&'static Types, &'static OperationDefinition) {
+    (operation.0.types(), operation.0.definition())
 }
 
 impl PartialEq for Operation {

@@ -27,6 +27,8 @@ pub(crate) struct Params<'a> {
     pub name: Option<Json<'a>>,
     pub arguments: Option<Json<'a>>,
     pub cursor: Option<Json<'a>>,
+    pub request_state: Option<Json<'a>>,
+    pub input_responses: Option<Json<'a>>,
     pub protocol_version: Option<Json<'a>>,
     pub meta: Meta<'a>,
 }
@@ -113,6 +115,8 @@ impl<'a> Params<'a> {
         read_object(parser, |key, parser| match key {
             "name" => read_once(&mut self.name, parser),
             "arguments" => read_once(&mut self.arguments, parser),
+            "requestState" => read_once(&mut self.request_state, parser),
+            "inputResponses" => read_once(&mut self.input_responses, parser),
             "cursor" => read_once(&mut self.cursor, parser),
             "protocolVersion" => read_once(&mut self.protocol_version, parser),
             "_meta" => Ok(self.meta.read(parser)? && !std::mem::replace(&mut has_meta, true)),

@@ -15,6 +15,9 @@ use crate::call::{Content, Media, ToolResult};
 /// How long a client may keep the list of tools.
 pub(crate) const LIST_TTL_MS: u64 = 60_000;
 
+/// The name of the one input request that this server makes.
+pub(crate) const APPROVAL_REQUEST: &str = "approve";
+
 /// What a server says of itself.
 #[derive(Clone, Default)]
 pub(crate) struct ServerInfo {
@@ -45,6 +48,11 @@ pub(crate) enum RpcResult {
     /// The array of tools, as JSON.
     ListTools(Bytes),
     CallTool(ToolResult),
+    /// The client is to send its user to `url`, if there is one, and repeat the call with `state`.
+    InputRequired {
+        state: String,
+        url: Option<String>,
+    },
 }
 
 impl RpcResponse {
@@ -94,10 +102,16 @@ impl RpcResult {
         let server_meta = revision.is_modern().then_some(server);
         writer.object(|writer| {
             if revision.is_modern() {
-                writer.key("resultType").word("complete");
+                writer.key("resultType").word(match self {
+                    Self::InputRequired { .. } => "input_required",
+                    _ => "complete",
+                });
             }
             match self {
                 Self::Ping => {}
+                Self::InputRequired { state, url } => {
+                    write_input_required(&state, url, server, writer)
+                }
                 Self::Initialize => {
                     writer.key("protocolVersion").word(revision.as_str());
                     writer.key("serverInfo").json(&server.implementation);
@@ -127,6 +141,28 @@ impl RpcResult {
             }
         });
     }
+}
+
+fn write_input_required(
+    state: &str,
+    url: Option<String>,
+    server: &ServerInfo,
+    writer: &mut Writer,
+) {
+    writer.key("requestState").value(state);
+    if let Some(url) = url {
+        let message = "This call needs a person's approval. Open the page to read it and decide.";
+        let params = json!({ "mode": "url", "message": message, "url": url });
+        let request = json!({ "method": "elicitation/create", "params": params });
+        writer
+            .key("inputRequests")
+            .value(json!({ APPROVAL_REQUEST: request }));
+    }
+    writer.key("_meta").object(|writer| {
+        writer
+            .key(meta_keys::SERVER_INFO)
+            .json(&server.implementation)
+    });
 }
 
 fn write_abilities(server: &ServerInfo, writer: &mut Writer) {

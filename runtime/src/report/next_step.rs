@@ -54,6 +54,8 @@ impl Report {
 fn by_code(code: &str) -> Option<NextStep> {
     Some(match code {
         codes::INVALID_ARGUMENTS | codes::OPERATION_KEY_REQUIRED => NextStep::RepairArguments,
+        codes::APPROVAL_REQUIRED => NextStep::Wait,
+        codes::APPROVAL_REFUSED | codes::DUPLICATE_OPERATION => NextStep::Stop,
         codes::UNKNOWN_TOOL => NextStep::RefreshTools,
         codes::MISSING_PERMISSION | "insufficient_scope" => NextStep::ObtainPermission,
         codes::PROVIDER_DISABLED => NextStep::ConfigureProvider,

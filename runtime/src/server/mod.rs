@@ -1,5 +1,6 @@
 //! The MCP endpoint, which is Streamable HTTP, stateless and for tools only, and the rmcp adapter.
 
+mod approval;
 mod batch;
 mod endpoint;
 mod http;

@@ -7,6 +7,7 @@ use axum::body::{Body, HttpBody};
 use axum::http::request::Parts;
 use axum::response::Response;
 
+use super::approval::Elicitation;
 use super::endpoint::{Endpoint, Reply};
 use super::http::check_media_types;
 use super::methods::{Framing, Step};
@@ -53,7 +54,12 @@ impl Endpoint {
                     };
                     return Ok(Box::pin(self.batch(&headers, identity, text)).await?);
                 }
-                Ok(text) => self.step(&headers, identity, text, Framing::Alone),
+                Ok(text) => match self.step(&headers, identity, text, Framing::Alone) {
+                    Step::Run(call) if matches!(call.asked.elicitation, Elicitation::Retry(_)) => {
+                        return Box::pin(self.hold(head, &headers, text, call, is_presumed)).await;
+                    }
+                    step => step,
+                },
             },
         };
         let (reply, is_safe_for_strangers) = match step {
@@ -69,5 +75,29 @@ impl Endpoint {
             self.tools.identify(head).await.map_err(Reply::Refused)?;
         }
         Ok(reply)
+    }
+
+    /// Runs a retry that may have to wait for a person. Between its two runs it is not in flight.
+    async fn hold(
+        &self,
+        head: &Parts,
+        headers: &RequestHeaders<'_>,
+        text: &str,
+        ToolCall { pending, asked }: ToolCall,
+        is_presumed: bool,
+    ) -> Result<Reply, Reply> {
+        let mut answer = self.tools.run(pending).await;
+        if is_presumed && !answer.is_safe_for_strangers() {
+            self.tools.identify(head).await.map_err(Reply::Refused)?;
+        }
+        // The credential may have been revoked during the wait, so it is checked again.
+        if asked.elicitation.wait_for_decision(&answer).await {
+            let identity = self.tools.identify(head).await.map_err(Reply::Refused)?;
+            if let Step::Run(again) = self.step(headers, identity, text, Framing::Alone) {
+                answer = self.tools.run(again.pending).await;
+            }
+        }
+        let response = self.finish_call(asked, answer, Err);
+        Ok(response.map_or_else(Reply::Refused, Reply::One))
     }
 }

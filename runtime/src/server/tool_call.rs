@@ -4,12 +4,13 @@ use axum::response::Response;
 use toolroute_model::json::Json;
 use toolroute_model::words;
 
+use super::approval::Elicitation;
 use super::endpoint::Endpoint;
 use crate::Channel;
 use crate::call::{Answer, Call, Identity, Pending, ToolResult};
 use crate::protocol::error::RpcError;
 use crate::protocol::request::Params;
-use crate::protocol::response::{RpcResponse, RpcResult};
+use crate::protocol::response::RpcResponse;
 use crate::protocol::revision::Revision;
 use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
 
@@ -25,6 +26,7 @@ pub(super) struct Asked {
     span: Option<tracing::Span>,
     /// The name that was asked for, if no tool has it.
     unknown_name: Option<String>,
+    pub elicitation: Elicitation,
 }
 
 impl Endpoint {
@@ -59,6 +61,7 @@ impl Endpoint {
             revision,
             span: pending.span().cloned(),
             unknown_name: pending.is_unknown().then(|| words::clip(&name)),
+            elicitation: Elicitation::of(revision, params),
         };
         Ok(ToolCall { pending, asked })
     }
@@ -75,6 +78,7 @@ impl Endpoint {
             revision,
             span,
             unknown_name,
+            elicitation,
         } = asked;
         let result = match answer {
             Answer::Result(result) => Ok(result),
@@ -110,7 +114,7 @@ impl Endpoint {
         }
         Ok(RpcResponse {
             id: Some(id),
-            payload: result.map(|result| (revision, RpcResult::CallTool(result))),
+            payload: result.map(|result| (revision, elicitation.result(result))),
         })
     }
 }

@@ -8,6 +8,7 @@
 #[path = "../../../../ledger/tests/it/database.rs"]
 mod database;
 
+mod approval;
 mod assistant;
 mod crashes;
 mod delivery;

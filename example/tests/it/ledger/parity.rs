@@ -38,7 +38,7 @@ impl Side {
         let office = Office::open(database).await;
         let hash = hex::encode(sha2::Sha256::digest(TOKEN));
         let same_names = format!(
-            "UPDATE api_keys SET secret_hash = '{hash}' WHERE project_id IS NULL;
+            "UPDATE api_keys SET secret_hash = '{hash}' WHERE project_id IS NULL AND enforce_approval = 0;
              INSERT INTO inboxes (id, project_id, address, created_at)
              SELECT 'inb_parity', project_id, 'parity@mailroom.test', created_at FROM inboxes"
         );

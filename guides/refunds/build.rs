@@ -1,0 +1,5 @@
+//! Generates the catalog's code.
+
+fn main() {
+    toolroute_codegen::build("catalog.yaml");
+}

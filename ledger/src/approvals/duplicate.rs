@@ -1,0 +1,63 @@
+//! Keeps the consumer agent from asking a person for what `same_effect` would then refuse.
+
+use std::sync::PoisonError;
+
+use axum::http::StatusCode;
+use toolroute::__private::{DuplicateProposal, codes};
+use toolroute::Channel;
+use toolroute::agent::Proposal;
+
+use crate::audit::Handling;
+use crate::refusal::Refusal;
+use crate::same_effect::effect_of;
+use crate::store::{Entry, Kind, Locked, Precedent};
+use crate::{Error, Ledger};
+
+impl Ledger {
+    /// Only the principal's own operations count here. `authorize` has not yet seen this caller, who
+    /// must learn nothing of another's. The layer checks them all when the call starts.
+    pub(super) async fn duplicate_of(
+        &self,
+        proposal: &Proposal,
+    ) -> Result<Option<DuplicateProposal>, Error> {
+        let operation = {
+            let known = self
+                .0
+                .operations
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
+            (known.iter().copied()).find(|operation| operation.name() == proposal.operation)
+        };
+        let tenant = proposal.principal.tenant();
+        let effect = (operation.filter(|_| proposal.needs_approval)).and_then(|operation| {
+            effect_of(operation, tenant, || proposal.arguments.clone()).ok()?
+        });
+        let (Some(effect), database) = (effect, self.database()) else {
+            return Ok(None);
+        };
+        let precedent = {
+            let mut snapshot = database.snapshot().await?;
+            (database.limited(effect.precedent(&mut snapshot, database.dialect, None))).await?
+        };
+        let original = match precedent {
+            Precedent::Original(original) if original.principal == proposal.principal.id() => {
+                original
+            }
+            _ => return Ok(None),
+        };
+        let entry = Entry {
+            name: Some(&proposal.operation),
+            channel: Some(Channel::Agent.as_str()),
+            verdict: Some(Handling::Duplicate.as_str()),
+            status: Some(StatusCode::CONFLICT),
+            code: Some(codes::DUPLICATE_OPERATION.to_owned()),
+            ..Entry::default()
+        };
+        let mut first = Locked::by_id(database, &original.id).await?;
+        first.attempts += 1;
+        first.append(Kind::Attempt, first.attempts, &entry).await?;
+        first.commit().await?;
+        let body = Refusal::Duplicate(original.state).body(&[("operation_id", &original.id)]);
+        Ok(Some(DuplicateProposal(body.to_string())))
+    }
+}

@@ -1,0 +1,54 @@
+//! Reads from a call's arguments what it does, by its operation's `same_effect`.
+
+use toolroute::__private::definition_of;
+use toolroute::Operation;
+use toolroute_model::json::Json;
+use toolroute_model::mask::mask;
+use toolroute_model::validate::validate;
+
+use crate::digest::digest;
+use crate::refusal::Refusal;
+use crate::store::{Effect, milliseconds};
+
+/// The rest of the request may break the catalog's rules. A listed argument may not, or a
+/// duplicate could pass in another spelling.
+/// `arguments` is called only for an operation that has `same_effect`.
+pub(crate) fn effect_of(
+    operation: Operation,
+    tenant: &str,
+    arguments: impl FnOnce() -> Option<String>,
+) -> Result<Option<Effect>, Refusal> {
+    let (types, definition) = definition_of(operation);
+    let Some(same_effect) = &definition.same_effect else {
+        return Ok(None);
+    };
+    let arguments = arguments().ok_or(Refusal::OutsideCatalog)?;
+    let mut names: Vec<_> = same_effect.arguments.iter().collect();
+    names.sort();
+    let mut texts = ["effect", tenant, &definition.name]
+        .map(str::to_owned)
+        .to_vec();
+    let mut is_private = definition.input.private;
+    for name in names {
+        let schema = (definition.input.properties.get(name)).ok_or(Refusal::OutsideCatalog)?;
+        let mut sent = (Json::assume(&arguments).members()).filter(|(key, _)| key.is_text(name));
+        let value = match (sent.next(), sent.next(), &schema.default) {
+            (Some((_, value)), None, _) => {
+                validate(types, schema, value).map_err(|_| Refusal::OutsideCatalog)?
+            }
+            (None, _, Some(default)) => {
+                validate(types, schema, default.json()).map_err(|_| Refusal::OutsideCatalog)?
+            }
+            (None, ..) if schema.optional => "null".into(),
+            _ => return Err(Refusal::OutsideCatalog),
+        };
+        let value = Json::assume(&value).canonical();
+        is_private |= mask(types, schema, Json::assume(&value)) != value;
+        texts.extend([name.clone(), value.into_owned()]);
+    }
+    Ok(Some(Effect {
+        digest: digest(texts.iter().map(String::as_bytes)),
+        milliseconds: milliseconds(same_effect.within()),
+        is_private,
+    }))
+}

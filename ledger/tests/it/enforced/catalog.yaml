@@ -1,0 +1,64 @@
+# From this folder, refresh generated/catalog.rs with:
+#   cargo run -p toolroute-cli -- generate catalog.yaml --out generated
+version: 1
+name: bank
+scopes:
+  clerk: [branch]
+operations:
+  pay:
+    description: Pay someone. Each call needs approval.
+    sensitivity: write
+    idempotency: key
+    approval: required
+    input:
+      to: string
+      amount: integer
+      branch: { type: string, from: key.branch }
+    rest: POST /payments
+  refund:
+    description: Refund a payment. A large refund needs approval.
+    sensitivity: write
+    idempotency: key
+    approval: { when: [{ amount: { minimum: 101 } }, { currency: { enum: [xau] } }] }
+    same_effect: { arguments: [payment, amount], within: 10m }
+    input:
+      payment: string
+      amount: { type: integer, optional: true, nullable: true }
+      currency: { type: string, default: eur }
+      reason: { type: string, optional: true }
+    rest: POST /payments/{payment}/refunds
+  tip:
+    description: Tip a card, whose number is private.
+    sensitivity: write
+    idempotency: key
+    same_effect: { arguments: [card], within: 1h }
+    input:
+      card: { type: string, private: true }
+    rest: POST /tips
+  close:
+    description: Close the branch. It has no key.
+    sensitivity: destructive
+    approval: required
+    input:
+      step: { type: string, fixed: close }
+    rest: POST /branches/{key.branch}/steps
+  dust:
+    description: Dust the branch. It shares the route, and needs no approval.
+    sensitivity: write
+    input:
+      step: { type: string, fixed: dust }
+      room: { type: string, optional: true }
+    rest: POST /branches/{key.branch}/steps
+  file:
+    description: File a document.
+    sensitivity: write
+    approval: required
+    encoding: multipart
+    input:
+      document: bytes
+    rest: POST /documents
+  vault:
+    description: Read the vault's code.
+    sensitivity: read
+    approval: required
+    rest: GET /vault
