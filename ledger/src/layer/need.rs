@@ -31,11 +31,11 @@ impl Need {
         parts: &mut Parts,
         body: &[u8],
     ) -> Self {
-        // A tool call says which operation it means. A REST request may be a call of several.
-        let operations = match parts.extensions.get::<Invocation>() {
-            Some(invocation) => vec![invocation.operation()],
-            None => matched.operations.clone(),
-        };
+        // The handler sees only the request, so a tool call is judged as REST would be: it may be a
+        // call of several operations. The one that it names comes first.
+        let called = (parts.extensions.get::<Invocation>()).map(Invocation::operation);
+        let mut operations = matched.operations.clone();
+        operations.sort_by_key(|&operation| Some(operation) != called);
         if !operations.iter().copied().any(Operation::needs_approval) {
             return Self::Nothing;
         }

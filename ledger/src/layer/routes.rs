@@ -61,9 +61,11 @@ impl Routes {
         let extensions = request.extensions();
         let called = extensions.get::<Invocation>().map(Invocation::operation);
         // If the layer was added twice, the inner one must not take this call for a repeat of itself.
-        if extensions.get::<Attempt>().is_some()
-            || called.is_some_and(|called| !is_watched(called, self.enforces_approval))
-        {
+        if extensions.get::<Attempt>().is_some() {
+            return None;
+        }
+        let is_unkeyed_call = called.is_some_and(|called| key_header(called).is_none());
+        if is_unkeyed_call && !self.enforces_approval {
             return None;
         }
         // axum gives a HEAD to the handler of GET.
@@ -85,6 +87,9 @@ impl Routes {
             let sharing = self.all.iter().filter(|(route, _)| is_taken(route));
             let mut operations: Vec<_> = sharing.map(|(_, operation)| *operation).collect();
             operations.dedup();
+            if is_unkeyed_call && !operations.iter().copied().any(Operation::needs_approval) {
+                return None;
+            }
             Some(Matched {
                 route,
                 path: path.to_owned(),

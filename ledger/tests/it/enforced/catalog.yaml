@@ -62,3 +62,16 @@ operations:
     sensitivity: read
     approval: required
     rest: GET /vault
+  alarm:
+    description: Sound the alarm.
+    sensitivity: write
+    approval: required
+    input:
+      signal: { type: string, fixed: alarm }
+    rest: POST /signals
+  signal:
+    description: Give any signal. It needs no approval, and can make the alarm's request.
+    sensitivity: write
+    input:
+      signal: string
+    rest: POST /signals

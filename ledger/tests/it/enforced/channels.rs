@@ -295,3 +295,30 @@ async fn the_agent_asks_no_one_for_a_duplicate() {
     assert_eq!(count(&database, "toolroute_actions").await, 0);
     assert_eq!(bank.story("k").await.attempts[1].channel, "agent");
 }
+
+#[tokio::test]
+async fn another_tool_on_the_route_is_no_way_around_approval() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let signal = |text| json!({ "name": "signal", "arguments": { "signal": text } });
+    let id = asked(
+        &bank
+            .post(ANN, "", "/signals", json!({ "signal": "alarm" }))
+            .await,
+    );
+
+    let by_mcp = bank.mcp("2025-11-25", signal("alarm")).await;
+    let agent = session(&bank).await;
+    let by_agent = agent
+        .call("signal", r#"{"signal":"alarm"}"#, &CallContext::default())
+        .await;
+
+    assert!(
+        by_mcp["content"][0]["text"].as_str().unwrap().contains(&id),
+        "{by_mcp}"
+    );
+    assert_eq!(by_agent.report().unwrap().code(), Some("approval_required"));
+    assert_eq!(bank.runs(), 0);
+    bank.mcp("2025-11-25", signal("chime")).await;
+    assert_eq!(bank.runs(), 1);
+}

@@ -38,7 +38,7 @@ pub struct Counter {
     gate: Arc<RwLock<()>>,
 }
 
-#[toolroute::handler(pay, refund, tip, close, file, vault, catalog = self::catalog)]
+#[toolroute::handler(pay, refund, tip, close, file, vault, alarm, catalog = self::catalog)]
 async fn work(State(counter): State<Counter>) -> (StatusCode, String) {
     let run = counter.runs.fetch_add(1, SeqCst) + 1;
     drop(counter.gate.read().await);

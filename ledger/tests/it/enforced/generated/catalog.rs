@@ -19,6 +19,8 @@ pub enum Call {
     Dust(Dust),
     File(File),
     Vault(Vault),
+    Alarm(Alarm),
+    Signal(Signal),
 }
 
 /// The route that `call` takes for `scope`, or the catalog's denial.
@@ -43,6 +45,8 @@ fn route_of(
         CallKind::Dust => Ok(routes::DUST),
         CallKind::File => Ok(routes::FILE),
         CallKind::Vault => Ok(routes::VAULT),
+        CallKind::Alarm => Ok(routes::ALARM),
+        CallKind::Signal => Ok(routes::SIGNAL),
     }
 }
 
@@ -55,6 +59,8 @@ pub static OPERATIONS: &[::toolroute::Operation] = &[
     DUST.operation(),
     FILE.operation(),
     VAULT.operation(),
+    ALARM.operation(),
+    SIGNAL.operation(),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -67,6 +73,8 @@ enum CallKind {
     Dust,
     File,
     Vault,
+    Alarm,
+    Signal,
 }
 impl CallKind {
     const ALL: &[Self] = &[
@@ -77,6 +85,8 @@ impl CallKind {
         Self::Dust,
         Self::File,
         Self::Vault,
+        Self::Alarm,
+        Self::Signal,
     ];
 }
 #[inline]
@@ -89,6 +99,8 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Dust(_) => CallKind::Dust,
         Call::File(_) => CallKind::File,
         Call::Vault(_) => CallKind::Vault,
+        Call::Alarm(_) => CallKind::Alarm,
+        Call::Signal(_) => CallKind::Signal,
     }
 }
 
@@ -108,6 +120,8 @@ impl Call {
                 CallKind::Dust => Self::Dust(runtime::Value::decode(json)),
                 CallKind::File => Self::File(runtime::Value::decode(json)),
                 CallKind::Vault => Self::Vault(runtime::Value::decode(json)),
+                CallKind::Alarm => Self::Alarm(runtime::Value::decode(json)),
+                CallKind::Signal => Self::Signal(runtime::Value::decode(json)),
             },
         )
     }
@@ -155,6 +169,10 @@ pub mod routes {
     pub static FILE: Route = NthRoute(&super::FILE, 0).route();
     /// `GET /vault`
     pub static VAULT: Route = NthRoute(&super::VAULT, 0).route();
+    /// `POST /signals`
+    pub static ALARM: Route = NthRoute(&super::ALARM, 0).route();
+    /// `POST /signals`
+    pub static SIGNAL: Route = NthRoute(&super::SIGNAL, 0).route();
 }
 
 /// Pay someone. Each call needs approval.
@@ -348,6 +366,40 @@ static VAULT: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Sound the alarm.
+#[derive(Clone, PartialEq)]
+pub struct Alarm {}
+runtime::request!(Alarm, ALARM, []);
+static ALARM: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "alarm",
+      "description": "Sound the alarm.",
+      "sensitivity": "write",
+      "approval": "required",
+      "rest": ["POST /signals"],
+      "input": {"type":"object"},
+      "supplied": {"signal":{"type":"string","fixed":"alarm"}}
+    }"#,
+);
+
+/// Give any signal. It needs no approval, and can make the alarm's request.
+#[derive(Clone, PartialEq)]
+pub struct Signal {
+    pub signal: String,
+}
+runtime::request!(Signal, SIGNAL, [signal]);
+static SIGNAL: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "signal",
+      "description": "Give any signal. It needs no approval, and can make the alarm's request.",
+      "sensitivity": "write",
+      "rest": ["POST /signals"],
+      "input": {"type":"object","properties":{"signal":{"type":"string"}}}
+    }"#,
+);
+
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::runtime;
@@ -410,6 +462,15 @@ pub mod operations {
     pub trait vault: Sized {
         const HANDLER: Handler<Self>;
     }
+    #[diagnostic::on_unimplemented(
+        message = "`alarm` has no handler",
+        label = "nothing serves `POST /signals`",
+        note = "put `#[toolroute::handler(alarm)]` on its handler, or write `toolroute::mounted!(alarm);`"
+    )]
+    pub trait alarm: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    pub use self::alarm as signal;
     pub mod __by_scope {}
 }
 
@@ -426,6 +487,7 @@ mod serving {
         S: operations::close,
         S: operations::file,
         S: operations::vault,
+        S: operations::alarm,
     {
         runtime::router(
             &[
@@ -443,6 +505,7 @@ mod serving {
                 ),
                 (runtime::POST, "/documents", <S as operations::file>::HANDLER),
                 (runtime::GET, "/vault", <S as operations::vault>::HANDLER),
+                (runtime::POST, "/signals", <S as operations::alarm>::HANDLER),
             ],
         )
     }
@@ -457,6 +520,7 @@ mod serving {
         S: operations::close,
         S: operations::file,
         S: operations::vault,
+        S: operations::alarm,
     {
         runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state)
     }
