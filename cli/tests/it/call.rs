@@ -295,3 +295,40 @@ fn a_wrong_command_line_sends_no_call() {
     }
     assert!(server.calls().is_empty());
 }
+
+#[test]
+fn a_call_that_needs_approval_shows_the_address_and_can_wait() {
+    static TRIES: Mutex<usize> = Mutex::new(0);
+    let server = Server::answering(|request| {
+        if request["method"] != "tools/call" {
+            return answer(request);
+        }
+        let mut tries = TRIES.lock().unwrap();
+        *tries += 1;
+        let waiting = json!({ "code": "approval_required", "approval_url": "https://pay.test/a1" });
+        let result = match *tries {
+            1 | 2 => json!({
+                "isError": true,
+                "content": [{ "type": "text", "text": waiting.to_string() }],
+                "_meta": { "toolroute/result": { "outcome": "rejected", "status": 403, "code": "approval_required" } },
+            }),
+            _ => json!({ "content": [] }),
+        };
+        Json(json!({ "jsonrpc": "2.0", "id": request["id"], "result": result })).into_response()
+    });
+
+    let (at_once, patient) = (server.run(&["send"]), server.run(&["send", "--wait", "60"]));
+
+    assert_eq!(
+        (at_once.code, patient.code, server.calls().len()),
+        (1, 0, 3)
+    );
+    for run in [at_once, patient] {
+        assert_eq!(
+            run.stderr.matches("https://pay.test/a1").count(),
+            1,
+            "{}",
+            run.stderr
+        );
+    }
+}
