@@ -126,9 +126,8 @@ pub async fn app(state: AppState) -> Result<(Router, Tools), SetupError> {
         .with_state(state.clone());
     let tools = catalog::tools(api.clone(), state.clone()).await?;
     let api = api.merge(assistant::router(agent(state, tools.clone())?));
-    let app = api
-        .route_service("/mcp", Mcp::new(tools.clone()))
-        .route_service("/mcp/models", Mcp::for_models(tools.clone()))
-        .route_service("/mcp/search", Mcp::for_models(tools.searchable()));
+    let app = Mcp::new(tools.clone()).mount("/mcp", api);
+    let app = Mcp::for_models(tools.clone()).mount("/mcp/models", app);
+    let app = Mcp::for_models(tools.searchable()).mount("/mcp/search", app);
     Ok((app, tools))
 }

@@ -6,6 +6,15 @@ check_handlers: true
 
 types:
   Priority: { enum: [low, normal, urgent] }
+  Issue:
+    type: object
+    properties:
+      id: integer
+      title: string
+      priority: Priority
+      closed: boolean
+      project: integer
+      assignee: { type: string, nullable: true }
 
 operations:
   search_issues:
@@ -19,6 +28,15 @@ operations:
         optional: true
         description: Only closed issues, or only open ones.
     rest: GET /api/v1/issues
+    output:
+      type: array
+      items:
+        type: object
+        properties:
+          id: integer
+          title: string
+          closed: boolean
+          assignee: { type: string, nullable: true, on_request: true }
 
   get_issue:
     description: Get an issue.
@@ -27,6 +45,7 @@ operations:
     input:
       id: { type: integer, minimum: 0 }
     rest: GET /api/v1/issues/{id}
+    output: Issue
 
   update_issue:
     description: Change an issue's title or priority.
@@ -37,6 +56,7 @@ operations:
       priority: { type: Priority, optional: true, nullable: true }
       title: { type: string, optional: true, nullable: true }
     rest: PATCH /api/v1/issues/{id}
+    output: Issue
 
   assign_issue:
     description: Assign an issue to someone.
@@ -85,6 +105,7 @@ operations:
       priority: { type: Priority, optional: true }
       title: { type: string, description: "What is wrong, in one line." }
     rest: POST /api/v1/projects/{id}/issues
+    output: Issue
 
   # Written by hand: the billing routes are not in the specification.
   get_invoice:

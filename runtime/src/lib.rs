@@ -41,7 +41,7 @@
 //!         .route("/notes/{id}", get(get_note))
 //!         .layer(from_fn(require_key));
 //!     let tools = catalog::tools(api.clone(), ()).await?;
-//!     let app = api.route_service("/mcp", toolroute::Mcp::new(tools));
+//!     let app = toolroute::Mcp::for_models(tools).mount("/mcp", api);
 //!     // axum::serve(listener, app)
 //! #   drop(app);
 //!     Ok(())
@@ -83,6 +83,7 @@ mod wire;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use call::audience::Audience;
 pub use call::invocation::{CallContext, Channel, Invocation};
 pub use call::metadata::Metadata;
 pub use call::{SetupError, Tools, ToolsBuilder};

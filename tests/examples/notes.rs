@@ -1,28 +1,27 @@
 //! The small API that both examples serve.
 
-use axum::extract::FromRequestParts;
+use axum::extract::Request;
 use axum::http::StatusCode;
-use axum::http::request::Parts;
+use axum::middleware::{Next, from_fn};
+use axum::response::Response;
+use axum::routing::get;
 use toolroute::{Input, SetupError, Tools};
 
-toolroute::catalog!(pub mod catalog = "notes", state = ());
+toolroute::catalog!(pub mod catalog = "notes", state = (), authenticate = "GET /me");
 
 #[toolroute::handler(get_note, catalog = self::catalog)]
-async fn get_note(_: catalog::Scope, Input(note): Input<catalog::GetNote>) -> String {
+async fn get_note(Input(note): Input<catalog::GetNote>) -> String {
     format!("This is note {}.", note.id)
 }
 
-impl FromRequestParts<()> for catalog::Scope {
-    type Rejection = StatusCode;
-
-    async fn from_request_parts(parts: &mut Parts, _: &()) -> Result<Self, StatusCode> {
-        match parts.headers.get("authorization") {
-            Some(token) if token == "Bearer demo" => Ok(Self::Any),
-            _ => Err(StatusCode::UNAUTHORIZED),
-        }
+async fn require_key(request: Request, next: Next) -> Result<Response, StatusCode> {
+    match request.headers().get("authorization") {
+        Some(token) if token == "Bearer demo" => Ok(next.run(request).await),
+        _ => Err(StatusCode::UNAUTHORIZED),
     }
 }
 
 pub async fn tools() -> Result<Tools, SetupError> {
-    catalog::tools(catalog::router(), ()).await
+    let api = catalog::router().route("/me", get("demo"));
+    catalog::tools(api.layer(from_fn(require_key)), ()).await
 }

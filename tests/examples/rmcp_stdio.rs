@@ -8,7 +8,7 @@ use toolroute::rmcp::RmcpTools;
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let tools = notes::tools().await?;
-    let handler = RmcpTools::new(tools.clone()).bearer_from_env("NOTES_TOKEN")?;
+    let handler = RmcpTools::for_models(tools.clone()).bearer_from_env("NOTES_TOKEN")?;
     handler
         .serve(rmcp::transport::stdio())
         .await?

@@ -13,8 +13,10 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use futures_util::FutureExt;
 use serde_json::json;
+use toolroute::rmcp::RmcpTools;
 use toolroute::{Mcp, ProtectedResource, ToolsBuilder};
 
+use crate::rmcp::{call as call_tool, connect_by_pipe};
 use crate::support::{MODERN, call, list, post, rpc, send, with};
 
 toolroute::catalog!(mod catalog = "notes", state = (), authenticate = "GET /me");
@@ -255,4 +257,30 @@ async fn a_searchable_view_tells_a_stranger_nothing() {
             StatusCode::OK
         );
     }
+}
+
+#[tokio::test]
+async fn over_stdio_a_call_is_authenticated_once_and_a_stranger_learns_nothing() {
+    let api = Api::new();
+    let refusing = catalog::router().route("/me", get(StatusCode::UNAUTHORIZED));
+    let client = connect_by_pipe(RmcpTools::new(api.builder().await.unwrap())).await;
+    let stranger =
+        connect_by_pipe(RmcpTools::new(catalog::tools(refusing, ()).await.unwrap())).await;
+
+    let note = call_tool(&client, "get_note", json!({ "id": 7 }))
+        .await
+        .unwrap();
+    let invalid = call_tool(&stranger, "get_note", json!({})).await.unwrap();
+
+    assert_eq!(
+        (&note["content"][0]["text"], api.checks()),
+        (&json!("note 7"), 1)
+    );
+    assert_eq!(invalid["_meta"]["toolroute/result"]["code"], "unauthorized");
+    assert_eq!(
+        call_tool(&stranger, "no_such_tool", json!({}))
+            .await
+            .unwrap(),
+        invalid
+    );
 }

@@ -69,6 +69,7 @@ fn the_editor_schema_accepts_catalogs_and_marks_mistakes() {
         "tests/catalogs/wire.yaml",
         "tests/catalogs/language.yaml",
         "tests/catalogs/endpoint.yaml",
+        "tests/catalogs/results.yaml",
     ] {
         assert!(accepts(path), "{path}");
     }

@@ -18,7 +18,7 @@ use toolroute::rmcp::RmcpTools;
 use crate::support::listen;
 use crate::support::scripted::Scripted;
 
-type Client = RunningService<RoleClient, ()>;
+pub type Client = RunningService<RoleClient, ()>;
 
 fn api() -> Scripted {
     Scripted::new(async |request: Request| match request.uri().path() {
@@ -40,8 +40,16 @@ async fn connect(app: Router, token: &str, mode: ClientLifecycleMode) -> Client 
         .unwrap()
 }
 
+/// The stdio transport over a pipe, with the token `admin`, which the build script puts in the environment.
+pub async fn connect_by_pipe(handler: RmcpTools) -> Client {
+    let handler = handler.bearer_from_env("TOOLROUTE_TEST_TOKEN").unwrap();
+    let (near, far) = tokio::io::duplex(1 << 16);
+    tokio::spawn(async { handler.serve(far).await.unwrap().waiting().await });
+    ().serve(near).await.unwrap()
+}
+
 /// The result as JSON, or the protocol error's code.
-async fn call(client: &Client, tool: &'static str, arguments: Value) -> Result<Value, i32> {
+pub async fn call(client: &Client, tool: &'static str, arguments: Value) -> Result<Value, i32> {
     match client
         .call_tool(
             CallToolRequestParams::new(tool).with_arguments(arguments.as_object().unwrap().clone()),
@@ -216,4 +224,26 @@ async fn the_adapter_serves_a_searchable_view() {
             .starts_with(r#"{"tools":[{"name":"usage""#)
     );
     assert_eq!(result["content"][0]["text"], "/tenants/7/usage");
+}
+
+#[tokio::test]
+async fn the_adapter_for_models_shapes_cuts_and_shows_violations() {
+    let issues =
+        json!({ "issues": vec![json!({ "id": 1, "hidden": true }); 20_000], "next": null });
+    let tools = crate::support::results::tools(issues.to_string()).await;
+    let client = connect_by_pipe(RmcpTools::for_models(tools)).await;
+
+    let listed = call(&client, "list_issues", json!({})).await.unwrap();
+    let invalid = call(&client, "list_issues", json!({ "limit": 1000 }))
+        .await
+        .unwrap();
+
+    assert!(
+        client.list_all_tools().await.unwrap()[0]
+            .output_schema
+            .is_some()
+    );
+    assert_eq!(listed["structuredContent"]["issues"][0], json!({ "id": 1 }));
+    assert_eq!(listed["structuredContent"]["_note"]["cut"][0]["of"], 20_000);
+    assert_eq!(invalid["isError"], true);
 }

@@ -9,9 +9,13 @@ use axum::http::{HeaderMap, StatusCode, request::Parts};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::{get, post};
+use serde_json::json;
+use toolroute::agent::Agent;
+use toolroute::rmcp::RmcpTools;
 use toolroute::testing::Coverage;
 use toolroute::{Mcp, Tools};
 
+use crate::rmcp::{call as call_tool, connect_by_pipe};
 use crate::support::{call, send};
 
 toolroute::catalog!(pub mod catalog = "start_up", state = Keys);
@@ -91,4 +95,34 @@ async fn the_recipe_passes_coverage() {
     let covered = coverage.run_all().check().await.unwrap();
 
     assert_eq!((covered.ran, covered.denied), (3, 1));
+}
+
+#[tokio::test]
+async fn the_recipe_verifies_once_for_the_agent() {
+    let keys = Keys::default();
+    let agent = Agent::builder(tools(&keys).await).build().unwrap();
+    let (customer, _) = call("get_file", "{}").into_parts();
+
+    let session = agent.session(&customer).await.unwrap();
+    let reply = session
+        .call(
+            "get_file",
+            r#"{"folder":"a","file":"b"}"#,
+            &Default::default(),
+        )
+        .await;
+
+    assert!(reply.for_model().contains("A file."));
+    assert_eq!(keys.0.load(Ordering::Relaxed), 1);
+}
+
+#[tokio::test]
+async fn the_recipe_verifies_once_over_stdio() {
+    let keys = Keys::default();
+    let client = connect_by_pipe(RmcpTools::new(tools(&keys).await)).await;
+
+    let result = call_tool(&client, "get_file", json!({ "folder": "a", "file": "b" })).await;
+
+    assert_eq!(result.unwrap()["content"][0]["text"], "A file.");
+    assert_eq!(keys.0.load(Ordering::Relaxed), 1);
 }

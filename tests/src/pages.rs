@@ -13,6 +13,8 @@ pages! {
     Deployment "docs/deployment.md",
     Handlers "docs/handlers.md",
     Ledger "docs/ledger.md",
+    OAuth "docs/oauth.md",
+    Results "docs/results.md",
     Search "docs/search.md",
     Testing "docs/testing.md",
 }

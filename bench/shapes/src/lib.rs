@@ -20,7 +20,7 @@ pub fn operations(count: usize) -> String {
 }
 
 /// How many of a served catalog's tools are measured; the others only fill it.
-pub const MEASURED: usize = 3;
+pub const MEASURED: usize = 4;
 
 /// A catalog of `tools` tools, with the measured ones last.
 pub fn served(name: &str, tools: usize, has_scopes: bool) -> String {
@@ -43,6 +43,16 @@ name: {name}
     sensitivity: read
     rest: GET /reports/{{bytes}}
     input: {{ bytes: integer }}
+  get_shaped_report:
+    description: The same report, with two of each line's three members.
+    sensitivity: read
+    rest: GET /reports/{{bytes}}
+    input: {{ bytes: integer }}
+    output:
+      type: object
+      properties:
+        tenant: string
+        lines: {{ type: array, items: {{ type: object, properties: {{ number: integer, label: string }} }} }}
   create_item:
     description: Create an item.
     sensitivity: write

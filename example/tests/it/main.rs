@@ -3,6 +3,7 @@
 mod agent;
 mod ceremonies;
 mod client;
+mod connect;
 mod connected;
 mod console;
 mod coverage;

@@ -10,5 +10,5 @@ toolroute::mounted!(list_labels(), get_invoice(Path<usize>));
 /// `api`, and its tools at `/mcp`.
 pub async fn with_mcp(api: Router, state: AppState) -> Result<Router, toolroute::SetupError> {
     let tools = catalog::tools(api.clone(), state).await?;
-    Ok(api.route_service("/mcp", toolroute::Mcp::new(tools)))
+    Ok(toolroute::Mcp::for_models(tools).mount("/mcp", api))
 }

@@ -81,7 +81,7 @@ impl<Scope: Caller> OnlyScope for Scope {
 }
 
 /// Gives every type a constant `Any`, which rustc picks only where the enum has no such variant.
-/// That turns a missing variant into the message of [`OnlyScope`].
+/// That turns a missing variant into the message of `OnlyScope`.
 pub trait WithoutVariantAny {
     /// No scope.
     #[allow(non_upper_case_globals)]

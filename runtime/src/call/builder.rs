@@ -9,6 +9,7 @@ use axum::extract::ConnectInfo;
 use axum::http::header;
 use toolroute_model::headers::FORWARDED;
 
+use super::audience::Audience;
 use super::authentication::Authentication;
 use super::identity::{CopyExtension, copy_extension};
 use super::limits::Limits;
@@ -68,6 +69,7 @@ impl ToolsBuilder {
             handlers: None,
         }
         .forward_extension::<ConnectInfo<SocketAddr>>()
+        .forward_extension::<Audience>()
     }
 
     /// Passes this header of the caller's on to `Scope` and to each call, as

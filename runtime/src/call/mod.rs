@@ -1,6 +1,7 @@
 //! A call from a tool's name to a typed result. Every channel shares it, and it knows none of them.
 
 mod answer;
+pub(crate) mod audience;
 // This is public only through `__private`.
 pub(crate) mod authentication;
 mod builder;

@@ -30,10 +30,9 @@ const MODEL_RESULT_BYTES: usize = 80_000;
 /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> Result<axum::Router, toolroute::SetupError> {
 /// use toolroute::Mcp;
 ///
-/// let app = api
-///     .route_service("/mcp/read-only", Mcp::new(tools.read_only()))
-///     .route_service("/mcp/billing", Mcp::new(tools.groups(["billing"])?))
-///     .route_service("/mcp", Mcp::new(tools));
+/// let app = Mcp::for_models(tools.read_only()).mount("/mcp/read-only", api);
+/// let app = Mcp::for_models(tools.groups(["billing"])?).mount("/mcp/billing", app);
+/// let app = Mcp::for_models(tools).mount("/mcp", app);
 /// # Ok(app) }
 /// ```
 #[derive(Clone)]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
+use axum::Router;
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::Request;
 use axum::response::Response;
@@ -17,7 +18,7 @@ use crate::generated::serving::Boxed;
 use crate::protocol::response::ServerInfo;
 use crate::protocol::tool_list::ToolLists;
 
-/// Serves [`Tools`] to MCP clients. Mount it with `Router::route_service`.
+/// Serves [`Tools`] to MCP clients. [`Mcp::mount`] adds it to a router; it is also a tower service.
 ///
 /// One endpoint speaks revisions 2025-03-26, 2025-06-18, 2025-11-25 and
 /// 2026-07-28. It keeps no session, so any replica can answer any request.
@@ -26,8 +27,8 @@ use crate::protocol::tool_list::ToolLists;
 /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> axum::Router {
 /// use toolroute::Mcp;
 ///
-/// api.route_service("/mcp", Mcp::for_models(tools.clone()))
-///     .route_service("/mcp/read-only", Mcp::for_models(tools.read_only()).allow_origin("https://app.example.com"))
+/// let app = Mcp::for_models(tools.clone()).mount("/mcp", api);
+/// Mcp::for_models(tools.read_only()).allow_origin("https://app.example.com").mount("/mcp/read-only", app)
 /// # }
 /// ```
 #[derive(Clone)]
@@ -63,6 +64,20 @@ impl Mcp {
         Self(Arc::new(endpoint))
     }
 
+    /// Adds the endpoint to `router` at `path`, with and without a slash at its end, since people type both.
+    ///
+    /// # Panics
+    ///
+    /// As [`Router::route_service`] does, if `path` is not valid or the router already has it.
+    pub fn mount<S: Clone + Send + Sync + 'static>(self, path: &str, router: Router<S>) -> Router<S> {
+        let path = path.trim_end_matches('/');
+        let router = router.route_service(&format!("{path}/"), self.clone());
+        match path {
+            "" => router,
+            _ => router.route_service(path, self),
+        }
+    }
+
     fn with(mut self, change: impl FnOnce(&mut Endpoint)) -> Self {
         change(Arc::make_mut(&mut self.0));
         self
@@ -92,7 +107,10 @@ impl Mcp {
         self.with(|endpoint| endpoint.origins.push(origin.to_owned()))
     }
 
-    /// Points each authentication challenge at the OAuth metadata. Serve that with [`ProtectedResource::router`].
+    /// Gives each call its [`Audience`](crate::Audience), and points the endpoint's own challenges at the OAuth metadata.
+    ///
+    /// Serve that with [`ProtectedResource::router`]. [`ProtectedResource::protect`] does both, and
+    /// also covers a refusal from a layer around the endpoint.
     pub fn protected_resource(self, resource: &ProtectedResource) -> Self {
         self.with(|endpoint| endpoint.resource = Some(resource.clone()))
     }

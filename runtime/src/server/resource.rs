@@ -1,16 +1,20 @@
-//! OAuth protected-resource metadata (RFC 9728).
+//! OAuth protected-resource metadata (RFC 9728), and the challenges that point at it.
+
+use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, Uri, header};
+use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
-use axum::routing::get;
+use axum::routing::{MethodRouter, get};
 
-use crate::SetupError;
+use crate::{Audience, SetupError};
 
 /// Tells OAuth clients which authorization server issues this endpoint's tokens.
 ///
-/// toolroute issues and checks no token: your middleware does, and
-/// must check that the token's audience is this API.
+/// toolroute issues and checks no token. Your middleware does, and [`Audience`] tells it which
+/// audience to require.
 ///
 /// ```
 /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> Result<axum::Router, toolroute::SetupError> {
@@ -18,15 +22,15 @@ use crate::SetupError;
 ///
 /// let resource = ProtectedResource::new("https://api.example.com/mcp", "https://login.example.com")?
 ///     .scopes(["mail.read", "mail.send"]);
-/// let app = api
-///     .route_service("/mcp", Mcp::new(tools).protected_resource(&resource))
-///     .merge(resource.router());
+/// let app = resource.protect(Mcp::for_models(tools).mount("/mcp", api));
 /// # Ok(app) }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ProtectedResource {
-    resource: String,
+    audience: Audience,
+    /// The endpoint's path, without a slash at its end.
+    endpoint: String,
     /// The well-known path, and the whole URL of the document.
     path: String,
     url: String,
@@ -63,13 +67,12 @@ impl ProtectedResource {
     /// If either is not an absolute `https` or `http` URL without a query or a fragment.
     pub fn new(resource: &str, issuer: &str) -> Result<Self, SetupError> {
         let (origin, uri) = parse_url(resource)?;
-        let path = format!(
-            "/.well-known/oauth-protected-resource{}",
-            uri.path().trim_end_matches('/')
-        );
+        let endpoint = uri.path().trim_end_matches('/').to_owned();
+        let path = format!("/.well-known/oauth-protected-resource{endpoint}");
         let url = format!("{origin}{path}");
         Self {
-            resource: resource.to_owned(),
+            audience: Audience::new(resource),
+            endpoint,
             path,
             url,
             issuers: Vec::new(),
@@ -104,10 +107,51 @@ impl ProtectedResource {
         }
     }
 
+    /// What a call through this endpoint carries. A test that has no endpoint puts it on its requests.
+    pub fn audience(&self) -> Audience {
+        self.audience.clone()
+    }
+
+    /// Adds OAuth's discovery to `app`, which is your whole router with the endpoint and every layer in it.
+    ///
+    /// The metadata is served outside those layers. A request for the endpoint's own path gets its
+    /// [`Audience`], and any 401 to it gets a challenge, whoever refused. Other routes are unchanged.
+    /// Call it once for each view, since each has its own URL.
+    ///
+    /// If a proxy changes the endpoint's path, use [`Mcp::protected_resource`](crate::Mcp::protected_resource)
+    /// and [`Self::router`] instead.
+    ///
+    /// # Panics
+    ///
+    /// As [`Router::route`] does, if `app` already serves this resource's metadata.
+    pub fn protect<S: Clone + Send + Sync + 'static>(&self, app: Router<S>) -> Router<S> {
+        app.layer(from_fn_with_state(Arc::new(self.clone()), Self::guard))
+            .without_v07_checks()
+            .route(&self.path, self.document())
+    }
+
+    async fn guard(State(resource): State<Arc<Self>>, mut request: Request, next: Next) -> Response {
+        // Only the endpoint may get the audience: on a REST route it would admit the agent's token.
+        let path = request.uri().path();
+        if path.strip_suffix('/').unwrap_or(path) != resource.endpoint {
+            return next.run(request).await;
+        }
+        request.extensions_mut().insert(resource.audience());
+        let mut response = next.run(request).await;
+        resource.complete_challenge(&mut response);
+        response
+    }
+
     /// Serves the document at its well-known path. Merge it at the root, outside your authentication.
     pub fn router<S: Clone + Send + Sync + 'static>(&self) -> Router<S> {
+        Router::new()
+            .without_v07_checks()
+            .route(&self.path, self.document())
+    }
+
+    fn document<S: Clone + Send + Sync + 'static>(&self) -> MethodRouter<S> {
         let mut document = serde_json::json!({
-            "resource": self.resource,
+            "resource": self.audience.as_str(),
             "authorization_servers": self.issuers,
             "bearer_methods_supported": ["header"],
         });
@@ -122,18 +166,16 @@ impl ProtectedResource {
             (header::CONTENT_TYPE, "application/json"),
             (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
         ];
-        Router::new()
-            .without_v07_checks()
-            .route(&self.path, get((headers, document.to_string())))
+        get((headers, document.to_string()))
     }
 
     /// Adds `resource_metadata` to the API's `Bearer` challenge, and keeps what else it says.
     pub(super) fn complete_challenge(&self, response: &mut Response) {
         let status = response.status();
         let headers = response.headers_mut();
-        if !matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
-            || !headers.contains_key(header::WWW_AUTHENTICATE)
-        {
+        let asks_for_more =
+            status == StatusCode::FORBIDDEN && headers.contains_key(header::WWW_AUTHENTICATE);
+        if status != StatusCode::UNAUTHORIZED && !asks_for_more {
             return;
         }
         let stated = headers

@@ -18,9 +18,12 @@ use crate::protocol::request_headers::RequestHeaders;
 impl Endpoint {
     pub(super) async fn serve(
         self: Arc<Self>,
-        head: Parts,
+        mut head: Parts,
         body: Body,
     ) -> Result<Response, Infallible> {
+        if let Some(resource) = &self.resource {
+            head.extensions.insert(resource.audience());
+        }
         let (Ok(reply) | Err(reply)) = self.exchange(&head, body).await;
         Ok(self.respond(reply))
     }

@@ -25,9 +25,17 @@ pub async fn tools_with<R: IntoResponse>(
     layer: impl FnOnce(Router) -> Router,
     answer: impl Fn(Request) -> R + Send + Sync + 'static,
 ) -> Tools {
+    api_and_tools(|api| layer(api).route("/me", get(())), answer).await.1
+}
+
+/// `finish` must add `GET /me`.
+pub async fn api_and_tools<R: IntoResponse>(
+    finish: impl FnOnce(Router) -> Router,
+    answer: impl Fn(Request) -> R + Send + Sync + 'static,
+) -> (Router, Tools) {
     let script = Script(Arc::new(move |request| answer(request).into_response()));
-    let api = layer(catalog::router().with_state(script.clone())).route("/me", get(()));
-    catalog::tools(api, script).await.unwrap()
+    let api = finish(catalog::router().with_state(script.clone()));
+    (api.clone(), catalog::tools(api, script).await.unwrap())
 }
 
 pub async fn tools<R: IntoResponse + Clone + Send + Sync + 'static>(answer: R) -> Tools {

@@ -137,7 +137,7 @@ impl Job {
             Self::Post => tool_call(era, "create_item", new_item("Fragile")),
             Self::List => Exchange {
                 request: mcp(era, "tools/list", json!({})),
-                marks: &[r#""name":"op96""#, r#""name":"get_item""#],
+                marks: &[r#""name":"op95""#, r#""name":"get_item""#],
             },
         }
     }

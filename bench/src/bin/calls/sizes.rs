@@ -39,7 +39,30 @@ async fn seconds(connection: &mut Connection, exchange: &Exchange) -> Result<f64
     Ok(started.elapsed().as_secs_f64())
 }
 
+/// The time of a call whose 1 MB answer is shaped, against the same call without `output`.
+async fn shaping() -> Result<()> {
+    let server = Server::start(sibling("serve_toolroute")?, &[])?;
+    let mut connection = Connection::open(server.address).await?;
+    let shaped = tool_call(
+        Era::Modern,
+        "get_shaped_report",
+        json!({ "bytes": MEGABYTE }),
+    );
+    let (whole, mut ratios) = (answer(MEGABYTE), Vec::new());
+    for _ in 0..11 {
+        ratios.push(
+            seconds(&mut connection, &shaped).await? / seconds(&mut connection, &whole).await?,
+        );
+    }
+    println!(
+        "Shaping a 1 MB answer: {:.1} times the time of passing it whole",
+        median(ratios)
+    );
+    Ok(())
+}
+
 pub async fn large_messages() -> Result<()> {
+    shaping().await?;
     for (title, exchange) in [
         ("answer", answer as fn(usize) -> Exchange),
         ("answer over REST", rest_answer),

@@ -33,7 +33,7 @@ fn the_api_has_thirty_routes() {
 }
 
 #[test]
-fn exposing_it_takes_at_most_25_lines_beside_the_attributes() {
+fn exposing_it_takes_under_15_lines_beside_the_attributes() {
     let mut added = Vec::new();
     for (text, name) in sources() {
         let is_new = ["build.rs", "src/agents.rs"].contains(&name.as_str());
@@ -48,7 +48,7 @@ fn exposing_it_takes_at_most_25_lines_beside_the_attributes() {
             .filter(|line| !line.starts_with("#[toolroute::handler("));
         added.extend(lines.map(|line| (name.clone(), line.to_owned())));
     }
-    assert!(added.len() <= 25, "{added:#?}");
+    assert!(added.len() < 15, "{added:#?}");
     assert!(read("../../docs/existing-api.md").contains(&format!("{} lines of Rust", added.len())));
     let without_handlers = ["build.rs", "src/agents.rs", "src/lib.rs", "src/main.rs"];
     assert!(

@@ -30,8 +30,8 @@ impl Tools {
     /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> axum::Router {
     /// use toolroute::Mcp;
     ///
-    /// api.route_service("/mcp", Mcp::for_models(tools.searchable()))
-    ///     .route_service("/mcp/read-only", Mcp::for_models(tools.read_only().searchable()))
+    /// let app = Mcp::for_models(tools.searchable()).mount("/mcp", api);
+    /// Mcp::for_models(tools.read_only().searchable()).mount("/mcp/read-only", app)
     /// # }
     /// ```
     #[must_use]
