@@ -14,7 +14,13 @@ const PAGE: &str = include_str!("../../../docs/connect.md");
 /// The first code block under a heading of the page, for this server.
 fn block(heading: &str, server: &Server) -> String {
     let section = PAGE.split_once(&format!("## {heading}\n")).unwrap().1;
-    let block = section.split("```").nth(1).unwrap().split_once('\n').unwrap().1;
+    let block = section
+        .split("```")
+        .nth(1)
+        .unwrap()
+        .split_once('\n')
+        .unwrap()
+        .1;
     block.replace("http://127.0.0.1:3000", &server.url)
 }
 
@@ -25,22 +31,32 @@ fn run(script: &str, key: &str, home: &TempDir) -> Vec<Value> {
     let output = Command::new("sh")
         .args(["-ec", script])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/interop"))
-        .env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()))
+        .env(
+            "PATH",
+            format!("{programs}:{}", std::env::var("PATH").unwrap()),
+        )
         .env("HOME", home.path())
         .env("npm_config_offline", "true")
         .env("npm_config_update_notifier", "false")
         .env("MAILROOM_KEY", key)
         .output()
         .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     let values = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
     values.map(Result::unwrap).collect()
 }
 
 fn run_settings(settings: &str, home: &TempDir) -> Vec<Value> {
     std::fs::write(home.path().join("mcp.json"), settings).unwrap();
-    let inspector = r#"npx @modelcontextprotocol/inspector --cli --config "$HOME/mcp.json" --server mailroom"#;
-    let script = format!("{inspector} --method tools/list; {inspector} --method tools/call --tool-name list_inboxes");
+    let inspector =
+        r#"npx @modelcontextprotocol/inspector --cli --config "$HOME/mcp.json" --server mailroom"#;
+    let script = format!(
+        "{inspector} --method tools/list; {inspector} --method tools/call --tool-name list_inboxes"
+    );
     run(&script, "", home)
 }
 
@@ -48,7 +64,12 @@ fn assert_listed_and_called(printed: &[Value]) {
     let tools = printed[0]["tools"].as_array().unwrap();
     assert_eq!(tools.len(), mailroom::catalog::OPERATIONS.len());
     assert_ne!(printed[1]["isError"], true);
-    assert!(printed[1]["content"][0]["text"].as_str().unwrap().contains("@mailroom.test"));
+    assert!(
+        printed[1]["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .contains("@mailroom.test")
+    );
 }
 
 fn seeded(folder: &TempDir) -> (Server, String) {
@@ -82,7 +103,10 @@ fn a_first_start_prints_settings_that_list_and_call() {
     let folder = TempDir::new().unwrap();
     let mut server = Server::start(command(&database_url(&folder)));
     let lines = (&mut server.output).lines().map(Result::unwrap);
-    let settings: String = lines.skip_while(|line| line != "{").take_while(|line| line != "}").collect();
+    let settings: String = lines
+        .skip_while(|line| line != "{")
+        .take_while(|line| line != "}")
+        .collect();
 
     assert_listed_and_called(&run_settings(&(settings + "}"), &folder));
 }

@@ -69,7 +69,11 @@ impl Mcp {
     /// # Panics
     ///
     /// As [`Router::route_service`] does, if `path` is not valid or the router already has it.
-    pub fn mount<S: Clone + Send + Sync + 'static>(self, path: &str, router: Router<S>) -> Router<S> {
+    pub fn mount<S: Clone + Send + Sync + 'static>(
+        self,
+        path: &str,
+        router: Router<S>,
+    ) -> Router<S> {
         let path = path.trim_end_matches('/');
         let router = router.route_service(&format!("{path}/"), self.clone());
         match path {

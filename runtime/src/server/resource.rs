@@ -130,7 +130,11 @@ impl ProtectedResource {
             .route(&self.path, self.document())
     }
 
-    async fn guard(State(resource): State<Arc<Self>>, mut request: Request, next: Next) -> Response {
+    async fn guard(
+        State(resource): State<Arc<Self>>,
+        mut request: Request,
+        next: Next,
+    ) -> Response {
         // Only the endpoint may get the audience: on a REST route it would admit the agent's token.
         let path = request.uri().path();
         if path.strip_suffix('/').unwrap_or(path) != resource.endpoint {

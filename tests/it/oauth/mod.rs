@@ -43,14 +43,20 @@ async fn each_view_has_its_challenge_and_metadata_when_an_outer_layer_refuses_fi
     for path in paths {
         app = Mcp::for_models(tools.clone()).mount(path, app);
     }
-    app = app.layer(from_fn(async |_: Request, _: Next| StatusCode::UNAUTHORIZED));
+    app = app.layer(from_fn(async |_: Request, _: Next| {
+        StatusCode::UNAUTHORIZED
+    }));
     for path in paths {
         let resource = ProtectedResource::new(&format!("{ORIGIN}{path}"), "https://login.test");
         app = resource.unwrap().protect(app);
     }
 
     for (path, slash) in paths.into_iter().flat_map(|path| [(path, ""), (path, "/")]) {
-        let refused = send(&app, post(&format!("{path}{slash}"), "tools/list", json!({}))).await;
+        let refused = send(
+            &app,
+            post(&format!("{path}{slash}"), "tools/list", json!({})),
+        )
+        .await;
         let metadata = format!("{ORIGIN}/.well-known/oauth-protected-resource{path}");
         assert_eq!(refused.status, StatusCode::UNAUTHORIZED);
         assert_eq!(
@@ -61,14 +67,19 @@ async fn each_view_has_its_challenge_and_metadata_when_an_outer_layer_refuses_fi
         assert_eq!(document.json["resource"], format!("{ORIGIN}{path}"));
     }
     let rest = send(&app, Request::get("/issues").body(Body::empty()).unwrap()).await;
-    assert_eq!((rest.status, rest.headers.get("www-authenticate")), (StatusCode::UNAUTHORIZED, None));
+    assert_eq!(
+        (rest.status, rest.headers.get("www-authenticate")),
+        (StatusCode::UNAUTHORIZED, None)
+    );
 }
 
 #[tokio::test]
 async fn only_a_call_through_a_protected_endpoint_has_an_audience_and_it_is_that_endpoints() {
     let (api, tools) = echoing().await;
     let proxied = ProtectedResource::new("https://public.test/agents", "https://login.test");
-    let api = Mcp::new(tools.clone()).protected_resource(&proxied.unwrap()).mount("/inner", api);
+    let api = Mcp::new(tools.clone())
+        .protected_resource(&proxied.unwrap())
+        .mount("/inner", api);
     let api = Mcp::new(tools.clone()).mount("/mcp/keys", api);
     let app = serve(api, tools, ORIGIN, "https://login.test").unwrap();
 
@@ -79,8 +90,16 @@ async fn only_a_call_through_a_protected_endpoint_has_an_audience_and_it_is_that
         ("/inner", json!("https://public.test/agents")),
         ("/mcp/keys", Value::Null),
     ] {
-        let answer = send(&app, post(path, "tools/call", json!({ "name": "list_issues" }))).await;
-        assert_eq!(answer.structured(), &json!({ "issues": [], "next": audience }), "{path}");
+        let answer = send(
+            &app,
+            post(path, "tools/call", json!({ "name": "list_issues" })),
+        )
+        .await;
+        assert_eq!(
+            answer.structured(),
+            &json!({ "issues": [], "next": audience }),
+            "{path}"
+        );
     }
     let rest = send(&app, Request::get("/issues").body(Body::empty()).unwrap()).await;
     assert_eq!(rest.json, json!({ "issues": [], "next": null }));
@@ -89,9 +108,14 @@ async fn only_a_call_through_a_protected_endpoint_has_an_audience_and_it_is_that
 async fn signs_in(major: &'static str) {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let origin = format!("http://{}", listener.local_addr().unwrap());
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/interop/clients/sign_in.test.js");
+    let script = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/interop/clients/sign_in.test.js"
+    );
     let mut command = Command::new(outside("TOOLROUTE_NODE"));
-    command.args([script, &origin, major, API]).stdout(Stdio::piped());
+    command
+        .args([script, &origin, major, API])
+        .stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
     // The authorization server prints notices too.
     let lines = BufReader::new(child.stdout.take().unwrap()).lines();
@@ -99,11 +123,17 @@ async fn signs_in(major: &'static str) {
     let server = printed.next().unwrap();
     let url = server["issuer"].as_str().unwrap().to_owned();
     let keys = serde_json::from_value(server["keys"].clone()).unwrap();
-    let issuer = Arc::new(Issuer { url: url.clone(), keys });
+    let issuer = Arc::new(Issuer {
+        url: url.clone(),
+        keys,
+    });
     let (api, tools) = api_and_tools(
         |api| {
             api.route("/me", get(()))
-                .route("/keys", get(async |Extension(user): Extension<User>| user.sub))
+                .route(
+                    "/keys",
+                    get(async |Extension(user): Extension<User>| user.sub),
+                )
                 .layer(from_fn_with_state(issuer, require_user))
         },
         |request| {

@@ -25,7 +25,9 @@ pub async fn tools_with<R: IntoResponse>(
     layer: impl FnOnce(Router) -> Router,
     answer: impl Fn(Request) -> R + Send + Sync + 'static,
 ) -> Tools {
-    api_and_tools(|api| layer(api).route("/me", get(())), answer).await.1
+    api_and_tools(|api| layer(api).route("/me", get(())), answer)
+        .await
+        .1
 }
 
 /// `finish` must add `GET /me`.

@@ -120,7 +120,9 @@ async fn tools_reach_the_handlers_of_nested_utoipa_routers() {
     }
     assert_eq!(
         client.call("get_issue", json!({ "id": 2 })).await,
-        Ok(json!({ "id": 2, "project": 1, "title": "It is cold", "priority": "urgent", "assignee": "Zoë / ops", "closed": true }))
+        Ok(
+            json!({ "id": 2, "project": 1, "title": "It is cold", "priority": "urgent", "assignee": "Zoë / ops", "closed": true })
+        )
     );
     let search = json!({ "text": "is cold", "closed": true });
     assert_eq!(
@@ -128,7 +130,9 @@ async fn tools_reach_the_handlers_of_nested_utoipa_routers() {
         Ok(json!([{ "id": 2, "title": "It is cold", "closed": true }]))
     );
     assert_eq!(
-        client.call("search_issues", json!({ "include": ["assignee"] })).await,
+        client
+            .call("search_issues", json!({ "include": ["assignee"] }))
+            .await,
         Ok(json!([{ "id": 2, "title": "It is cold", "closed": true, "assignee": "Zoë / ops" }]))
     );
     assert_eq!(
@@ -158,9 +162,15 @@ async fn each_handler_sees_the_callers_own_user() {
 async fn the_endpoint_answers_with_a_slash_at_its_end_and_not_below_it() {
     let client = Client::new().await;
     let list = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" });
-    assert_eq!(client.post("/mcp/", &list).await, client.post("/mcp", &list).await);
+    assert_eq!(
+        client.post("/mcp/", &list).await,
+        client.post("/mcp", &list).await
+    );
     assert_eq!(client.post("/mcp/", &list).await.0, StatusCode::OK);
-    assert_eq!(client.post("/mcp/read-only", &list).await.0, StatusCode::NOT_FOUND);
+    assert_eq!(
+        client.post("/mcp/read-only", &list).await.0,
+        StatusCode::NOT_FOUND
+    );
 }
 
 #[tokio::test]
