@@ -51,7 +51,10 @@ pub fn unknown_key(word: &str, value: &Node, meant: Option<&str>, known: &[&str]
             None if is_schema => {
                 "an object's properties go under `properties`; `toolroute schema` lists every key"
             }
-            None => return format!("the keys are {}", words::list(known, "and")),
+            None => {
+                let every_key = known.iter().map(|key| format!("`{key}`")).collect();
+                return format!("the keys are {}", words::join(every_key, "and"));
+            }
         },
     };
     advice.to_owned()

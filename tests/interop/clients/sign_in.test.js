@@ -19,7 +19,7 @@ async function startAuthorizationServer() {
   const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
   const provider = new Provider(issuer, {
     jwks: { keys: [{ ...key, alg: "RS256" }] },
-    scopes: ["openid", "issues"],
+    scopes: ["openid", "offline_access", "issues"],
     features: {
       registration: { enabled: true },
       resourceIndicators: {
