@@ -100,9 +100,9 @@ impl Finding {
     /// There is no effect, and there never will be one. The next call with the key runs the handler.
     ///
     /// Neither a provider's "unsuccessful" nor a missing row proves this: an
-    /// attempt that lost its lease may still be running. Shut that
-    /// [attempt](Inquiry::attempt) out first, or make the effect unique by the
-    /// operation's id.
+    /// attempt that lost its lease may still be running. First make sure that this
+    /// [attempt](Inquiry::attempt) can no longer write, or let the provider or a
+    /// unique index allow one effect for each operation id.
     pub fn did_not_happen() -> Self {
         Self::new(Conclusion::DidNotHappen)
     }
@@ -125,7 +125,7 @@ impl Finding {
 
     /// Says what was looked at. The audit shows up to 64 KiB of it, unmasked, so quote nothing private.
     ///
-    /// It is a payload, so retention deletes it after the operation is settled.
+    /// Like arguments and responses, it is deleted when the settled operation's retention ends.
     pub fn note(self, note: impl Into<String>) -> Self {
         Self {
             note: Some(note.into()),

@@ -16,7 +16,7 @@ pub fn may_be_private(types: &Types, schema: &Schema) -> bool {
             .any(|branch| may_be_private(types, branch))
 }
 
-/// `json`, whose nesting is limited, with each private value replaced by [`MASK`].
+/// Copies `json`, with each private value replaced by [`MASK`]. This recurses, so limit the nesting first.
 ///
 /// A value is hidden if any branch of a union would hide it, and if no schema
 /// knows it: a misspelt private argument is still private.

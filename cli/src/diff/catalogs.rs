@@ -20,7 +20,7 @@ pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
         name,
         description,
         check_handlers,
-        // Each tool that has no budget of its own has this one, and is compared by it.
+        // The catalog's budget is compared with each tool that inherits it.
         max_result_bytes: _,
         // These are compared below, and the types through the tools that use them.
         scopes: _,
@@ -96,7 +96,7 @@ fn compare_scopes(old: &Catalog, new: &Catalog, findings: &mut Findings) {
     }
 }
 
-/// Reports each ceremony route of `one` that those of `other` do not cover.
+/// Reports each route that a ceremony of `one` fences off, and no ceremony of `other` does.
 fn uncovered_fences(
     one: &Catalog,
     other: &Catalog,

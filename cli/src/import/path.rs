@@ -16,11 +16,11 @@ const ENCODED: &AsciiSet = &CONTROLS
     .add(b'`')
     .add(b'|');
 
-/// `prefix{parameter}suffix`, or a prefix alone.
+/// One segment of a path: `prefix{parameter}suffix`, or only a prefix if it has no parameter.
 #[derive(Default)]
 pub struct Step {
     pub prefix: String,
-    /// For a segment with several parameters, all from the first to the last: `a}.{b`.
+    /// The text between the segment's outermost braces. For `{a}.{b}` that is `a}.{b`.
     pub parameter: Option<String>,
     pub suffix: String,
 }
@@ -52,7 +52,7 @@ pub fn steps(endpoint: &Endpoint<'_>) -> Result<Vec<Step>, String> {
     endpoint.full_path().split('/').skip(1).map(step).collect()
 }
 
-/// The path, with each parameter as `name` calls it.
+/// Writes the path again. `name` gives each parameter its name in the catalog.
 pub fn join(steps: &[Step], mut name: impl FnMut(&str) -> String) -> String {
     let step = |step: &Step| match &step.parameter {
         Some(parameter) => format!("/{}{{{}}}{}", step.prefix, name(parameter), step.suffix),

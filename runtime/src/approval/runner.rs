@@ -1,4 +1,4 @@
-//! One caller's way to the router, and the answer that a channel gets back.
+//! Runs one caller's calls, with or without an action, for any channel.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! The error of the kit's checks.
+//! The error that the test kit's checks return.
 
 use std::fmt;
 
