@@ -41,5 +41,5 @@ pub async fn app(state: AppState, public_url: String) -> Result<Router, SetupErr
         .with_state(state.clone());
     let tools = catalog::tools(api.clone(), state.clone()).await?;
     let page = approvals::router().with_state(state);
-    Ok(api.merge(page).route_service("/mcp", Mcp::new(tools)))
+    Ok(Mcp::for_models(tools).mount("/mcp", api.merge(page)))
 }
