@@ -1,6 +1,6 @@
 //! Calls that wait for a person, and the decisions that people make on them.
 //!
-//! A [`Ledger`] is the agent's [`Approvals`](toolroute::agent::Approvals) store.
+//! A [`Ledger`](crate::Ledger) is the agent's [`Approvals`](toolroute::agent::Approvals) store.
 //! The agent and [the layer](crate::LedgerLayer::enforce_approval) can only propose.
 //! [`Actions::grant`] is for the code that has
 //! authenticated a person and shown them the exact arguments.
