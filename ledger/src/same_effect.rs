@@ -2,6 +2,7 @@
 
 use toolroute::__private::definition_of;
 use toolroute::Operation;
+use toolroute_model::format::Format;
 use toolroute_model::json::Json;
 use toolroute_model::mask::mask;
 use toolroute_model::validate::validate;
@@ -44,7 +45,11 @@ pub(crate) fn effect_of(
         };
         let value = Json::assume(&value).canonical();
         is_private |= mask(types, schema, Json::assume(&value)) != value;
-        texts.extend([name.clone(), value.into_owned()]);
+        let value = match schema.resolve(types).format {
+            Some(Format::Uuid) => value.to_ascii_lowercase(),
+            _ => value.into_owned(),
+        };
+        texts.extend([name.clone(), value]);
     }
     Ok(Some(Effect {
         digest: digest(texts.iter().map(String::as_bytes)),

@@ -4,6 +4,7 @@
 //! writing one by mistake is an error.
 
 use toolroute_model::definition::{Encoding, Idempotency, OPERATION_KEY, OperationDefinition};
+use toolroute_model::format::Format;
 use toolroute_model::plan::Plan;
 use toolroute_model::safeguards::{Condition, SameEffect};
 use toolroute_model::schema::{Kind, Place, Schema};
@@ -106,6 +107,7 @@ impl Checker<'_> {
         argument: &Schema,
     ) -> Schema {
         let errors = self.diagnostics.errors();
+        let is_uuid = argument.resolve(&self.definition.types).format == Some(Format::Uuid);
         for &(key, span) in &written.at.keys {
             if !CONDITION_KEYS.contains(&key) {
                 let help = match key {
@@ -114,6 +116,12 @@ impl Checker<'_> {
                 };
                 let rule = format!("`{key}` cannot stand in a condition");
                 self.diagnostics.error(span, rule, help);
+            } else if is_uuid && ["enum", "const", "pattern"].contains(&key) {
+                self.diagnostics.error(
+                    span,
+                    format!("`{key}` would miss the same UUID in another case"),
+                    "give the argument `pattern: ^[0-9a-f-]{36}$` in place of `format: uuid`, so that it has one spelling",
+                );
             }
         }
         if self.diagnostics.errors() > errors {

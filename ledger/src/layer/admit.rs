@@ -210,6 +210,13 @@ impl LedgerLayer {
                 Precedent::Allowed { person, .. } => entry.repeat_allowed_by = Some(person),
                 Precedent::None => {}
             }
+        } else if operation.holder > 0 {
+            // An earlier attempt under this key, which had no effect, may have claimed one.
+            let forget = sqlx::query("DELETE FROM toolroute_effects WHERE operation_id = $1");
+            let forget = forget.bind(operation.id.clone());
+            database
+                .limited(forget.execute(operation.connection()))
+                .await?;
         }
         if let Under::Action(action, ..) = under
             && !self.ledger.start_action(action, operation).await?

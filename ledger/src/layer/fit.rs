@@ -19,7 +19,7 @@ use toolroute_model::schema::Place;
 
 use super::routes::Matched;
 
-/// Stands in for a missing key, which is no part of what a person approves.
+/// Stands in for the key. It is no part of what a person approves, so its spelling must not decide what fits.
 const ANY_KEY: HeaderValue = HeaderValue::from_static("00000000-0000-4000-8000-000000000000");
 
 /// The request's arguments, if it is a call of `operation`.
@@ -31,7 +31,7 @@ pub(super) async fn fit(
 ) -> Option<RestArguments> {
     let mut parts = parts.clone();
     if let Some(header) = operation.key_header() {
-        (parts.headers.entry(HeaderName::try_from(header).ok()?)).or_insert(ANY_KEY);
+        (parts.headers).insert(HeaderName::try_from(header).ok()?, ANY_KEY);
     }
     let arguments = read_arguments(operation, &mut parts, body).await.ok()?;
     let parameters = RawPathParams::from_request_parts(&mut parts, &())
@@ -88,7 +88,8 @@ impl Sent<'_> {
             match (place, self.json) {
                 (Place::Path, _) => {
                     let text = fixed.as_str().unwrap_or(fixed.text().into());
-                    self.in_path(route, &plan, index) == Some(&text)
+                    (self.in_path(route, &plan, index))
+                        .is_some_and(|sent| sent == text || fixed.is_number_spelt(sent))
                 }
                 // No one here can read that body, so only a person can let it through.
                 (Place::Body | Place::Payload, _) if self.arguments.has_opaque_body() => {

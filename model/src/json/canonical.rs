@@ -3,12 +3,24 @@
 use std::borrow::Cow;
 
 use super::outline::Outline;
+use super::scan::nests_deeper_than;
 use super::view::{Json, JsonType};
 use super::write::quote;
 use crate::number::Number;
 
+/// Above the nesting of any valid value, and far below what would overflow the stack.
+const MAX_REWRITTEN_NESTING: usize = 256;
+
 impl<'a> Json<'a> {
-    /// This value with sorted keys, no space and exact integers. It recurses, so check the nesting first.
+    /// Whether `text` is a number equal to this one, as a handler may read `1.0` or `01` for 1.
+    pub fn is_number_spelt(self, text: &str) -> bool {
+        let integer = text.parse::<i128>().map(|integer| integer.to_string());
+        let sent = Json::parse(integer.as_deref().unwrap_or(text)).ok();
+        self.json_type() == JsonType::Number
+            && sent.is_some_and(|sent| sent.canonical() == self.canonical())
+    }
+
+    /// This value with sorted keys, no space and exact integers. A value too deep to be valid stays as it is.
     pub fn canonical(self) -> Cow<'a, str> {
         let text = self.text();
         match self.json_type() {
@@ -18,7 +30,9 @@ impl<'a> Json<'a> {
             JsonType::Number if !Number::is_plain_integer(text) => {
                 Number::parse(text).map_or(text.into(), |number| number.to_string().into())
             }
-            JsonType::Array | JsonType::Object => {
+            JsonType::Array | JsonType::Object
+                if !nests_deeper_than(text.as_bytes(), MAX_REWRITTEN_NESTING) =>
+            {
                 let mut out = String::with_capacity(text.len());
                 write(self, &Outline::new(self), &mut out);
                 out.into()

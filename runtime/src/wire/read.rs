@@ -56,7 +56,9 @@ impl RestArguments {
         let schemas = &self.operation.0.definition().supplied;
         self.supplied.iter().all(|(name, sent)| {
             let fixed = schemas.get(*name).and_then(|schema| schema.fixed.as_ref());
-            fixed.is_none_or(|fixed| bare(fixed.json()) == *sent)
+            fixed.is_none_or(|fixed| {
+                bare(fixed.json()) == *sent || fixed.json().is_number_spelt(sent)
+            })
         })
     }
 

@@ -75,3 +75,30 @@ operations:
     input:
       signal: string
     rest: POST /signals
+  siren:
+    description: Turn the volume to its top.
+    sensitivity: write
+    idempotency: key
+    approval: required
+    input:
+      level: { type: integer, fixed: 11 }
+    rest: POST /volume
+  volume:
+    description: Set any volume. It needs no approval, and has no key.
+    sensitivity: write
+    input:
+      level: integer
+    rest: POST /volume
+  settle:
+    description: Settle a bill.
+    sensitivity: write
+    idempotency: key
+    same_effect: { arguments: [bill], within: 1h }
+    input:
+      bill: { type: string, format: uuid }
+    rest: POST /settlements
+  stamp:
+    description: Stamp a form. It has a key, and no other safeguard.
+    sensitivity: write
+    idempotency: key
+    rest: POST /stamps

@@ -156,3 +156,22 @@ on_each_database! {
         assert_eq!(bank.runs(), 1);
     }
 }
+
+#[tokio::test]
+async fn a_rejected_call_is_no_duplicate_after_its_key_has_served_another_tool() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    bank.counter.status.store(403, SeqCst);
+    bank.refund("k", json!({ "amount": 5 })).await;
+    bank.counter.status.store(0, SeqCst);
+    let stamped = bank
+        .send("POST /stamps", &[("idempotency-key", "k")], String::new())
+        .await;
+
+    let refunded = bank.refund("k2", json!({ "amount": 5 })).await;
+
+    assert_eq!(
+        (stamped.status, refunded.status, bank.runs()),
+        (200, 200, 3)
+    );
+}

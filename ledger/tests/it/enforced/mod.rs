@@ -5,6 +5,7 @@ mod channels;
 mod duplicates;
 mod grants;
 mod mcp;
+mod spellings;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::SeqCst};
@@ -38,7 +39,7 @@ pub struct Counter {
     gate: Arc<RwLock<()>>,
 }
 
-#[toolroute::handler(pay, refund, tip, close, file, vault, alarm, catalog = self::catalog)]
+#[toolroute::handler(pay, refund, tip, close, file, vault, alarm, siren, settle, stamp, catalog = self::catalog)]
 async fn work(State(counter): State<Counter>) -> (StatusCode, String) {
     let run = counter.runs.fetch_add(1, SeqCst) + 1;
     drop(counter.gate.read().await);

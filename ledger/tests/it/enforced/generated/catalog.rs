@@ -21,6 +21,10 @@ pub enum Call {
     Vault(Vault),
     Alarm(Alarm),
     Signal(Signal),
+    Siren(Siren),
+    Volume(Volume),
+    Settle(Settle),
+    Stamp(Stamp),
 }
 
 /// The route that `call` takes for `scope`, or the catalog's denial.
@@ -47,6 +51,10 @@ fn route_of(
         CallKind::Vault => Ok(routes::VAULT),
         CallKind::Alarm => Ok(routes::ALARM),
         CallKind::Signal => Ok(routes::SIGNAL),
+        CallKind::Siren => Ok(routes::SIREN),
+        CallKind::Volume => Ok(routes::VOLUME),
+        CallKind::Settle => Ok(routes::SETTLE),
+        CallKind::Stamp => Ok(routes::STAMP),
     }
 }
 
@@ -61,6 +69,10 @@ pub static OPERATIONS: &[::toolroute::Operation] = &[
     VAULT.operation(),
     ALARM.operation(),
     SIGNAL.operation(),
+    SIREN.operation(),
+    VOLUME.operation(),
+    SETTLE.operation(),
+    STAMP.operation(),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -75,6 +87,10 @@ enum CallKind {
     Vault,
     Alarm,
     Signal,
+    Siren,
+    Volume,
+    Settle,
+    Stamp,
 }
 impl CallKind {
     const ALL: &[Self] = &[
@@ -87,6 +103,10 @@ impl CallKind {
         Self::Vault,
         Self::Alarm,
         Self::Signal,
+        Self::Siren,
+        Self::Volume,
+        Self::Settle,
+        Self::Stamp,
     ];
 }
 #[inline]
@@ -101,6 +121,10 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Vault(_) => CallKind::Vault,
         Call::Alarm(_) => CallKind::Alarm,
         Call::Signal(_) => CallKind::Signal,
+        Call::Siren(_) => CallKind::Siren,
+        Call::Volume(_) => CallKind::Volume,
+        Call::Settle(_) => CallKind::Settle,
+        Call::Stamp(_) => CallKind::Stamp,
     }
 }
 
@@ -122,6 +146,10 @@ impl Call {
                 CallKind::Vault => Self::Vault(runtime::Value::decode(json)),
                 CallKind::Alarm => Self::Alarm(runtime::Value::decode(json)),
                 CallKind::Signal => Self::Signal(runtime::Value::decode(json)),
+                CallKind::Siren => Self::Siren(runtime::Value::decode(json)),
+                CallKind::Volume => Self::Volume(runtime::Value::decode(json)),
+                CallKind::Settle => Self::Settle(runtime::Value::decode(json)),
+                CallKind::Stamp => Self::Stamp(runtime::Value::decode(json)),
             },
         )
     }
@@ -173,6 +201,14 @@ pub mod routes {
     pub static ALARM: Route = NthRoute(&super::ALARM, 0).route();
     /// `POST /signals`
     pub static SIGNAL: Route = NthRoute(&super::SIGNAL, 0).route();
+    /// `POST /volume`
+    pub static SIREN: Route = NthRoute(&super::SIREN, 0).route();
+    /// `POST /volume`
+    pub static VOLUME: Route = NthRoute(&super::VOLUME, 0).route();
+    /// `POST /settlements`
+    pub static SETTLE: Route = NthRoute(&super::SETTLE, 0).route();
+    /// `POST /stamps`
+    pub static STAMP: Route = NthRoute(&super::STAMP, 0).route();
 }
 
 /// Pay someone. Each call needs approval.
@@ -400,6 +436,125 @@ static SIGNAL: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Turn the volume to its top.
+#[derive(Clone, PartialEq)]
+pub struct Siren {
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: String,
+}
+runtime::request!(Siren, SIREN, [operation_key]);
+static SIREN: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "siren",
+      "description": "Turn the volume to its top.",
+      "sensitivity": "write",
+      "idempotency": "key",
+      "approval": "required",
+      "rest": ["POST /volume"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      },
+      "supplied": {"level":{"type":"integer","fixed":11}}
+    }"#,
+);
+
+/// Set any volume. It needs no approval, and has no key.
+#[derive(Clone, PartialEq)]
+pub struct Volume {
+    pub level: i64,
+}
+runtime::request!(Volume, VOLUME, [level]);
+static VOLUME: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "volume",
+      "description": "Set any volume. It needs no approval, and has no key.",
+      "sensitivity": "write",
+      "rest": ["POST /volume"],
+      "input": {"type":"object","properties":{"level":{"type":"integer"}}}
+    }"#,
+);
+
+/// Settle a bill.
+#[derive(Clone, PartialEq)]
+pub struct Settle {
+    pub bill: String,
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: Option<String>,
+}
+runtime::request!(Settle, SETTLE, [bill, operation_key]);
+static SETTLE: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "settle",
+      "description": "Settle a bill.",
+      "sensitivity": "write",
+      "idempotency": "key",
+      "sameEffect": {"arguments":["bill"],"withinSeconds":3600},
+      "rest": ["POST /settlements"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "bill": {"type":"string","format":"uuid"},
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "optional": true,
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      }
+    }"#,
+);
+
+/// Stamp a form. It has a key, and no other safeguard.
+#[derive(Clone, PartialEq)]
+pub struct Stamp {
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: String,
+}
+runtime::request!(Stamp, STAMP, [operation_key]);
+static STAMP: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "stamp",
+      "description": "Stamp a form. It has a key, and no other safeguard.",
+      "sensitivity": "write",
+      "idempotency": "key",
+      "rest": ["POST /stamps"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      }
+    }"#,
+);
+
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::runtime;
@@ -471,6 +626,31 @@ pub mod operations {
         const HANDLER: Handler<Self>;
     }
     pub use self::alarm as signal;
+    #[diagnostic::on_unimplemented(
+        message = "`siren` has no handler",
+        label = "nothing serves `POST /volume`",
+        note = "put `#[toolroute::handler(siren)]` on its handler, or write `toolroute::mounted!(siren);`"
+    )]
+    pub trait siren: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    pub use self::siren as volume;
+    #[diagnostic::on_unimplemented(
+        message = "`settle` has no handler",
+        label = "nothing serves `POST /settlements`",
+        note = "put `#[toolroute::handler(settle)]` on its handler, or write `toolroute::mounted!(settle);`"
+    )]
+    pub trait settle: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    #[diagnostic::on_unimplemented(
+        message = "`stamp` has no handler",
+        label = "nothing serves `POST /stamps`",
+        note = "put `#[toolroute::handler(stamp)]` on its handler, or write `toolroute::mounted!(stamp);`"
+    )]
+    pub trait stamp: Sized {
+        const HANDLER: Handler<Self>;
+    }
     pub mod __by_scope {}
 }
 
@@ -488,6 +668,9 @@ mod serving {
         S: operations::file,
         S: operations::vault,
         S: operations::alarm,
+        S: operations::siren,
+        S: operations::settle,
+        S: operations::stamp,
     {
         runtime::router(
             &[
@@ -506,6 +689,9 @@ mod serving {
                 (runtime::POST, "/documents", <S as operations::file>::HANDLER),
                 (runtime::GET, "/vault", <S as operations::vault>::HANDLER),
                 (runtime::POST, "/signals", <S as operations::alarm>::HANDLER),
+                (runtime::POST, "/volume", <S as operations::siren>::HANDLER),
+                (runtime::POST, "/settlements", <S as operations::settle>::HANDLER),
+                (runtime::POST, "/stamps", <S as operations::stamp>::HANDLER),
             ],
         )
     }
@@ -521,6 +707,9 @@ mod serving {
         S: operations::file,
         S: operations::vault,
         S: operations::alarm,
+        S: operations::siren,
+        S: operations::settle,
+        S: operations::stamp,
     {
         runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state)
     }
