@@ -1,4 +1,4 @@
-//! The fixes for keys that are unknown or missing.
+//! The fixes for keys that are unknown or missing, and for unknown words.
 
 use toolroute_model::words;
 
@@ -6,6 +6,9 @@ use crate::yaml::Node;
 
 pub fn unknown_key(word: &str, value: &Node, meant: Option<&str>, known: &[&str]) -> String {
     let is_schema = known.contains(&"oneOf");
+    if is_schema && let Some(keyword) = keyword_for_comparison(word) {
+        return format!("the catalog uses JSON Schema's keywords, so write {keyword}");
+    }
     let advice = match word {
         "required" if is_schema => {
             "a property is required unless it has `optional: true` or a `default`"
@@ -58,6 +61,31 @@ pub fn unknown_key(word: &str, value: &Node, meant: Option<&str>, known: &[&str]
         },
     };
     advice.to_owned()
+}
+
+/// The keyword for a comparison as query languages and validation libraries spell it.
+fn keyword_for_comparison(word: &str) -> Option<&'static str> {
+    let word = word.replace(['$', '_', '-'], "").to_ascii_lowercase();
+    Some(match word.as_str() {
+        "gt" | ">" | "greaterthan" | "morethan" | "above" | "over" => "`exclusiveMinimum`",
+        "gte" | "ge" | ">=" | "atleast" => "`minimum`",
+        "lt" | "<" | "lessthan" | "below" | "under" => "`exclusiveMaximum`",
+        "lte" | "le" | "<=" | "atmost" => "`maximum`",
+        "min" => "`minimum`, `minLength` or `minItems`",
+        "max" => "`maximum`, `maxLength` or `maxItems`",
+        "between" | "range" => "`minimum` and `maximum`",
+        "eq" | "=" | "==" | "equal" | "equals" | "is" => "`const`",
+        "ne" | "neq" | "!=" | "nin" | "notin" => "`enum`, with the values that do fit",
+        "regex" | "matches" => "`pattern`",
+        _ => return None,
+    })
+}
+
+/// The fix for an unknown value of `key`, where a list of its words would not be the whole truth.
+pub fn unknown_word(key: &str) -> Option<&'static str> {
+    (key == "approval").then_some(
+        "use `none` or `required`; to make only some calls wait, write `approval: { when: { amount: { minimum: 100 } } }`",
+    )
 }
 
 pub fn missing_key(key: &str) -> &'static str {

@@ -7,7 +7,7 @@ use toolroute_model::number::Number;
 use toolroute_model::schema::{Place, Style};
 use toolroute_model::words;
 
-use super::{Additional, Bound, Keyword, SchemaForm};
+use super::{Additional, Bound, Keyword, SchemaForm, hints};
 use crate::diagnostic::{Diagnostics, Span};
 use crate::yaml::{Node, Scalar, Value};
 
@@ -283,6 +283,7 @@ impl<T: Vocabulary> FromYaml for Keyword<T> {
         if keyword.is_none() {
             let help = diagnostics
                 .suggest(&word, T::WORDS)
+                .or_else(|| hints::unknown_word(T::NOUN).map(str::to_owned))
                 .unwrap_or_else(|| format!("use {}", words::list(T::WORDS, "or")));
             diagnostics.error(
                 node.span,
