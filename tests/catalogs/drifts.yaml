@@ -23,6 +23,13 @@ operations:
     input:
       title: string
 
+  renamed_among_other_fields:
+    <<: *write
+    rest: POST /renamed_among_other_fields
+    input:
+      title: string
+      owner: { type: object, properties: { team_id: string, user_id: string } }
+
   rename_all_added:
     <<: *write
     rest: POST /rename_all_added

@@ -13,8 +13,10 @@ toolroute::catalog!(pub mod catalog = "drifts", state = ());
 pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("renamed_optional_field", "title", "did you mean its field `titel`?"),
     ("removed_field", "note", "the handler ignores"),
-    ("renamed_required_field", "name", "the catalog lacks it"),
-    ("renamed_required_field", "title", "the handler ignores"),
+    ("renamed_required_field", "title", "wire: name"),
+    ("renamed_among_other_fields", "title", "wire: name"),
+    ("renamed_among_other_fields", "owner.team_id", "teamId: string"),
+    ("renamed_among_other_fields", "owner.user_id", "userId: string"),
     ("rename_all_added", "due_date", "wire: dueDate"),
     ("skipped_field", "role", "the handler ignores"),
     ("ignored_when_nested", "owner.team", "the handler ignores"),
@@ -111,6 +113,27 @@ mod renamed_required_field {
     }
 
     #[toolroute::handler(renamed_required_field, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod renamed_among_other_fields {
+    use super::*;
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Body {
+        name: String,
+        not_exposed: Option<String>,
+        owner: Owner,
+    }
+
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Owner {
+        team_id: String,
+        user_id: String,
+    }
+
+    #[toolroute::handler(renamed_among_other_fields, catalog = super::catalog)]
     async fn handler(_: Json<Body>) {}
 }
 

@@ -80,6 +80,20 @@ help: if something else reads it, such as middleware, add `unchecked: { title: R
 }
 
 #[test]
+fn a_renamed_required_field_is_one_finding_that_offers_wire_first() {
+    snapbox::assert_data_eq!(
+        drift("renamed_required_field"),
+        "\
+`renamed_required_field`: the handler requires `name` in the body, and has no field for `title`, which the catalog sends
+handler: `handler` at [..]drifts.rs:[..], which takes `Json<Body>`
+help: if the field was renamed, write under `input`:
+    title: { type: string, wire: name }
+help: if `name` is another value, remove `title` and add under `input`:
+    name: string"
+    );
+}
+
+#[test]
 fn an_operation_without_input_is_given_a_block_that_is_a_valid_catalog() {
     let message = drift("no_input_yet");
 

@@ -3,7 +3,7 @@
 use toolroute_model::schema::{Place, Schema};
 use toolroute_model::words;
 
-use super::report::Note;
+use super::report::{Note, Unmatched};
 use crate::handlers::decode::Step;
 use crate::handlers::members::{Member, OTHER_MEMBER};
 use crate::handlers::request::Mounted;
@@ -36,7 +36,7 @@ pub(super) fn unsent_fields(
 
 /// Adds the field that `member` was probably meant for, with the line that would send it there.
 pub(super) fn suggest_field(
-    note: Note,
+    mut note: Note,
     mounted: &Mounted,
     member: &Member<'_>,
     members: &[Member<'_>],
@@ -50,6 +50,17 @@ pub(super) fn suggest_field(
         .last()
         .map(Step::to_string)
         .unwrap_or_default();
+    let arguments = &mounted.operation.0.definition().input.properties;
+    let object = (member.path.rsplit_once('.'))
+        .filter(|_| !arguments.contains_key(&member.path))
+        .map(|(object, _)| object);
+    note.unread_argument = Some(Unmatched {
+        path: member.path.clone(),
+        object: object.map(str::to_owned),
+        wire_name: name.clone(),
+        place: member.place,
+        schema: member.schema.clone(),
+    });
     let only = unsent.first().filter(|_| unsent.len() == 1);
     let near = words::closest(&name, &unsent);
     let Some(&field) = near.or(only) else {
@@ -73,19 +84,30 @@ pub(super) fn suggest_field(
     if member.place == Place::Path && mounted.has_router {
         return note.help(guess);
     }
-    // Only an argument has a `wire` name. A member of one has to be renamed.
-    let arguments = &mounted.operation.0.definition().input.properties;
-    if let Some((parent, _)) = member.path.rsplit_once('.')
-        && !arguments.contains_key(&member.path)
-    {
-        return paste_entry(note, &help, &format!("{parent}.{field}"), member.schema);
-    }
     let mut schema = member.schema.clone();
-    schema.wire = Some(field.to_owned());
-    if member.place == Place::Path {
+    if member.place == Place::Path && object.is_none() {
         schema.place = Some(Place::Path);
     }
-    paste_entry(note, &help, &member.path, &schema)
+    send_as(note, &help, object, schema, field)
+}
+
+/// Adds `verb` and the entry that sends the note's argument, which is inside `object`, as `field`.
+pub(super) fn send_as(
+    note: Note,
+    verb: &str,
+    object: Option<&str>,
+    mut schema: Schema,
+    field: &str,
+) -> Note {
+    // Only an argument has a `wire` name. A member of one has to be renamed.
+    let path = match object {
+        Some(object) => format!("{object}.{field}"),
+        None => {
+            schema.wire = Some(field.to_owned());
+            note.argument.clone()
+        }
+    };
+    paste_entry(note, verb, &path, &schema)
 }
 
 pub(super) fn move_to(note: Note, member: &Member<'_>, place: Place) -> Note {

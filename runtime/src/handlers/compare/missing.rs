@@ -5,7 +5,7 @@ use toolroute_model::words;
 
 use super::advice::paste_entry;
 use super::call::SampleCall;
-use super::report::Note;
+use super::report::{Note, Unmatched};
 use crate::handlers::decode::{Problem, Step};
 use crate::handlers::members::join;
 
@@ -47,7 +47,15 @@ pub(super) fn missing_field(call: &SampleCall<'_>, field: &str, problem: &Proble
         }
         let mut schema = problem.wanted.schema.clone();
         schema.place = (parent.is_none() && place != plan.usual_place).then_some(place);
-        return paste_entry(note, "add", &path, &schema);
+        let mut note = paste_entry(note, "add", &path, &schema);
+        note.unsent_field = Some(Unmatched {
+            path,
+            object: parent.map(str::to_owned),
+            wire_name: field.to_owned(),
+            place,
+            schema,
+        });
+        return note;
     };
     let mut schema = written.clone();
     let is_null = (call.members.iter()).any(|member| member.path == path && member.json.is_null());

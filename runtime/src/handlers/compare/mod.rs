@@ -7,6 +7,7 @@ mod extractor;
 mod missing;
 mod outline;
 mod refused;
+mod renamed;
 mod report;
 mod route;
 mod unread;

@@ -1,5 +1,7 @@
 //! Collects the findings about one handler, each once, and applies the catalog's exemptions.
 
+use toolroute_model::schema::{Place, Schema};
+
 use crate::generated::operation::Operation;
 use crate::handlers::findings::Finding;
 use crate::handlers::members::is_within;
@@ -21,8 +23,28 @@ pub(super) struct Note {
     /// Empty where the note is about the whole handler.
     pub argument: String,
     problem: String,
-    extractor: Option<Parameter>,
+    pub extractor: Option<Parameter>,
     lines: Vec<String>,
+    /// Present if the note is about an argument for which the handler has no field.
+    pub unread_argument: Option<Unmatched>,
+    /// Present if the note is about a required field that the catalog lacks.
+    pub unsent_field: Option<Unmatched>,
+}
+
+/// A name that only the catalog has, or only the handler.
+pub(super) struct Unmatched {
+    pub path: String,
+    /// The path of the object that holds it. `None` at the top of a request.
+    pub object: Option<String>,
+    pub wire_name: String,
+    pub place: Place,
+    pub schema: Schema,
+}
+
+impl Unmatched {
+    pub fn is_beside(&self, other: &Self) -> bool {
+        self.place == other.place && self.object == other.object
+    }
 }
 
 impl Note {
@@ -33,6 +55,8 @@ impl Note {
             problem: problem.into(),
             extractor: None,
             lines: Vec::new(),
+            unread_argument: None,
+            unsent_field: None,
         }
     }
 
@@ -79,7 +103,7 @@ impl Note {
 pub(super) struct Report<'a> {
     operation: Operation,
     signature: &'a Signature,
-    notes: Vec<Note>,
+    pub notes: Vec<Note>,
 }
 
 impl<'a> Report<'a> {

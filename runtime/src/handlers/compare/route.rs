@@ -11,6 +11,7 @@ use super::draft::{draft, has_no_input};
 use super::extractor::{Extractor, Rejection};
 use super::outline::{obstacle, swapped_parameters};
 use super::refused::refusals;
+use super::renamed::merge_renamed_fields;
 use super::report::{Note, Report, Verdict};
 use super::unread::{Decoded, Fate};
 use crate::generated::operation::{Operation, Route};
@@ -35,6 +36,7 @@ pub(crate) fn compare(
         Some(parameters) => {
             let mounted = Mounted::new(operation, route, mounted_path);
             Comparison::new(&mounted, parameters, &mut report).run();
+            merge_renamed_fields(&mut report.notes);
         }
         None => {
             let example = format!("`mounted!({}(Path<u64>, Json<Body>))`", operation.name());
