@@ -27,7 +27,7 @@ fn compare_conditions(old: &[Condition], new: &[Condition], findings: &mut Findi
         false => (Widening, ", so some calls may no longer wait for a person"),
     };
     let (old, new) = (describe(old), describe(new));
-    let message = format!("`approval` went from {old} to {new}{consequence}");
+    let message = format!("`approval` was needed {old}, and is now needed {new}{consequence}");
     findings.add(effect, message);
 }
 
@@ -52,7 +52,7 @@ fn describe(conditions: &[Condition]) -> String {
         format!("when {}", entries.collect::<Vec<_>>().join(" and "))
     };
     match conditions {
-        [] => "`required`".to_owned(),
+        [] => "for every call".to_owned(),
         _ => (conditions.iter().map(condition).collect::<Vec<_>>()).join(" or "),
     }
 }

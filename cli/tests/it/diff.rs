@@ -576,3 +576,19 @@ fn a_narrower_condition_or_a_weaker_same_effect_widens() {
         assert_eq!(effects(&with(&lax), &with(&strict)).0, backwards, "{lax}");
     }
 }
+
+#[test]
+fn a_changed_condition_says_when_approval_was_needed_and_when_it_is() {
+    let with =
+        |approval: &str| format!("{}    approval: {approval}\n", with_argument("integer", ""));
+    let over = |least: u32| with(&format!("{{ when: {{ value: {{ minimum: {least} }} }} }}"));
+
+    assert_has(
+        &diff(&over(5), &over(6), &[]).stdout,
+        r#"`approval` was needed when `value: {"minimum":5}`, and is now needed when `value: {"minimum":6}`, so some calls may no longer wait for a person"#,
+    );
+    assert_has(
+        &diff(&with("required"), &over(5), &[]).stdout,
+        "`approval` was needed for every call, and is now needed when `value",
+    );
+}
