@@ -1,6 +1,6 @@
 //! Ids and digests. All are stored, so no formula may ever change.
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::{Digest, Sha256};
@@ -70,11 +70,12 @@ pub(crate) fn new_id(prefix: &str) -> Result<String, Error> {
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default();
-    Ok(format!(
-        "{prefix}_{:014x}{}",
-        now.as_micros(),
-        &random()?[..18]
-    ))
+    Ok(first_id_at(prefix, now) + &random()?[..18])
+}
+
+/// What each id starts with that is made this long after 1970.
+pub(crate) fn first_id_at(prefix: &str, time: Duration) -> String {
+    format!("{prefix}_{:014x}", time.as_micros().min((1 << 56) - 1))
 }
 
 /// Whether `text` may stand in the journal: no prose, address or URL passes.

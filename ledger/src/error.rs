@@ -33,6 +33,13 @@ impl Error {
         }
     }
 
+    pub(crate) fn damaged_operation() -> Self {
+        Self::new(
+            ErrorKind::Database,
+            "an operation's record in the ledger is damaged",
+        )
+    }
+
     /// What kind of error it is.
     pub fn kind(&self) -> ErrorKind {
         self.kind

@@ -44,6 +44,7 @@
 pub mod approvals;
 mod attempt;
 pub mod audit;
+mod backlog;
 mod budget;
 mod builder;
 mod caller;

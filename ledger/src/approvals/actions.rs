@@ -7,8 +7,8 @@ use toolroute::agent::{Action, ActionState, Event, EventKind, Principal};
 
 use super::decision::Decision;
 use super::events;
-use super::limits::is_undecided;
 use crate::audit::OperationRecord;
+use crate::backlog::pending_actions;
 use crate::digest::is_identifier;
 use crate::{Caller, Error, ErrorKind, Ledger, State};
 
@@ -59,14 +59,13 @@ impl Actions {
 
     /// A page of the actions that wait for a decision.
     pub async fn pending(&self, cursor: Option<&str>) -> Result<ActionPage, Error> {
-        let has_payload = "EXISTS (SELECT 1 FROM toolroute_payloads WHERE operation_id = a.id)";
-        let is_undecided = is_undecided(self.ledger.database().dialect);
-        (self.page(&format!("AND {is_undecided} AND {has_payload}"), cursor)).await
+        let pending = pending_actions(self.ledger.database().dialect);
+        self.page(&format!("({pending})"), cursor).await
     }
 
     /// A page of all actions.
     pub async fn list(&self, cursor: Option<&str>) -> Result<ActionPage, Error> {
-        self.page("", cursor).await
+        self.page("toolroute_actions", cursor).await
     }
 
     /// Lets a pending action be resumed, until the grant expires. It runs nothing.
@@ -128,9 +127,9 @@ impl Actions {
         (database.limited(query.fetch_optional(database.reader()))).await
     }
 
-    async fn page(&self, condition: &str, cursor: Option<&str>) -> Result<ActionPage, Error> {
+    async fn page(&self, table: &str, cursor: Option<&str>) -> Result<ActionPage, Error> {
         let sql = format!(
-            "SELECT id FROM toolroute_actions a WHERE tenant = $1 AND id < $2 {condition} ORDER BY id DESC LIMIT {}",
+            "SELECT id FROM {table} a WHERE tenant = $1 AND id < $2 ORDER BY id DESC LIMIT {}",
             PAGE + 1
         );
         let query = sqlx::query_scalar(AssertSqlSafe(sql))

@@ -7,16 +7,8 @@ use sqlx::AssertSqlSafe;
 use toolroute::agent::Principal;
 
 use crate::Error;
+use crate::backlog::pending_actions;
 use crate::store::{Dialect, Transaction};
-
-/// SQL that is true if the action `a` waits for a decision. Its payload must exist too.
-pub(super) fn is_undecided(dialect: Dialect) -> String {
-    format!(
-        "a.needs_approval = 1 AND (a.expires_at IS NULL OR a.expires_at > {})
-         AND NOT EXISTS (SELECT 1 FROM toolroute_action_events WHERE action_id = a.id AND kind <> 'blocked')",
-        dialect.now()
-    )
-}
 
 #[derive(Clone, Copy)]
 pub(crate) struct PendingLimits {
@@ -50,10 +42,10 @@ impl PendingLimits {
                 .await?;
         }
         let sql = format!(
-            "SELECT count(*), coalesce(sum(octet_length(p.details)), 0)
-             FROM toolroute_actions a JOIN toolroute_payloads p ON p.operation_id = a.id
-             WHERE a.tenant = $1 AND a.principal = $2 AND {}",
-            is_undecided(dialect)
+            "SELECT count(*), coalesce(sum(
+                (SELECT octet_length(details) FROM toolroute_payloads WHERE operation_id = a.id AND entry = 0)), 0)
+             FROM ({}) a WHERE a.tenant = $1 AND a.principal = $2",
+            pending_actions(dialect)
         );
         let (actions, bytes): (i64, i64) = sqlx::query_as(AssertSqlSafe(sql))
             .bind(principal.tenant())

@@ -3,15 +3,15 @@
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::list::{Selection, count, status, summary};
+use super::selection::{Selection, count, status, summary};
 use super::{
-    Approval, AttemptRecord, Audit, OperationRecord, Reconciliation, RepeatAllowance, ResultRecord,
-    Timestamp,
+    Approval, AttemptRecord, Audit, OperationRecord, Query, Reconciliation, RepeatAllowance,
+    ResultRecord, Summary, Timestamp,
 };
 use crate::budget::{MAX_PAGE_ATTEMPTS, MAX_PAGE_BYTES};
 use crate::digest::key_digest;
 use crate::store::{Details, HOLDS_KEY, Kind, Transaction};
-use crate::{Caller, Error, ErrorKind, json};
+use crate::{Caller, Error};
 
 impl Audit {
     /// The operation with this id, if it is the tenant's.
@@ -34,7 +34,7 @@ impl Audit {
         principal: &str,
         key: &str,
     ) -> Result<Option<OperationRecord>, Error> {
-        let digest = key_digest(&Caller::new(&self.tenant, principal), key);
+        let digest = key_digest(&Caller::new(self.one_tenant()?, principal), key);
         let sql = format!(
             "SELECT l.target_digest FROM toolroute_key_links l
              JOIN toolroute_operations o ON o.key_digest = l.target_digest
@@ -57,11 +57,17 @@ impl Audit {
         first: u64,
     ) -> Result<Option<OperationRecord>, Error> {
         let mut snapshot = self.ledger.database().snapshot().await?;
-        let selection = Selection::new(&self.ledger).and(comparison, value);
-        let row = selection.newest(1).fetch_optional(&mut *snapshot).await?;
+        let select = Selection::new(self)
+            .and(comparison, value)
+            .page(&Query::new(), 1);
+        let row = select.fetch_optional(&mut *snapshot).await?;
         let summary = row.as_ref().map(summary).transpose()?;
-        let Some((row, summary)) = row.zip(summary.filter(|summary| summary.tenant == self.tenant))
-        else {
+        let is_visible = |summary: &Summary| {
+            self.tenant
+                .as_ref()
+                .is_none_or(|tenant| *tenant == summary.tenant)
+        };
+        let Some((row, mut summary)) = row.zip(summary.filter(is_visible)) else {
             return Ok(None);
         };
         let first = first.clamp(1, summary.attempt_count + 1);
@@ -80,12 +86,13 @@ impl Audit {
                 .attempts
                 .pop(),
         };
-        let main = main.ok_or_else(damaged)?;
+        let main = main.ok_or_else(Error::damaged_operation)?;
         Ok(Some(OperationRecord {
             task: main.task,
             purpose: main.purpose,
             approval: main.approval,
-            approver: main.approver,
+            // The record and its summary serialize as one object, so only one may have this.
+            approver: summary.approver.take(),
             repeat_allowed_by: main.repeat_allowed_by,
             repeats_allowed: history.repeats_allowed,
             arguments: main.arguments,
@@ -120,13 +127,6 @@ async fn end_of_page(snapshot: &mut Transaction, id: &str, first: u64) -> Result
     Ok(too_much.map_or(end, |(attempt, _)| attempt.unsigned_abs().max(first + 1)))
 }
 
-fn damaged() -> Error {
-    Error::new(
-        ErrorKind::Database,
-        "an operation's record in the ledger is damaged",
-    )
-}
-
 #[derive(Default)]
 struct History {
     attempts: Vec<AttemptRecord>,
@@ -159,12 +159,7 @@ impl History {
 
     fn add(&mut self, row: &AnyRow) -> Result<(), Error> {
         let text = |column: &str| row.try_get::<Option<String>, _>(column);
-        let details: Details = match text("details")? {
-            Some(stored) => (json::parse(&stored))
-                .and_then(|value| serde_json::from_value(value).ok())
-                .ok_or_else(damaged)?,
-            None => Details::default(),
-        };
+        let details = Details::read(text("details")?)?;
         let (number, at) = (
             count(row, "attempt")?,
             Timestamp(row.try_get("recorded_at")?),
@@ -203,15 +198,19 @@ impl History {
             Kind::LeaseExpired => {
                 self.attempts
                     .last_mut()
-                    .ok_or_else(damaged)?
+                    .ok_or_else(Error::damaged_operation)?
                     .lease_expired_at = Some(at)
             }
             Kind::Result | Kind::LateResult => {
-                let attempt = self.attempts.last_mut().ok_or_else(damaged)?;
+                let attempt = self
+                    .attempts
+                    .last_mut()
+                    .ok_or_else(Error::damaged_operation)?;
                 (attempt.status, attempt.code) = (status(row)?, code);
                 attempt.result = Some(ResultRecord {
                     at,
-                    outcome: serde_json::from_value(verdict.into()).map_err(|_| damaged())?,
+                    outcome: serde_json::from_value(verdict.into())
+                        .map_err(|_| Error::damaged_operation())?,
                     late: kind == Kind::LateResult,
                     reference,
                     response: details.response,

@@ -15,14 +15,20 @@
 //! # Ok(()) }
 //! ```
 
+mod backlog;
+mod csv;
 mod export;
 mod history;
 mod list;
+mod query;
 mod records;
+mod selection;
 mod tenant;
 mod time;
 
-pub use list::{Counts, Page, Query};
+pub use backlog::Backlog;
+pub use list::{Counts, Page};
+pub use query::Query;
 pub use records::{
     Approval, AttemptRecord, Conclusion, Evidence, Handling, OperationRecord, Reconciliation,
     RepeatAllowance, ResultRecord, Summary,

@@ -54,7 +54,9 @@ words! {
     }
 }
 
-/// An operation, as a list shows it. It holds no payload.
+/// An operation, as a list shows it.
+///
+/// Within an [`OperationRecord`], the last three fields are `None`, and the record has them.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -78,6 +80,15 @@ pub struct Summary {
     pub attempt_count: u64,
     /// When the first one came.
     pub created_at: Timestamp,
+    /// The person whose grant it ran under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approver: Option<String>,
+    /// Why the caller says it was made, if the query was [`with_arguments`](super::Query::with_arguments).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub purpose: Option<String>,
+    /// Its masked arguments, if the query was [`with_arguments`](super::Query::with_arguments).
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Value>,
 }
 
 /// An operation with its history.
@@ -200,9 +211,9 @@ pub struct Evidence {
 pub struct Reconciliation {
     /// When it was recorded.
     pub at: Timestamp,
-    /// The attempt that triggered it or, for an operator's, the latest before it.
+    /// The attempt that triggered it, or else the latest before it.
     pub attempt: u64,
-    /// The operator who asked or decided. `None` if a retry triggered it.
+    /// The operator who asked or decided. `None` if a retry or the background reconciler asked.
     pub operator: Option<String>,
     /// Whether it is an operator's decision, and not the finding of the API's function.
     pub decided: bool,

@@ -1,14 +1,15 @@
-//! The way into one tenant's records.
+//! The way into one tenant's records, or an operator's into all.
 
-use crate::Ledger;
+use crate::{Error, ErrorKind, Ledger};
 
-/// Reads one tenant's operations, to explain what happened. It never shows another tenant's.
+/// Reads operations, to explain what happened.
 ///
-/// It comes from [`Ledger::audit`]. The [module](crate::audit) has an example.
+/// One from [`Ledger::audit`] never shows another tenant's. The [module](crate::audit) has an example.
 #[derive(Clone, Debug)]
 pub struct Audit {
     pub(crate) ledger: Ledger,
-    pub(crate) tenant: String,
+    /// `None` stands for every tenant.
+    pub(super) tenant: Option<String>,
 }
 
 impl Ledger {
@@ -16,7 +17,22 @@ impl Ledger {
     pub fn audit(&self, tenant: impl Into<String>) -> Audit {
         Audit {
             ledger: self.clone(),
-            tenant: tenant.into(),
+            tenant: Some(tenant.into()),
         }
+    }
+
+    /// Every tenant's records, for the API's operator. A key or a task can be found only within one tenant.
+    pub fn audit_all_tenants(&self) -> Audit {
+        Audit {
+            ledger: self.clone(),
+            tenant: None,
+        }
+    }
+}
+
+impl Audit {
+    pub(super) fn one_tenant(&self) -> Result<&str, Error> {
+        let message = "name a tenant to find an operation by its key or its task";
+        (self.tenant.as_deref()).ok_or(Error::new(ErrorKind::Invalid, message))
     }
 }

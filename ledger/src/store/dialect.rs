@@ -6,6 +6,9 @@ use sqlx::AnyConnection;
 
 use crate::{Error, ErrorKind};
 
+/// The condition of the small index of the operations that are not settled.
+pub(crate) const IS_UNSETTLED: &str = "s.state IN ('running', 'uncertain')";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
     Sqlite,
@@ -35,6 +38,23 @@ impl Dialect {
         match self {
             Self::Sqlite => "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
             Self::Postgres => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+        }
+    }
+
+    /// SQL for the state of the row `s`. An attempt whose process died is uncertain, though no one has yet written so.
+    pub(crate) fn current_state(self) -> String {
+        let now = self.now();
+        format!(
+            "CASE WHEN s.state = 'running' AND s.lease_until < {now} THEN 'uncertain' ELSE s.state END"
+        )
+    }
+
+    /// SQL for the table `s` of states, in a query that has the condition [`IS_UNSETTLED`].
+    /// SQLite has no statistics, and might read every row.
+    pub(crate) fn unsettled_states(self) -> &'static str {
+        match self {
+            Self::Sqlite => "toolroute_states s INDEXED BY toolroute_states_unsettled",
+            Self::Postgres => "toolroute_states s",
         }
     }
 

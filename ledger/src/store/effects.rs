@@ -56,9 +56,9 @@ impl Effect {
     ) -> Result<Precedent, Error> {
         // A repeat that had no effect gives its allowance back.
         let (now, refuses) = (dialect.now(), refuses_duplicates(dialect, "$2"));
+        let state = dialect.current_state();
         let sql = format!(
-            "SELECT e.operation_id, o.principal,
-                CASE WHEN s.state = 'running' AND s.lease_until < {now} THEN 'uncertain' ELSE s.state END,
+            "SELECT e.operation_id, o.principal, {state},
                 CASE WHEN e.allowed_until > {now} AND NOT EXISTS (
                     SELECT 1 FROM toolroute_states s WHERE s.operation_id = e.repeated_by
                         AND s.operation_id <> $3 AND {HOLDS_KEY}

@@ -8,6 +8,7 @@ use super::response::StoredResponse;
 use crate::audit::{Approval, Evidence};
 use crate::digest::is_identifier;
 use crate::words::words;
+use crate::{Error, json};
 
 words! {
     pub(crate) enum Kind {
@@ -88,4 +89,15 @@ pub(crate) struct Details {
     pub evidence: Vec<Evidence>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+}
+
+impl Details {
+    /// They are empty if retention has deleted them.
+    pub(crate) fn read(stored: Option<String>) -> Result<Self, Error> {
+        let Some(stored) = stored else {
+            return Ok(Self::default());
+        };
+        let details = json::parse(&stored).and_then(|value| serde_json::from_value(value).ok());
+        details.ok_or_else(Error::damaged_operation)
+    }
 }

@@ -18,8 +18,8 @@ macro_rules! migration {
 const MIGRATIONS: &[(&str, &str)] = &[
     migration!("0001_operations.sql"),
     migration!("0002_actions.sql"),
-    migration!("0003_pending_actions.sql"),
-    migration!("0004_enforced_approval.sql"),
+    migration!("0003_enforced_approval.sql"),
+    migration!("0004_production.sql"),
 ];
 
 /// Everything happens in one transaction, which also keeps out another process that starts now.

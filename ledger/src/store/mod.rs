@@ -12,7 +12,7 @@ mod queues;
 mod response;
 
 pub(crate) use database::{DEFAULT_MAX_WAIT, Database, Transaction, milliseconds};
-pub(crate) use dialect::Dialect;
+pub(crate) use dialect::{Dialect, IS_UNSETTLED};
 pub(crate) use effects::{Effect, Original, Precedent, refuses_duplicates};
 pub(crate) use entry::{Details, Entry, Kind};
 pub(crate) use links::{HOLDS_KEY, Link};

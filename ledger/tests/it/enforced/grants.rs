@@ -101,10 +101,15 @@ on_each_database! {
     async fn an_undecided_action_expires_after_a_day(database: Database) {
         let bank = Bank::new(&database).await;
         let id = asked(&bank.pay("k").await);
-        rewind(&database, "toolroute_actions", "expires_at", 23 * 60).await;
+        let pass = async |minutes| {
+            for table in ["toolroute_actions", "toolroute_open_actions"] {
+                rewind(&database, table, "expires_at", minutes).await;
+            }
+        };
+        pass(23 * 60).await;
         assert_eq!(asked(&bank.pay("k").await), id);
 
-        rewind(&database, "toolroute_actions", "expires_at", 61).await;
+        pass(61).await;
 
         assert_eq!(bank.action(&id).await.state(), ActionState::Expired);
         assert!(bank.actions.grant(&id, &boss()).await.is_err());
