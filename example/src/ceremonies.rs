@@ -8,6 +8,7 @@ use axum::routing::{delete, post};
 use axum::{Json, Router};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use sqlx::AnyConnection;
 
 use crate::auth::{self, Key, Permission};
 use crate::catalog::Scope;
@@ -90,15 +91,22 @@ struct Claim {
 
 async fn claim(State(state): State<AppState>, body: Body<Claim>) -> Result<Json<Value>> {
     let Json(claim) = body?;
-    let (workspace_id, owner_token) = redeem(&state, &claim.code, claim.name.as_deref()).await?;
+    let (name, owner_token) = (claim.name.as_deref(), ids::new_secret("mo"));
+    let mut transaction = state.database.begin().await?;
+    let workspace_id = redeem(&mut transaction, &claim.code, name, &owner_token).await?;
+    transaction.commit().await?;
     Ok(Json(
         json!({ "workspace_id": workspace_id, "owner_token": owner_token }),
     ))
 }
 
-/// Spends a claim code, and returns the workspace's id and its new owner's token.
-pub async fn redeem(state: &AppState, code: &str, name: Option<&str>) -> Result<(String, String)> {
-    let mut transaction = state.database.begin().await?;
+/// Spends a claim code, gives the workspace an owner with this token, and returns the workspace's id.
+pub async fn redeem(
+    transaction: &mut AnyConnection,
+    code: &str,
+    name: Option<&str>,
+    owner_token: &str,
+) -> Result<String> {
     let workspace_id: String = sqlx::query_scalar(
         "DELETE FROM claim_codes WHERE code_hash = $1 AND expires_at > $2 RETURNING workspace_id",
     )
@@ -111,14 +119,9 @@ pub async fn redeem(state: &AppState, code: &str, name: Option<&str>) -> Result<
         "invalid_claim_code",
         "This code is wrong, used or expired.",
     ))?;
-    let owner_token = workspaces::set_owner(
-        &mut transaction,
-        &workspace_id,
-        checked_name(name, "Owner")?,
-    )
-    .await?;
-    transaction.commit().await?;
-    Ok((workspace_id, owner_token))
+    let name = checked_name(name, "Owner")?;
+    workspaces::set_owner(transaction, &workspace_id, name, owner_token).await?;
+    Ok(workspace_id)
 }
 
 /// An unknown field is refused. If a misspelt `permissions` were ignored, the key would get them all.

@@ -122,7 +122,7 @@ pub async fn app(state: AppState) -> Result<(Router, Tools), SetupError> {
         .route_layer(from_fn_with_state(state.clone(), auth::require_key))
         .merge(ceremonies::router())
         .merge(connections::ceremonies())
-        .merge(console::router())
+        .merge(console::router(&state))
         .with_state(state.clone());
     let tools = catalog::tools(api.clone(), state.clone()).await?;
     let api = api.merge(assistant::router(agent(state, tools.clone())?));

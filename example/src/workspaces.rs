@@ -42,23 +42,23 @@ pub async fn create(database: &mut AnyConnection, name: &str, quota: i64) -> Res
     })
 }
 
-/// Makes `name` the owner, in place of any other, and returns the owner's token.
+/// Makes `name` the owner, in place of any other.
 pub async fn set_owner(
     database: &mut AnyConnection,
     workspace_id: &str,
     name: &str,
-) -> Result<String> {
-    let token = ids::new_secret("mo");
+    token: &str,
+) -> Result<()> {
     sqlx::query(
         "INSERT INTO owners (workspace_id, name, token_hash) VALUES ($1, $2, $3)
          ON CONFLICT (workspace_id) DO UPDATE SET name = excluded.name, token_hash = excluded.token_hash",
     )
     .bind(workspace_id)
     .bind(name)
-    .bind(ids::hash(&token))
+    .bind(ids::hash(token))
     .execute(database)
     .await?;
-    Ok(token)
+    Ok(())
 }
 
 /// A code with which a person claims the workspace, once and within an hour. It replaces any earlier one.
@@ -140,11 +140,13 @@ pub async fn seed(state: &AppState) -> Result<Seed> {
         })
         .issue(&mut transaction)
         .await?,
-        owner_token: set_owner(&mut transaction, &workspace_id, "Demo owner").await?,
+        owner_token: ids::new_secret("mo"),
         project_id,
         inbox_id: inbox.id,
         inbox_address: inbox.address,
     };
+    let token = &seed.owner_token;
+    set_owner(&mut transaction, &workspace_id, "Demo owner", token).await?;
     transaction.commit().await?;
     Ok(seed)
 }

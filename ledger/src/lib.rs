@@ -50,6 +50,8 @@ mod builder;
 mod caller;
 #[cfg(feature = "connected")]
 pub mod connected;
+#[cfg(feature = "console")]
+pub mod console;
 mod digest;
 mod error;
 mod finding;

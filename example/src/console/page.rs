@@ -1,18 +1,22 @@
-//! What all pages share. `html!` escapes each text that it is given.
+//! What the pages of the sign-in share. They take their style from the console.
 
-use std::time::SystemTime;
-
-use axum::http::StatusCode;
+use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
-use serde::Serialize;
-use toolroute_ledger::ErrorKind;
 
-use super::access::Person;
-use super::value::text;
 use crate::Error;
 
-pub fn page(title: &str, person: Option<&Person>, content: Markup) -> Html<String> {
+pub const OUT_OF_DATE: &str = "This form is out of date. Nothing changed, so try again.";
+
+pub fn page(title: &str, content: Markup) -> Response {
+    // No script runs, no other site frames a form, and no cache keeps a token.
+    let policy = "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'";
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, policy),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+    ];
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -23,84 +27,40 @@ pub fn page(title: &str, person: Option<&Person>, content: Markup) -> Html<Strin
                 link rel="stylesheet" href="/console/style.css";
             }
             body {
-                header {
-                    a.brand href="/console" { "Mailroom" }
-                    @if let Some(person) = person {
-                        span.quiet { (text(&person.workspace_name)) " · " (text(&person.name)) }
-                        form method="post" action="/console/sign-out" {
-                            (person.browser.token_field())
-                            button { "Sign out" }
-                        }
-                    }
-                }
-                main { (content) }
+                header { a.brand href="/console" { "Mailroom" } }
+                main { section.card.narrow { h1 { (title) } (content) } }
             }
         }
     };
-    Html(page.into_string())
+    (headers, Html(page.into_string())).into_response()
 }
 
-pub fn time(at: impl Into<SystemTime>) -> Markup {
-    let at = jiff::Timestamp::try_from(at.into()).unwrap_or_default();
-    html! { time datetime=(format!("{at:.3}")) { (at.strftime("%Y-%m-%d %H:%M:%S UTC")) } }
+pub fn fault(message: Option<&str>) -> Markup {
+    html! { @if let Some(message) = message { p.notice.bad role="alert" { (message) } } }
 }
 
-/// A state or an outcome, by its name in JSON.
-pub fn badge(state: impl Serialize) -> Markup {
-    let state = serde_json::json!(state);
-    let word = state.as_str().unwrap_or_default();
-    html! { span.badge.(word) { (word.replace('_', " ")) } }
+pub fn problem(status: StatusCode, title: &str, message: &str) -> Response {
+    let content = html! { p { (message) } a href="/console" { "Back to the console" } };
+    (status, page(title, content)).into_response()
 }
 
-/// An error, as a page.
-pub struct Problem(StatusCode, String);
+/// An error of the server's, as a page.
+pub struct Failure(Error);
 
-impl Problem {
-    pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self(status, message.into())
-    }
-
-    pub fn not_found() -> Self {
-        Self::new(StatusCode::NOT_FOUND, "This workspace has no such record.")
-    }
-
-    fn internal(error: &dyn std::fmt::Display) -> Self {
-        tracing::error!(%error, "a console request failed");
-        let message = "The server could not finish the request.";
-        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(error.into())
     }
 }
 
-impl From<Error> for Problem {
-    fn from(error: Error) -> Self {
-        match error {
-            Error::Refused {
-                status, message, ..
-            } => Self(status, message),
-            error => Self::internal(&error),
-        }
-    }
-}
-
-impl From<toolroute_ledger::Error> for Problem {
-    fn from(error: toolroute_ledger::Error) -> Self {
-        match error.kind() {
-            ErrorKind::NotFound => Self::not_found(),
-            ErrorKind::Conflict => Self::new(
-                StatusCode::CONFLICT,
-                "This action no longer waits for that decision. Nothing changed.",
-            ),
-            _ => Self::internal(&error),
-        }
-    }
-}
-
-impl IntoResponse for Problem {
+impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let title = self.0.canonical_reason().unwrap_or("Error");
-        let content = html! {
-            section.card.narrow { h1 { (title) } p { (self.1) } a href="/console" { "Back to the console" } }
-        };
-        (self.0, page(title, None, content)).into_response()
+        tracing::error!(error = %self.0, "a sign-in failed");
+        let message = "The server could not finish the request.";
+        problem(
+            StatusCode::INTERNAL_SERVER_ERROR,
+            "Something went wrong",
+            message,
+        )
     }
 }

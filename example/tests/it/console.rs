@@ -1,18 +1,14 @@
-//! The owner's console, over HTTP and in a browser.
-
-use std::process::Command;
+//! The owner's console over HTTP: who gets in, and what a pending action shows.
 
 use axum::Router;
 use axum::body::Body;
 use axum::http::{HeaderMap, Request};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 use toolroute::agent::ActionState;
 use tower::ServiceExt;
 
 use crate::agent::Customer;
-use crate::connected::Upstream;
-use crate::support::{Mailroom, Server, command, database_url, seed_by_command};
+use crate::support::Mailroom;
 
 /// A browser's cookie, and the token of its forms.
 #[derive(Clone)]
@@ -29,14 +25,14 @@ pub struct Page {
 }
 
 impl Page {
-    fn between(&self, start: &str, end: char) -> String {
+    pub fn between(&self, start: &str, end: char) -> String {
         let rest = self.text.split_once(start).unwrap().1;
         rest.split_once(end).unwrap().0.to_owned()
     }
 }
 
 impl Console {
-    async fn new(mailroom: &Mailroom) -> Self {
+    pub async fn new(mailroom: &Mailroom) -> Self {
         let (app, cookie, token) = (mailroom.app.clone(), String::new(), String::new());
         let mut console = Self { app, cookie, token };
         console
@@ -45,10 +41,18 @@ impl Console {
         console
     }
 
-    /// Takes the cookie that `page` sets, and the token of the page at `path`.
-    async fn follow(&mut self, page: &Page, path: &str) {
+    /// The same browser, with the cookie that `page` sets, and a form from before that.
+    pub fn with_cookie_of(&self, page: &Page) -> Self {
         let cookie = page.headers["set-cookie"].to_str().unwrap();
-        self.cookie = cookie.split(';').next().unwrap().to_owned();
+        Self {
+            cookie: cookie.split(';').next().unwrap().to_owned(),
+            ..self.clone()
+        }
+    }
+
+    /// Takes the cookie that `page` sets, and the token of the page at `path`.
+    pub async fn follow(&mut self, page: &Page, path: &str) {
+        *self = self.with_cookie_of(page);
         self.token = self.get(path).await.between(r#"name="csrf" value=""#, '"');
     }
 
@@ -267,7 +271,8 @@ async fn a_session_ends_with_its_time_its_sign_out_or_a_new_owner() {
             format!("code={}&name={name}", code.unwrap()),
         );
         let page = console.submit("/console/claim", &fields).await;
-        assert_eq!(console.submit("/console/claim", &fields).await.status, 403);
+        let other = Console::new(&mailroom).await;
+        assert_eq!(other.submit("/console/claim", &fields).await.status, 403);
         console.follow(&page, "/console").await;
         (console, page.between(r#"id="owner-token">"#, '<'))
     };
@@ -288,33 +293,4 @@ async fn a_session_ends_with_its_time_its_sign_out_or_a_new_owner() {
         .execute("UPDATE console_sessions SET expires_at = '2020'")
         .await;
     assert_eq!(bob.get("/console").await.status, 303);
-}
-
-/// With `TOOLROUTE_SCREENSHOTS` set to a folder, the script leaves a picture of each page there.
-#[tokio::test(flavor = "multi_thread")]
-#[ignore = "needs Node and Chromium"]
-async fn an_owner_approves_in_chromium() {
-    let (folder, upstream) = (TempDir::new().unwrap(), Upstream::start().await);
-    let mut seed = seed_by_command(&database_url(&folder));
-    let mut serve = command(&database_url(&folder));
-    serve.env("MAILROOM_PROVIDERS", format!("helpdesk={}", upstream.url));
-    let server = Server::start(serve);
-    seed["url"] = server.url.clone().into();
-
-    let output =
-        Command::new(std::env::var("TOOLROUTE_NODE").expect("run scripts/test-outside.sh"))
-            .arg(concat!(
-                env!("CARGO_MANIFEST_DIR"),
-                "/../tests/interop/console.test.js"
-            ))
-            .env("MAILROOM", seed.to_string())
-            .output()
-            .unwrap();
-
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    assert_eq!(upstream.effects().len(), 1);
 }

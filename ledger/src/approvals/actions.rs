@@ -75,7 +75,8 @@ impl Actions {
     /// [`ErrorKind::NotFound`] for another tenant's action, and [`ErrorKind::Conflict`] unless it is pending.
     pub async fn grant(&self, id: &str, decision: &Decision) -> Result<Action, Error> {
         let is_pending = |action: &Action| action.state() == ActionState::Pending;
-        self.decide(id, decision.granted()?, is_pending).await
+        self.decide(id, decision.granted()?, decision, is_pending)
+            .await
     }
 
     /// Refuses a pending action, or withdraws a grant that has had no effect.
@@ -84,7 +85,8 @@ impl Actions {
     ///
     /// As for [`grant`](Self::grant).
     pub async fn refuse(&self, id: &str, decision: &Decision) -> Result<Action, Error> {
-        self.decide(id, decision.refused()?, Action::is_open).await
+        self.decide(id, decision.refused()?, decision, Action::is_open)
+            .await
     }
 
     /// The operation under this action's key, once any channel has sent that key.
@@ -151,6 +153,7 @@ impl Actions {
         &self,
         id: &str,
         kind: EventKind,
+        decision: &Decision,
         admits: fn(&Action) -> bool,
     ) -> Result<Action, Error> {
         let event = Event::new(SystemTime::now(), kind);
@@ -162,7 +165,11 @@ impl Actions {
                 let message = format!("the action is `{state}`, and cannot take this decision");
                 return Err(Error::new(ErrorKind::Conflict, message));
             }
-            if events::append(&self.ledger, &action, &event).await? {
+            let is_appended = match &decision.seen {
+                Some(seen) => events::append_as_seen(&self.ledger, &action, &event, seen).await?,
+                None => events::append(&self.ledger, &action, &event).await?,
+            };
+            if is_appended {
                 let events = [action.events(), &[event]].concat();
                 return Ok(Action::new(action.proposal().clone(), events));
             }

@@ -7,7 +7,7 @@ use toolroute::agent::EventKind;
 use crate::digest::is_identifier;
 use crate::{Error, ErrorKind};
 
-const MAX_GRANT_TIME: Duration = Duration::from_secs(30 * 24 * 3600);
+pub(crate) const MAX_GRANT_TIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// Who grants or refuses an action, and where. The journal keeps both for good.
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub struct Decision {
     person: String,
     interface: String,
     valid_for: Duration,
+    /// What the person was shown beside the arguments, as JSON.
+    pub(crate) seen: Option<String>,
 }
 
 impl Decision {
@@ -27,6 +29,7 @@ impl Decision {
             person: person.into(),
             interface: interface.into(),
             valid_for: Duration::from_secs(15 * 60),
+            seen: None,
         }
     }
 

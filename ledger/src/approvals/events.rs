@@ -30,6 +30,32 @@ pub(super) async fn append(ledger: &Ledger, action: &Action, event: &Event) -> R
     Ok(ledger.database().write(insert(action, event)?).await? == 1)
 }
 
+/// Like [`append`], and keeps what the person saw as the action's payload number 1.
+///
+/// That row takes the age of the proposal's, so that retention deletes both together.
+pub(super) async fn append_as_seen(
+    ledger: &Ledger,
+    action: &Action,
+    event: &Event,
+    seen: &str,
+) -> Result<bool, Error> {
+    let keep = sqlx::query(
+        "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details)
+         SELECT operation_id, 1, tenant, created_at, $2 FROM toolroute_payloads WHERE operation_id = $1 AND entry = 0
+         ON CONFLICT DO NOTHING",
+    );
+    let (append, keep) = (insert(action, event)?, keep.bind(action.id()).bind(seen));
+    let mut transaction = ledger.database().begin().await?;
+    let writing = async {
+        if append.execute(&mut *transaction).await?.rows_affected() == 0 {
+            return Ok(false);
+        }
+        keep.execute(&mut *transaction).await?;
+        transaction.commit().await.map(|()| true)
+    };
+    ledger.database().limited(writing).await
+}
+
 /// A statement that adds one row, or none if another event has been appended since `action` was read.
 pub(super) fn insert(
     action: &Action,

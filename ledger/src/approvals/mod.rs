@@ -29,6 +29,8 @@ mod store;
 
 pub use self::actions::{ActionPage, Actions};
 pub use self::decision::Decision;
+#[cfg(feature = "console")]
+pub(crate) use self::decision::MAX_GRANT_TIME;
 pub(crate) use self::follow::REQUEST_SCOPE;
 pub(crate) use self::limits::PendingLimits;
 pub(crate) use self::requested::live_approver;

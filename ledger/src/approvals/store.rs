@@ -157,7 +157,8 @@ impl Ledger {
         let row = sqlx::query(
             "SELECT a.tenant, a.principal, a.name, a.subject_digest, a.ordinal, a.key_digest, a.needs_approval,
                 a.scope, a.replaces, a.created_at, a.expires_at, p.details, (SELECT salt FROM toolroute_action_salt) AS salt
-             FROM toolroute_actions a LEFT JOIN toolroute_payloads p ON p.operation_id = a.id WHERE a.id = $1",
+             FROM toolroute_actions a LEFT JOIN toolroute_payloads p ON p.operation_id = a.id AND p.entry = 0
+             WHERE a.id = $1",
         )
         .bind(id)
         .fetch_optional(self.database().reader())

@@ -20,6 +20,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     migration!("0002_actions.sql"),
     migration!("0003_enforced_approval.sql"),
     migration!("0004_production.sql"),
+    migration!("0005_successors.sql"),
 ];
 
 /// Everything happens in one transaction, which also keeps out another process that starts now.

@@ -10,6 +10,7 @@ mod database;
 
 mod approval;
 mod assistant;
+mod console;
 mod crashes;
 mod delivery;
 mod mail_server;

@@ -2,6 +2,7 @@
 //! The branch `web` stands for a person in the bank's own app.
 
 mod channels;
+mod console;
 mod duplicates;
 mod grants;
 mod mcp;

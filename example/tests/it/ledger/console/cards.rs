@@ -1,0 +1,76 @@
+//! What a card tells its approver, and what later pages keep and hide.
+
+use serde_json::json;
+
+use super::{Database, assert_shows, open, read};
+
+on_each_database! {
+    async fn a_deletion_says_that_it_destroys_and_keeps_what_it_named(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let (address, inbox) = (&customer.seed.inbox_address, json!({ "inbox_id": customer.seed.inbox_id }));
+        let send = customer.propose("send_message", &customer.mail("Noon?")).await;
+        let action = customer.propose("delete_inbox", &inbox).await;
+        let (path, facts) = (format!("/actions/{action}"), ["Delete an inbox with all its messages.", "Destroys data", address]);
+        assert_shows(&read(&customer, &path).await, &facts, &[]);
+        assert_shows(&read(&customer, &format!("/actions/{send}")).await, &["Send an email.", "Reaches outside"], &["Destroys"]);
+
+        customer.console.submit(&format!("/console{path}/grant"), "").await;
+        assert_eq!(customer.resume(&action).await.1["outcome"], "completed");
+
+        assert_shows(&read(&customer, &path).await, &facts, &["None that this workspace has"]);
+        assert_shows(&read(&customer, &format!("/actions/{send}")).await, &["None that this workspace has"], &[]);
+    }
+
+    async fn an_attachment_is_its_name_type_and_size_and_a_long_text_is_folded(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let mut letter = customer.mail(&format!("{}The end.", "A line.\n".repeat(500)));
+        letter["attachments"] = json!([{ "filename": "scan.pdf", "content_type": "application/pdf", "content": "QUJD".repeat(100_000) }]);
+        let action = customer.propose("send_message", &letter).await;
+
+        for path in ["", &format!("/actions/{action}")] {
+            let page = read(&customer, path).await;
+
+            assert_shows(&page, &["scan.pdf", "application/pdf", "300 KB", "The end.", &format!("{action}/grant")], &["QUJD"]);
+            let (open, _) = page.split_once("<details>").unwrap();
+            assert_eq!(open.matches("A line.").count(), 8);
+        }
+        assert_shows(&read(&customer, &format!("/actions/{action}?part=2")).await, &["QUJD"], &[]);
+    }
+
+    async fn a_quotation_of_a_private_value_is_masked_in_every_state(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let call = json!({
+            "tool": "send_message", "arguments": customer.mail("PIN 4471-2290"),
+            "task": "Task PIN 4471-2290", "purpose": "Tell Dana PIN 4471-2290 today",
+        });
+        let (_, proposed) = customer.post("calls", call).await;
+        let action = proposed["action_id"].as_str().unwrap();
+        let path = format!("/actions/{action}");
+        let assert_masked = async |exact: usize| {
+            for (path, quotations) in [("", exact), (&path, exact), ("/actions", 0)] {
+                let page = read(&customer, path).await;
+                assert_shows(&page, &["Tell Dana [private] today"], &[]);
+                assert_eq!(page.matches("4471").count(), quotations, "{page}");
+            }
+        };
+
+        // The approver reads it once, among the exact arguments.
+        assert_masked(1).await;
+        customer.console.submit(&format!("/console{path}/grant"), "").await;
+        assert_masked(0).await;
+        customer.resume(action).await;
+        assert_masked(0).await;
+        assert_shows(&read(&customer, "/operations.csv").await, &["send_message"], &["4471"]);
+    }
+
+    async fn what_cannot_be_seen_is_named_and_a_line_break_is_plain(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let hidden = "\u{180b}\u{fe0f}\u{3164}\u{2800}\u{115f}\u{e0041}\u{2028}\u{85}\r";
+        customer.propose("send_message", &customer.mail(&format!("one\r\ntwo\r\né 日本 {hidden}."))).await;
+
+        let page = read(&customer, "").await;
+
+        let marks: String = hidden.chars().map(|hidden| format!("<mark>U+{:04X}</mark>", u32::from(hidden))).collect();
+        assert_shows(&page, &[&format!("one\ntwo\né 日本 {marks}.")], &[]);
+    }
+}

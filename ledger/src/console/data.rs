@@ -1,0 +1,162 @@
+//! Shows JSON as nested lists of a bounded size. Numbers keep their digits.
+
+use maud::{Markup, html};
+use toolroute::__private::definition_of;
+use toolroute::Operation;
+use toolroute_model::json::{Json, JsonType};
+use toolroute_model::mask::MASK;
+use toolroute_model::schema::{Kind, Schema, Types};
+
+use super::text::{folded, text};
+use super::widgets::size;
+use crate::json::string;
+
+/// The most data that is shown in one piece. As HTML it can be 25 times as large.
+pub(super) const ROOM: usize = 64 * 1024;
+/// What each value counts for, beside its text.
+const VALUE_BYTES: usize = 16;
+/// Where the whole does not fit, each text is cut to this, so that one cannot crowd out the others.
+const CUT_TEXT_BYTES: usize = 1024;
+/// A list or an object with more entries is folded.
+const MAX_OPEN_ENTRIES: usize = 20;
+/// Deeper values are shown as JSON, because each level takes width.
+const MAX_DEPTH: usize = 5;
+
+pub(super) struct Shown {
+    pub markup: Markup,
+    /// How much of [`ROOM`] it takes.
+    pub bytes: usize,
+    /// Whether something other than a file's content is left out.
+    pub is_cut: bool,
+    pub has_files: bool,
+}
+
+/// A call's arguments in the catalog's order, with each file's size in place of its content.
+pub(super) fn arguments(json: &str, operation: Option<Operation>) -> Shown {
+    let no_types = Types::default();
+    let (types, schema) = match operation.map(definition_of) {
+        Some((types, definition)) => (types, &definition.input),
+        None => (&no_types, Schema::any()),
+    };
+    let show = |max_text_bytes| {
+        let mut writer = Writer {
+            types,
+            max_text_bytes,
+            room: ROOM,
+            is_cut: false,
+            has_files: false,
+        };
+        Shown {
+            markup: writer.value(Json::assume(json), schema, 0),
+            bytes: ROOM - writer.room,
+            is_cut: writer.is_cut,
+            has_files: writer.has_files,
+        }
+    };
+    let whole = show(ROOM);
+    if whole.is_cut {
+        show(CUT_TEXT_BYTES)
+    } else {
+        whole
+    }
+}
+
+pub(super) fn value(json: &serde_json::Value) -> Markup {
+    arguments(&json.to_string(), None).markup
+}
+
+/// One part of a long text. Parts are numbered from 0, and together they are the whole text.
+pub(super) fn part(whole: &str, number: usize) -> Markup {
+    let start = |number: usize| whole.floor_char_boundary(number.saturating_mul(ROOM));
+    html! { code { (text(&whole[start(number)..start(number.saturating_add(1))])) } }
+}
+
+struct Writer<'a> {
+    types: &'a Types,
+    max_text_bytes: usize,
+    room: usize,
+    is_cut: bool,
+    has_files: bool,
+}
+
+impl Writer<'_> {
+    fn value(&mut self, json: Json<'_>, schema: &Schema, depth: usize) -> Markup {
+        self.room = self.room.saturating_sub(VALUE_BYTES);
+        let schema = schema.resolve(self.types);
+        let is_empty = json.items().next().is_none() && json.members().next().is_none();
+        match json.json_type() {
+            JsonType::String => self.string(&string(json), schema),
+            JsonType::Array if !is_empty && depth < MAX_DEPTH => {
+                let items = self.entries(json.items().collect(), |writer, item| {
+                    html! { li { (writer.value(item, schema.item_schema(), depth + 1)) } }
+                });
+                items.within(|items| html! { ul.data { (items) } })
+            }
+            JsonType::Object if !is_empty && depth < MAX_DEPTH => {
+                let named = json.members().map(|(name, value)| (string(name), value));
+                let mut members: Vec<_> = named.collect();
+                members.sort_by_key(|(name, _)| schema.property_index(name).unwrap_or(usize::MAX));
+                let members = self.entries(members, |writer, (name, value)| {
+                    let schema = schema.member_schema(&name).unwrap_or(Schema::any());
+                    html! { dt { (writer.text(&name)) } dd { (writer.value(value, schema, depth + 1)) } }
+                });
+                members.within(|members| html! { dl.data { (members) } })
+            }
+            _ => html! { div.literal { (self.text(json.text())) } },
+        }
+    }
+
+    fn string(&mut self, content: &str, schema: &Schema) -> Markup {
+        if schema.kind == Kind::Bytes && content != MASK && !content.starts_with('[') {
+            self.has_files = true;
+            let bytes = content.trim_end_matches('=').len() * 3 / 4;
+            return html! { span.tag { "File of " (size(bytes)) } };
+        }
+        match content {
+            "" => html! { div.literal { "\"\"" } },
+            _ => self.text(content),
+        }
+    }
+
+    fn text(&mut self, whole: &str) -> Markup {
+        let end = whole.floor_char_boundary(self.room.min(self.max_text_bytes));
+        self.room -= end;
+        self.is_cut |= end < whole.len();
+        html! {
+            (folded(&whole[..end]))
+            @if end < whole.len() { p.omitted { (size(whole.len() - end)) " more, not shown here" } }
+        }
+    }
+
+    fn entries<T>(&mut self, all: Vec<T>, show: impl Fn(&mut Self, T) -> Markup) -> Entries {
+        let (count, mut shown) = (all.len(), Vec::new());
+        for entry in all {
+            if self.room == 0 {
+                self.is_cut = true;
+                break;
+            }
+            shown.push(show(self, entry));
+        }
+        Entries { count, shown }
+    }
+}
+
+/// A list's items or an object's members, as far as there was room.
+struct Entries {
+    count: usize,
+    shown: Vec<Markup>,
+}
+
+impl Entries {
+    fn within(self, container: impl Fn(Markup) -> Markup) -> Markup {
+        let (open, rest) = (self.shown).split_at(self.shown.len().min(MAX_OPEN_ENTRIES));
+        let list = |entries: &[Markup]| container(html! { @for entry in entries { (entry) } });
+        html! {
+            (list(open))
+            @if !rest.is_empty() {
+                details { summary { "Show " (rest.len()) " more" } div.scroll tabindex="0" { (list(rest)) } }
+            }
+            @if self.count > self.shown.len() { p.omitted { (self.count - self.shown.len()) " more, not shown here" } }
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! An action's events, in sentences.
+
+use maud::{Markup, html};
+use toolroute::__private::codes::{LATE_RESULT, RECONCILED};
+use toolroute::agent::{Action, EventKind};
+
+use super::text::text;
+use super::widgets::{badge, time};
+
+pub(super) fn history(action: &Action) -> Markup {
+    let proposal = action.proposal();
+    html! {
+        h2 { "History of the action" }
+        ol.history {
+            li { (time(proposal.at)) span { "Proposed by " (text(proposal.principal.id())) } }
+            @for event in action.events() { li { (time(event.at)) span { (happening(&event.kind)) } } }
+        }
+    }
+}
+
+fn happening(kind: &EventKind) -> Markup {
+    html! {
+        @match kind {
+            EventKind::Granted { person, interface, expires } => {
+                "Granted by " (text(person)) " through the " (interface) ", until " (time(*expires))
+            }
+            EventKind::Refused { person, interface } => { "Refused by " (text(person)) " through the " (interface) }
+            EventKind::Replaced => "Replaced by a new proposal",
+            EventKind::Blocked { code } if code == "call_deferred" => "The agent's call got no final outcome",
+            EventKind::Blocked { code } if code == "call_answered" => "The agent called again, and got the outcome",
+            EventKind::Blocked { code } => { "Stopped before anything was sent: " code { (code) } }
+            EventKind::Started { .. } => "Attempt started",
+            EventKind::Ended { outcome, code: Some(code), .. } if code == RECONCILED || code == LATE_RESULT => {
+                "Its operation was later found to be " (badge(outcome.as_str()))
+            }
+            EventKind::Ended { outcome, code, replayed } => {
+                "Attempt ended " (badge(outcome.as_str()))
+                @if let Some(code) = code { " " code { (code) } }
+                @if *replayed { " with the stored answer" }
+            }
+            _ => "An event that this console does not know",
+        }
+    }
+}

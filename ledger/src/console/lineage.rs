@@ -1,0 +1,69 @@
+//! Links an action to those before and after it, and warns where a grant could double an effect.
+
+use maud::{Markup, html};
+use toolroute::agent::{Action, ActionState};
+
+use super::address::Page;
+use super::queries;
+use super::standing::word;
+use super::visit::Visit;
+use super::widgets::badge;
+use crate::Error;
+
+/// How many earlier actions are read for one card.
+const MAX_ANCESTORS: usize = 16;
+
+/// A revision of a repeat is still a repeat, so this looks back past actions that had no effect.
+pub(super) async fn earlier(visit: &Visit, action: &Action) -> Result<Markup, Error> {
+    let Some(parent) = &action.proposal().replaces else {
+        return Ok(html! {});
+    };
+    let link =
+        |id: &str| html! { a href=(visit.base.page(Page::Action(id))) { "an earlier action" } };
+    let (actions, mut id) = (visit.actions(), parent.clone());
+    for _ in 0..MAX_ANCESTORS {
+        let Some(ancestor) = actions.get(&id).await? else {
+            break;
+        };
+        let warning = match (ancestor.state(), &ancestor.proposal().replaces) {
+            (ActionState::Running | ActionState::Uncertain, _) => html! {
+                strong { "This may happen twice." } " It repeats " (link(&id)) ", which may have had its effect."
+            },
+            (ActionState::Completed, _) => html! {
+                strong { "This has happened before." } " It repeats " (link(&id)) ", which completed."
+            },
+            (_, Some(older)) => {
+                id = older.clone();
+                continue;
+            }
+            (ActionState::Failed, None) => {
+                return Ok(html! { p.notice { "It follows " (link(&id)) ", which failed." } });
+            }
+            (_, None) => {
+                return Ok(
+                    html! { p.notice { "It takes the place of " (link(parent)) ", which had no effect." } },
+                );
+            }
+        };
+        return Ok(html! { p.notice.doubt { (warning) } });
+    }
+    Ok(
+        html! { p.notice.doubt { "It follows " (link(parent)) ", and others before that. Check whether one had its effect." } },
+    )
+}
+
+pub(super) async fn later(visit: &Visit, action: &Action) -> Result<Markup, Error> {
+    let successors = queries::successors(visit, action.id()).await?;
+    let relation = match action.state() {
+        ActionState::Running | ActionState::Uncertain | ActionState::Completed => "Repeated by ",
+        _ => "Followed by ",
+    };
+    Ok(html! {
+        @for successor in &successors {
+            p.notice {
+                (relation) a href=(visit.base.page(Page::Action(successor.id()))) { "a later action" } " "
+                (badge(word(successor)))
+            }
+        }
+    })
+}

@@ -1,0 +1,118 @@
+//! What an operation was, and the forms with which a person settles it or allows its repeat.
+
+use maud::{Markup, html};
+
+use super::address::{Form, Page};
+use super::attempts::approval;
+use super::data;
+use super::problem::Problem;
+use super::queries::{self, Levers};
+use super::seen::Seen;
+use super::text::text;
+use super::visit::Visit;
+use super::widgets::{badge, span, stated, time};
+use crate::State;
+use crate::audit::OperationRecord;
+
+/// Rows of a `dl`.
+pub(super) fn facts(visit: &Visit, operation: &OperationRecord, seen: &Seen) -> Markup {
+    let summary = &operation.summary;
+    let known = visit.settings.operation(&summary.name);
+    html! {
+        (seen.rows())
+        (stated("Stated purpose", operation.purpose.as_deref()))
+        (stated("Task", operation.task.as_deref()))
+        dt { "Caller" } dd { (text(&summary.principal)) }
+        dt { "Approval" } dd { (approval(operation.approval, operation.approver.as_deref())) }
+        (stated("Repeat allowed by", operation.repeat_allowed_by.as_deref()))
+        dt { "Outcome" } dd { (badge(summary.state.as_str())) }
+        (stated("Reference", summary.reference.as_deref()))
+        dt { "Operation" } dd { a href=(visit.base.page(Page::Operation(&summary.id))) { code { (summary.id) } } }
+        dt { "Arguments" }
+        dd { @match &operation.arguments {
+            Some(arguments) => div.exact { (data::arguments(&arguments.to_string(), known).markup) },
+            None => span.quiet { "Not kept" },
+        } }
+    }
+}
+
+/// The forms that suit the operation's state, and this person.
+pub(super) async fn forms(visit: &Visit, operation: &OperationRecord) -> Result<Markup, Problem> {
+    let id = &operation.summary.id;
+    let levers = (queries::levers(visit, id).await?).ok_or_else(Problem::not_found)?;
+    Ok(html! {
+        @if operation.summary.state == State::Uncertain {
+            h2 { "Did it happen?" }
+            section.card {
+                p { "The call may have had its effect. Until that is settled, a retry with its key runs nothing." }
+                @if visit.may_settle().await {
+                    (settle(visit, id, &levers))
+                } @else {
+                    p.quiet { "You may not settle it. Ask whoever runs this API." }
+                }
+            }
+        }
+        @if levers.refuses_duplicates || !operation.repeats_allowed.is_empty() {
+            h2 { "The same call again" }
+            section.card { (repeat(visit, operation, &levers)) }
+        }
+    })
+}
+
+fn settle(visit: &Visit, id: &str, levers: &Levers) -> Markup {
+    let decision = |finding: &str, fields: Markup, label: &str| {
+        let content = html! {
+            input type="hidden" name="holder" value=(levers.holder);
+            input type="hidden" name="finding" value=(finding);
+            (fields)
+            label { "How you know" input name="note" maxlength="1000" autocomplete="off" required; }
+            button { (label) }
+        };
+        visit.form(Form::Decide(id), content)
+    };
+    let happened = html! {
+        h3 { "It happened" }
+        p.quiet { "The operation is completed, and a retry is told so." }
+        label { "The effect's id or reference" input name="effect" maxlength="1000" autocomplete="off" required; }
+    };
+    let did_not_happen = html! {
+        h3 { "It did not happen" }
+        p.quiet { "A retry will run it. If you are wrong, the effect is doubled, so be sure that the first call can no longer act." }
+    };
+    html! {
+        @if visit.settings.ledger.0.settings.reconciler.is_some() {
+            div.buttons {
+                (visit.form(Form::Reconcile(id), html! { button.primary { "Reconcile" } }))
+                span.quiet { "The API looks for the effect. If it cannot tell, decide below." }
+            }
+        }
+        div.choices {
+            (decision("happened", happened, "Record that it happened"))
+            (decision("did_not_happen", did_not_happen, "Record that it did not"))
+        }
+    }
+}
+
+fn repeat(visit: &Visit, operation: &OperationRecord, levers: &Levers) -> Markup {
+    let form = html! {
+        input type="hidden" name="allowances" value=(levers.allowances);
+        button { "Allow one repeat" }
+    };
+    html! {
+        @for allowance in &operation.repeats_allowed {
+            p { (text(&allowance.person)) " allowed one repeat at " (time(allowance.at)) "." }
+        }
+        @if let Some(until) = levers.allowed_until {
+            p { "One call with the same effect can run until " (time(until)) "." }
+        } @else if levers.refuses_duplicates {
+            p { "A call with the same effect is refused as a duplicate of this one." }
+            div.buttons {
+                (visit.form(Form::AllowRepeat(&operation.summary.id), form))
+                span.quiet {
+                    "The effect can then happen once more, within " (span(visit.settings.grants_last_for))
+                    ". That call still needs any approval."
+                }
+            }
+        }
+    }
+}
