@@ -37,6 +37,7 @@
 //! | read what happened | [`Ledger::audit`] |
 //! | make calls wait for a person, in every channel | [`LedgerLayer::enforce_approval`] |
 //! | grant or refuse them, or allow a duplicate | [`Ledger::actions`] |
+//! | give people pages for all that | `console::Console`, with the feature `console` |
 //! | delete old payloads | [`Ledger::set_retention`] |
 //!
 //! The features are `sqlite` (default), `postgres`, `rustls` for TLS to it, and `connected` for pinned calls of other apps' tools.

@@ -6,7 +6,7 @@ use toolroute::agent::{Action, ActionState};
 
 use super::address::Form;
 use super::attempts::attempts;
-use super::card::{Place, card};
+use super::card::{self, Card, Place};
 use super::history::history;
 use super::layout::{Section, page};
 use super::masked::Masked;
@@ -33,7 +33,7 @@ pub(super) async fn show(
     let content = html! {
         (alert(notice))
         @match action.state() {
-            ActionState::Pending => (card(visit, &action, Place::Page(part)).await?),
+            ActionState::Pending => (card::show(visit, Card::prepare(visit, &action).await?, Place::Page(part)).await?),
             _ => (decided(visit, &action, operation.as_ref()).await?),
         }
         @if let Some(operation) = &operation { (forms(visit, operation).await?) }
@@ -80,7 +80,7 @@ async fn decided(
             (lineage::earlier(visit, action).await?)
             (lineage::later(visit, action).await?)
             dl { @match operation.filter(is_own) {
-                Some(operation) => (facts(visit, operation, &seen)),
+                Some(operation) => (facts(visit, operation, &seen, None)),
                 None => {
                     (seen.rows())
                     (stated("Stated purpose", masked.purpose.as_deref()))

@@ -24,15 +24,39 @@ pub(super) enum Place<'a> {
     Page(Option<usize>),
 }
 
-pub(super) async fn card(
+/// An action, with what its card says beside the arguments.
+pub(super) struct Card<'a> {
+    action: &'a Action,
+    masked: Masked,
+    pub seen: Seen,
+}
+
+impl<'a> Card<'a> {
+    /// Asks the API for its names, which can be slow.
+    pub(super) async fn prepare(visit: &Visit, action: &'a Action) -> Result<Self, Problem> {
+        let proposal = action.proposal();
+        let masked = Masked::of(&visit.settings, proposal).await?;
+        let seen = Seen::now(visit, &proposal.operation, masked.subject.as_ref()).await;
+        Ok(Self {
+            action,
+            masked,
+            seen,
+        })
+    }
+}
+
+pub(super) async fn show(
     visit: &Visit,
-    action: &Action,
+    card: Card<'_>,
     place: Place<'_>,
 ) -> Result<Markup, Problem> {
+    let Card {
+        action,
+        masked,
+        seen,
+    } = card;
     let (proposal, id) = (action.proposal(), action.id());
     let operation = visit.settings.operation(&proposal.operation);
-    let masked = Masked::of(&visit.settings, proposal).await?;
-    let seen = Seen::now(visit, &proposal.operation, masked.subject.as_ref()).await;
     let exact = proposal.arguments.as_deref().unwrap_or("null");
     let shown = data::arguments(exact, operation);
     let address = visit.base.page(Page::Action(id));

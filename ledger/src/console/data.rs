@@ -4,7 +4,6 @@ use maud::{Markup, html};
 use toolroute::__private::definition_of;
 use toolroute::Operation;
 use toolroute_model::json::{Json, JsonType};
-use toolroute_model::mask::MASK;
 use toolroute_model::schema::{Kind, Schema, Types};
 
 use super::text::{folded, text};
@@ -19,6 +18,8 @@ const VALUE_BYTES: usize = 16;
 const CUT_TEXT_BYTES: usize = 1024;
 /// A list or an object with more entries is folded.
 const MAX_OPEN_ENTRIES: usize = 20;
+/// Data that would take more lines is put in a box that scrolls.
+const MAX_OPEN_LINES: usize = 150;
 /// Deeper values are shown as JSON, because each level takes width.
 const MAX_DEPTH: usize = 5;
 
@@ -43,11 +44,16 @@ pub(super) fn arguments(json: &str, operation: Option<Operation>) -> Shown {
             types,
             max_text_bytes,
             room: ROOM,
+            lines: 0,
             is_cut: false,
             has_files: false,
         };
+        let mut markup = writer.value(Json::assume(json), schema, 0);
+        if writer.lines > MAX_OPEN_LINES {
+            markup = html! { p.omitted { "This is long. Scroll in it to read it all." } div.scroll tabindex="0" { (markup) } };
+        }
         Shown {
-            markup: writer.value(Json::assume(json), schema, 0),
+            markup,
             bytes: ROOM - writer.room,
             is_cut: writer.is_cut,
             has_files: writer.has_files,
@@ -75,6 +81,8 @@ struct Writer<'a> {
     types: &'a Types,
     max_text_bytes: usize,
     room: usize,
+    /// About how many lines the values take, while their folds are closed.
+    lines: usize,
     is_cut: bool,
     has_files: bool,
 }
@@ -107,7 +115,8 @@ impl Writer<'_> {
     }
 
     fn string(&mut self, content: &str, schema: &Schema) -> Markup {
-        if schema.kind == Kind::Bytes && content != MASK && !content.starts_with('[') {
+        // Base64 has no bracket, so such a text is a mask, or the audit's note in a value's place.
+        if schema.kind == Kind::Bytes && !content.starts_with('[') {
             self.has_files = true;
             let bytes = content.trim_end_matches('=').len() * 3 / 4;
             return html! { span.tag { "File of " (size(bytes)) } };
@@ -121,6 +130,7 @@ impl Writer<'_> {
     fn text(&mut self, whole: &str) -> Markup {
         let end = whole.floor_char_boundary(self.room.min(self.max_text_bytes));
         self.room -= end;
+        self.lines += (1 + end / 80 + whole[..end].matches('\n').count()).min(16);
         self.is_cut |= end < whole.len();
         html! {
             (folded(&whole[..end]))

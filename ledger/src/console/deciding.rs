@@ -9,7 +9,7 @@ use toolroute::agent::{Action, ActionState, EventKind};
 
 use super::action_page;
 use super::address::Page;
-use super::masked::Masked;
+use super::card::Card;
 use super::problem::Problem;
 use super::seen::Seen;
 use super::visit::Visit;
@@ -51,10 +51,7 @@ async fn card_now(visit: &Visit, id: &str) -> Result<Option<Seen>, Problem> {
     if action.state() != ActionState::Pending {
         return Ok(None);
     }
-    let proposal = action.proposal();
-    let masked = Masked::of(&visit.settings, proposal).await?;
-    let seen = Seen::now(visit, &proposal.operation, masked.subject.as_ref());
-    Ok(Some(seen.await))
+    Ok(Some(Card::prepare(visit, &action).await?.seen))
 }
 
 fn decision(visit: &Visit, seen: Option<Seen>) -> Decision {

@@ -3,10 +3,12 @@
 use std::time::SystemTime;
 
 use axum::response::{IntoResponse, Redirect, Response};
+use futures_util::future::try_join_all;
 use maud::{Markup, html};
+use toolroute::agent::{Action, ActionState};
 
 use super::address::Page;
-use super::card::{Place, card};
+use super::card::{self, Card, Place};
 use super::data::ROOM;
 use super::layout::{Section, page};
 use super::problem::Problem;
@@ -34,9 +36,14 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
     let pending = among(Among::Pending).run(visit, CARDS).await?;
     let granted = among(Among::LiveGrants).run(visit, ROWS).await?;
     let recent = audit.list(&latest).await?;
+    // An action can have been decided since it was found, and must then show no private value.
+    let is_pending = |action: &&Action| action.state() == ActionState::Pending;
+    let preparing: Vec<_> = (pending.actions.iter().filter(is_pending))
+        .map(|action| Card::prepare(visit, action))
+        .collect();
     let (mut cards, mut room) = (Vec::new(), ROOM);
-    for action in &pending.actions {
-        cards.push(card(visit, action, Place::List(&mut room)).await?);
+    for prepared in try_join_all(preparing).await? {
+        cards.push(card::show(visit, prepared, Place::List(&mut room)).await?);
     }
     let list = |page, state| visit.base.page_with(page, &[("state", state)]);
     let all_pending = list(Page::Actions, "pending");
@@ -84,7 +91,7 @@ fn tile(address: &str, count: u64, label: &str, tone: &str, oldest: Option<Times
     html! {
         a.tile href=(address) {
             strong class=[(count > 0).then_some(tone)] { (count) } " " span { (label) }
-            @if let Some(age) = age { " " small { "Oldest: " (span(age)) } }
+            @if let Some(age) = age { " " small { "Oldest: " @if age.as_secs() < 60 { "just now" } @else { (span(age)) } } }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What surrounds the content of each page. `html!` escapes each text that it is given.
 
-use axum::http::StatusCode;
+use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 
@@ -9,6 +9,18 @@ use super::problem::Problem;
 use super::settings::Settings;
 use super::text::text;
 use super::visit::Visit;
+
+/// For each answer with a tenant's data. No script runs, no other site frames the Grant button, and
+/// no cache keeps a private argument. A `form-action` would stop the redirect to a sign-in on another site.
+pub(super) const GUARDS: [(HeaderName, &str); 4] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        "default-src 'none'; style-src 'self'; frame-ancestors 'none'; base-uri 'none'",
+    ),
+    (header::CACHE_CONTROL, "no-store"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "same-origin"),
+];
 
 /// The part of the navigation that a page belongs to.
 #[derive(Clone, Copy, PartialEq)]
@@ -20,7 +32,7 @@ pub(super) enum Section {
 
 pub(super) fn page(visit: &Visit, section: Section, title: &str, content: Markup) -> Response {
     let bar = navigation(visit, Some(section));
-    document(&visit.settings, &visit.base, title, bar, content).into_response()
+    document(&visit.settings, &visit.base, title, bar, content)
 }
 
 pub(super) fn problem_page(visit: &Visit, problem: &Problem) -> Response {
@@ -35,6 +47,14 @@ pub(super) fn problem_page(visit: &Visit, problem: &Problem) -> Response {
 /// For someone who is not known to be signed in.
 pub(super) fn bare_problem_page(settings: &Settings, base: &Base, problem: &Problem) -> Response {
     explain(settings, base, html! {}, problem)
+}
+
+pub(super) fn style_sheet() -> Response {
+    let headers = [
+        (header::CONTENT_TYPE, "text/css; charset=utf-8"),
+        (header::CACHE_CONTROL, "max-age=300"),
+    ];
+    (headers, include_str!("style.css")).into_response()
 }
 
 fn explain(settings: &Settings, base: &Base, bar: Markup, problem: &Problem) -> Response {
@@ -85,7 +105,7 @@ fn document(
     title: &str,
     bar: Markup,
     content: Markup,
-) -> Html<String> {
+) -> Response {
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -101,5 +121,5 @@ fn document(
             }
         }
     };
-    Html(document.into_string())
+    (GUARDS, Html(document.into_string())).into_response()
 }

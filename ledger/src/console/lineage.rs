@@ -21,10 +21,12 @@ pub(super) async fn earlier(visit: &Visit, action: &Action) -> Result<Markup, Er
     let link =
         |id: &str| html! { a href=(visit.base.page(Page::Action(id))) { "an earlier action" } };
     let (actions, mut id) = (visit.actions(), parent.clone());
+    let mut has_failed = false;
     for _ in 0..MAX_ANCESTORS {
         let Some(ancestor) = actions.get(&id).await? else {
             break;
         };
+        has_failed |= ancestor.state() == ActionState::Failed;
         let warning = match (ancestor.state(), &ancestor.proposal().replaces) {
             (ActionState::Running | ActionState::Uncertain, _) => html! {
                 strong { "This may happen twice." } " It repeats " (link(&id)) ", which may have had its effect."
@@ -36,12 +38,14 @@ pub(super) async fn earlier(visit: &Visit, action: &Action) -> Result<Markup, Er
                 id = older.clone();
                 continue;
             }
-            (ActionState::Failed, None) => {
-                return Ok(html! { p.notice { "It follows " (link(&id)) ", which failed." } });
-            }
             (_, None) => {
+                let ending = if has_failed {
+                    "did not succeed"
+                } else {
+                    "had no effect"
+                };
                 return Ok(
-                    html! { p.notice { "It takes the place of " (link(parent)) ", which had no effect." } },
+                    html! { p.notice { "It takes the place of " (link(parent)) ", which " (ending) "." } },
                 );
             }
         };

@@ -10,7 +10,7 @@ use jiff::tz::TimeZone;
 use maud::html;
 
 use super::address::Page;
-use super::layout::{Section, page};
+use super::layout::{GUARDS, Section, page};
 use super::problem::Problem;
 use super::rows;
 use super::visit::Visit;
@@ -115,5 +115,5 @@ pub(super) fn export(visit: &Visit) -> Result<Response, Problem> {
         ),
     ];
     let rows = visit.audit().csv(filtered(visit)?);
-    Ok((headers, Body::from_stream(rows)).into_response())
+    Ok((GUARDS, headers, Body::from_stream(rows)).into_response())
 }

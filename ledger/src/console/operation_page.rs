@@ -3,14 +3,12 @@
 use axum::response::Response;
 use maud::html;
 
-use super::address::Page;
 use super::attempts::attempts;
 use super::history::history;
 use super::layout::{Section, page};
 use super::operation_summary::{facts, forms};
 use super::problem::Problem;
 use super::seen::Seen;
-use super::standing::word;
 use super::visit::Visit;
 use super::widgets::{alert, badge, time, traits};
 use crate::audit::Approval;
@@ -45,10 +43,7 @@ pub(super) async fn show(
                 span.when { (time(summary.created_at)) }
             }
             (seen.description())
-            @if let Some(action) = &action {
-                p.notice { "It belongs to " a href=(visit.base.page(Page::Action(action.id()))) { "an action" } " " (badge(word(action))) }
-            }
-            dl { (facts(visit, &operation, &seen)) }
+            dl { (facts(visit, &operation, &seen, action.as_ref())) }
         }
         (forms(visit, &operation).await?)
         @if let Some(action) = &action { (history(action)) }

@@ -1,6 +1,7 @@
 //! What an operation was, and the forms with which a person settles it or allows its repeat.
 
 use maud::{Markup, html};
+use toolroute::agent::Action;
 
 use super::address::{Form, Page};
 use super::attempts::approval;
@@ -8,14 +9,19 @@ use super::data;
 use super::problem::Problem;
 use super::queries::{self, Levers};
 use super::seen::Seen;
-use super::text::text;
+use super::text::{brief, text};
 use super::visit::Visit;
 use super::widgets::{badge, span, stated, time};
 use crate::State;
-use crate::audit::OperationRecord;
+use crate::audit::{Conclusion, OperationRecord, Reconciliation};
 
-/// Rows of a `dl`.
-pub(super) fn facts(visit: &Visit, operation: &OperationRecord, seen: &Seen) -> Markup {
+/// Rows of a `dl`. With an `action`, one of them links to it.
+pub(super) fn facts(
+    visit: &Visit,
+    operation: &OperationRecord,
+    seen: &Seen,
+    action: Option<&Action>,
+) -> Markup {
     let summary = &operation.summary;
     let known = visit.settings.operation(&summary.name);
     html! {
@@ -25,9 +31,12 @@ pub(super) fn facts(visit: &Visit, operation: &OperationRecord, seen: &Seen) -> 
         dt { "Caller" } dd { (text(&summary.principal)) }
         dt { "Approval" } dd { (approval(operation.approval, operation.approver.as_deref())) }
         (stated("Repeat allowed by", operation.repeat_allowed_by.as_deref()))
-        dt { "Outcome" } dd { (badge(summary.state.as_str())) }
         (stated("Reference", summary.reference.as_deref()))
-        dt { "Operation" } dd { a href=(visit.base.page(Page::Operation(&summary.id))) { code { (summary.id) } } }
+        dt { "Operation" }
+        dd { a href=(visit.base.page(Page::Operation(&summary.id))) { code { (summary.id) } } " " (badge(summary.state.as_str())) }
+        @if let Some(action) = action {
+            dt { "Action" } dd { a href=(visit.base.page(Page::Action(action.id()))) { code { (action.id()) } } }
+        }
         dt { "Arguments" }
         dd { @match &operation.arguments {
             Some(arguments) => div.exact { (data::arguments(&arguments.to_string(), known).markup) },
@@ -40,11 +49,22 @@ pub(super) fn facts(visit: &Visit, operation: &OperationRecord, seen: &Seen) -> 
 pub(super) async fn forms(visit: &Visit, operation: &OperationRecord) -> Result<Markup, Problem> {
     let id = &operation.summary.id;
     let levers = (queries::levers(visit, id).await?).ok_or_else(Problem::not_found)?;
+    let is_fruitless = |found: &&Reconciliation| {
+        !found.decided
+            && found.conclusion == Conclusion::Unknown
+            && found.attempt.cast_signed() >= levers.holder
+    };
     Ok(html! {
         @if operation.summary.state == State::Uncertain {
             h2 { "Did it happen?" }
             section.card {
                 p { "The call may have had its effect. Until that is settled, a retry with its key runs nothing." }
+                @if let Some(latest) = operation.reconciliations.last().filter(is_fruitless) {
+                    p.notice.doubt {
+                        strong { "The API could not tell" } " at " (time(latest.at)) ". "
+                        @if let Some(note) = &latest.note { (brief(note, 400)) }
+                    }
+                }
                 @if visit.may_settle().await {
                     (settle(visit, id, &levers))
                 } @else {

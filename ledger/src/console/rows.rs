@@ -16,7 +16,9 @@ use super::visit::Visit;
 use super::widgets::{badge, counted, time};
 use crate::audit::Summary;
 
-const MAX_GIST_ARGUMENTS: usize = 6;
+const MAX_GIST_ARGUMENTS: usize = 8;
+/// A longer id or digest is shown by its two ends.
+const MAX_TOKEN_BYTES: usize = 24;
 
 pub(super) async fn actions(visit: &Visit, actions: &[Action]) -> Result<Markup, Problem> {
     let mut rows = Vec::new();
@@ -96,6 +98,9 @@ pub(super) fn gist(arguments: Option<&Value>, operation: Option<Operation>) -> M
 /// A value without JSON's punctuation, and without what is masked.
 fn plain(value: &Value) -> String {
     let inner: Vec<_> = match value {
+        Value::String(text) if is_long_token(text) => {
+            return format!("{}…{}", &text[..8], &text[text.len() - 6..]);
+        }
         Value::String(text) => return text.clone(),
         Value::Array(items) if !items.is_empty() => items.iter().collect(),
         Value::Object(members) if !members.is_empty() => members.values().collect(),
@@ -103,4 +108,11 @@ fn plain(value: &Value) -> String {
     };
     let shown = inner.into_iter().filter(|value| *value != MASK);
     shown.map(plain).collect::<Vec<_>>().join(", ")
+}
+
+fn is_long_token(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    text.len() > MAX_TOKEN_BYTES
+        && text.bytes().all(is_allowed)
+        && text.bytes().filter(u8::is_ascii_digit).count() >= 6
 }

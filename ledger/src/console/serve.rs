@@ -5,11 +5,11 @@ use std::sync::Arc;
 use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::address::{Address, Base, Form, Page, with_query};
-use super::layout::{bare_problem_page, problem_page};
+use super::layout::{bare_problem_page, problem_page, style_sheet};
 use super::problem::Problem;
 use super::settings::Settings;
 use super::visit::Visit;
@@ -20,32 +20,12 @@ use super::{
 const MAX_FORM_BYTES: usize = 64 * 1024;
 
 pub(super) async fn serve(State(settings): State<Arc<Settings>>, request: Request) -> Response {
-    let mut response = answer(settings, request).await;
-    // No script runs, no other site frames the Grant button, and no cache keeps a private argument.
-    // There is no `form-action`, because it would stop the redirect to a sign-in on another site.
-    let policy = "default-src 'none'; style-src 'self'; frame-ancestors 'none'; base-uri 'none'";
-    let headers = [
-        (header::CONTENT_SECURITY_POLICY, policy),
-        (header::CACHE_CONTROL, "no-store"),
-        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (header::REFERRER_POLICY, "same-origin"),
-    ];
-    for (name, value) in headers {
-        (response.headers_mut()).insert(name, HeaderValue::from_static(value));
-    }
-    response
-}
-
-async fn answer(settings: Arc<Settings>, request: Request) -> Response {
     let (request, body) = request.into_parts();
     let (base, address) = (Base::of(&request), Address::parse(request.uri.path()));
     let is_read = matches!(request.method, Method::GET | Method::HEAD);
     let (page, form) = match address {
         None => return bare_problem_page(&settings, &base, &Problem::not_found()),
-        Some(Address::Style) if is_read => {
-            let style = include_str!("style.css");
-            return ([(header::CONTENT_TYPE, "text/css; charset=utf-8")], style).into_response();
-        }
+        Some(Address::Style) if is_read => return style_sheet(),
         Some(Address::Page(page)) if is_read => (page, None),
         Some(Address::Form(form)) if request.method == Method::POST => (form.page(), Some(form)),
         Some(Address::Form(_)) => return wrong_method(&settings, &base, "POST"),

@@ -48,7 +48,7 @@ export class Tab {
    * @param {import("playwright-core").Locator} [within]
    */
   async press(name, within = this.page.locator("body")) {
-    const target = within.getByRole("button", { name }).or(within.getByRole("link", { name }));
+    const target = within.getByRole("button", { name, exact: true }).or(within.getByRole("link", { name, exact: true }));
     await Promise.all([this.page.waitForEvent("load"), target.first().click()]);
   }
 

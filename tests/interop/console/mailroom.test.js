@@ -90,7 +90,7 @@ await withChromium(async (profile) => {
   const token = await stranger.page.locator("#owner-token").innerText();
   await stranger.page.reload();
   await stranger.shows("claimed", token);
-  await stranger.press("Continue");
+  await stranger.press("Continue to the console");
   await stranger.shows("empty", "Sam", "Nothing waits for a decision", "None yet");
   assert.equal((await stranger.page.goto(pageOf(mail))).status(), 404);
   await stranger.shows("not-found", "There is no such page or record");

@@ -37,6 +37,35 @@ on_each_database! {
         assert_shows(&read(&customer, &format!("/actions/{action}?part=2")).await, &["QUJD"], &[]);
     }
 
+    async fn any_shape_of_arguments_gives_a_page_of_bounded_size(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let deep = (0..20).fold(json!("<b>deep"), |inner, _| json!({ "<b>": [inner] }));
+        let odd = json!({ "\u{202e}": "<b>", "": [[], {}, "", null, 1e300] });
+
+        for (arguments, words) in [
+            (deep, "&lt;b&gt;deep"),
+            (odd, "U+202E"),
+            (json!({ "grid": vec![vec![vec![1; 10]; 10]; 10] }), "Scroll in it"),
+            (json!({ "many": vec!["é"; 9000] }), "Not all of it fits here"),
+            (json!({ "é".repeat(70_000): "Its value" }), "Its value"),
+        ] {
+            let call = json!({
+                "connection_id": "c\0", "connection_revision": 1, "toolkit": "t", "tool_slug": "s", "version": "v",
+                "schema_digest": "d", "reviewed_at": "2030-01-01T00:00:00Z", "arguments": arguments,
+            });
+            let path = format!("/actions/{}", customer.propose("run_app_tool", &call).await);
+
+            let card = read(&customer, &path).await;
+            let lists = read(&customer, "").await + &read(&customer, "/actions").await;
+            customer.console.submit(&format!("/console{path}/refuse"), "").await;
+
+            assert_shows(&card, &[words], &[]);
+            for page in [card, lists, read(&customer, &path).await] {
+                assert!(page.len() < 400_000 && !page.contains("<b>"), "{}", page.len());
+            }
+        }
+    }
+
     async fn a_quotation_of_a_private_value_is_masked_in_every_state(database: Database) {
         let (customer, _mail) = open(&database).await;
         let call = json!({

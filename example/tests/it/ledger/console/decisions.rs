@@ -86,7 +86,7 @@ on_each_database! {
         let send = async |verb: &str, fields: &str| customer.console.submit(&format!("/console{path}/{verb}"), fields).await.status;
 
         assert_eq!(send("reconcile", "").await, 303);
-        assert_shows(&read(&customer, &path).await, &["SMTP cannot be asked", "Did it happen?"], &[]);
+        assert_shows(&read(&customer, &path).await, &["The API could not tell", "SMTP cannot be asked"], &[]);
         assert_eq!(send("decide", "holder=1&finding=happened&note=In+the+log").await, 400);
         assert_eq!(send("decide", "holder=1&finding=happened&effect=Q1").await, 400);
         for _ in 0..2 {

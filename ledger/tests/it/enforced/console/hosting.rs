@@ -84,6 +84,7 @@ async fn someone_who_is_signed_out_is_sent_to_sign_in_or_gets_the_hosts_refusal(
     );
     assert!(challenge.text.contains("Not signed in"));
     assert_eq!((words.status, &*words.text), (403, "Staff only"));
+    assert!(!words.headers.contains_key("content-security-policy"));
 }
 
 #[tokio::test]
