@@ -17,6 +17,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         "enforce approval",
         include_str!("../migrations/0003_enforce_approval.sql"),
     ),
+    (
+        "feed cursor",
+        include_str!("../migrations/0004_feed_cursor.sql"),
+    ),
 ];
 
 pub async fn open(url: &str) -> Result<AnyPool, sqlx::Error> {

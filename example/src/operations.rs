@@ -12,7 +12,7 @@ use toolroute_ledger::{Call, Caller, Finding, Inquiry, LedgerLayer};
 use crate::auth::{Key, Permission};
 use crate::catalog::{self, Scope};
 use crate::error::{Error, Result};
-use crate::{AppState, connections, inboxes, send, sends};
+use crate::{AppState, connections, inboxes, send, sends, settled_mail};
 
 /// The ledger's layer. It must lie inside `auth::require_key`, whose key it reads.
 pub fn layer(state: &AppState) -> LedgerLayer {
@@ -23,6 +23,8 @@ pub fn layer(state: &AppState) -> LedgerLayer {
             authorize(for_checks.clone(), call)
         })
         .require_stated_rejection(true)
+        .record_all_writes(true)
+        .local_effects(["send_message"])
         .enforce_approval(move |action| format!("{public_url}/console/actions/{}", action.id()))
 }
 
@@ -94,11 +96,6 @@ pub async fn decide(
     effect: Option<&str>,
     note: &str,
 ) -> Result<toolroute_ledger::State> {
-    let record = state.ledger.audit(workspace_id).operation(id).await?;
-    let attempts = record
-        .ok_or(Error::not_found("operation"))?
-        .summary
-        .attempt_count;
     let finding = match (effect, sends::message_of(&state.database, id).await?) {
         (None, _) => Finding::did_not_happen(),
         (Some(effect), None) => Finding::happened(effect),
@@ -110,12 +107,7 @@ pub async fn decide(
         .ledger
         .decide(workspace_id, id, operator, finding.note(note))
         .await?;
-    let mut transaction = state.database.begin().await?;
-    match effect {
-        Some(_) => sends::confirm(&mut transaction, id).await?,
-        None => sends::discard(&mut transaction, id, attempts).await?,
-    }
-    transaction.commit().await?;
+    settled_mail::tidy(state, workspace_id, id).await?;
     Ok(settled)
 }
 

@@ -7,7 +7,7 @@ use axum::{Extension, Json};
 use serde_json::json;
 use sqlx::AnyConnection;
 use toolroute::{Input, Outcome};
-use toolroute_ledger::Attempt;
+use toolroute_ledger::{Attempt, Finding};
 
 use crate::auth::{Key, Permission};
 use crate::catalog::SendMessage;
@@ -56,7 +56,10 @@ async fn send(
         local: &local,
     };
     let mut transaction = state.database.begin().await?;
-    sends::claim(&mut transaction, &attempt, &sender, &id).await?;
+    if attempt.number() > 1 {
+        // The ledger ran this attempt, so each earlier one is known to have sent nothing.
+        sends::discard(&mut transaction, operation_id, attempt.number() - 1).await?;
+    }
     usage::charge(&mut transaction, &key.workspace_id, &sender).await?;
     letter.store(&mut transaction, &id, &sender.id).await?;
     for inbox_id in local.iter().filter(|&inbox_id| *inbox_id != sender.id) {
@@ -64,28 +67,35 @@ async fn send(
             .store(&mut transaction, &ids::new_id("msg"), inbox_id)
             .await?;
     }
-    if let Some((connection, message)) = outgoing {
-        // From this commit until the next, a crash leaves the outcome unknown.
-        transaction.commit().await?;
-        attempt.add_evidence("message_id_header", &smtp::message_id(operation_id));
-        match connection.transmit(&message.bytes).await {
-            Handover::Accepted(reply) => {
-                let queue_id = reply.rsplit("queued as ").next().unwrap_or_default();
-                if !queue_id.is_empty() {
-                    attempt.set_reference(queue_id);
-                }
-                attempt.add_evidence("smtp_reply", &reply);
+    let Some((connection, message)) = outgoing else {
+        // This transaction is the whole effect, so no crash can leave it in doubt.
+        sends::confirm(&mut transaction, operation_id).await?;
+        let delivered = Finding::happened(&id).response(sends::accepted(operation_id, &id));
+        attempt.commit(transaction, delivered).await?;
+        return Ok(sends::accepted(operation_id, &id));
+    };
+
+    // From this commit until the next, a crash leaves the outcome unknown.
+    sends::begin(&mut transaction, &attempt, &sender, &id).await?;
+    attempt.commit(transaction, Finding::unknown()).await?;
+    attempt.add_evidence("message_id_header", &smtp::message_id(operation_id));
+    match connection.transmit(&message.bytes).await {
+        Handover::Accepted(reply) => {
+            let queue_id = reply.rsplit("queued as ").next().unwrap_or_default();
+            if !queue_id.is_empty() {
+                attempt.set_reference(queue_id);
             }
-            Handover::Refused(refusal) => {
-                let mut transaction = state.database.begin().await?;
-                sends::discard(&mut transaction, operation_id, attempt.number()).await?;
-                transaction.commit().await?;
-                return Err(refusal);
-            }
-            Handover::Unknown => return Ok(uncertain(operation_id)),
+            attempt.add_evidence("smtp_reply", &reply);
         }
-        transaction = state.database.begin().await?;
+        Handover::Refused(refusal) => {
+            let mut transaction = state.database.begin().await?;
+            sends::discard(&mut transaction, operation_id, attempt.number()).await?;
+            transaction.commit().await?;
+            return Err(refusal);
+        }
+        Handover::Unknown => return Ok(uncertain(operation_id)),
     }
+    let mut transaction = state.database.begin().await?;
     sends::confirm(&mut transaction, operation_id).await?;
     transaction.commit().await?;
     Ok(sends::accepted(operation_id, &id))

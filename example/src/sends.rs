@@ -1,8 +1,6 @@
-//! What became of each attempt to send: the evidence that reconciliation reads.
+//! What became of each message that was handed to the mail server: the evidence that reconciliation reads.
 //!
-//! An attempt claims its row before it has any effect. Reconciliation claims
-//! the same row if it is free, so "did not happen" stays true even of an
-//! attempt that has only stalled.
+//! A message to local inboxes alone has no row here, since the ledger itself knows what became of it.
 
 use axum::Json;
 use axum::http::StatusCode;
@@ -11,7 +9,7 @@ use serde_json::json;
 use sqlx::{AnyConnection, AnyPool};
 use toolroute_ledger::{Attempt, Finding, Inquiry};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::inboxes::Inbox;
 use crate::{smtp, usage};
 
@@ -21,15 +19,16 @@ pub fn accepted(operation_id: &str, message_id: &str) -> Response {
     (StatusCode::ACCEPTED, Json(body)).into_response()
 }
 
-pub async fn claim(
+/// Notes that the message is about to be handed over.
+pub async fn begin(
     database: &mut AnyConnection,
     attempt: &Attempt,
     sender: &Inbox,
     message_id: &str,
 ) -> Result<()> {
-    let claimed = sqlx::query(
+    sqlx::query(
         "INSERT INTO sends (operation_id, attempt, state, message_id, workspace_id, project_id, inbox_id)
-         VALUES ($1, $2, 'sending', $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+         VALUES ($1, $2, 'sending', $3, $4, $5, $6)",
     )
     .bind(attempt.operation_id())
     .bind(attempt.number().cast_signed())
@@ -39,17 +38,7 @@ pub async fn claim(
     .bind(&sender.id)
     .execute(&mut *database)
     .await?;
-    if claimed.rows_affected() == 0 {
-        let message =
-            "This attempt stalled, and a retry took its place. Repeat the call with the same key.";
-        return Err(Error::refused(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "attempt_superseded",
-            message,
-        ));
-    }
-    // The ledger ran this attempt, so each earlier one is known to have sent nothing.
-    discard(database, attempt.operation_id(), attempt.number() - 1).await
+    Ok(())
 }
 
 /// Notes that the message went, and delivers its local copies.
@@ -98,6 +87,7 @@ pub async fn message_of(database: &AnyPool, operation_id: &str) -> Result<Option
 
 pub async fn reconcile(database: &AnyPool, inquiry: &Inquiry) -> Result<Finding> {
     let (id, attempt) = (inquiry.operation_id(), inquiry.attempt().cast_signed());
+    // Only an attempt of an older release can lack its row. Taking its place stops one that has stalled.
     sqlx::query("INSERT INTO sends (operation_id, attempt, state) VALUES ($1, $2, 'void') ON CONFLICT DO NOTHING")
         .bind(id)
         .bind(attempt)

@@ -7,8 +7,10 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::Response;
 use serde::Serialize;
+use toolroute::Operation;
 
 use crate::Caller;
+use crate::audit::Conclusion;
 use crate::budget::MAX_EVIDENCE;
 use crate::refusal::Refusal;
 
@@ -34,7 +36,28 @@ struct Inner {
     operation_id: String,
     number: u64,
     caller: Caller,
+    terms: Terms,
     attached: Mutex<Attached>,
+}
+
+/// What the layer says of an attempt's operation.
+#[derive(Clone, Copy)]
+pub(crate) struct Terms {
+    pub operation: Operation,
+    pub is_local: bool,
+    pub stores_redacted: bool,
+}
+
+/// How far [`Attempt::commit`] has come.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Commit {
+    #[default]
+    NotTried,
+    /// The ledger had given the attempt up.
+    Stopped,
+    /// The database has not said whether it committed.
+    Sent(Conclusion),
+    Done(Conclusion),
 }
 
 #[derive(Default)]
@@ -42,6 +65,7 @@ pub(crate) struct Attached {
     pub reference: Option<String>,
     /// Each is a label with its content, as JSON.
     pub evidence: Vec<(String, Vec<u8>)>,
+    pub commit: Commit,
 }
 
 impl Attached {
@@ -51,11 +75,12 @@ impl Attached {
 }
 
 impl Attempt {
-    pub(crate) fn new(operation_id: String, number: u64, caller: Caller) -> Self {
+    pub(crate) fn new(operation_id: String, number: u64, caller: Caller, terms: Terms) -> Self {
         Self(Arc::new(Inner {
             operation_id,
             number,
             caller,
+            terms,
             attached: Mutex::default(),
         }))
     }
@@ -95,6 +120,10 @@ impl Attempt {
         if evidence.len() < MAX_EVIDENCE {
             evidence.push((label.into(), json));
         }
+    }
+
+    pub(crate) fn terms(&self) -> Terms {
+        self.0.terms
     }
 
     pub(crate) fn attached(&self) -> MutexGuard<'_, Attached> {

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 
+use crate::background::reconcile_regularly;
 use crate::ledger::{Ledger, Settings, Shared};
 use crate::retention::purge_regularly;
-use crate::store::Database;
+use crate::store::{Batches, Database};
 use crate::{Error, ErrorKind, Finding, Inquiry};
 
 /// Opens a [`Ledger`] with other settings than the defaults. It comes from [`Ledger::builder`].
@@ -102,6 +103,23 @@ impl LedgerBuilder {
         self
     }
 
+    /// Also asks [that function](Self::reconcile_with) when no one retries: off by default.
+    ///
+    /// It asks within seconds of an operation's becoming uncertain. While the answer is unknown it
+    /// waits one [lease](Self::lease), then twice as long each time, up to an hour. One replica
+    /// makes each try, and the journal has only the first unknown answer.
+    pub fn reconcile_in_background(mut self, is_on: bool) -> Self {
+        self.0.reconciles_in_background = is_on;
+        self
+    }
+
+    /// Whether [`connect`](Self::connect) may create the SQLite file, and create or upgrade the
+    /// tables: on by default. Without that, it fails unless they are this release's.
+    pub fn migrate(mut self, may_migrate: bool) -> Self {
+        self.0.may_migrate = may_migrate;
+        self
+    }
+
     /// Opens `sqlite:FILE` or `postgres://…`, and creates or upgrades the ledger's tables.
     ///
     /// The database may be the API's own, and several processes may start
@@ -121,15 +139,32 @@ impl LedgerBuilder {
             let message = "a ledger's `max_wait` must be more than zero";
             return Err(Error::new(ErrorKind::Invalid, message));
         }
-        let database = Database::open(url, settings.connections, settings.max_wait).await?;
+        if settings.reconciles_in_background && settings.reconciler.is_none() {
+            let message =
+                "`reconcile_in_background` needs a function to ask: call `reconcile_with` too";
+            return Err(Error::new(ErrorKind::Invalid, message));
+        }
+        let database = Database::open(
+            url,
+            settings.connections,
+            settings.max_wait,
+            settings.may_migrate,
+        );
+        let database = Arc::new(database.await?);
         let shared = Arc::new(Shared {
+            batches: Batches::new(database.clone()),
             database,
             settings,
             calls: Arc::default(),
             operations: Default::default(),
             is_serving: AtomicBool::new(false),
+            has_local_effects: AtomicBool::new(false),
         });
         tokio::spawn(purge_regularly(Arc::downgrade(&shared)));
+        tokio::spawn(reconcile_regularly(
+            Arc::downgrade(&shared),
+            shared.settings.lease,
+        ));
         Ok(Ledger(shared))
     }
 }

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::{Caller, Error, ErrorKind};
 
-fn hex(bytes: &[u8]) -> String {
+pub(crate) fn hex(bytes: &[u8]) -> String {
     let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
     bytes
         .iter()

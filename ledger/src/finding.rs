@@ -9,7 +9,9 @@ use serde_json::json;
 
 use crate::audit::Conclusion;
 use crate::budget::{MAX_SHOWN_BYTES, MAX_STATEMENT_BYTES, cut};
-use crate::store::{DEFAULT_STORED_BYTES, Details, Entry, Kind, Locked, StoredResponse, buffer};
+use crate::store::{
+    DEFAULT_STORED_BYTES, Details, Draft, Entry, Kind, Locked, StoredResponse, buffer,
+};
 use crate::{Error, State};
 
 pub(crate) type Reconciler = Box<dyn Fn(Inquiry) -> BoxFuture<'static, Finding> + Send + Sync>;
@@ -22,16 +24,18 @@ pub struct Inquiry {
     tenant: String,
     attempt: i64,
     reference: Option<String>,
+    pub(crate) is_local: bool,
 }
 
 impl Inquiry {
-    pub(crate) fn about(operation: &Locked) -> Self {
+    pub(crate) fn about(operation: &Draft) -> Self {
         Self {
             operation_id: operation.id.clone(),
             name: operation.name.clone(),
             tenant: operation.tenant.clone(),
             attempt: operation.holder,
             reference: operation.reference.clone(),
+            is_local: operation.is_local(),
         }
     }
 
@@ -135,13 +139,18 @@ impl Finding {
 
     /// Reads the response's body, which may be slow. Call it before the operation is locked.
     pub(crate) async fn about(self, inquiry: Inquiry) -> Found {
+        let verdict = self.read(&inquiry.operation_id).await;
+        Found { inquiry, verdict }
+    }
+
+    pub(crate) async fn read(self, operation_id: &str) -> Verdict {
         let mut result = None;
         if self.conclusion == Conclusion::Happened {
             let response = self
                 .response
                 .filter(|response| response.status().is_success());
             let response = response.unwrap_or_else(|| {
-                let body = json!({ "outcome": "completed", "operation_id": inquiry.operation_id, "effect": self.effect });
+                let body = json!({ "outcome": "completed", "operation_id": operation_id, "effect": self.effect });
                 ([(header::CONTENT_TYPE, "application/json")], body.to_string()).into_response()
             });
             let (head, body) = response.into_parts();
@@ -156,8 +165,7 @@ impl Finding {
             note: self.note.map(|note| cut(note, MAX_SHOWN_BYTES)),
             ..Details::default()
         };
-        Found {
-            inquiry,
+        Verdict {
             conclusion: self.conclusion,
             details,
             result,
@@ -174,17 +182,22 @@ impl fmt::Debug for Finding {
     }
 }
 
+/// A finding, with its response in memory.
+pub(crate) struct Verdict {
+    pub conclusion: Conclusion,
+    pub details: Details,
+    pub result: Option<(StatusCode, StoredResponse)>,
+}
+
 /// A finding, ready to be recorded.
 pub(crate) struct Found {
-    inquiry: Inquiry,
-    conclusion: Conclusion,
-    details: Details,
-    result: Option<(StatusCode, StoredResponse)>,
+    pub inquiry: Inquiry,
+    pub verdict: Verdict,
 }
 
 impl Found {
     /// Whether the operation is still uncertain, because of the same attempt that was looked into.
-    pub(crate) fn is_current(&self, operation: &Locked) -> bool {
+    pub(crate) fn is_current(&self, operation: &Draft) -> bool {
         operation.state == State::Uncertain && operation.holder == self.inquiry.attempt
     }
 
@@ -196,22 +209,27 @@ impl Found {
         operator: Option<&str>,
     ) -> Result<(), Error> {
         let is_current = self.is_current(operation);
+        let Verdict {
+            conclusion,
+            details,
+            result,
+        } = self.verdict;
         let entry = Entry {
             actor: operator,
-            verdict: Some(self.conclusion.as_str()),
-            status: self.result.as_ref().map(|(status, _)| *status),
-            response: self.result.as_ref().map(|(_, response)| response),
-            details: self.details,
+            verdict: Some(conclusion.as_str()),
+            status: result.as_ref().map(|(status, _)| *status),
+            response: result.as_ref().map(|(_, response)| response),
+            details,
             ..Entry::default()
         };
-        operation.append(kind, operation.attempts, &entry).await?;
-        match self.conclusion {
+        operation.append_to_latest(kind, &entry);
+        match conclusion {
             Conclusion::Happened if operation.state != State::Completed => {
                 operation.settle(State::Completed, &entry)
             }
             Conclusion::DidNotHappen if is_current => operation.settle(State::DidNotHappen, &entry),
             _ => {}
         }
-        Ok(())
+        operation.save().await
     }
 }

@@ -34,6 +34,8 @@
 //! |---|---|
 //! | write the operation's id into its effect | the [`Attempt`] extractor |
 //! | settle an uncertain operation | [`LedgerBuilder::reconcile_with`], [`Ledger::reconcile`], [`Ledger::decide`] |
+//! | leave no doubt about a write to the ledger's own database | [`Attempt::commit`] |
+//! | act on each change | [`Ledger::wait_for_changes`] |
 //! | read what happened | [`Ledger::audit`] |
 //! | make calls wait for a person, in every channel | [`LedgerLayer::enforce_approval`] |
 //! | grant or refuse them, or allow a duplicate | [`Ledger::actions`] |
@@ -45,20 +47,26 @@
 pub mod approvals;
 mod attempt;
 pub mod audit;
+mod background;
 mod backlog;
 mod budget;
 mod builder;
 mod caller;
+pub mod changes;
 #[cfg(feature = "connected")]
 pub mod connected;
 #[cfg(feature = "console")]
 pub mod console;
 mod digest;
 mod error;
+mod expiry;
 mod finding;
+#[cfg(feature = "metrics")]
+mod gauges;
 mod json;
 mod layer;
 mod ledger;
+mod local;
 mod reconcile;
 mod refusal;
 mod retention;

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 
+use crate::audit::Conclusion;
 use crate::digest::is_identifier;
 use crate::finding::{Finding, Found, Inquiry};
 use crate::store::{Kind, Locked};
 use crate::{Error, ErrorKind, Ledger, State};
 
 /// How long the API's function has to answer.
-const ASKING_TIME: Duration = Duration::from_secs(30);
+pub(crate) const ASKING_TIME: Duration = Duration::from_secs(30);
 
 impl Ledger {
     /// Asks the API's function about an uncertain operation, records the finding, and gives the new state.
@@ -37,7 +38,8 @@ impl Ledger {
     /// Records an operator's decision on an uncertain operation, and gives the new state.
     ///
     /// It runs nothing. `operator` is the id of whoever decided, whom the API
-    /// has authorized. An operation in any other state is an [`ErrorKind::Conflict`].
+    /// has authorized. An operation in any other state is an [`ErrorKind::Conflict`], and so is
+    /// a decision that a [local effect](crate::Attempt::commit)'s own record contradicts.
     pub async fn decide(
         &self,
         tenant: &str,
@@ -48,6 +50,19 @@ impl Ledger {
         let found = finding
             .about(self.inquiry(tenant, operation_id, operator).await?)
             .await;
+        if let Some(known) = self.local_finding(&found.inquiry).await?
+            && known.verdict.conclusion != found.verdict.conclusion
+        {
+            let has_happened = known.verdict.conclusion == Conclusion::Happened;
+            self.record_if_current(known).await?;
+            let message = match has_happened {
+                true => "the handler's own transaction shows that the effect happened",
+                false => {
+                    "the handler's own transaction was never committed, so the effect did not happen"
+                }
+            };
+            return Err(Error::new(ErrorKind::Conflict, message));
+        }
         let mut operation = Locked::by_id(self.database(), operation_id).await?;
         if !found.is_current(&operation) {
             return Err(Error::new(
@@ -59,6 +74,20 @@ impl Ledger {
             .record(&mut operation, Kind::Decision, Some(operator))
             .await?;
         self.conclude(operation).await
+    }
+
+    /// Records what no operator asked for, unless the operation has been settled meanwhile.
+    pub(crate) async fn record_if_current(&self, found: Found) -> Result<(), Error> {
+        let mut operation = Locked::by_id(self.database(), found.inquiry.operation_id()).await?;
+        let is_proof =
+            found.verdict.conclusion == Conclusion::Happened && operation.state != State::Completed;
+        if is_proof || found.is_current(&operation) {
+            found
+                .record(&mut operation, Kind::Reconciliation, None)
+                .await?;
+            self.conclude(operation).await?;
+        }
+        Ok(())
     }
 
     async fn conclude(&self, operation: Locked) -> Result<State, Error> {
@@ -97,11 +126,23 @@ impl Ledger {
             return Err(Error::new(ErrorKind::Conflict, message));
         }
         let inquiry = Inquiry::about(&operation);
-        operation.commit().await.map(|()| inquiry)
+        operation.commit().await.map(|_| inquiry)
     }
 
-    /// Calls the API's function. That may be slow, so no transaction may be open.
+    /// Reads a local effect's record, or else calls the API's function. That may be slow, so no
+    /// transaction may be open.
     pub(crate) async fn ask(&self, inquiry: Inquiry) -> Found {
+        match self.local_finding(&inquiry).await {
+            Ok(Some(found)) => return found,
+            Ok(None) => {}
+            // The attempt has not been stopped, so no other finding can be trusted.
+            Err(error) => {
+                return Finding::unknown()
+                    .note(error.to_string())
+                    .about(inquiry)
+                    .await;
+            }
+        }
         let settings = &self.0.settings;
         let asking = async {
             match &settings.reconciler {

@@ -36,29 +36,38 @@ impl Ledger {
         self.database().write(query).await.map(drop)
     }
 
+    /// The tenants that have a retention of their own, by name.
+    pub async fn retentions(&self) -> Result<Vec<(String, Duration)>, Error> {
+        let database = self.database();
+        let query =
+            sqlx::query_as("SELECT tenant, milliseconds FROM toolroute_retention ORDER BY tenant");
+        let rows: Vec<(String, i64)> = database.limited(query.fetch_all(database.reader())).await?;
+        let retention =
+            |(tenant, age): (String, i64)| (tenant, Duration::from_millis(age.unsigned_abs()));
+        Ok(rows.into_iter().map(retention).collect())
+    }
+
     /// Deletes the payloads that are past their retention, and says how many.
     /// Those of an operation that is still running or uncertain are kept.
     ///
     /// A ledger that has a [layer](Self::layer) or has stored an action does this
     /// by itself a minute after it opens, and then every hour.
     pub async fn purge(&self) -> Result<u64, Error> {
-        let database = self.database();
-        let query = sqlx::query_as("SELECT tenant, milliseconds FROM toolroute_retention");
-        let retentions: Vec<(String, i64)> =
-            database.limited(query.fetch_all(database.reader())).await?;
+        let retentions = self.retentions().await?;
         let mut deleted = self
             .purge_older(milliseconds(self.0.settings.retention), None)
             .await?;
         for (tenant, age) in &retentions {
-            deleted += self.purge_older(*age, Some(tenant)).await?;
+            deleted += self.purge_older(milliseconds(*age), Some(tenant)).await?;
         }
-        self.purge_digests().await?;
+        self.purge_leftovers().await?;
+        self.expire_actions().await?;
         Ok(deleted)
     }
 
-    /// Deletes the digests that could confirm a guess at what a deleted payload held, and those of
-    /// effects that no longer refuse a duplicate.
-    async fn purge_digests(&self) -> Result<(), Error> {
+    /// Deletes the digests that could confirm a guess at what a deleted payload held, and the rows
+    /// that have served their purpose.
+    async fn purge_leftovers(&self) -> Result<(), Error> {
         let database = self.database();
         let refuses = refuses_duplicates(database.dialect, "e.milliseconds");
         let bindings = format!(
@@ -75,7 +84,25 @@ impl Ledger {
               LIMIT {BATCH} {})",
             database.dialect.skipping_locked("s")
         );
-        for sql in [bindings, effects] {
+        // A row that says "did not happen" stays, since it is what stops a stalled attempt.
+        let [local_effects, inquiries] = [
+            ("toolroute_local_effects", "conclusion <> 'did_not_happen' AND s.state = 'completed'"),
+            ("toolroute_inquiries", "s.state <> 'uncertain'"),
+        ]
+        .map(|(table, has_served)| {
+            format!(
+                "DELETE FROM {table} WHERE (operation_id, attempt) IN
+                 (SELECT t.operation_id, attempt FROM {table} t
+                  WHERE (SELECT {has_served} FROM toolroute_states s WHERE s.operation_id = t.operation_id) LIMIT {BATCH})"
+            )
+        });
+        // An action whose arguments are gone has expired.
+        let actions = format!(
+            "UPDATE toolroute_open_actions SET expires_at = 0 WHERE id IN
+             (SELECT id FROM toolroute_open_actions w WHERE coalesce(expires_at, 1) > 0
+                AND NOT EXISTS (SELECT 1 FROM toolroute_payloads WHERE operation_id = w.id AND entry = 0) LIMIT {BATCH})"
+        );
+        for sql in [bindings, effects, local_effects, inquiries, actions] {
             while database
                 .write(sqlx::query(AssertSqlSafe(sql.as_str())))
                 .await?
@@ -126,11 +153,9 @@ impl Ledger {
 
 pub(crate) async fn purge_regularly(shared: Weak<Shared>) {
     tokio::time::sleep(Duration::from_secs(60)).await;
-    while let Some(shared) = shared
-        .upgrade()
-        .filter(|shared| !shared.database.reader().is_closed())
-    {
-        Ledger(shared).purge_if_serving().await;
+    while let Some(ledger) = Ledger::if_open(&shared) {
+        ledger.purge_if_serving().await;
+        drop(ledger);
         tokio::time::sleep(Duration::from_secs(3600)).await;
     }
 }

@@ -52,6 +52,7 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
+//! | `metrics` | counts and times calls through the `metrics` crate |
 //! | `agent` | the same tools for your own assistant, with approvals |
 //! | `axum-extra` | that crate's `Query` and `Form` in the [handler check](handlers) |
 //! | `client` | an MCP client that reports only what the server established |

@@ -5,11 +5,12 @@ use std::process::Command;
 
 use crate::support::{Folder, assert_has, cargo, run, workspace};
 
-const CRATES: [&str; 5] = [
+const CRATES: [&str; 6] = [
     "toolroute-model",
     "toolroute-codegen",
     "toolroute-macros",
     "toolroute",
+    "toolroute-ledger",
     "toolroute-cli",
 ];
 

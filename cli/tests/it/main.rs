@@ -7,6 +7,8 @@ mod diff;
 mod gate;
 mod import;
 mod install;
+#[cfg(feature = "ledger")]
+mod ledger;
 mod other_readers;
 mod outputs;
 mod provider_limits;

@@ -171,7 +171,8 @@ impl Actions {
             };
             if is_appended {
                 let events = [action.events(), &[event]].concat();
-                return Ok(Action::new(action.proposal().clone(), events));
+                let decided = Action::new(action.proposal().clone(), events);
+                return Ok(decided.with_catalog(&self.ledger.operations()));
             }
         }
     }

@@ -1,11 +1,9 @@
 //! Keeps the consumer agent from asking a person for what `same_effect` would then refuse.
 
-use std::sync::PoisonError;
-
 use axum::http::StatusCode;
 use toolroute::__private::{DuplicateProposal, codes};
-use toolroute::Channel;
 use toolroute::agent::Proposal;
+use toolroute::{Channel, Operation};
 
 use crate::audit::Handling;
 use crate::refusal::Refusal;
@@ -20,14 +18,8 @@ impl Ledger {
         &self,
         proposal: &Proposal,
     ) -> Result<Option<DuplicateProposal>, Error> {
-        let operation = {
-            let known = self
-                .0
-                .operations
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner);
-            (known.iter().copied()).find(|operation| operation.name() == proposal.operation)
-        };
+        let is_called = |operation: &Operation| operation.name() == proposal.operation;
+        let operation = self.operations().iter().copied().find(is_called);
         let tenant = proposal.principal.tenant();
         let effect = (operation.filter(|_| proposal.needs_approval)).and_then(|operation| {
             effect_of(operation, tenant, || proposal.arguments.clone()).ok()?
@@ -55,7 +47,7 @@ impl Ledger {
         };
         let mut first = Locked::by_id(database, &original.id).await?;
         first.attempts += 1;
-        first.append(Kind::Attempt, first.attempts, &entry).await?;
+        first.append_to_latest(Kind::Attempt, &entry);
         first.commit().await?;
         let body = Refusal::Duplicate(original.state).body(&[("operation_id", &original.id)]);
         Ok(Some(DuplicateProposal(body.to_string())))

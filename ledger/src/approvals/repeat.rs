@@ -51,7 +51,7 @@ impl Actions {
             actor: Some(&person),
             ..Entry::default()
         };
-        (operation.append(Kind::RepeatAllowed, operation.attempts, &entry)).await?;
-        operation.commit().await
+        operation.append_to_latest(Kind::RepeatAllowed, &entry);
+        operation.commit().await.map(drop)
     }
 }

@@ -205,7 +205,7 @@ impl Ledger {
             match missing {
                 // Whether or not another writer came first, the history is then read again.
                 Some(event) => events::append(self, &action, &event).await?,
-                None => return Ok(Some(action)),
+                None => return Ok(Some(action.with_catalog(&self.operations()))),
             };
         }
     }

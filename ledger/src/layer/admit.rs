@@ -15,8 +15,8 @@ use crate::audit::{Approval, Handling};
 use crate::digest::{fingerprint, key_digest};
 use crate::finding::Found;
 use crate::refusal::Refusal;
-use crate::store::{Entry, Kind, Link, Locked, NewOperation, Original, Precedent};
-use crate::{Attempt, Error, Inquiry, State};
+use crate::store::{Draft, Entry, Kind, Link, Locked, NewOperation, Original, Precedent};
+use crate::{Error, Inquiry, State};
 
 /// The key under which a call looks for its operation.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ pub(super) enum Under<'a> {
 
 pub(super) enum Admission {
     /// The intent is durable, and this call alone holds the lease. With the action that it uses.
-    Run(Attempt, Option<String>),
+    Run(Box<Draft>, Option<String>),
     Answer(Response),
 }
 
@@ -44,6 +44,29 @@ pub(super) enum Detour {
 }
 
 impl LedgerLayer {
+    /// Starts a call that needs no grant, in a commit that it shares with others.
+    /// `None` if its key or its effect may be known, and nothing was recorded.
+    pub(super) async fn admit_new(&self, intent: &Intent) -> Result<Option<Admission>, Error> {
+        let mut operation = Draft::new(&intent.as_new())?;
+        operation.attempts += 1;
+        self.start(intent, &mut operation, &intent.key, &intent.request_digest);
+        let entry = Entry {
+            verdict: Some(Handling::Ran.as_str()),
+            ..intent.entry()
+        };
+        operation.append_to_latest(Kind::Attempt, &entry);
+        let started = (self.ledger.0.batches)
+            .start(operation, intent.effect.clone())
+            .await?;
+        Ok(started.map(|operation| Admission::Run(operation.into(), None)))
+    }
+
+    fn start(&self, intent: &Intent, operation: &mut Draft, key: &str, request_digest: &str) {
+        let fingerprint = fingerprint(&operation.salt, key, request_digest);
+        let (name, lease) = (intent.operation.name(), self.ledger.0.settings.lease);
+        operation.start(name, fingerprint, lease, self.local_effects.contains(name));
+    }
+
     pub(super) async fn admit(
         &self,
         intent: &Intent,
@@ -96,24 +119,21 @@ impl LedgerLayer {
             return Ok(Err(detour));
         }
 
-        let (id, number, state) = (operation.id.clone(), operation.attempts, operation.state);
+        if operation.state.leaves_key_usable() {
+            self.start(intent, &mut operation, key, request_digest);
+            let action_id = match under {
+                Under::Action(action, ..) => Some(action.id().to_owned()),
+                _ => None,
+            };
+            let started = record(operation, Handling::Ran, entry).await?;
+            return Ok(Ok(Admission::Run(started.into(), action_id)));
+        }
+        let (id, state) = (operation.id.clone(), operation.state);
         let mut refuse = |handling, refusal: Refusal| {
             entry.code = Some(refusal.code().to_owned());
-            (handling, Admission::Answer(refusal.response(Some(&id))))
+            (handling, refusal.response(Some(&id)))
         };
-        let (handling, admission) = match operation.status() {
-            _ if state.leaves_key_usable() => {
-                let fingerprint = fingerprint(&operation.salt, key, request_digest);
-                let lease = self.ledger.0.settings.lease;
-                operation.start(intent.operation.name(), fingerprint, lease);
-                let attempt =
-                    Attempt::new(id.clone(), number.unsigned_abs(), intent.caller.clone());
-                let action_id = match under {
-                    Under::Action(action, ..) => Some(action.id().to_owned()),
-                    _ => None,
-                };
-                (Handling::Ran, Admission::Run(attempt, action_id))
-            }
+        let (handling, response) = match operation.status() {
             _ if !is_same_call(&operation) => {
                 refuse(Handling::KeyReused, Refusal::KeyReused(state))
             }
@@ -121,14 +141,12 @@ impl LedgerLayer {
             None => refuse(Handling::Held, Refusal::Uncertain),
             Some(status) => {
                 let response = replay(&id, state.outcome(), status, operation.response().await?);
-                (Handling::Replayed, Admission::Answer(response))
+                (Handling::Replayed, response)
             }
         };
-        if let Admission::Answer(response) = &admission {
-            entry.status = Some(response.status());
-        }
+        entry.status = Some(response.status());
         record(operation, handling, entry).await?;
-        Ok(Ok(admission))
+        Ok(Ok(Admission::Answer(response)))
     }
 
     /// A repeat of an uncertain operation first asks the API whether it happened.
@@ -138,7 +156,7 @@ impl LedgerLayer {
         is_same_call: impl Fn(&Locked) -> bool,
     ) -> Result<(Locked, Option<Found>), Error> {
         let operation = Locked::by_key(self.ledger.database(), new).await?;
-        let can_ask = self.ledger.0.settings.reconciler.is_some();
+        let can_ask = self.ledger.0.settings.reconciler.is_some() || operation.is_local();
         if !(operation.state == State::Uncertain && can_ask && is_same_call(&operation)) {
             return Ok((operation, None));
         }
@@ -152,8 +170,7 @@ impl LedgerLayer {
     }
 
     /// Makes each check that must hold at the moment of the start, in the transaction that starts.
-    /// No handler runs without passing here. The locks are taken in one order: the operation's row,
-    /// the caller's key, the effect.
+    /// The locks are taken in one order: the operation's row, the caller's key, the effect.
     async fn clear(
         &self,
         intent: &Intent,
@@ -232,7 +249,7 @@ pub(super) async fn record(
     mut operation: Locked,
     handling: Handling,
     mut entry: Entry<'_>,
-) -> Result<(), Error> {
+) -> Result<Draft, Error> {
     if matches!(
         handling,
         Handling::Replayed | Handling::InProgress | Handling::Held
@@ -244,6 +261,6 @@ pub(super) async fn record(
         entry.details = brief(entry.details);
     }
     entry.verdict = Some(handling.as_str());
-    (operation.append(Kind::Attempt, operation.attempts, &entry)).await?;
+    operation.append_to_latest(Kind::Attempt, &entry);
     operation.commit().await
 }

@@ -27,6 +27,11 @@ type Step = Result<Result<Admission, Detour>, Error>;
 
 impl LedgerLayer {
     pub(super) async fn decide(&self, intent: &Intent) -> Result<Admission, Error> {
+        if !matches!(intent.need, Need::Person(_) | Need::Impossible)
+            && let Some(admission) = self.admit_new(intent).await?
+        {
+            return Ok(admission);
+        }
         for _ in 0..MAX_ROUNDS {
             // What a key already stands for comes first, so a retry never troubles a person.
             let mut step = match (&intent.need, intent.has_key) {

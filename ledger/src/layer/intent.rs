@@ -9,7 +9,7 @@ use super::choose::{Choice, Reading, choose};
 use super::describe::describe;
 use super::need::Need;
 use super::request_digest::request_digest;
-use super::routes::{Matched, key_header};
+use super::routes::{Matched, is_write, key_header};
 use crate::audit::Approval;
 use crate::digest::{key_digest, random_uuid, task_digest};
 use crate::refusal::Refusal;
@@ -31,6 +31,8 @@ pub(super) struct Intent {
     /// The key that the caller sent, if `has_key`. Otherwise it is random.
     pub key: String,
     pub has_key: bool,
+    /// It has no key and needs no approval, and is taken only for the audit.
+    pub is_only_recorded: bool,
     pub key_digest: String,
     /// Why the call is refused, even if its caller is authorized.
     pub fault: Option<Refusal>,
@@ -43,7 +45,7 @@ pub(super) struct Intent {
 }
 
 impl Intent {
-    /// `None` for a call that has no key and needs no approval.
+    /// `None` for a call that has no key, needs no approval, and is not to be recorded.
     pub(super) async fn read(
         matched: &Matched,
         caller: Caller,
@@ -63,7 +65,10 @@ impl Intent {
         };
         let is_keyed = called.is_none_or(|called| key_header(called).is_some());
         let header = key_header(reading.operation).filter(|_| is_keyed);
-        if header.is_none() && !need.involves_approval() {
+        let is_only_recorded = header.is_none() && !need.involves_approval();
+        if is_only_recorded
+            && !(matched.records_writes && is_write(called.unwrap_or(reading.operation)))
+        {
             return Ok(None);
         }
         // This depends on the request alone, so that two channels cannot disagree.
@@ -125,6 +130,7 @@ impl Intent {
             need,
             key,
             has_key,
+            is_only_recorded,
             fault,
             request_digest,
             private,

@@ -3,7 +3,7 @@
 //! `service` takes a call through these steps: find its route (`routes`),
 //! identify the caller, read the request (`intent`), authorize it, find its key or
 //! its grant (`decide`), record it (`admit`), and then
-//! run the handler (`run`) or answer as before (`replay`).
+//! run the handler (`run`, `ending`) or answer as before (`replay`).
 
 mod admit;
 mod binding;
@@ -11,6 +11,7 @@ mod call;
 mod choose;
 mod decide;
 mod describe;
+mod ending;
 mod fit;
 mod intent;
 mod need;

@@ -3,24 +3,39 @@
 use axum::extract::{MatchedPath, NestedPath, Request};
 use axum::http::Method;
 use toolroute::__private::KeyProbe;
-use toolroute::{Idempotency, Invocation, Operation, Route};
+use toolroute::{Idempotency, Invocation, Operation, Route, Sensitivity};
 
 use crate::Attempt;
+
+/// What the layer takes beside keyed calls.
+#[derive(Clone, Copy, Default)]
+struct Reach {
+    enforces_approval: bool,
+    records_writes: bool,
+}
+
+impl Reach {
+    fn takes_without_key(self, operation: Operation) -> bool {
+        self.enforces_approval && operation.needs_approval()
+            || self.records_writes && is_write(operation)
+    }
+}
 
 pub(super) struct Routes {
     /// The routes on which the layer takes a request.
     watched: Vec<Route>,
-    enforces_approval: bool,
+    reach: Reach,
     all: Vec<(Route, Operation)>,
 }
 
-/// A route that has a keyed operation, or one whose approval is enforced.
+/// A route that has an operation which the layer takes.
 pub(super) struct Matched {
     pub route: Route,
     /// The route's path as the router has it, without the prefix of an outer router.
     pub path: String,
     /// The operations on this route. They are sorted by name, so that the catalog's order does not matter.
     pub operations: Vec<Operation>,
+    pub records_writes: bool,
 }
 
 /// The header of the operation's key, if the layer protects it.
@@ -30,8 +45,8 @@ pub(super) fn key_header(operation: Operation) -> Option<&'static str> {
         .filter(|_| operation.idempotency() == Idempotency::Key)
 }
 
-fn is_watched(operation: Operation, enforces_approval: bool) -> bool {
-    key_header(operation).is_some() || enforces_approval && operation.needs_approval()
+pub(super) fn is_write(operation: Operation) -> bool {
+    operation.sensitivity() != Sensitivity::Read
 }
 
 impl Routes {
@@ -40,19 +55,40 @@ impl Routes {
             |&operation: &Operation| operation.routes().map(move |route| (route, operation));
         let mut all: Vec<_> = operations.iter().flat_map(routes).collect();
         all.sort_by_key(|(_, operation)| operation.name());
-        Self::watching(all, false)
+        Self::watching(all, Reach::default())
     }
 
     pub(super) fn enforcing_approval(&self) -> Self {
-        Self::watching(self.all.clone(), true)
+        Self::watching(
+            self.all.clone(),
+            Reach {
+                enforces_approval: true,
+                ..self.reach
+            },
+        )
     }
 
-    fn watching(all: Vec<(Route, Operation)>, enforces_approval: bool) -> Self {
-        let watched =
-            (all.iter()).filter(|(_, operation)| is_watched(*operation, enforces_approval));
+    pub(super) fn recording_writes(&self, records_writes: bool) -> Self {
+        Self::watching(
+            self.all.clone(),
+            Reach {
+                records_writes,
+                ..self.reach
+            },
+        )
+    }
+
+    pub(super) fn operations(&self) -> impl Iterator<Item = Operation> {
+        self.all.iter().map(|(_, operation)| *operation)
+    }
+
+    fn watching(all: Vec<(Route, Operation)>, reach: Reach) -> Self {
+        let is_watched =
+            |operation| key_header(operation).is_some() || reach.takes_without_key(operation);
+        let watched = all.iter().filter(|(_, operation)| is_watched(*operation));
         Self {
             watched: watched.map(|(route, _)| *route).collect(),
-            enforces_approval,
+            reach,
             all,
         }
     }
@@ -65,7 +101,7 @@ impl Routes {
             return None;
         }
         let is_unkeyed_call = called.is_some_and(|called| key_header(called).is_none());
-        if is_unkeyed_call && !self.enforces_approval {
+        if is_unkeyed_call && !self.reach.enforces_approval && !self.reach.records_writes {
             return None;
         }
         // axum gives a HEAD to the handler of GET.
@@ -87,13 +123,15 @@ impl Routes {
             let sharing = self.all.iter().filter(|(route, _)| is_taken(route));
             let mut operations: Vec<_> = sharing.map(|(_, operation)| *operation).collect();
             operations.dedup();
-            if is_unkeyed_call && !operations.iter().copied().any(Operation::needs_approval) {
+            let is_taken = |&operation: &Operation| self.reach.takes_without_key(operation);
+            if is_unkeyed_call && !operations.iter().any(is_taken) {
                 return None;
             }
             Some(Matched {
                 route,
                 path: path.to_owned(),
                 operations,
+                records_writes: self.reach.records_writes,
             })
         })
     }

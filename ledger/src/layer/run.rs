@@ -1,7 +1,6 @@
-//! Runs the handler under a lease, and records how it ended.
+//! Runs the handler under a lease, and works out how it ended.
 
 use std::panic::AssertUnwindSafe;
-use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::Request;
@@ -11,25 +10,20 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tokio::sync::oneshot;
 use toolroute::__private::{Refusals, outcome_of, redacted};
-use toolroute::{Operation, Outcome, Sensitivity};
+use toolroute::{Outcome, Sensitivity};
 use tracing::Instrument;
 
+use super::ending::Ending;
 use super::intent::Intent;
 use super::settings::LedgerLayer;
-use crate::audit::Evidence;
+use crate::attempt::{Commit, Terms};
+use crate::audit::{Conclusion, Evidence};
 use crate::refusal::{Refusal, label};
-use crate::store::{Details, Entry, Kind, Locked, StoredResponse, buffer};
-use crate::{Attempt, Error, Ledger, State};
+use crate::store::{Details, Draft, Entry, StoredResponse, buffer};
+use crate::{Attempt, Ledger};
 
 /// The rest of the router, for one request.
 pub(super) type Next = Box<dyn FnOnce(Request) -> BoxFuture<'static, Response> + Send>;
-
-/// The waits before each try to record a result.
-const WAITS: [Duration; 3] = [
-    Duration::ZERO,
-    Duration::from_millis(50),
-    Duration::from_millis(250),
-];
 
 /// A handler's response, with its body in memory.
 struct Ended {
@@ -44,10 +38,22 @@ impl LedgerLayer {
     pub(super) async fn run(
         &self,
         intent: &Intent,
-        attempt: &Attempt,
-        request: Request,
+        started: Draft,
+        mut request: Request,
         next: Next,
     ) -> (Response, Option<String>) {
+        let terms = Terms {
+            operation: intent.operation,
+            is_local: started.is_local(),
+            stores_redacted: self.stores_redacted,
+        };
+        let attempt = &Attempt::new(
+            started.id.clone(),
+            started.holder.unsigned_abs(),
+            intent.caller.clone(),
+            terms,
+        );
+        request.extensions_mut().insert(attempt.clone());
         let id = attempt.operation_id();
         // Renewal runs in a task of its own, so that a handler that blocks its thread keeps its lease.
         let (_running, ended) = oneshot::channel::<()>();
@@ -58,6 +64,12 @@ impl LedgerLayer {
 
         let scrubber = intent.private.scrubber();
         let attached = std::mem::take(&mut *attempt.attached());
+        let was_stopped = attached.commit == Commit::Stopped;
+        let ended = if was_stopped {
+            Err("attempt_stopped")
+        } else {
+            ended
+        };
         let evidence = |(label, json): (String, Vec<u8>)| Evidence {
             label: scrubber.statement(&label),
             content: scrubber.body(&json),
@@ -101,23 +113,21 @@ impl LedgerLayer {
                 // A refusal is never replayed, and may hold a URL at which to obtain authorization.
                 if outcome != Outcome::Rejected {
                     entry.details.response = shown;
-                    entry.response = Some(&stored);
+                    entry.response = Some(&stored).filter(|_| !intent.is_only_recorded);
                 }
                 (outcome, label(response, outcome, Some(id)))
             }
         };
         entry.verdict = Some(outcome.as_str());
 
-        for wait in WAITS {
-            if !wait.is_zero() {
-                tokio::time::sleep(wait).await;
-            }
-            match self.record(attempt, outcome, &entry).await {
-                Ok(()) => return (response, entry.code),
-                Err(error) => {
-                    tracing::error!(%error, operation_id = id, "a result could not be recorded")
-                }
-            }
+        let ending = Ending {
+            attempt,
+            outcome,
+            entry: &entry,
+            was_stopped,
+        };
+        if ending.record(&self.ledger, started).await {
+            return (response, entry.code);
         }
         // The caller must not be told a result that a repeat would not get. The lease now runs out.
         (Refusal::Interrupted.response(Some(id)), None)
@@ -133,7 +143,7 @@ impl LedgerLayer {
     ) -> Result<Ended, &'static str> {
         let is_head = request.method() == Method::HEAD;
         let response = next(request).await;
-        let outcome = self.outcome(intent.operation, attempt, &response);
+        let outcome = self.outcome(intent, attempt, &response);
         let (head, body) = response.into_parts();
         let (rest, body) = buffer(body, self.stored_bytes)
             .await
@@ -147,53 +157,32 @@ impl LedgerLayer {
     }
 
     /// A rejection frees the key, so a status alone earns it only if nothing suggests that the handler acted.
-    fn outcome(&self, operation: Operation, attempt: &Attempt, response: &Response) -> Outcome {
+    fn outcome(&self, intent: &Intent, attempt: &Attempt, response: &Response) -> Outcome {
+        let (operation, attached) = (intent.operation, attempt.attached());
+        // A call without a key has none to free, and its permission check is the handler's.
         let is_trusted = response.extensions().get() == Some(&Outcome::Rejected)
-            || !self.requires_stated_rejection && attempt.attached().is_empty();
-        match outcome_of(operation, response, Refusals::Trusted) {
+            || (!self.requires_stated_rejection || intent.is_only_recorded) && attached.is_empty();
+        let outcome = match outcome_of(operation, response, Refusals::Trusted) {
             Outcome::Rejected if is_trusted => Outcome::Rejected,
             Outcome::Rejected if operation.sensitivity() == Sensitivity::Read => Outcome::Failed,
             Outcome::Rejected => Outcome::Uncertain,
             outcome => outcome,
+        };
+        match (outcome, attached.commit) {
+            (Outcome::Completed, Commit::NotTried) if attempt.terms().is_local => {
+                tracing::warn!(
+                    operation = operation.name(),
+                    "a handler in `local_effects` succeeded without `Attempt::commit`: a crash could repeat its effect"
+                );
+                outcome
+            }
+            (Outcome::Completed, Commit::Done(_)) => outcome,
+            // The handler's error cannot undo its commit, and its success cannot confirm one.
+            (_, Commit::Sent(Conclusion::Happened) | Commit::Done(Conclusion::Happened)) => {
+                Outcome::Uncertain
+            }
+            _ => outcome,
         }
-    }
-
-    async fn record(
-        &self,
-        attempt: &Attempt,
-        outcome: Outcome,
-        entry: &Entry<'_>,
-    ) -> Result<(), Error> {
-        let number = attempt.number().cast_signed();
-        let mut operation = Locked::by_id(self.ledger.database(), attempt.operation_id()).await?;
-        let is_holder = operation.holder == number;
-        let is_late = !is_holder || operation.state != State::Running;
-        // An earlier try may have committed, though its answer was lost.
-        if is_late && operation.has_result_of(number).await? {
-            return Ok(());
-        }
-        operation
-            .append(
-                if is_late {
-                    Kind::LateResult
-                } else {
-                    Kind::Result
-                },
-                number,
-                entry,
-            )
-            .await?;
-        if operation.state.accepts(outcome, is_holder) {
-            operation.settle(State::of(outcome), entry);
-        }
-        if outcome == Outcome::Uncertain {
-            tracing::warn!(
-                operation_id = operation.id,
-                name = operation.name,
-                "an attempt ended uncertain"
-            );
-        }
-        operation.commit().await
     }
 }
 

@@ -12,8 +12,8 @@ use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use toolroute::__private::{KeyProbe, read_arguments};
-use toolroute::Outcome;
 use toolroute::agent::Grant;
+use toolroute::{Operation, Outcome};
 use tower::{Layer, Service};
 use tracing::Instrument;
 
@@ -21,7 +21,7 @@ use super::admit::Admission;
 use super::call::Call;
 use super::intent::Intent;
 use super::need::Need;
-use super::routes::{Matched, key_header};
+use super::routes::{Matched, is_write, key_header};
 use super::run::Next;
 use super::settings::LedgerLayer;
 use crate::approvals::live_approver;
@@ -43,8 +43,10 @@ impl LedgerLayer {
             return Refusal::OtherPrincipal.response(None);
         }
         let is_exempt = self.approval_url.is_none() || caller.is_exempt;
-        let mut operations = matched.operations.iter();
-        if is_exempt && operations.all(|&operation| key_header(operation).is_none()) {
+        let is_recorded = |&operation: &Operation| {
+            key_header(operation).is_some() || matched.records_writes && is_write(operation)
+        };
+        if is_exempt && !matched.operations.iter().any(is_recorded) {
             return next(Request::from_parts(parts, body)).await;
         }
         // axum's extractor finds `DefaultBodyLimit` in the extensions.
@@ -84,7 +86,12 @@ impl LedgerLayer {
             parts.clone(),
             body.clone(),
         );
-        let refusal = match ((self.authorize)(call).await, intent.fault) {
+        // Such a call is never replayed, so the handler's own check is enough.
+        let permission = match intent.is_only_recorded {
+            true => Ok(()),
+            false => (self.authorize)(call).await,
+        };
+        let refusal = match (permission, intent.fault) {
             (Err(refusal), _) => Some(refusal),
             (Ok(()), Some(Refusal::KeyRequired)) if self.admits_keyless => None,
             // The violations say more, if there are any.
@@ -104,14 +111,13 @@ impl LedgerLayer {
                 Err(error) => return unavailable(&error),
             };
         }
-        let (attempt, action_id) = match self.decide(&intent).await {
-            Ok(Admission::Run(attempt, action_id)) => (attempt, action_id),
+        let (operation, action_id) = match self.decide(&intent).await {
+            Ok(Admission::Run(operation, action_id)) => (operation, action_id),
             Ok(Admission::Answer(response)) => return response,
             Err(error) => return unavailable(&error),
         };
-        parts.extensions.insert(attempt.clone());
         let request = Request::from_parts(parts, body.into());
-        let (response, code) = self.run(&intent, &attempt, request, next).await;
+        let (response, code) = self.run(&intent, *operation, request, next).await;
         if let Some(id) = action_id {
             let outcome = response.extensions().get().copied();
             (self
@@ -127,6 +133,7 @@ impl<S> Layer<S> for LedgerLayer {
     type Service = LedgerService<S>;
 
     fn layer(&self, inner: S) -> LedgerService<S> {
+        self.warn_if_approval_is_not_enforced();
         LedgerService {
             layer: Arc::new(self.clone()),
             inner,

@@ -1,7 +1,9 @@
 //! Makes the layer, and sets it up.
 
+use std::collections::HashSet;
 use std::fmt;
-use std::sync::{Arc, PoisonError};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use axum::http::request::Parts;
@@ -38,11 +40,15 @@ pub struct LedgerLayer {
     pub(super) stores_redacted: bool,
     pub(super) stored_bytes: usize,
     pub(super) refusal_limit: Arc<RefusalLimit>,
+    pub(super) local_effects: Arc<HashSet<String>>,
+    /// axum applies a layer to each route in turn.
+    warning: Arc<Once>,
 }
 
 impl Ledger {
     /// A layer for each of `operations` that has `idempotency: key` with the key in a header.
-    /// Other requests pass through untouched, unless it [enforces approval](LedgerLayer::enforce_approval).
+    /// Other requests pass through untouched, unless it [enforces approval](LedgerLayer::enforce_approval)
+    /// or [records all writes](LedgerLayer::record_all_writes).
     ///
     /// - `identify` says who calls. What it refuses is not recorded, since it belongs to no tenant.
     /// - `authorize` must make the permission check that the handler makes. It
@@ -66,12 +72,7 @@ impl Ledger {
         Forbidden: IntoResponse + 'static,
     {
         self.mark_serving();
-        (self
-            .0
-            .operations
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner))
-        .extend(operations);
+        self.operations().extend(operations);
         LedgerLayer {
             ledger: self.clone(),
             routes: Arc::new(Routes::new(operations)),
@@ -89,6 +90,8 @@ impl Ledger {
             stores_redacted: false,
             stored_bytes: DEFAULT_STORED_BYTES,
             refusal_limit: Arc::new(RefusalLimit::new(1000)),
+            local_effects: Arc::default(),
+            warning: Arc::new(Once::new()),
         }
     }
 }
@@ -135,6 +138,41 @@ impl LedgerLayer {
             refusals_stand_for: time,
             ..self
         }
+    }
+
+    /// Records each call of the catalog that is not a `read`, also if its operation has no key.
+    ///
+    /// Such a call is an operation of its own, and is never replayed. `identify` must know its
+    /// caller, and `authorize` is not asked. Like any other, it does not run while the ledger is
+    /// unavailable, and is uncertain after a crash or a 5xx.
+    pub fn record_all_writes(self, records_writes: bool) -> Self {
+        Self {
+            routes: Arc::new(self.routes.recording_writes(records_writes)),
+            ..self
+        }
+    }
+
+    /// Names the operations whose handlers have no effect until they call [`Attempt::commit`](crate::Attempt::commit).
+    ///
+    /// The ledger then settles each of their uncertain attempts by itself: at a retry, or within
+    /// seconds of its lease's end. It takes an attempt that did not reach that call for one that
+    /// did nothing, and lets a retry run.
+    pub fn local_effects<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Self {
+        for name in names {
+            if !self
+                .routes
+                .operations()
+                .any(|operation| operation.name() == name)
+            {
+                tracing::warn!(
+                    name,
+                    "`local_effects` names an operation that the catalog lacks"
+                );
+            }
+            Arc::make_mut(&mut self.local_effects).insert(name.to_owned());
+            (self.ledger.0.has_local_effects).store(true, Ordering::Relaxed);
+        }
+        self
     }
 
     /// Runs a request that has no key, in place of answering 400: for an existing API's clients.
@@ -190,6 +228,18 @@ impl LedgerLayer {
             refusal_limit: Arc::new(RefusalLimit::new(per_hour)),
             ..self
         }
+    }
+
+    pub(super) fn warn_if_approval_is_not_enforced(&self) {
+        self.warning.call_once(|| {
+            let unguarded = (self.routes.operations()).find(|operation| operation.needs_approval());
+            if let Some(operation) = unguarded.filter(|_| self.approval_url.is_none()) {
+                tracing::warn!(
+                    operation = operation.name(),
+                    "the catalog asks for approval, but REST and MCP calls run without it: call `LedgerLayer::enforce_approval`"
+                );
+            }
+        });
     }
 }
 

@@ -6,17 +6,20 @@ use sqlx::any::AnyArguments;
 use sqlx::query::Query;
 use sqlx::{Any, AnyPool, AssertSqlSafe};
 
-use super::dialect::{Dialect, is_lock_timeout};
+use super::dialect::{Dialect, is_busy, is_lock_timeout};
 use super::queues::{Queues, Turn};
 use crate::{Error, ErrorKind};
 
 /// Well inside a tool call's 30 seconds.
 pub(crate) const DEFAULT_MAX_WAIT: Duration = Duration::from_secs(8);
 /// How long a connection waits for an operation's row before it goes back to the pool.
-const ROW_WAIT: Duration = Duration::from_millis(100);
+pub(super) const ROW_WAIT: Duration = Duration::from_millis(100);
 const PAUSE_BETWEEN_TRIES: Duration = Duration::from_millis(200);
 
 pub(crate) type Transaction = sqlx::Transaction<'static, Any>;
+
+/// A call's place in the line for its row, and in its tenant's.
+pub(super) type Turns = (Turn, Option<Turn>);
 
 pub(crate) struct Database {
     pub dialect: Dialect,
@@ -24,7 +27,10 @@ pub(crate) struct Database {
     /// For SQLite this has one connection, so that writers queue fairly and do not poll for its lock.
     pub(super) writer: AnyPool,
     pub(super) max_wait: Duration,
-    pub(super) queues: Queues,
+    /// Any number of retries of one key use one connection between them.
+    pub(super) rows: Queues,
+    /// A tenant's burst of calls waits here, so that no result and no other tenant waits behind it.
+    pub(super) tenants: Queues,
 }
 
 impl Database {
@@ -49,8 +55,8 @@ impl Database {
     /// A transaction that writes. Hold no other connection while it is open.
     pub(crate) async fn begin(&self) -> Result<Transaction, Error> {
         let limit = self.server_limit();
-        let sql = AssertSqlSafe(self.dialect.begin_writing(limit, limit));
-        self.limited(self.writer.begin_with(sql)).await
+        let sql = self.dialect.begin_writing(limit, limit);
+        self.limited(begin_writing(&self.writer, &sql)).await
     }
 
     /// Runs one statement in a transaction of its own, and gives the number of rows that it changed.
@@ -67,24 +73,29 @@ impl Database {
     ///
     /// While another process holds the row, this tries again and again, and
     /// keeps no connection in between. So a stuck row holds up no other.
+    /// `arriving` is the tenant of a call that has not yet been admitted.
     pub(super) async fn begin_on_row<T, Locking>(
         &self,
         row: &str,
+        arriving: Option<&str>,
         lock: impl Fn(Transaction) -> Locking,
-    ) -> Result<(Turn, T), Error>
+    ) -> Result<(Turns, T), Error>
     where
         Locking: Future<Output = sqlx::Result<T>>,
     {
         let sql = self.dialect.begin_writing(ROW_WAIT, self.server_limit());
         self.limited(async {
-            let turn = self.queues.wait_for_turn(row).await;
+            let turn = self.rows.wait_for_turn(row).await;
             loop {
-                match lock(self.writer.begin_with(AssertSqlSafe(sql.clone())).await?).await {
-                    Err(error) if is_lock_timeout(&error) => {
-                        tokio::time::sleep(PAUSE_BETWEEN_TRIES).await;
-                    }
-                    result => return result.map(|locked| (turn, locked)),
+                let share = match arriving {
+                    Some(tenant) => Some(self.tenants.wait_for_turn(tenant).await),
+                    None => None,
+                };
+                match lock(begin_writing(&self.writer, &sql).await?).await {
+                    Err(error) if is_lock_timeout(&error) => drop(share),
+                    result => return result.map(|locked| ((turn, share), locked)),
                 }
+                tokio::time::sleep(PAUSE_BETWEEN_TRIES).await;
             }
         })
         .await
@@ -104,6 +115,18 @@ impl Database {
     pub(crate) async fn close(&self) {
         self.reader.close().await;
         self.writer.close().await;
+    }
+}
+
+/// Waits without a limit while another connection has SQLite's lock.
+///
+/// SQLite's own wait slows to ten looks a second, and the API's busy handlers would keep the lock from it.
+pub(super) async fn begin_writing(writer: &AnyPool, sql: &str) -> sqlx::Result<Transaction> {
+    loop {
+        match writer.begin_with(AssertSqlSafe(sql.to_owned())).await {
+            Err(error) if is_busy(&error) => {}
+            result => return result,
+        }
     }
 }
 

@@ -9,6 +9,7 @@ use super::links::HOLDS_KEY;
 use crate::{Error, State};
 
 /// What a call does, by its operation's `same_effect`.
+#[derive(Clone)]
 pub(crate) struct Effect {
     pub digest: String,
     /// How long a completed operation refuses its duplicates.

@@ -1,57 +1,50 @@
 //! One operation, locked for a change.
 //!
-//! Every change of state happens here, in the transaction that appends its
-//! entry to the journal. That lock is all that keeps two processes from
-//! running one key.
+//! The lock on its row keeps two processes from running one key. The two most common changes
+//! need no lock of their own: see `batch`.
 
+use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use axum::http::StatusCode;
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 
-use super::database::{Database, Transaction, milliseconds, within};
-use super::entry::{Details, Entry, Kind};
-use super::queues::Turn;
+use super::database::{Database, Transaction, Turns, milliseconds, within};
+use super::dialect::Dialect;
+use super::draft::{Draft, Lease, NewOperation, Unsaved};
+use super::entry::{Entry, Kind};
 use super::response::StoredResponse;
-use crate::digest::{new_id, random};
-use crate::{Caller, Error, ErrorKind, State};
-
-/// What is recorded of an operation when its key is first seen.
-pub(crate) struct NewOperation<'a> {
-    pub caller: &'a Caller,
-    pub key_digest: &'a str,
-    pub task_digest: Option<&'a str>,
-    pub name: &'a str,
-    pub channel: &'a str,
-}
+use super::save::{Guard, save};
+use crate::{Error, ErrorKind, State};
 
 pub(crate) struct Locked {
     transaction: Transaction,
-    _turn: Turn,
+    _turns: Turns,
+    dialect: Dialect,
     max_wait: Duration,
     now: i64,
-    pub id: String,
-    pub tenant: String,
-    pub name: String,
-    pub state: State,
-    pub salt: String,
-    pub fingerprint: String,
-    /// The latest attempt that ran the handler.
-    pub holder: i64,
-    lease_until: i64,
-    /// The entry whose response a repeat gets, or 0.
-    result_entry: i64,
-    status: i64,
-    pub reference: Option<String>,
-    pub attempts: i64,
-    entries: i64,
+    draft: Draft,
+}
+
+impl Deref for Locked {
+    type Target = Draft;
+
+    fn deref(&self) -> &Draft {
+        &self.draft
+    }
+}
+
+impl DerefMut for Locked {
+    fn deref_mut(&mut self) -> &mut Draft {
+        &mut self.draft
+    }
 }
 
 impl Locked {
     /// The key's operation, which is created if there is none.
     pub(crate) async fn by_key(database: &Database, new: &NewOperation<'_>) -> Result<Self, Error> {
-        let (id, salt) = (&new_id("op")?, &random()?);
+        let fresh = Draft::new(new)?;
+        let (id, salt) = (&fresh.id, &fresh.salt);
         let lock = |mut transaction: Transaction| async move {
             sqlx::query(
                 "INSERT INTO toolroute_states (operation_id, key_digest, tenant, name, state, salt)
@@ -66,65 +59,65 @@ impl Locked {
             .await?;
             lock_row(database, transaction, "key_digest", new.key_digest).await
         };
-        let (turn, held) = database.begin_on_row(new.key_digest, lock).await?;
-        let mut locked = Self::read(database, turn, held).await?;
-        if locked.id == *id {
-            let insert = sqlx::query(
-                "INSERT INTO toolroute_operations (id, tenant, principal, key_digest, task_digest, channel, created_at)
-                 VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            )
-            .bind(id)
-            .bind(&new.caller.tenant)
-            .bind(&new.caller.principal)
-            .bind(new.key_digest)
-            .bind(new.task_digest)
-            .bind(new.channel)
-            .bind(locked.now);
-            (database.limited(insert.execute(&mut *locked.transaction))).await?;
+        let arriving = Some(new.caller.tenant());
+        let (turns, held) = database
+            .begin_on_row(new.key_digest, arriving, lock)
+            .await?;
+        let mut locked = Self::read(database, turns, held).await?;
+        if locked.id == fresh.id {
+            locked.draft = fresh;
         }
         Ok(locked)
     }
 
     pub(crate) async fn by_id(database: &Database, id: &str) -> Result<Self, Error> {
         let lock = |transaction| lock_row(database, transaction, "operation_id", id);
-        let (turn, held) = database.begin_on_row(id, lock).await?;
-        Self::read(database, turn, held).await
+        let (turns, held) = database.begin_on_row(id, None, lock).await?;
+        Self::read(database, turns, held).await
     }
 
     /// Also records it if the operation's lease has expired.
     async fn read(
         database: &Database,
-        turn: Turn,
+        turns: Turns,
         (transaction, row): (Transaction, Option<AnyRow>),
     ) -> Result<Self, Error> {
         let row = row.ok_or(Error::new(
             ErrorKind::NotFound,
             "there is no such operation",
         ))?;
-        let mut locked = Self {
-            transaction,
-            _turn: turn,
-            max_wait: database.max_wait,
-            now: row.try_get("now")?,
+        let lease_until = row.try_get("lease_until")?;
+        let draft = Draft {
             id: row.try_get("operation_id")?,
+            key_digest: row.try_get("key_digest")?,
             tenant: row.try_get("tenant")?,
             name: row.try_get("name")?,
             state: row.try_get::<String, _>("state")?.parse()?,
             salt: row.try_get("salt")?,
             fingerprint: row.try_get("fingerprint")?,
             holder: row.try_get("holder")?,
-            lease_until: row.try_get("lease_until")?,
+            local_attempt: row.try_get("local_attempt")?,
+            lease: Lease::Until(lease_until),
             result_entry: row.try_get("result_entry")?,
             status: row.try_get("status")?,
             reference: row.try_get("reference")?,
             attempts: row.try_get("attempts")?,
             entries: row.try_get("entries")?,
+            unsaved: Unsaved::default(),
         };
-        if locked.state == State::Running && locked.lease_until < locked.now {
-            locked
-                .append(Kind::LeaseExpired, locked.holder, &Entry::default())
-                .await?;
+        let mut locked = Self {
+            transaction,
+            _turns: turns,
+            dialect: database.dialect,
+            max_wait: database.max_wait,
+            now: row.try_get("now")?,
+            draft,
+        };
+        if locked.state == State::Running && lease_until < locked.now {
+            let holder = locked.holder;
+            locked.append(Kind::LeaseExpired, holder, &Entry::default());
             locked.state = State::Uncertain;
+            locked.save().await?;
         }
         Ok(locked)
     }
@@ -134,88 +127,15 @@ impl Locked {
         &mut self.transaction
     }
 
-    pub(crate) async fn append(
-        &mut self,
-        kind: Kind,
-        attempt: i64,
-        entry: &Entry<'_>,
-    ) -> Result<(), Error> {
-        within(self.max_wait, self.insert(kind, attempt, entry)).await
-    }
-
-    async fn insert(&mut self, kind: Kind, attempt: i64, entry: &Entry<'_>) -> sqlx::Result<()> {
-        self.entries += 1;
-        sqlx::query(
-            "INSERT INTO toolroute_journal (operation_id, attempt, entry, kind, recorded_at, name, channel, actor,
-                approval, verdict, status, code, reference, action_id, approver, repeat_allowed_by)
-             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)",
-        )
-        .bind(&self.id)
-        .bind(attempt)
-        .bind(self.entries)
-        .bind(kind.as_str())
-        .bind(self.now)
-        .bind(entry.name)
-        .bind(entry.channel)
-        .bind(entry.actor)
-        .bind(entry.approval.map(|approval| approval.as_str()))
-        .bind(entry.verdict)
-        .bind(entry.status.map(|status| i64::from(status.as_u16())))
-        .bind(entry.code.as_deref())
-        .bind(entry.reference())
-        .bind(entry.action_id.as_deref())
-        .bind(entry.approver.as_deref())
-        .bind(entry.repeat_allowed_by.as_deref())
-        .execute(&mut *self.transaction)
-        .await?;
-        if entry.details == Details::default() && entry.response.is_none() {
+    /// Writes what has changed so far. Call it after each state that is not the transaction's last,
+    /// so that the feed has that state too.
+    pub(crate) async fn save(&mut self) -> Result<(), Error> {
+        if self.draft.unsaved.journal.is_empty() {
             return Ok(());
         }
-        sqlx::query(
-            "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details, headers, body)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
-        )
-        .bind(&self.id)
-        .bind(self.entries)
-        .bind(&self.tenant)
-        .bind(self.now)
-        .bind(serde_json::to_string(&entry.details).unwrap_or_default())
-        .bind(entry.response.map(|response| response.headers.as_str()))
-        .bind(entry.response.and_then(|response| Some(response.body.as_ref()?.to_vec())))
-        .execute(&mut *self.transaction)
-        .await?;
-        Ok(())
-    }
-
-    /// Marks the operation as running, with a lease for its latest attempt.
-    pub(crate) fn start(&mut self, name: &str, fingerprint: String, lease: Duration) {
-        self.state = State::Running;
-        self.name = name.to_owned();
-        self.fingerprint = fingerprint;
-        self.holder = self.attempts;
-        self.lease_until = self.now + milliseconds(lease);
-        (self.result_entry, self.status, self.reference) = (0, 0, None);
-    }
-
-    /// Makes `entry`, which was appended last, the operation's result.
-    pub(crate) fn settle(&mut self, state: State, entry: &Entry<'_>) {
-        self.state = state;
-        self.result_entry = if entry.response.is_some() {
-            self.entries
-        } else {
-            0
-        };
-        self.status = entry.status.map_or(0, |status| status.as_u16().into());
-        self.reference = entry
-            .reference()
-            .map(str::to_owned)
-            .or(self.reference.take());
-    }
-
-    /// The status that a repeat gets, if a response was recorded.
-    pub(crate) fn status(&self) -> Option<StatusCode> {
-        let status = StatusCode::from_u16(self.status.try_into().ok()?).ok();
-        status.filter(|_| self.result_entry > 0)
+        let (at, drafts) = ((self.dialect, self.now), &mut [&mut self.draft]);
+        let saving = save(&mut self.transaction, at, Guard::Lock, drafts);
+        within(self.max_wait, saving).await.map(drop)
     }
 
     /// `None` once retention has deleted it.
@@ -223,8 +143,8 @@ impl Locked {
         let query = sqlx::query_as(
             "SELECT headers, body FROM toolroute_payloads WHERE operation_id = $1 AND entry = $2",
         )
-        .bind(&self.id)
-        .bind(self.result_entry)
+        .bind(&self.draft.id)
+        .bind(self.draft.result_entry)
         .fetch_optional(&mut *self.transaction);
         let row: Option<(String, Option<Vec<u8>>)> = within(self.max_wait, query).await?;
         Ok(row.map(|(headers, body)| StoredResponse {
@@ -238,35 +158,18 @@ impl Locked {
             "SELECT count(*) FROM toolroute_journal
              WHERE operation_id = $1 AND attempt = $2 AND kind IN ('result', 'late_result')",
         )
-        .bind(&self.id)
+        .bind(&self.draft.id)
         .bind(attempt)
         .fetch_one(&mut *self.transaction);
         let count: i64 = within(self.max_wait, query).await?;
         Ok(count > 0)
     }
 
-    pub(crate) async fn commit(mut self) -> Result<(), Error> {
-        let update = sqlx::query(
-            "UPDATE toolroute_states SET name = $2, state = $3, fingerprint = $4, holder = $5, lease_until = $6,
-                result_entry = $7, status = $8, reference = $9, attempts = $10, entries = $11
-             WHERE operation_id = $1",
-        )
-        .bind(self.id)
-        .bind(self.name)
-        .bind(self.state.as_str())
-        .bind(self.fingerprint)
-        .bind(self.holder)
-        .bind(self.lease_until)
-        .bind(self.result_entry)
-        .bind(self.status)
-        .bind(self.reference)
-        .bind(self.attempts)
-        .bind(self.entries);
-        let committing = async {
-            update.execute(&mut *self.transaction).await?;
-            self.transaction.commit().await
-        };
-        within(self.max_wait, committing).await
+    /// Gives the operation as it was committed.
+    pub(crate) async fn commit(mut self) -> Result<Draft, Error> {
+        self.save().await?;
+        within(self.max_wait, self.transaction.commit()).await?;
+        Ok(self.draft)
     }
 }
 
@@ -277,7 +180,7 @@ async fn lock_row(
     value: &str,
 ) -> sqlx::Result<(Transaction, Option<AnyRow>)> {
     let select = format!(
-        "SELECT operation_id, tenant, name, state, salt, fingerprint, holder, lease_until,
+        "SELECT operation_id, key_digest, tenant, name, state, salt, fingerprint, holder, local_attempt, lease_until,
             result_entry, status, reference, attempts, entries
          FROM toolroute_states WHERE {column} = $1"
     );
@@ -304,6 +207,6 @@ impl Database {
                 .await?;
             transaction.commit().await
         };
-        self.begin_on_row(id, extend).await.map(drop)
+        self.begin_on_row(id, None, extend).await.map(drop)
     }
 }

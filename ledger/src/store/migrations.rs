@@ -1,5 +1,7 @@
 //! Creates and upgrades the ledger's tables.
 
+use sqlx::AnyConnection;
+
 use super::database::Transaction;
 use super::dialect::Dialect;
 use crate::{Error, ErrorKind};
@@ -22,39 +24,67 @@ const MIGRATIONS: &[(&str, &str)] = &[
     migration!("0004_production.sql"),
     migration!("0005_successors.sql"),
 ];
+const LATEST: i64 = MIGRATIONS.len() as i64;
 
-/// Everything happens in one transaction, which also keeps out another process that starts now.
-pub(super) async fn run(mut transaction: Transaction, dialect: Dialect) -> Result<(), Error> {
-    let create = "CREATE TABLE toolroute_migrations (version BIGINT PRIMARY KEY)";
-    let exists = match dialect {
+/// The tables' version, or `None` if there are none. One that this release does not know is an error.
+async fn version(connection: &mut AnyConnection, dialect: Dialect) -> Result<Option<i64>, Error> {
+    let exists = sqlx::query_scalar::<_, i64>(match dialect {
         Dialect::Sqlite => "SELECT count(*) FROM sqlite_schema WHERE name = 'toolroute_migrations'",
         Dialect::Postgres => {
-            // The number spells "toolrout".
-            sqlx::raw_sql("SELECT pg_advisory_xact_lock(8390047141367871860)")
-                .execute(&mut *transaction)
-                .await?;
             "SELECT count(*) FROM pg_tables WHERE tablename = 'toolroute_migrations' AND schemaname = current_schema()"
         }
-    };
-    // `IF NOT EXISTS` would need the right to create, which a server's role may lack.
-    if sqlx::query_scalar::<_, i64>(exists)
-        .fetch_one(&mut *transaction)
-        .await?
-        == 0
-    {
-        sqlx::raw_sql(create).execute(&mut *transaction).await?;
+    });
+    if exists.fetch_one(&mut *connection).await? == 0 {
+        return Ok(None);
     }
-    let current: i64 =
-        sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM toolroute_migrations")
-            .fetch_one(&mut *transaction)
-            .await?;
-    if current > MIGRATIONS.len() as i64 {
+    let current = sqlx::query_scalar("SELECT coalesce(max(version), 0) FROM toolroute_migrations");
+    let current: i64 = current.fetch_one(connection).await?;
+    if current > LATEST {
         let message = format!(
-            "the ledger's tables are at version {current}, and this release knows only {}: upgrade toolroute-ledger",
-            MIGRATIONS.len()
+            "the ledger's tables are at version {current}, and this release knows only {LATEST}: upgrade toolroute-ledger"
         );
         return Err(Error::new(ErrorKind::Conflict, message));
     }
+    Ok(Some(current))
+}
+
+/// Changes nothing, and fails unless the tables are this release's.
+pub(super) async fn require_current(
+    connection: &mut AnyConnection,
+    dialect: Dialect,
+) -> Result<(), Error> {
+    match version(connection, dialect).await? {
+        Some(LATEST) => Ok(()),
+        Some(older) => Err(Error::new(
+            ErrorKind::Conflict,
+            format!(
+                "the ledger's tables are at version {older}, and must be migrated to {LATEST}: start a server of this release, or give `toolroute ledger` the flag `--migrate`"
+            ),
+        )),
+        None => Err(Error::new(
+            ErrorKind::NotFound,
+            "this database has no ledger's tables",
+        )),
+    }
+}
+
+/// Everything happens in one transaction, which also keeps out another process that starts now.
+pub(super) async fn run(mut transaction: Transaction, dialect: Dialect) -> Result<(), Error> {
+    if dialect == Dialect::Postgres {
+        // The number spells "toolrout". Indexing a large table is no wait, and may take its time.
+        sqlx::raw_sql(
+            "SELECT pg_advisory_xact_lock(8390047141367871860); SET LOCAL statement_timeout = 0",
+        )
+        .execute(&mut *transaction)
+        .await?;
+    }
+    let current = version(&mut transaction, dialect).await?;
+    // `IF NOT EXISTS` would need the right to create, which a server's role may lack.
+    if current.is_none() {
+        let create = "CREATE TABLE toolroute_migrations (version BIGINT PRIMARY KEY)";
+        sqlx::raw_sql(create).execute(&mut *transaction).await?;
+    }
+    let current = current.unwrap_or_default();
     for (version, &(sqlite, postgres)) in (1_i64..).zip(MIGRATIONS) {
         if version > current {
             let sql = if dialect == Dialect::Sqlite {

@@ -5,40 +5,43 @@ use std::time::Duration;
 use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Connection};
 
-use super::database::Database;
-use super::dialect::{Dialect, setting};
+use super::database::{Database, begin_writing, within};
+use super::dialect::{Dialect, is_busy, setting};
 use super::migrations;
 use super::queues::Queues;
 use crate::{Error, ErrorKind};
 
 /// No caller waits at start-up, and another process may be upgrading the tables.
 const START_UP_WAIT: Duration = Duration::from_secs(30);
+/// How long SQLite's writer waits for the lock before it asks again.
+const WRITER_WAIT: Duration = Duration::from_millis(2);
 
 impl Database {
     pub(crate) async fn open(
         url: &str,
         connections: u32,
         max_wait: Duration,
+        may_migrate: bool,
     ) -> Result<Self, Error> {
         let dialect = Dialect::of(url)?;
         sqlx::any::install_default_drivers();
         let longest_wait = max_wait.max(START_UP_WAIT);
-        let pool = |connections| {
+        let pool = |connections, lock_wait| {
             let options = AnyPoolOptions::new().max_connections(connections);
             match dialect {
                 Dialect::Postgres => options,
-                Dialect::Sqlite => with_pragmas(options, longest_wait),
+                Dialect::Sqlite => with_pragmas(options, lock_wait),
             }
             .acquire_timeout(longest_wait)
         };
         let (reader, writer) = match dialect {
             Dialect::Postgres => {
-                let pool = pool(connections).connect(url).await?;
+                let pool = pool(connections, longest_wait).connect(url).await?;
                 (pool.clone(), pool)
             }
             // Such a database lasts as long as its connection.
             Dialect::Sqlite if url.contains(":memory:") || url.contains("mode=memory") => {
-                let pool = pool(1)
+                let pool = pool(1, longest_wait)
                     .idle_timeout(None)
                     .max_lifetime(None)
                     .test_before_acquire(false);
@@ -46,20 +49,29 @@ impl Database {
                 (pool.clone(), pool)
             }
             Dialect::Sqlite => {
-                let url = create_file(url).await?;
-                let writer = pool(1).connect(&url).await?;
-                use_wal(&writer).await?;
-                (pool(connections).connect_lazy(&url)?, writer)
+                let url = open_file(url, may_migrate).await?;
+                let writer = pool(1, WRITER_WAIT).connect(&url).await?;
+                if may_migrate {
+                    use_wal(&writer).await?;
+                }
+                (pool(connections, longest_wait).connect_lazy(&url)?, writer)
             }
         };
-        let begin = AssertSqlSafe(dialect.begin_writing(longest_wait, longest_wait));
-        migrations::run(writer.begin_with(begin).await?, dialect).await?;
+        if may_migrate {
+            let begin = dialect.begin_writing(longest_wait, longest_wait);
+            let transaction = within(longest_wait, begin_writing(&writer, &begin)).await?;
+            migrations::run(transaction, dialect).await?;
+        } else {
+            migrations::require_current(&mut *reader.acquire().await?, dialect).await?;
+        }
+        let tenants_share = (writer.options().get_max_connections() as usize).div_ceil(2);
         Ok(Self {
             dialect,
             reader,
             writer,
             max_wait,
-            queues: Queues::default(),
+            rows: Queues::new(1),
+            tenants: Queues::new(tenants_share),
         })
     }
 }
@@ -68,42 +80,40 @@ impl Database {
 fn with_pragmas(options: AnyPoolOptions, wait: Duration) -> AnyPoolOptions {
     options.after_connect(move |connection, _| {
         let sql = AssertSqlSafe(format!(
-            "PRAGMA busy_timeout = {}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON",
+            "PRAGMA busy_timeout = {}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA busy_timeout = {}",
+            setting(START_UP_WAIT),
             setting(wait)
         ));
         Box::pin(async move { sqlx::raw_sql(sql).execute(connection).await.map(drop) })
     })
 }
 
-/// Creates the file if need be, and gives a URL that cannot.
+/// Creates the file if need be and if it may, and gives a URL that cannot.
 ///
 /// If the file is deleted later, an empty database in its place would let each key run again.
-async fn create_file(url: &str) -> Result<String, Error> {
+async fn open_file(url: &str, may_create: bool) -> Result<String, Error> {
     let (file, query) = url.split_once('?').unwrap_or((url, ""));
     let query = match query {
         "" => "mode=rwc".to_owned(),
         _ if query.contains("mode=") => query.to_owned(),
         _ => format!("{query}&mode=rwc"),
     };
-    let connection = AnyConnection::connect(&format!("{file}?{query}")).await;
-    let connection = connection.map_err(|error| {
+    let existing = format!("{file}?{}", query.replace("mode=rwc", "mode=rw"));
+    let (url, needed) = match may_create {
+        true => (format!("{file}?{query}"), "whose folder must exist"),
+        false => (existing.clone(), "which must exist"),
+    };
+    let connection = AnyConnection::connect(&url).await.map_err(|error| {
         let file = &file["sqlite:".len()..];
-        let message =
-            format!("cannot open the ledger's file `{file}`, whose folder must exist: {error}");
+        let message = format!("cannot open the ledger's file `{file}`, {needed}: {error}");
         Error::new(ErrorKind::Database, message)
     })?;
     connection.close().await?;
-    Ok(format!("{file}?{}", query.replace("mode=rwc", "mode=rw")))
+    Ok(existing)
 }
 
 /// SQLite does not wait for the lock that this takes, and another process may be starting too.
 async fn use_wal(pool: &AnyPool) -> Result<(), Error> {
-    let is_busy = |error: &sqlx::Error| {
-        let code = error
-            .as_database_error()
-            .and_then(|error| error.code()?.parse::<u32>().ok());
-        code.is_some_and(|code| code & 0xff == 5)
-    };
     let mut tries = 0..500;
     loop {
         match sqlx::raw_sql("PRAGMA journal_mode = WAL")

@@ -77,6 +77,15 @@ impl Database {
         result.map(drop)
     }
 
+    pub async fn number(&self, sql: &str) -> i64 {
+        let pool = self.pool().await;
+        let number = sqlx::query_scalar(AssertSqlSafe(sql))
+            .fetch_one(&pool)
+            .await;
+        pool.close().await;
+        number.unwrap()
+    }
+
     /// Every text and blob in the tables whose names match one of the `LIKE` patterns.
     pub async fn dump(&self, patterns: &[&str]) -> String {
         use sqlx::Row;

@@ -4,10 +4,15 @@
 mod database;
 mod agent;
 mod audit;
+mod background;
+mod batches;
 mod budget;
+mod changes;
 mod enforced;
 mod head;
 mod keys;
+mod local;
+mod reports;
 mod setup;
 mod support;
 mod uncertainty;

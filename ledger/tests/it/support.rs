@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
@@ -261,4 +262,23 @@ pub fn handlings(story: &OperationRecord) -> Vec<Handling> {
         .iter()
         .map(|attempt| attempt.handling)
         .collect()
+}
+
+/// As if the holder's process had stalled for longer than its lease.
+pub async fn expire_leases(database: &Database) {
+    database
+        .execute("UPDATE toolroute_states SET lease_until = 0")
+        .await
+        .unwrap();
+}
+
+/// Waits for a condition, for as long as a loaded machine may need.
+pub async fn eventually(mut holds: impl AsyncFnMut() -> bool) {
+    let waiting = async {
+        while !holds().await {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    let ended = tokio::time::timeout(Duration::from_secs(120), waiting).await;
+    ended.expect("the condition came to hold");
 }

@@ -9,15 +9,7 @@ use toolroute::Outcome;
 use toolroute_ledger::audit::{Conclusion, Handling, Query};
 use toolroute_ledger::{ErrorKind, Finding, Ledger, State};
 
-use crate::support::{ANN, Api, Database, answer, handlings};
-
-/// As if the holder's process had stalled for longer than its lease.
-async fn expire_leases(database: &Database) {
-    database
-        .execute("UPDATE toolroute_states SET lease_until = 0")
-        .await
-        .unwrap();
-}
+use crate::support::{ANN, Api, Database, answer, expire_leases, handlings};
 
 /// No renewal comes while a test looks.
 async fn with_long_lease(database: &Database) -> Api {

@@ -88,9 +88,15 @@ async fn each_transaction_is_durable_and_limited_whatever_the_session_says() {
     database.execute(observe).await.unwrap();
 
     api.charge("k").await;
+    api.charge("k").await;
     let retention = Some(Duration::ZERO);
     api.ledger.set_retention("acme", retention).await.unwrap();
 
     let seen = database.dump(&["seen"]).await;
-    assert_eq!(seen, "0>8000 0>8000 0>8000 off>on\n".repeat(3));
+    // A commit that calls share waits only a moment for a lock.
+    let (shared, alone) = (
+        "0>8000 0>100 0>8000 off>on\n",
+        "0>8000 0>8000 0>8000 off>on\n",
+    );
+    assert_eq!(seen, [shared, shared, alone, alone].concat());
 }

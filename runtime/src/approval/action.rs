@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::event::{Event, EventKind};
 use super::proposal::Proposal;
-use crate::Outcome;
 use crate::doubt::settles_doubt;
+use crate::{Operation, Outcome};
 
 /// Where an action stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -37,16 +37,35 @@ pub enum ActionState {
 
 /// A recorded call and what has happened to it since. It is a snapshot: read it again to see
 /// later events.
+///
+/// It serializes with its state and its events, and without its operation key, its task and its
+/// purpose. Its arguments are masked, or left out if it lacks its [catalog](Self::with_catalog).
 #[derive(Clone, Debug)]
 pub struct Action {
     proposal: Proposal,
     pub(super) events: Vec<Event>,
+    pub(super) operation: Option<Operation>,
 }
 
 impl Action {
     /// For a store: a proposal with all its events, oldest first.
     pub fn new(proposal: Proposal, events: Vec<Event>) -> Self {
-        Self { proposal, events }
+        Self {
+            proposal,
+            events,
+            operation: None,
+        }
+    }
+
+    /// Lets it serialize with its masked arguments. `operations` is `catalog::OPERATIONS`.
+    /// A ledger does this for the operations of its layers.
+    #[must_use]
+    pub fn with_catalog(self, operations: &[Operation]) -> Self {
+        let is_called = |known: &Operation| known.name() == self.proposal.operation;
+        Self {
+            operation: operations.iter().copied().find(is_called),
+            ..self
+        }
     }
 
     /// The id by which it is decided and resumed.

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use crate::Outcome;
 
-/// One step in an action's history.
+/// One step in an action's history. It serializes as `at`, a `kind` such as `granted`, and that kind's fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Event {

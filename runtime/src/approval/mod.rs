@@ -17,6 +17,7 @@ mod principal;
 mod proposal;
 mod propose;
 mod runner;
+mod serialize;
 mod store;
 mod unanswered;
 

@@ -32,6 +32,8 @@ pub(super) struct InFlight {
 pub(super) struct Slot {
     counts: Arc<InFlight>,
     credential: Option<u64>,
+    #[cfg(feature = "metrics")]
+    _running: super::meter::Running,
 }
 
 /// Counts as the work of a caller who is not yet authenticated, until it is dropped.
@@ -61,6 +63,8 @@ impl InFlight {
         let mut slot = Slot {
             counts: Arc::clone(self),
             credential: None,
+            #[cfg(feature = "metrics")]
+            _running: super::meter::Running::start(),
         };
         if let Some(share) = self.limits.calls_per_credential {
             let credential = self.credential_in(headers);

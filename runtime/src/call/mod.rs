@@ -20,6 +20,8 @@ mod limits;
 mod map;
 mod media;
 pub(crate) mod metadata;
+#[cfg(feature = "metrics")]
+mod meter;
 pub(crate) mod note;
 pub(crate) mod noted_headers;
 pub(crate) mod pending_approval;

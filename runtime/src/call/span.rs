@@ -9,8 +9,12 @@ use super::answer::Answer;
 use super::invocation::Channel;
 use crate::Outcome;
 
-/// The span and when it was opened; `None` if no one is recording.
-pub(super) struct CallSpan(Option<Box<(Span, Instant)>>);
+pub(super) struct CallSpan {
+    /// The span and when it was opened; `None` if no one is recording.
+    open: Option<Box<(Span, Instant)>>,
+    #[cfg(feature = "metrics")]
+    meter: super::meter::Meter,
+}
 
 impl CallSpan {
     /// An unknown tool's name is the caller's text, and is left out.
@@ -34,15 +38,21 @@ impl CallSpan {
             toolroute.outcome = Empty,
             toolroute.duration_ms = Empty,
         );
-        Self((!span.is_disabled()).then(|| (span, Instant::now()).into()))
+        Self {
+            open: (!span.is_disabled()).then(|| (span, Instant::now()).into()),
+            #[cfg(feature = "metrics")]
+            meter: super::meter::Meter::start(name, channel),
+        }
     }
 
     pub fn get(&self) -> Option<&Span> {
-        self.0.as_deref().map(|(span, _)| span)
+        self.open.as_deref().map(|(span, _)| span)
     }
 
-    pub fn close(&self, answer: &Answer) {
-        let Some((span, started)) = self.0.as_deref() else {
+    pub fn close(self, answer: &Answer) {
+        #[cfg(feature = "metrics")]
+        self.meter.finish(answer.outcome());
+        let Some((span, started)) = self.open.as_deref() else {
             return;
         };
         span.record(

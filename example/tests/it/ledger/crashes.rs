@@ -38,7 +38,7 @@ impl Send {
 async fn send_until_killed(
     office: &Office,
     server: Server,
-    round: usize,
+    (round, has_outside): (usize, bool),
     random: &mut fastrand::Rng,
 ) -> Vec<Send> {
     let (url, sends, started) = (server.url.clone(), RefCell::new(Vec::new()), Instant::now());
@@ -48,7 +48,7 @@ async fn send_until_killed(
             let key = format!("k{round}-{sender}-{number}");
             let mut send = Send {
                 key,
-                is_outside: (round + sender + number).is_multiple_of(2),
+                is_outside: has_outside && (round + sender + number).is_multiple_of(2),
                 acknowledged: None,
             };
             let reply = office.try_send(&url, &send.key, &send.letter(office)).await;
@@ -100,15 +100,51 @@ async fn retry(office: &Office, server: &Server, sends: &[Send]) {
     }
 }
 
+fn rounds() -> usize {
+    if std::env::var_os("TOOLROUTE_SOAK").is_some() {
+        200
+    } else {
+        8
+    }
+}
+
 on_each_database! {
+    async fn no_kill_leaves_a_local_delivery_in_doubt(database: Database) {
+        let office = Office::open(database).await;
+        let serve = || office.serve_with(&[("MAILROOM_LEASE_MS", "300")]);
+        let (mut random, mut all) = (fastrand::Rng::with_seed(10), Vec::new());
+
+        for round in 0..rounds() {
+            all.extend(send_until_killed(&office, serve(), (round, false), &mut random).await);
+        }
+
+        // No caller retries, and no operator decides.
+        let server = serve();
+        let counts = eventually(async || {
+            let counts = office.audit().counts(&Query::new()).await.unwrap();
+            (counts.running + counts.uncertain == 0).then_some(counts)
+        }).await;
+        let found = office.number("SELECT count(*) FROM toolroute_journal WHERE verdict = 'happened'").await;
+        println!("{} kills: {counts:?}, {found} found to have happened", rounds());
+        assert!(counts.did_not_happen + found as u64 > 0, "no kill met a send");
+        let agreeing = "SELECT count(DISTINCT m.operation_id) FROM messages m
+            JOIN toolroute_states s ON s.operation_id = m.operation_id AND s.state = 'completed'";
+        let stored = async || office.number("SELECT count(*) FROM messages").await as u64;
+        assert_eq!([office.number(agreeing).await as u64, stored().await], [counts.completed; 2]);
+
+        retry(&office, &server, &all).await;
+        let subjects = office.number("SELECT count(DISTINCT subject) FROM messages WHERE is_received = 1").await;
+        assert_eq!([subjects as u64, stored().await], [all.len() as u64; 2]);
+    }
+
     async fn no_kill_duplicates_or_loses_a_message(database: Database) {
-        let rounds = if std::env::var_os("TOOLROUTE_SOAK").is_some() { 200 } else { 8 };
+        let rounds = rounds();
         let office = Office::open(database).await;
         let serve = || office.serve_with(&[("MAILROOM_LEASE_MS", "300")]);
         let (mut random, mut server, mut all) = (fastrand::Rng::with_seed(9), serve(), Vec::new());
 
         for round in 0..rounds {
-            let sends = send_until_killed(&office, server, round, &mut random).await;
+            let sends = send_until_killed(&office, server, (round, true), &mut random).await;
             server = serve();
             retry(&office, &server, &sends).await;
             all.extend(sends);

@@ -1,11 +1,11 @@
 //! What the mail server's behaviour lets the mailroom claim.
 
 use serde_json::json;
-use toolroute_ledger::State;
 use toolroute_ledger::audit::Conclusion;
+use toolroute_ledger::{Finding, State};
 
 use super::mail_server::{Fault, LAST_LINE};
-use super::office::{Database, OUTSIDE, Office, letter};
+use super::office::{Database, OUTSIDE, Office, eventually, letter};
 use crate::support::PNG;
 
 on_each_database! {
@@ -49,6 +49,20 @@ on_each_database! {
         assert_eq!(office.effects().await, [0; 4]);
         assert_eq!(office.send(&server, "k").await.status, 202);
         assert_eq!(office.effects().await, [1; 4]);
+    }
+
+    async fn the_stored_mail_follows_a_decision_that_is_made_elsewhere(database: Database) {
+        let office = Office::open(database).await;
+        let server = office.serve();
+        office.mail.set(Fault::CutBefore(LAST_LINE));
+
+        for (key, finding, expected) in [("a", Finding::did_not_happen(), [0; 4]), ("b", Finding::happened("Q1"), [0, 1, 1, 1])] {
+            let first = office.send(&server, key).await;
+            let id = first.json["operation_id"].as_str().unwrap();
+            office.state.ledger().decide(&office.workspace_id, id, "olga", finding).await.unwrap();
+
+            eventually(async || (office.effects().await == expected).then_some(())).await;
+        }
     }
 
     async fn a_connection_that_never_opened_is_not_uncertain(database: Database) {

@@ -102,3 +102,12 @@ operations:
     sensitivity: write
     idempotency: key
     rest: POST /stamps
+  transfer:
+    description: Send money to a card, whose number is private.
+    sensitivity: write
+    idempotency: key
+    approval: required
+    input:
+      amount: integer
+      card: { type: string, private: true }
+    rest: POST /transfers

@@ -4,6 +4,7 @@
 mod channels;
 mod console;
 mod duplicates;
+mod feed;
 mod grants;
 mod mcp;
 mod spellings;
@@ -40,7 +41,7 @@ pub struct Counter {
     gate: Arc<RwLock<()>>,
 }
 
-#[toolroute::handler(pay, refund, tip, close, file, vault, alarm, siren, settle, stamp, catalog = self::catalog)]
+#[toolroute::handler(pay, refund, tip, close, file, vault, alarm, siren, settle, stamp, transfer, catalog = self::catalog)]
 async fn work(State(counter): State<Counter>) -> (StatusCode, String) {
     let run = counter.runs.fetch_add(1, SeqCst) + 1;
     drop(counter.gate.read().await);
@@ -223,7 +224,7 @@ async fn count(database: &Database, table: &str) -> i64 {
 async fn rewind(database: &Database, table: &str, column: &str, minutes: i64) {
     let unlock = match database.is_sqlite() {
         true => format!("DROP TRIGGER IF EXISTS {table}_no_update"),
-        false => format!("ALTER TABLE {table} DISABLE TRIGGER USER"),
+        false => format!("DROP TRIGGER IF EXISTS {table}_append_only ON {table}"),
     };
     let update = format!(
         "UPDATE {table} SET {column} = {column} - {}",

@@ -25,6 +25,7 @@ pub enum Call {
     Volume(Volume),
     Settle(Settle),
     Stamp(Stamp),
+    Transfer(Transfer),
 }
 
 /// The route that `call` takes for `scope`, or the catalog's denial.
@@ -55,6 +56,7 @@ fn route_of(
         CallKind::Volume => Ok(routes::VOLUME),
         CallKind::Settle => Ok(routes::SETTLE),
         CallKind::Stamp => Ok(routes::STAMP),
+        CallKind::Transfer => Ok(routes::TRANSFER),
     }
 }
 
@@ -73,6 +75,7 @@ pub static OPERATIONS: &[::toolroute::Operation] = &[
     VOLUME.operation(),
     SETTLE.operation(),
     STAMP.operation(),
+    TRANSFER.operation(),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -91,6 +94,7 @@ enum CallKind {
     Volume,
     Settle,
     Stamp,
+    Transfer,
 }
 impl CallKind {
     const ALL: &[Self] = &[
@@ -107,6 +111,7 @@ impl CallKind {
         Self::Volume,
         Self::Settle,
         Self::Stamp,
+        Self::Transfer,
     ];
 }
 #[inline]
@@ -125,6 +130,7 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Volume(_) => CallKind::Volume,
         Call::Settle(_) => CallKind::Settle,
         Call::Stamp(_) => CallKind::Stamp,
+        Call::Transfer(_) => CallKind::Transfer,
     }
 }
 
@@ -150,6 +156,7 @@ impl Call {
                 CallKind::Volume => Self::Volume(runtime::Value::decode(json)),
                 CallKind::Settle => Self::Settle(runtime::Value::decode(json)),
                 CallKind::Stamp => Self::Stamp(runtime::Value::decode(json)),
+                CallKind::Transfer => Self::Transfer(runtime::Value::decode(json)),
             },
         )
     }
@@ -209,6 +216,8 @@ pub mod routes {
     pub static SETTLE: Route = NthRoute(&super::SETTLE, 0).route();
     /// `POST /stamps`
     pub static STAMP: Route = NthRoute(&super::STAMP, 0).route();
+    /// `POST /transfers`
+    pub static TRANSFER: Route = NthRoute(&super::TRANSFER, 0).route();
 }
 
 /// Pay someone. Each call needs approval.
@@ -555,6 +564,43 @@ static STAMP: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Send money to a card, whose number is private.
+#[derive(Clone, PartialEq)]
+pub struct Transfer {
+    pub amount: i64,
+    pub card: String,
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: String,
+}
+runtime::request!(Transfer, TRANSFER, [amount, card, operation_key]);
+static TRANSFER: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "transfer",
+      "description": "Send money to a card, whose number is private.",
+      "sensitivity": "write",
+      "idempotency": "key",
+      "approval": "required",
+      "rest": ["POST /transfers"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "amount": {"type":"integer"},
+          "card": {"type":"string","private":true},
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      }
+    }"#,
+);
+
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::runtime;
@@ -651,6 +697,14 @@ pub mod operations {
     pub trait stamp: Sized {
         const HANDLER: Handler<Self>;
     }
+    #[diagnostic::on_unimplemented(
+        message = "`transfer` has no handler",
+        label = "nothing serves `POST /transfers`",
+        note = "put `#[toolroute::handler(transfer)]` on its handler, or write `toolroute::mounted!(transfer);`"
+    )]
+    pub trait transfer: Sized {
+        const HANDLER: Handler<Self>;
+    }
     pub mod __by_scope {}
 }
 
@@ -671,6 +725,7 @@ mod serving {
         S: operations::siren,
         S: operations::settle,
         S: operations::stamp,
+        S: operations::transfer,
     {
         runtime::router(
             &[
@@ -692,6 +747,7 @@ mod serving {
                 (runtime::POST, "/volume", <S as operations::siren>::HANDLER),
                 (runtime::POST, "/settlements", <S as operations::settle>::HANDLER),
                 (runtime::POST, "/stamps", <S as operations::stamp>::HANDLER),
+                (runtime::POST, "/transfers", <S as operations::transfer>::HANDLER),
             ],
         )
     }
@@ -710,6 +766,7 @@ mod serving {
         S: operations::siren,
         S: operations::settle,
         S: operations::stamp,
+        S: operations::transfer,
     {
         runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state)
     }

@@ -1,0 +1,254 @@
+//! Lets concurrent calls share a commit.
+//!
+//! Two changes make up nearly all of a ledger's work: the start of an operation under a new key,
+//! and its result. Neither needs to read the operation first, so one transaction saves all that
+//! are waiting. It declines each one about which anything is unusual, and that call then takes
+//! the operation's lock by itself. No caller goes on before the commit is durable.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde_json::json;
+use sqlx::AssertSqlSafe;
+use tokio::sync::oneshot;
+
+use super::database::{Database, ROW_WAIT, Transaction, begin_writing};
+use super::dialect::Dialect;
+use super::draft::Draft;
+use super::effects::Effect;
+use super::line::Line;
+use super::rows::{Column, array, each_row, insert};
+use super::save::{Guard, save};
+use crate::Error;
+
+/// A batch ends at this many drafts. PostgreSQL has room for about this many locks in a transaction.
+const MAX_DRAFTS: usize = 64;
+/// It also ends with the draft that takes its payloads past this size.
+const MAX_BYTES: usize = 4 << 20;
+
+/// The draft as it was committed, or `None` if it was declined and nothing was written.
+pub(crate) type Committed = Result<Option<Draft>, Error>;
+
+struct Job {
+    draft: Draft,
+    is_start: bool,
+    effect: Option<Effect>,
+    /// Dropping it declines the job.
+    reply: oneshot::Sender<Result<Draft, Error>>,
+}
+
+#[derive(Default)]
+struct Waiting {
+    line: Line<Job>,
+    has_writer: bool,
+}
+
+pub(crate) struct Batches {
+    database: Arc<Database>,
+    waiting: Mutex<Waiting>,
+}
+
+impl Batches {
+    pub(crate) fn new(database: Arc<Database>) -> Arc<Self> {
+        Arc::new(Self {
+            database,
+            waiting: Mutex::default(),
+        })
+    }
+
+    /// Commits a new operation with its first attempt, if nothing is known of its key or its effect.
+    pub(crate) async fn start(self: &Arc<Self>, draft: Draft, effect: Option<Effect>) -> Committed {
+        self.commit(draft, true, effect).await
+    }
+
+    /// Commits an attempt's result, if nothing has happened to its operation since it started.
+    pub(crate) async fn finish(self: &Arc<Self>, draft: Draft) -> Committed {
+        self.commit(draft, false, None).await
+    }
+
+    async fn commit(
+        self: &Arc<Self>,
+        draft: Draft,
+        is_start: bool,
+        effect: Option<Effect>,
+    ) -> Committed {
+        let (reply, answer) = oneshot::channel();
+        let job = Job {
+            draft,
+            is_start,
+            effect,
+            reply,
+        };
+        let had_writer = {
+            let mut waiting = self.waiting();
+            match is_start {
+                true => waiting.line.push_arrival(job.draft.tenant.clone(), job),
+                false => waiting.line.push_result(job),
+            }
+            std::mem::replace(&mut waiting.has_writer, true)
+        };
+        if !had_writer {
+            tokio::spawn(Writer(Some(self.clone())).run());
+        }
+        self.database
+            .limited(async { answer.await.ok().transpose() })
+            .await
+    }
+
+    fn waiting(&self) -> MutexGuard<'_, Waiting> {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A call that has given up was told that it never runs, so its job is left out.
+    fn take(&self) -> Vec<Job> {
+        let (mut waiting, mut jobs, mut bytes) = (self.waiting(), Vec::new(), 0);
+        while jobs.len() < MAX_DRAFTS
+            && bytes < MAX_BYTES
+            && let Some(job) = waiting.line.pop()
+        {
+            if !job.reply.is_closed() {
+                bytes += job.draft.unsaved.bytes();
+                jobs.push(job);
+            }
+        }
+        jobs
+    }
+
+    async fn commit_next(&self) {
+        let database = &self.database;
+        let sql = (database.dialect).begin_writing(ROW_WAIT, database.server_limit());
+        let begin = tokio::time::timeout(database.max_wait, begin_writing(&database.writer, &sql));
+        let mut transaction = match begin.await {
+            Ok(Ok(transaction)) => transaction,
+            // Each call then meets the error by itself.
+            Ok(Err(_)) => return drop(self.take()),
+            Err(_) => return self.waiting().line.retain(|job| !job.reply.is_closed()),
+        };
+        // The jobs are taken only now, so that those which came during the wait share this commit.
+        let writing = write(&mut transaction, database.dialect, self.take());
+        let jobs = match database.limited(writing).await {
+            Ok(jobs) => jobs,
+            Err(error) => return tracing::debug!(%error, "the calls of a batch go on one by one"),
+        };
+        let committed = database.limited(transaction.commit()).await;
+        for Job { draft, reply, .. } in jobs {
+            let answer = committed.as_ref().map(|()| draft);
+            drop(reply.send(answer.map_err(|error| Error::new(error.kind(), error.to_string()))));
+        }
+    }
+}
+
+/// The one task that commits batches, for as long as any job waits.
+struct Writer(Option<Arc<Batches>>);
+
+impl Writer {
+    async fn run(mut self) {
+        while let Some(batches) = self.0.clone() {
+            batches.commit_next().await;
+            let mut waiting = batches.waiting();
+            if waiting.line.is_empty() {
+                (waiting.has_writer, self.0) = (false, None);
+            }
+        }
+    }
+}
+
+impl Drop for Writer {
+    /// If its runtime stops, the jobs are declined, and the next one starts another writer.
+    fn drop(&mut self) {
+        if let Some(batches) = &self.0 {
+            *batches.waiting() = Waiting::default();
+        }
+    }
+}
+
+/// Gives the jobs that were written.
+async fn write(
+    transaction: &mut Transaction,
+    dialect: Dialect,
+    mut jobs: Vec<Job>,
+) -> sqlx::Result<Vec<Job>> {
+    let (now, mut taken) = taken_names(transaction, dialect, &jobs).await?;
+    // Of several jobs with one key or one effect, only the first stays.
+    jobs.retain(|job| names(job).all(|name| taken.insert(name.clone())));
+    if jobs.is_empty() {
+        return Ok(jobs);
+    }
+    let mut drafts: Vec<_> = jobs.iter_mut().map(|job| &mut job.draft).collect();
+    let saved = save(transaction, (dialect, now), Guard::Compare, &mut drafts).await?;
+    jobs.retain(|job| saved.contains(&job.draft.id));
+
+    let effect_row = |job: &Job| {
+        let Effect {
+            digest,
+            milliseconds,
+            is_private,
+        } = job.effect.as_ref()?;
+        Some(json!([job.draft.id, digest, milliseconds, i64::from(*is_private)]).to_string())
+    };
+    let effects: Vec<_> = jobs.iter().filter_map(effect_row).collect();
+    if !effects.is_empty() {
+        use Column::{Integer, Text};
+        let columns = [
+            Text("operation_id"),
+            Text("digest"),
+            Integer("milliseconds"),
+            Integer("is_private"),
+        ];
+        let insert = insert(
+            dialect,
+            ("toolroute_effects", &columns),
+            "",
+            (array(&effects), now),
+        );
+        insert.execute(&mut **transaction).await?;
+    }
+    Ok(jobs)
+}
+
+/// The digests that a start must be the first to use: its key's, and its effect's.
+fn names(job: &Job) -> impl Iterator<Item = &String> {
+    let key = job.is_start.then_some(&job.draft.key_digest);
+    key.into_iter()
+        .chain(job.effect.as_ref().map(|effect| &effect.digest))
+}
+
+/// Locks the jobs' names as a single call would. Gives the time, and the names that are in use.
+async fn taken_names(
+    transaction: &mut Transaction,
+    dialect: Dialect,
+    jobs: &[Job],
+) -> sqlx::Result<(i64, HashSet<String>)> {
+    let names: Vec<_> = jobs.iter().flat_map(names).map(|name| [name]).collect();
+    let (rows, mut taken) = (json!(names).to_string(), HashSet::new());
+    let select = |condition: &str| {
+        format!(
+            "SELECT value ->> 0 FROM {} WHERE {condition}",
+            each_row(dialect)
+        )
+    };
+    if dialect == Dialect::Postgres && !names.is_empty() {
+        let sql = select("NOT pg_try_advisory_xact_lock(hashtextextended(value ->> 0, 0))");
+        let busy = sqlx::query_scalar::<_, String>(AssertSqlSafe(sql)).bind(&rows);
+        taken.extend(busy.fetch_all(&mut **transaction).await?);
+    }
+    // This is a statement of its own, so that it sees what was committed before the locks were taken.
+    // It asks for the time in the same trip.
+    let known = select(
+        "coalesce((SELECT 1 FROM toolroute_states WHERE key_digest = value ->> 0),
+            (SELECT 1 FROM toolroute_key_links WHERE key_digest = value ->> 0),
+            (SELECT max(1) FROM toolroute_effects WHERE digest = value ->> 0)) = 1",
+    );
+    let sql = format!(
+        "SELECT {}, '' UNION ALL SELECT 0, known.* FROM ({known}) known",
+        dialect.now()
+    );
+    let query = sqlx::query_as::<_, (i64, String)>(AssertSqlSafe(sql)).bind(&rows);
+    let (times, known): (Vec<_>, Vec<_>) = query
+        .fetch_all(&mut **transaction)
+        .await?
+        .into_iter()
+        .unzip();
+    taken.extend(known);
+    Ok((times.into_iter().max().unwrap_or_default(), taken))
+}
