@@ -83,6 +83,18 @@ on_each_database! {
         assert_eq!(read(&customer, "/operations.csv").await.matches("send_message").count(), 31);
     }
 
+    async fn an_inbox_that_is_deleted_over_rest_is_listed(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let (seed, route) = (&customer.seed, format!("DELETE /v1/inboxes/{}", customer.seed.inbox_id));
+
+        let (status, _) = customer.mailroom.rest(&route, &seed.workspace_key, Value::Null).await;
+
+        assert!(status.is_success());
+        for path in ["", "/operations?channel=rest"] {
+            assert_shows(&read(&customer, path).await, &[">delete_inbox</a>", &seed.inbox_id[seed.inbox_id.len() - 6..], "through REST"], &[]);
+        }
+    }
+
     async fn a_wrong_address_gets_a_readable_page(database: Database) {
         let (customer, mail) = open(&database).await;
         let (action, operation) = uncertain_send(&customer, &mail).await;
