@@ -264,6 +264,7 @@ async fn a_batch_carries_no_more_than_one_calls_answer() {
         (32, 4)
     );
     assert!(answer.text.len() < 4 << 20);
+    assert_eq!(api.runs(), 4);
 }
 
 #[tokio::test(start_paused = true)]

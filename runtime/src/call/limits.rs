@@ -35,7 +35,7 @@ impl Default for Limits {
 pub(crate) struct Budget {
     pub(super) time: Duration,
     pub(super) response_bytes: usize,
-    /// Whether earlier calls have used up the time, or left less room than the last one took.
+    /// Whether earlier calls have used up the time, or left less room than one of them took.
     pub(super) is_spent: bool,
 }
 
@@ -43,6 +43,7 @@ impl Budget {
     pub(crate) fn spend(&mut self, time: Duration, response_bytes: usize) {
         self.time = self.time.saturating_sub(time);
         self.response_bytes = self.response_bytes.saturating_sub(response_bytes);
-        self.is_spent = self.time.is_zero() || self.response_bytes < response_bytes;
+        // A refused call has a short answer, which must not let the next call run.
+        self.is_spent |= self.time.is_zero() || self.response_bytes < response_bytes;
     }
 }
