@@ -41,9 +41,10 @@ impl Format {
 }
 
 fn is_email(text: &str) -> bool {
-    let Some((local, domain)) = text.rsplit_once('@') else {
+    let Some(at) = text.bytes().rposition(|byte| byte == b'@') else {
         return false;
     };
+    let (local, domain) = (&text[..at], &text[at + 1..]);
     let domain_is_valid = match domain
         .strip_prefix('[')
         .and_then(|rest| rest.strip_suffix(']'))
@@ -52,15 +53,19 @@ fn is_email(text: &str) -> bool {
             Some(address) => address.parse::<Ipv6Addr>().is_ok(),
             None => literal.parse::<Ipv4Addr>().is_ok(),
         },
-        // The crate admits any atom here; RFC 5321 wants a host name.
-        None => {
-            domain
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))
-                && EmailAddress::is_valid_domain(domain)
-        }
+        None => is_host_name(domain.as_bytes()),
     };
     domain_is_valid && local.is_ascii() && EmailAddress::is_valid_local_part(local)
+}
+
+/// The crate admits more than the host name that RFC 5321 wants.
+fn is_host_name(name: &[u8]) -> bool {
+    let is_label = |label: &[u8]| {
+        (1..=63).contains(&label.len())
+            && !matches!(label, [b'-', ..] | [.., b'-'])
+            && (label.iter()).all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-')
+    };
+    name.len() <= 254 && name.split(|&byte| byte == b'.').all(is_label)
 }
 
 /// In `shape`, `9` is a digit and `x` a hexadecimal digit.
@@ -118,4 +123,26 @@ fn is_date_time(text: &str) -> Option<bool> {
     };
     let ends_utc_day = (hour * 60 + minute - offset).rem_euclid(24 * 60) == 24 * 60 - 1;
     Some(is_date(date) && hour < 24 && minute < 60 && (second < 60 || second == 60 && ends_utc_day))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_email_address_ends_in_a_host_name() {
+        let label = "a".repeat(63);
+        let longest = format!("{label}.{label}.{label}.{}", &label[1..]);
+        for domain in ["localhost", "a-b.example", "1.2", &label, &longest] {
+            assert!(is_email(&format!("ada@{domain}")), "{domain}");
+        }
+        let too_long = [format!("{label}a"), format!("{longest}a")];
+        let malformed = ["", "a..b", ".a", "a.", "-a.b", "a-.b", "a_b", "é.example"];
+        for domain in malformed
+            .into_iter()
+            .chain(too_long.iter().map(|text| &**text))
+        {
+            assert!(!is_email(&format!("ada@{domain}")), "{domain}");
+        }
+    }
 }

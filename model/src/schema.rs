@@ -266,6 +266,7 @@ impl Schema {
     }
 
     /// The position of a property. For a few, comparing names is cheaper than hashing one.
+    #[inline]
     pub fn property_index(&self, name: &str) -> Option<usize> {
         match self.properties.len() {
             ..=16 => self.properties.keys().position(|own| own == name),

@@ -70,6 +70,13 @@ mod tests {
     }
 
     #[test]
+    fn the_shortest_value_of_a_depth_has_that_depth() {
+        let json = Json::assume("[[[]]]");
+        assert!(json.nests_deeper_than(2));
+        assert!(!json.nests_deeper_than(3));
+    }
+
+    #[test]
     fn brackets_in_strings_are_not_nesting() {
         assert!(!nests_deeper_than(br#"["[[[\"[[", [], []]"#, 2));
         assert!(nests_deeper_than(br#"["\\", [[]]]"#, 2));

@@ -30,6 +30,7 @@ impl<'a> Parser<'a> {
     }
 
     /// The type of the next value, if that is well formed.
+    #[inline]
     pub fn next_type(&mut self) -> JsonType {
         self.peek();
         Json::assume(&self.text[self.offset..]).json_type()

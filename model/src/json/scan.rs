@@ -14,14 +14,16 @@ pub(super) fn has_escape(text: &str) -> bool {
 #[inline(always)]
 pub(super) fn plain_length(bytes: &[u8]) -> usize {
     const ONES: u64 = u64::MAX / 255;
-    // Sets the top bit of the first byte that is below `bound`, and of no byte before it.
-    let first_below =
-        |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES << 7);
-    let first_equal = |word: u64, byte: u8| first_below(word ^ (ONES * u64::from(byte)), 1);
+    // In a byte that is below `bound`, this wraps around and sets the top bit.
+    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound));
     let mut rest = bytes;
     while let Some((word, after)) = rest.split_first_chunk() {
         let word = u64::from_le_bytes(*word);
-        let found = first_equal(word, b'"') | first_equal(word, b'\\') | first_below(word, b' ');
+        // Flipping one bit makes a quote 0x20, just above the control characters.
+        let quote_or_control = below(word ^ (ONES * 2), 0x21);
+        let backslash = below(word ^ (ONES * u64::from(b'\\')), 1);
+        // A byte that is not ASCII had its top bit set already.
+        let found = (quote_or_control | backslash) & !word & (ONES << 7);
         if found != 0 {
             return bytes.len() - rest.len() + found.trailing_zeros() as usize / 8;
         }
@@ -105,4 +107,21 @@ pub(super) fn take_value<'a>(
     let (value, after) = text.split_at_checked(length)?;
     *rest = after.trim_ascii_start().get(1..).unwrap_or_default();
     Some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_text_ends_at_the_first_byte_that_needs_an_escape() {
+        let needs_escape = |byte: &u8| matches!(byte, b'"' | b'\\' | ..b' ');
+        for first in 0..=u8::MAX {
+            for second in 0..=u8::MAX {
+                let bytes = [b'a', first, second, b'a', b'a', b'a', b'a', b'a', b'"'];
+                let expected = bytes.iter().position(needs_escape);
+                assert_eq!(Some(plain_length(&bytes)), expected, "{bytes:?}");
+            }
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::scan::{has_escape, string_end, take_value, word_end};
+use super::scan::{has_escape, nests_deeper_than, string_end, take_value, word_end};
 use crate::number::Number;
 
 /// One well-formed JSON value, without surrounding space.
@@ -83,6 +83,12 @@ impl<'a> Json<'a> {
         matches!(self.json_type(), JsonType::Array | JsonType::Object)
     }
 
+    /// Whether its arrays and objects nest more than `limit` levels deep.
+    pub fn nests_deeper_than(self, limit: usize) -> bool {
+        // Each level takes two brackets, so a short value needs no search.
+        self.0.len() / 2 > limit && nests_deeper_than(self.0.as_bytes(), limit)
+    }
+
     /// `None` for another type, and for a string with half a surrogate pair.
     #[inline]
     pub fn as_str(self) -> Option<Cow<'a, str>> {
@@ -100,7 +106,7 @@ impl<'a> Json<'a> {
 
     /// A string's text as it is spelt, with any escapes.
     #[inline]
-    fn inside_quotes(self) -> Option<&'a str> {
+    pub(crate) fn inside_quotes(self) -> Option<&'a str> {
         self.0
             .get(1..self.0.len().checked_sub(1)?)
             .filter(|_| self.0.starts_with('"'))

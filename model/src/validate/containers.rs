@@ -116,7 +116,7 @@ impl Validator<'_> {
             if is_over(length, bounds) {
                 return self.check_size(length, bounds, PROPERTIES, at);
             }
-            let Some(name) = key.as_str() else {
+            let Some(name) = self.text_of(key) else {
                 return self.refuse(at, || "has a key with half of a surrogate pair".to_owned());
             };
             // Callers mostly send properties in the order in which they were published.

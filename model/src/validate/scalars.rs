@@ -45,8 +45,12 @@ impl Validator<'_> {
             }
         );
         // Only a `\u` escape can make a well-formed string unreadable.
-        let is_readable =
-            || at.is_none() || json.as_plain_str().is_some() || !json.text().contains("\\u");
+        let is_readable = || {
+            !self.may_have_escapes
+                || at.is_none()
+                || json.as_plain_str().is_some()
+                || !json.text().contains("\\u")
+        };
         is_free && is_readable() || self.check_text(rules, json, at)
     }
 
@@ -59,7 +63,7 @@ impl Validator<'_> {
             is_base64,
         } = rules;
         self.work += json.text().len() / 64;
-        let Some(text) = json.as_str() else {
+        let Some(text) = self.text_of(json) else {
             return self.refuse(at, || {
                 "holds half of a surrogate pair; send whole characters".to_owned()
             });

@@ -1,5 +1,6 @@
 //! What a validation keeps while it walks a value, and its limits.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::RandomState;
 
@@ -57,6 +58,8 @@ pub struct Validator<'t> {
     /// A rough count of the steps whose results are not in `memory`.
     pub(super) work: usize,
     pub(super) outline: Outline,
+    /// `false` if the whole value has no backslash, so that no string of it need be searched for one.
+    pub(super) may_have_escapes: bool,
     /// Most calls never need it.
     memory: Option<Box<Memory>>,
     pub(super) rewrite: Rewrite<'t>,
@@ -84,6 +87,7 @@ impl<'t> Validator<'t> {
             depth: 0,
             work: 0,
             outline: Outline::default(),
+            may_have_escapes: true,
             memory: None,
             rewrite: Rewrite::default(),
         }
@@ -91,6 +95,15 @@ impl<'t> Validator<'t> {
 
     pub(super) fn memory(&mut self) -> &mut Memory {
         self.memory.get_or_insert_default()
+    }
+
+    /// As [`Json::as_str`], for a part of the value in hand.
+    #[inline(always)]
+    pub(super) fn text_of<'a>(&self, json: Json<'a>) -> Option<Cow<'a, str>> {
+        match self.may_have_escapes {
+            true => json.as_str(),
+            false => json.inside_quotes().map(Cow::Borrowed),
+        }
     }
 
     /// As [`Json::get`], through the outline.

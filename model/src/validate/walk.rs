@@ -77,6 +77,7 @@ impl<'t> Validator<'t> {
         limit: usize,
     ) -> Option<Cow<'t, str>> {
         self.outline = Outline::new(json);
+        self.may_have_escapes = memchr::memchr(b'\\', json.text().as_bytes()).is_some();
         self.rewrite.source = json.text();
         self.rewrite.limit = limit;
         if !self.value(schema, json, Some(&Pointer::ROOT)) {

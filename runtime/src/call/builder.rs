@@ -39,6 +39,7 @@ pub struct ToolsBuilder {
     pub(super) operations: &'static [Operation],
     pub(super) router: Router,
     pub(super) authentication: Authentication,
+    /// The forwarded headers beyond [`FORWARDED`].
     pub(super) headers: Vec<String>,
     pub(super) credential_header: String,
     pub(super) extensions: Vec<CopyExtension>,
@@ -55,13 +56,12 @@ impl ToolsBuilder {
         router: Router,
         authentication: Authentication,
     ) -> Self {
-        let headers = FORWARDED.map(String::from).into();
         Self {
             catalog,
             operations,
             router,
             authentication,
-            headers,
+            headers: Vec::new(),
             extensions: Vec::new(),
             credential_header: header::AUTHORIZATION.to_string(),
             from_scope: Vec::new(),
@@ -76,7 +76,7 @@ impl ToolsBuilder {
     /// `X-Api-Key` or `X-Forwarded-For` may need. `Cookie` is refused.
     pub fn forward_header(mut self, name: impl AsRef<str>) -> Self {
         let name = name.as_ref().to_ascii_lowercase();
-        if !self.headers.contains(&name) {
+        if !FORWARDED.contains(&name.as_str()) && !self.headers.contains(&name) {
             self.headers.push(name);
         }
         self

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use axum::http::request::Parts;
 use axum::http::{Extensions, HeaderMap, HeaderValue, header};
+use toolroute_model::headers::FORWARDED;
 
 use super::in_flight::Unauthenticated;
 use crate::generated::catalog::Caller;
@@ -41,7 +42,7 @@ pub(super) fn copy_extension<T: Clone + Send + Sync + 'static>(
 
 /// What a call inherits from the caller's request.
 pub(super) struct Forwarding {
-    /// In lower case, as a `HeaderName` gives its text.
+    /// Those beyond [`FORWARDED`], in lower case, as a `HeaderName` gives its text.
     pub headers: Vec<String>,
     pub credential_header: String,
     pub extensions: Vec<CopyExtension>,
@@ -54,7 +55,7 @@ impl Forwarding {
         let (mut headers, mut has_host) = (HeaderMap::new(), false);
         for (name, value) in &source.headers {
             let text = name.as_str();
-            if self.headers.iter().any(|forwarded| forwarded == text) {
+            if FORWARDED.contains(&text) || self.headers.iter().any(|added| added == text) {
                 let mut value = value.clone();
                 if matches!(text, "authorization" | "x-api-key") || text == self.credential_header {
                     value.set_sensitive(true);

@@ -1,7 +1,7 @@
 //! Validates a call's arguments, and maps them to a request.
 
 use axum::extract::Request;
-use toolroute_model::json::{Json, nests_deeper_than};
+use toolroute_model::json::Json;
 use toolroute_model::schema::Schema;
 use toolroute_model::validate::{Violation, size_limit, validate_within};
 
@@ -35,7 +35,7 @@ pub(super) fn map(
     } = identity;
     let (operation, route) = (invocation.operation, invocation.route);
     let entry = operation.0;
-    if nests_deeper_than(arguments.text().as_bytes(), limits.nesting) {
+    if arguments.nests_deeper_than(limits.nesting) {
         let message = format!("nests deeper than {} levels", limits.nesting);
         return Err(vec![Violation::new("", message)]);
     }

@@ -19,7 +19,11 @@ pub fn noted_headers(operation: Operation) -> impl Iterator<Item = &'static str>
 }
 
 pub(super) fn is_noted(operation: Operation, name: &HeaderName) -> bool {
-    noted_headers(operation).any(|noted| noted.eq_ignore_ascii_case(name.as_str()))
+    let name = name.as_str();
+    match &operation.0.definition().response_headers {
+        Some(named) => named.iter().any(|noted| noted.eq_ignore_ascii_case(name)),
+        None => USUAL.iter().any(|noted| noted.eq_ignore_ascii_case(name)),
+    }
 }
 
 /// `host` is the `Host` of the caller's request.

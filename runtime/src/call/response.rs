@@ -55,10 +55,8 @@ impl Expected {
     }
 }
 
-pub(super) async fn interpret(response: Response, expected: Expected) -> Answer {
-    let Expected {
-        operation, route, ..
-    } = expected;
+pub(super) async fn interpret(response: Response, expected: &Expected) -> Answer {
+    let (operation, route) = (expected.operation, expected.route);
     if let Some(stopped) = response.extensions().get::<Stopped>() {
         let is_rehearsal = stopped
             .matched
@@ -102,7 +100,7 @@ pub(super) async fn interpret(response: Response, expected: Expected) -> Answer 
         }
         Err(BodyError::Broken) => withheld(operation, outcome, head.status, "was cut short"),
     };
-    read_head(&mut result, &head, &expected);
+    read_head(&mut result, &head, expected);
     Answer::Result(result)
 }
 

@@ -162,7 +162,7 @@ async fn through_router(
     );
     let _standing = ready.standing;
     let Ok(response) = router.call(ready.request).await;
-    interpret(response, expected).await
+    interpret(response, &expected).await
 }
 
 fn overloaded(cause: &str) -> Answer {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use axum::http::{HeaderName, header};
 use toolroute_model::definition::{KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
+use toolroute_model::headers::FORWARDED;
 use toolroute_model::schema::Place;
 use toolroute_model::validate::MAX_NESTING;
 
@@ -55,7 +56,8 @@ impl ToolsBuilder {
     }
 
     async fn build(self) -> Result<Tools, SetupError> {
-        let mut faults: Vec<_> = (self.headers.iter())
+        let added = self.headers.iter().map(String::as_str);
+        let mut faults: Vec<_> = (FORWARDED.into_iter().chain(added))
             .filter_map(|name| self.check_forwarded_header(name).err())
             .collect();
         if self.limits.nesting > MAX_NESTING {

@@ -44,6 +44,8 @@ impl<'a> RequestHeaders<'a> {
 }
 
 impl<'a> Mirror<'a> {
+    // Inlined three times, it makes each step of the loop over the headers twice as long.
+    #[inline(never)]
     fn add(&mut self, value: &'a HeaderValue) {
         let stated = Self::Stated(value.as_bytes().trim_ascii());
         *self = if *self == Self::Absent || *self == stated {

@@ -78,10 +78,12 @@ impl Writer {
     }
 
     /// Starts a member. Its value comes next.
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, name: &'static str) -> &mut Self {
-        self.word(name);
-        self.buffer.push(b':');
+        self.start_value();
+        self.buffer.push(b'"');
+        self.buffer.extend_from_slice(name.as_bytes());
+        self.buffer.extend_from_slice(b"\":");
         self.needs_comma = false;
         self
     }

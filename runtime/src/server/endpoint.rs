@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use super::resource::ProtectedResource;
@@ -43,7 +43,9 @@ impl From<RpcError> for Reply {
 }
 
 impl Endpoint {
-    pub fn respond(&self, reply: Reply) -> Response {
+    /// The response takes over the emptied map of the request's headers. hyper reads the
+    /// connection's next request into that map, so it is allocated once and never grown again.
+    pub fn respond(&self, reply: Reply, mut headers: HeaderMap) -> Response {
         let (status, writer) = match reply {
             Reply::Accepted => return StatusCode::ACCEPTED.into_response(),
             Reply::Refused(mut refusal) => {
@@ -70,9 +72,7 @@ impl Endpoint {
                 (StatusCode::OK, writer)
             }
         };
-        let mut response = Response::new(writer.into_body());
-        *response.status_mut() = status;
-        let headers = response.headers_mut();
+        headers.clear();
         headers.insert(
             header::CONTENT_TYPE,
             const { HeaderValue::from_static("application/json") },
@@ -80,6 +80,9 @@ impl Endpoint {
         if status == StatusCode::METHOD_NOT_ALLOWED {
             headers.insert(header::ALLOW, HeaderValue::from_static("POST"));
         }
+        let mut response = Response::new(writer.into_body());
+        *response.status_mut() = status;
+        *response.headers_mut() = headers;
         response
     }
 }

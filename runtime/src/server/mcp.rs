@@ -161,7 +161,7 @@ where
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let (head, body) = request.into_parts();
-        Box::pin(Arc::clone(&self.0).serve(head, Body::new(body)))
+        Arc::clone(&self.0).serve(head, Body::new(body))
     }
 }
 

@@ -12,20 +12,24 @@ use super::endpoint::{Endpoint, Reply};
 use super::http::check_media_types;
 use super::methods::{Framing, Step};
 use super::tool_call::ToolCall;
+use crate::generated::serving::Boxed;
 use crate::protocol::error::RpcError;
 use crate::protocol::request_headers::RequestHeaders;
 
 impl Endpoint {
-    pub(super) async fn serve(
+    /// This is no `async fn`, whose future would hold and copy `head` twice.
+    pub(super) fn serve(
         self: Arc<Self>,
         mut head: Parts,
         body: Body,
-    ) -> Result<Response, Infallible> {
+    ) -> Boxed<Result<Response, Infallible>> {
         if let Some(resource) = &self.resource {
             head.extensions.insert(resource.audience());
         }
-        let (Ok(reply) | Err(reply)) = self.exchange(&head, body).await;
-        Ok(self.respond(reply))
+        Box::pin(async move {
+            let (Ok(reply) | Err(reply)) = self.exchange(&head, body).await;
+            Ok(self.respond(reply, head.headers))
+        })
     }
 
     /// Where the API's router authenticates each call, the caller is only presumed at first. A

@@ -65,6 +65,7 @@ pub(crate) fn ends_with_ignoring_case(text: &str, suffix: &str) -> bool {
 }
 
 pub(crate) fn is_json(media_type: &str) -> bool {
-    media_type.eq_ignore_ascii_case("application/json")
+    media_type == "application/json"
+        || media_type.eq_ignore_ascii_case("application/json")
         || ends_with_ignoring_case(media_type, "+json")
 }

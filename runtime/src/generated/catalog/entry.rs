@@ -119,6 +119,7 @@ impl Entry {
             .flat_map(|ceremony| &ceremony.routes)
     }
 
+    #[inline]
     fn prepared(&self) -> &Prepared {
         self.prepared.get_or_init(|| {
             let definition: OperationDefinition =
