@@ -257,6 +257,16 @@ async fn a_notification_is_accepted_and_never_run() {
     }
 }
 
+#[tokio::test]
+async fn a_response_repeats_no_header_of_its_request() {
+    let answer = send(&Scripted::ok().app().await, modern_call()).await;
+
+    let names = answer.headers.keys().map(|name| name.as_str());
+    let others: Vec<_> = names.filter(|&name| name != "content-length").collect();
+    assert_eq!(answer.facts()["outcome"], "completed");
+    assert_eq!(others, ["content-type"]);
+}
+
 pub fn batch() -> Request<Body> {
     let request = |id: u8, method: &str| json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": { "name": "write" } });
     post(json!([request(1, "tools/call"), { "jsonrpc": "2.0", "method": "notifications/initialized" }, request(2, "tools/list"), request(3, "initialize")]).to_string())
