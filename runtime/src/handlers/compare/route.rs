@@ -256,7 +256,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
             Fate::NotSent => return,
             Fate::Reported(note) => {
                 self.unread.push(member.path.clone());
-                self.report.add(note);
+                self.report.add(*note);
             }
         }
         self.judged.insert(key);

@@ -25,7 +25,7 @@ pub(super) enum Fate {
     Read,
     /// This call does not show it, as when a null in a query is not sent.
     NotSent,
-    Reported(Note),
+    Reported(Box<Note>),
 }
 
 impl Decoded<'_> {
@@ -84,7 +84,7 @@ impl Decoded<'_> {
                 .maybe_read_elsewhere(member)
                 .unwrap_or_else(|| self.unreadable(member)),
         };
-        Fate::Reported(note)
+        Fate::Reported(Box::new(note))
     }
 
     /// A field of one variant is ignored by the others, so each value of a tag beside it is tried too.
