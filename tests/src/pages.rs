@@ -8,6 +8,7 @@ macro_rules! pages {
 }
 
 pages! {
+    Audit "docs/audit.md",
     Calls "docs/calls.md",
     Client "docs/client.md",
     Deployment "docs/deployment.md",

@@ -4,19 +4,20 @@ use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use toolroute_ledger::console::Person;
 use toolroute_ledger::{Call, Caller};
 
 #[derive(Clone)]
-pub struct User {
-    pub merchant: &'static str,
-    pub name: &'static str,
-    pub is_person: bool,
+struct User {
+    merchant: &'static str,
+    name: &'static str,
+    is_person: bool,
     may_refund: bool,
 }
 
-pub fn user(headers: &HeaderMap) -> Option<User> {
+fn user(headers: &HeaderMap) -> Option<User> {
     let credentials = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
     let (name, is_person, may_refund) = match credentials.split_once(' ')? {
         ("Bearer", "agent-demo") => ("support-agent", false, true),
@@ -48,4 +49,13 @@ pub async fn identify(request: Parts) -> Result<Caller, StatusCode> {
 pub async fn authorize(call: Call) -> Result<(), StatusCode> {
     let user = call.request().extensions.get::<User>();
     (user.filter(|user| user.may_refund).map(drop)).ok_or(StatusCode::FORBIDDEN)
+}
+
+/// Who may open the console. No agent's token does.
+pub async fn person(request: Parts) -> Result<Person, Response> {
+    let challenge = [(header::WWW_AUTHENTICATE, "Basic realm=\"refunds\"")];
+    match user(&request.headers) {
+        Some(user) if user.is_person => Ok(Person::new(user.merchant, user.name)),
+        _ => Err((StatusCode::UNAUTHORIZED, challenge).into_response()),
+    }
 }

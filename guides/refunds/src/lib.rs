@@ -3,43 +3,43 @@
 //! The handlers know nothing of approval or duplicates: the catalog states both, and the
 //! ledger's layer enforces them.
 
-mod approvals;
 mod auth;
+mod follow;
 mod payments;
 
-use std::sync::{Arc, Mutex};
-
+use axum::extract::State;
+use axum::http::StatusCode;
 use axum::middleware::from_fn;
 use axum::{Router, routing::get};
 use toolroute::{Mcp, SetupError};
-use toolroute_ledger::Ledger;
+use toolroute_ledger::console::Console;
 
-pub use crate::payments::Refund;
+pub use crate::follow::follow;
+pub use crate::payments::{AppState, Provider};
 
 toolroute::catalog!(pub mod catalog = "refunds", state = AppState, authenticate = "GET /me");
 
-/// What the handlers share.
-#[derive(Clone)]
-pub struct AppState {
-    /// Holds the keys, the actions and the audit.
-    pub ledger: Ledger,
-    /// Stands in for a payment provider.
-    pub paid: Arc<Mutex<Vec<Refund>>>,
-}
-
-/// The API, its approval page, and MCP at `/mcp`. `public_url` is where a browser reaches it.
-pub async fn app(state: AppState, public_url: String) -> Result<Router, SetupError> {
-    let ledger = (state
-        .ledger
-        .layer(catalog::OPERATIONS, auth::identify, auth::authorize))
-    .require_stated_rejection(true)
-    .enforce_approval(move |action| format!("{public_url}/approvals/{}", action.id()));
+/// The API, the console, metrics, and MCP at `/mcp`.
+pub async fn app(state: AppState) -> Result<Router, SetupError> {
+    let (ledger, url) = (state.ledger.clone(), state.public_url.clone());
+    let layer = ledger
+        .layer(catalog::OPERATIONS, auth::identify, auth::authorize)
+        .require_stated_rejection(true)
+        .enforce_approval(move |action| format!("{url}/console/actions/{}", action.id()));
     let api = catalog::router()
         .route("/me", get("You are signed in."))
-        .layer(ledger)
+        .route("/metrics", get(metrics))
+        .layer(layer)
         .layer(from_fn(auth::require_user))
         .with_state(state.clone());
-    let tools = catalog::tools(api.clone(), state.clone()).await?;
-    let page = approvals::router().with_state(state);
-    Ok(Mcp::for_models(tools).mount("/mcp", api.merge(page)))
+    let tools = catalog::tools(api.clone(), state).await?;
+    let console = Console::new(ledger, catalog::OPERATIONS, auth::person)
+        .may_settle(async |person| person.name() == "ann");
+    Ok(Mcp::for_models(tools).mount("/mcp", api.nest("/console", console.router())))
+}
+
+async fn metrics(State(state): State<AppState>) -> Result<String, StatusCode> {
+    let updated = state.ledger.update_metrics().await;
+    updated.or(Err(StatusCode::SERVICE_UNAVAILABLE))?;
+    Ok(state.metrics.render())
 }

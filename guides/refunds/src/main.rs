@@ -1,14 +1,20 @@
-//! Serves the API on port 3000. It forgets everything when it stops.
+//! Serves the API on port 3000. Its database is in a temporary folder.
+
+use metrics_exporter_prometheus::PrometheusBuilder;
+use refunds::{AppState, app, follow};
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let state = refunds::AppState {
-        ledger: toolroute_ledger::Ledger::connect("sqlite::memory:").await?,
-        paid: Default::default(),
-    };
+async fn main() -> Result<(), axum::BoxError> {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:3000").await?;
     let url = format!("http://{}", listener.local_addr()?);
     println!("MCP is at {url}/mcp, for the bearer token `agent-demo`.");
-    println!("On an approval page, sign in as `ann` with the password `demo`.");
-    Ok(axum::serve(listener, refunds::app(state, url).await?).await?)
+    println!("At {url}/console, sign in as `ann` with the password `demo`.");
+    let folder = tempfile::tempdir()?;
+    let metrics = PrometheusBuilder::new().install_recorder()?;
+    let state = AppState::open(folder.path(), url, metrics).await?;
+    let serving = axum::serve(listener, app(state.clone()).await?);
+    tokio::select! {
+        ended = serving => Ok(ended?),
+        ended = follow(&state, |merchant, notice| println!("To {merchant}: {notice}")) => ended,
+    }
 }

@@ -1,13 +1,16 @@
 //! What the guide promises.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
 use axum::http::{Request, StatusCode};
+use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use refunds::AppState;
 use serde_json::{Value, json};
-use toolroute_ledger::Ledger;
 use tower::ServiceExt;
 
 const AGENT: &str = "Bearer agent-demo";
@@ -16,17 +19,26 @@ const ANN: &str = "Basic YW5uOmRlbW8=";
 const URL: &str = "https://pay.test";
 
 #[derive(Clone)]
-struct Shop(Router, AppState);
+struct Shop(
+    Router,
+    AppState,
+    #[expect(dead_code)] Arc<tempfile::TempDir>,
+);
 
 impl Shop {
     async fn open() -> Self {
-        let state = AppState {
-            ledger: Ledger::connect("sqlite::memory:").await.unwrap(),
-            paid: Default::default(),
-        };
+        Self::with(PrometheusBuilder::new().build_recorder().handle()).await
+    }
+
+    async fn with(metrics: PrometheusHandle) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let state = AppState::open(folder.path(), URL.into(), metrics)
+            .await
+            .unwrap();
         Self(
-            refunds::app(state.clone(), URL.into()).await.unwrap(),
+            refunds::app(state.clone()).await.unwrap(),
             state,
+            folder.into(),
         )
     }
 
@@ -38,11 +50,15 @@ impl Shop {
         body: Value,
     ) -> (StatusCode, String) {
         let (method, path) = route.split_once(' ').unwrap();
+        let (kind, body) = match body {
+            Value::String(form) => ("application/x-www-form-urlencoded", form),
+            json => ("application/json", json.to_string()),
+        };
         let request = (Request::builder().method(method).uri(path))
             .header("authorization", token)
-            .header("content-type", "application/json")
+            .header("content-type", kind)
             .header("sec-fetch-site", site)
-            .body(Body::from(body.to_string()));
+            .body(Body::from(body));
         let response = self.0.clone().oneshot(request.unwrap()).await.unwrap();
         let (head, body) = response.into_parts();
         let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
@@ -61,20 +77,61 @@ impl Shop {
         text.parse().unwrap()
     }
 
-    async fn grant(&self, waiting: &Value, token: &str, site: &str) -> StatusCode {
-        let path = waiting["approval_url"]
+    async fn get(&self, path: &str) -> String {
+        self.send(&format!("GET {path}"), ANN, "none", Value::Null)
+            .await
+            .1
+    }
+
+    /// Sends a form of one of Ann's pages in the console. A page that no longer has a form gives `None`.
+    async fn submit(
+        &self,
+        page: &str,
+        form: &str,
+        fields: &str,
+        token: &str,
+        site: &str,
+    ) -> Option<StatusCode> {
+        let html = self.get(page).await;
+        let csrf = html
+            .split_once(r#"name="csrf" value=""#)?
+            .1
+            .split('"')
+            .next()?;
+        let (route, fields) = (
+            format!("POST {page}/{form}"),
+            format!("csrf={csrf}{fields}"),
+        );
+        Some(self.send(&route, token, site, fields.into()).await.0)
+    }
+
+    async fn grant(&self, waiting: &Value, token: &str, site: &str) -> u16 {
+        let page = waiting["approval_url"]
             .as_str()
             .unwrap()
             .strip_prefix(URL)
             .unwrap();
-        (self
-            .send(&format!("POST {path}/grant"), token, site, Value::Null)
-            .await)
-            .0
+        self.submit(page, "grant", "", token, site)
+            .await
+            .unwrap()
+            .as_u16()
+    }
+
+    /// Waits until the API's own row of the one refund has this state.
+    async fn row_becomes(&self, state: &str) {
+        while self
+            .get("/payments/pay_1/refunds")
+            .await
+            .parse::<Value>()
+            .unwrap()[0]["state"]
+            != state
+        {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
     }
 
     fn paid(&self) -> usize {
-        self.1.paid.lock().unwrap().len()
+        self.1.provider.paid.lock().unwrap().len()
     }
 }
 
@@ -87,7 +144,10 @@ async fn a_refund_above_100_dollars_waits_for_a_person_and_no_one_else() {
     let shop = Shop::open().await;
     assert_eq!(shop.refund(refund_of(10_000)).await["amount_cents"], 10_000);
     let waiting = shop.refund(refund_of(10_001)).await;
-    let page = format!("GET /approvals/{}", waiting["action_id"].as_str().unwrap());
+    let page = format!(
+        "GET /console/actions/{}",
+        waiting["action_id"].as_str().unwrap()
+    );
     let (_, page) = shop.send(&page, ANN, "none", Value::Null).await;
     assert!(
         page.contains("10001") && page.contains("&lt;b&gt;Broken"),
@@ -128,20 +188,135 @@ async fn a_second_refund_takes_a_persons_allowance() {
     shop.refund(refund_of(500)).await;
     let refused = shop.refund(refund_of(500)).await;
 
-    let route = format!(
-        "POST /operations/{}/allow-repeat",
+    let page = format!(
+        "/console/operations/{}",
         refused["operation_id"].as_str().unwrap()
     );
-    assert_eq!(
-        shop.send(&route, ANN, "same-origin", Value::Null).await.0,
-        204
-    );
+    let allowed = shop
+        .submit(&page, "allow-repeat", "", ANN, "same-origin")
+        .await;
+    assert_eq!(allowed, Some(StatusCode::SEE_OTHER));
 
     shop.refund(refund_of(500)).await;
     assert_eq!(
         (&shop.refund(refund_of(500)).await["code"], shop.paid()),
         (&json!("duplicate_operation"), 2)
     );
+}
+
+#[tokio::test]
+async fn an_approver_is_told_and_the_rows_follow_the_ledger() {
+    let (shop, notices) = (Shop::open().await, Mutex::new(Vec::new()));
+    let notify =
+        |merchant: &str, notice| notices.lock().unwrap().push((merchant.to_owned(), notice));
+    let follow_until = async |state| {
+        let following =
+            tokio::time::timeout(Duration::from_secs(120), refunds::follow(&shop.1, notify));
+        tokio::select! {
+            ended = following => panic!("{ended:?}"),
+            () = shop.row_becomes(state) => {}
+        }
+    };
+    let waiting = shop.refund(refund_of(20_000)).await;
+    shop.grant(&waiting, ANN, "same-origin").await;
+    shop.1.provider.loses_answers.store(true, Ordering::Relaxed);
+    shop.send(
+        "POST /payments/pay_1/refunds",
+        AGENT,
+        "none",
+        json!({ "amount_cents": 20_000, "reason": "<b>Broken</b>" }),
+    )
+    .await;
+
+    follow_until("uncertain").await;
+    let page = format!(
+        "/console/operations/{}",
+        shop.1.ledger.uncertain(None).await.unwrap().operations[0].id
+    );
+    let decided = shop
+        .submit(
+            &page,
+            "decide",
+            "&finding=happened&effect=re_1&note=Seen",
+            ANN,
+            "same-origin",
+        )
+        .await;
+    assert_eq!(decided, Some(StatusCode::SEE_OTHER));
+    follow_until("completed").await;
+
+    let notice = format!(
+        "A refund waits for you: {}",
+        waiting["approval_url"].as_str().unwrap()
+    );
+    assert_eq!(*notices.lock().unwrap(), [("acme".to_owned(), notice)]);
+}
+
+#[tokio::test]
+async fn the_metrics_count_calls_and_what_waits_and_name_no_caller() {
+    // The test has one thread, so this recorder gets no other test's calls.
+    let recorder = PrometheusBuilder::new().build_recorder();
+    let _recording = metrics::set_default_local_recorder(&recorder);
+    let shop = Shop::with(recorder.handle()).await;
+    shop.refund(refund_of(100)).await;
+    shop.refund(refund_of(20_000)).await;
+    shop.1.provider.loses_answers.store(true, Ordering::Relaxed);
+    let call = |name| json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": name, "arguments": refund_of(200) } });
+    for name in ["refund_payment", "made_up"] {
+        shop.send("POST /mcp", AGENT, "none", call(name)).await;
+    }
+
+    let scrape = shop.get("/metrics").await;
+
+    for line in [
+        r#"toolroute_calls_total{tool="refund_payment",channel="mcp",outcome="completed"} 1"#,
+        r#"toolroute_calls_total{tool="refund_payment",channel="mcp",outcome="rejected"} 1"#,
+        r#"toolroute_calls_total{tool="refund_payment",channel="mcp",outcome="uncertain"} 1"#,
+        r#"toolroute_calls_total{tool="(unknown)",channel="mcp",outcome="rejected"} 1"#,
+        r#"toolroute_call_duration_seconds_count{tool="refund_payment"} 3"#,
+        "toolroute_calls_in_flight 0",
+        "toolroute_pending_actions 1",
+        "toolroute_uncertain_operations 1",
+    ] {
+        assert!(
+            scrape.lines().any(|found| found == line),
+            "{line} is not in:\n{scrape}"
+        );
+    }
+    assert!(
+        !["acme", "pay_1", "made_up", "support-agent"]
+            .iter()
+            .any(|word| scrape.contains(word))
+    );
+    let runbook = include_str!("../../../docs/ledger-runbook.md")
+        .split("```yaml")
+        .nth(1)
+        .unwrap();
+    let rules = runbook
+        .split("```")
+        .next()
+        .unwrap()
+        .split(|character: char| !character.is_alphanumeric() && character != '_');
+    let names: Vec<_> = rules
+        .filter(|word| word.starts_with("toolroute_"))
+        .collect();
+    assert!(
+        names.len() >= 4
+            && names
+                .iter()
+                .all(|name| scrape.contains(&format!("# TYPE {name} "))),
+        "{names:?}"
+    );
+}
+
+#[test]
+fn all_beside_the_api_and_its_sign_in_is_under_120_lines() {
+    let files = [
+        include_str!("../src/lib.rs"),
+        include_str!("../src/follow.rs"),
+        include_str!("../src/main.rs"),
+    ];
+    assert!(files.concat().lines().count() < 120);
 }
 
 /// Asks for one refund until it reads that the refund is paid, and sometimes even after that.
@@ -162,8 +337,8 @@ async fn refund_carelessly(shop: Shop, number: u64) -> Vec<String> {
         }
         // It hangs up in the middle of some calls, which go on without it.
         let patience = match random.u8(..4) {
-            0 => std::time::Duration::from_millis(random.u64(..3)),
-            _ => std::time::Duration::from_secs(120),
+            0 => Duration::from_millis(random.u64(..3)),
+            _ => Duration::from_secs(120),
         };
         let Ok(answer) = tokio::time::timeout(patience, shop.refund(arguments.clone())).await
         else {
@@ -211,10 +386,10 @@ async fn a_careless_client_is_paid_each_refund_exactly_once() {
 
     shop.1.ledger.close().await;
     println!("{refunds} refunds: {answers:#?}");
-    let paid = shop.1.paid.lock().unwrap();
+    let paid = shop.1.provider.paid.lock().unwrap();
     let mut payments: Vec<u64> = paid
         .iter()
-        .map(|refund| refund.payment_id[4..].parse().unwrap())
+        .map(|payment_id| payment_id[4..].parse().unwrap())
         .collect();
     payments.sort_unstable();
     assert_eq!(payments, Vec::from_iter(0..refunds));
@@ -230,7 +405,7 @@ fn each_excerpt_of_the_guide_is_in_the_source() {
         include_str!("../catalog.yaml"),
         include_str!("../src/lib.rs"),
         include_str!("../src/auth.rs"),
-        include_str!("../src/approvals.rs"),
+        include_str!("../src/follow.rs"),
     ));
     let guide = include_str!("../../../docs/approval.md");
     let excerpts = ["```rust,ignore", "```yaml"].map(|fence| guide.split(fence).skip(1));

@@ -2,12 +2,17 @@
 
 use std::time::{Duration, Instant};
 
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::StatusCode;
 use sha2::{Digest, Sha256};
 use toolroute_ledger::Ledger;
 use toolroute_ledger::audit::Query;
+use toolroute_ledger::console::{Console, Person};
+use tower::ServiceExt;
 
 use crate::database::Database;
-use crate::{new_database, report};
+use crate::{catalog, new_database, report};
 
 const LOOK_UPS: usize = 500;
 const SIZES: [usize; 2] = [10_000, 1_000_000];
@@ -20,6 +25,7 @@ enum Read {
     ById,
     Page,
     Scrape,
+    Console,
 }
 
 pub async fn measure() -> bool {
@@ -29,7 +35,13 @@ pub async fn measure() -> bool {
         filled(&databases[1], SIZES[1]).await,
     ];
     let mut is_met = true;
-    for read in [Read::ByKey, Read::ById, Read::Page, Read::Scrape] {
+    for read in [
+        Read::ByKey,
+        Read::ById,
+        Read::Page,
+        Read::Scrape,
+        Read::Console,
+    ] {
         let (mut random, mut times) = (fastrand::Rng::with_seed(1), [Vec::new(), Vec::new()]);
         // In turns, so that the machine's load falls on both alike.
         for side in (0..2 * LOOK_UPS).map(|turn| turn % 2) {
@@ -62,6 +74,12 @@ async fn time(ledger: &Ledger, read: Read, number: usize) -> Duration {
             assert_eq!(page.unwrap().operations[0].id, wanted);
         }
         Read::Scrape => ledger.update_metrics().await.unwrap(),
+        Read::Console => {
+            let identify = async |_| Ok::<_, StatusCode>(Person::new("acme", "Bo"));
+            let console = Console::new(ledger.clone(), catalog::OPERATIONS, identify).router();
+            let first_page = console.oneshot(Request::new(Body::empty())).await;
+            assert_eq!(first_page.unwrap().status(), StatusCode::OK);
+        }
     }
     started.elapsed()
 }

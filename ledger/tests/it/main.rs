@@ -16,6 +16,7 @@ mod reports;
 mod setup;
 mod support;
 mod uncertainty;
+mod upgrade;
 mod waits;
 
 toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = support::Shop);
