@@ -67,7 +67,10 @@ impl Ledger {
             .fetch_all(&mut *transaction)
             .await?;
         // An attempt that has started outlasts its grant.
-        if stages.iter().any(|stage| stage != "started") {
+        if stages
+            .iter()
+            .any(|stage| stage == "pending" || stage == "granted")
+        {
             let tell = sqlx::query(
                 "INSERT INTO toolroute_changes (recorded_at, tenant, id, name, kind)
                  SELECT $2, tenant, id, name, 'action_expired' FROM toolroute_actions WHERE id = $1",

@@ -42,7 +42,8 @@
 //! | give people pages for all that | `console::Console`, with the feature `console` |
 //! | delete old payloads | [`Ledger::set_retention`] |
 //!
-//! The features are `sqlite` (default), `postgres`, `rustls` for TLS to it, and `connected` for pinned calls of other apps' tools.
+//! The features are `sqlite` (default), `postgres`, `rustls` for TLS to it, `console` for pages on which
+//! people decide, `metrics` for gauges, and `connected` for pinned calls of other apps' tools.
 
 pub mod approvals;
 mod attempt;

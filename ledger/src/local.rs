@@ -151,11 +151,14 @@ impl Ledger {
             inquiry.operation_id(),
             inquiry.attempt().cast_signed(),
         );
-        let stop = sqlx::query(
-            "INSERT INTO toolroute_local_effects (operation_id, attempt, conclusion, finding)
-             VALUES ($1, $2, 'did_not_happen', '') ON CONFLICT DO NOTHING",
-        );
-        database.write(stop.bind(id).bind(attempt)).await?;
+        let sql = "INSERT INTO toolroute_local_effects (operation_id, attempt, conclusion, finding)
+            VALUES ($1, $2, 'did_not_happen', '') ON CONFLICT DO NOTHING";
+        // It waits for a handler that is just committing. Its line is not the operation's, so that
+        // one which froze there holds up no lease or result.
+        let stop = || sqlx::query(sql).bind(id).bind(attempt);
+        database
+            .write_on_row(&format!("{id}/{attempt}"), stop)
+            .await?;
         let row = sqlx::query_as(
             "SELECT conclusion, finding FROM toolroute_local_effects WHERE operation_id = $1 AND attempt = $2",
         );

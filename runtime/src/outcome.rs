@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::fmt;
 
 use axum::http::StatusCode;
+use axum::http::header::WWW_AUTHENTICATE;
 use axum::response::{IntoResponseParts, Response, ResponseParts};
 use serde::{Deserialize, Serialize};
 
@@ -72,6 +73,19 @@ pub enum Refusals {
     Trusted,
     /// It has none, so the status counts as any other 4xx does.
     Doubted,
+}
+
+impl Refusals {
+    /// For a reader that has only the response. It trusts one that asks for a credential.
+    pub fn judging_by(response: &Response) -> Self {
+        match response.status() {
+            StatusCode::UNAUTHORIZED => Self::Trusted,
+            StatusCode::FORBIDDEN if response.headers().contains_key(WWW_AUTHENTICATE) => {
+                Self::Trusted
+            }
+            _ => Self::Doubted,
+        }
+    }
 }
 
 /// Whether `status` is one with which an API turns a caller away.

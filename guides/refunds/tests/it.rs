@@ -193,7 +193,7 @@ async fn a_second_refund_takes_a_persons_allowance() {
         refused["operation_id"].as_str().unwrap()
     );
     let allowed = shop
-        .submit(&page, "allow-repeat", "", ANN, "same-origin")
+        .submit(&page, "allow-repeat", "&allowances=0", ANN, "same-origin")
         .await;
     assert_eq!(allowed, Some(StatusCode::SEE_OTHER));
 
@@ -237,7 +237,7 @@ async fn an_approver_is_told_and_the_rows_follow_the_ledger() {
         .submit(
             &page,
             "decide",
-            "&finding=happened&effect=re_1&note=Seen",
+            "&holder=1&finding=happened&effect=re_1&note=Seen",
             ANN,
             "same-origin",
         )

@@ -1,3 +1,7 @@
+-- The locks are taken in the order in which a running server takes them, so that neither is aborted.
+LOCK TABLE toolroute_states IN ACCESS EXCLUSIVE MODE;
+LOCK TABLE toolroute_action_events IN SHARE ROW EXCLUSIVE MODE;
+
 -- Who let an attempt run: the action and its approver, and whoever allowed it to repeat an effect.
 ALTER TABLE toolroute_journal ADD COLUMN action_id TEXT;
 ALTER TABLE toolroute_journal ADD COLUMN approver TEXT;

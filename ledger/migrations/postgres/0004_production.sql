@@ -1,5 +1,5 @@
 -- The actions that wait for a person, or hold a grant that has had no effect. It stays small, so
--- that counting them reads no history. `stage` is `pending`, `granted` or `started`.
+-- that counting them reads no history. `stage` is `pending`, `granted`, `started` or `uncertain`.
 CREATE TABLE toolroute_open_actions (
     id TEXT COLLATE "C" PRIMARY KEY,
     tenant TEXT NOT NULL,
@@ -78,11 +78,15 @@ BEGIN
     INSERT INTO toolroute_changes (recorded_at, tenant, id, name, kind)
     SELECT NEW.recorded_at, tenant, id, name, 'action_' || replace(NEW.kind, 'replayed', 'ended')
     FROM toolroute_actions WHERE id = NEW.action_id;
-    -- An attempt that was rejected gives the grant back. Any other end uses it up.
-    DELETE FROM toolroute_open_actions WHERE id = NEW.action_id AND NOT (
-        NEW.kind = 'granted' OR NEW.kind = 'started' AND stage = 'granted' OR coalesce(NEW.outcome, '') = 'rejected');
-    UPDATE toolroute_open_actions
-    SET stage = CASE WHEN NEW.kind = 'started' THEN 'started' ELSE 'granted' END,
+    -- An attempt that was rejected, or is found not to have happened, gives the grant back.
+    DELETE FROM toolroute_open_actions WHERE id = NEW.action_id AND (NEW.kind IN ('refused', 'replaced')
+        OR NEW.outcome = 'completed' OR NEW.outcome = 'failed' AND coalesce(NEW.code, '') <> 'reconciled');
+    UPDATE toolroute_open_actions SET
+        stage = CASE
+            WHEN NEW.kind = 'granted' OR NEW.outcome = 'failed' THEN 'granted'
+            WHEN stage = 'started' AND NEW.outcome = 'rejected' THEN 'granted'
+            WHEN stage = 'granted' AND NEW.kind = 'started' THEN 'started'
+            ELSE 'uncertain' END,
         expires_at = CASE WHEN NEW.kind = 'granted' THEN NEW.until ELSE expires_at END
     WHERE id = NEW.action_id;
     RETURN NULL;
@@ -104,3 +108,18 @@ CREATE TRIGGER toolroute_operation_added AFTER INSERT ON toolroute_states
 CREATE TRIGGER toolroute_operation_changed AFTER UPDATE ON toolroute_states
     FOR EACH ROW WHEN (NEW.state <> OLD.state OR OLD.entries = 0 AND NEW.entries > 0)
     EXECUTE FUNCTION toolroute_operation_changed();
+
+-- An older release knows nothing of local effects, and must not free the key of one that may have happened.
+CREATE FUNCTION toolroute_guard_local_effect() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM toolroute_local_effects
+        WHERE operation_id = OLD.operation_id AND attempt = OLD.holder AND conclusion <> 'happened') THEN
+        RAISE EXCEPTION 'only a newer release can settle this operation, whose effect is local';
+    END IF;
+    RETURN NULL;
+END
+$$;
+CREATE TRIGGER toolroute_guard_local_effect AFTER UPDATE ON toolroute_states FOR EACH ROW
+WHEN (OLD.holder > 0 AND OLD.local_attempt = OLD.holder AND OLD.state IN ('running', 'uncertain')
+    AND (NEW.state = 'did_not_happen' OR NEW.holder <> OLD.holder))
+EXECUTE FUNCTION toolroute_guard_local_effect();

@@ -159,10 +159,14 @@ impl LedgerLayer {
     /// A rejection frees the key, so a status alone earns it only if nothing suggests that the handler acted.
     fn outcome(&self, intent: &Intent, attempt: &Attempt, response: &Response) -> Outcome {
         let (operation, attached) = (intent.operation, attempt.attached());
-        // A call without a key has none to free, and its permission check is the handler's.
+        // To record a call must not change what its caller is told.
+        let (refusals, must_state) = match intent.is_only_recorded {
+            true => (Refusals::judging_by(response), false),
+            false => (Refusals::Trusted, self.requires_stated_rejection),
+        };
         let is_trusted = response.extensions().get() == Some(&Outcome::Rejected)
-            || (!self.requires_stated_rejection || intent.is_only_recorded) && attached.is_empty();
-        let outcome = match outcome_of(operation, response, Refusals::Trusted) {
+            || !must_state && attached.is_empty();
+        let outcome = match outcome_of(operation, response, refusals) {
             Outcome::Rejected if is_trusted => Outcome::Rejected,
             Outcome::Rejected if operation.sensitivity() == Sensitivity::Read => Outcome::Failed,
             Outcome::Rejected => Outcome::Uncertain,

@@ -6,6 +6,7 @@
 //! the operation's lock by itself. No caller goes on before the commit is durable.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::json;
@@ -33,6 +34,8 @@ struct Job {
     draft: Draft,
     is_start: bool,
     effect: Option<Effect>,
+    /// Set by whoever comes first: the writer that takes the job, or its caller who gives up.
+    is_claimed: Arc<AtomicBool>,
     /// Dropping it declines the job.
     reply: oneshot::Sender<Result<Draft, Error>>,
 }
@@ -72,11 +75,12 @@ impl Batches {
         is_start: bool,
         effect: Option<Effect>,
     ) -> Committed {
-        let (reply, answer) = oneshot::channel();
+        let ((reply, mut answer), is_claimed) = (oneshot::channel(), Arc::<AtomicBool>::default());
         let job = Job {
             draft,
             is_start,
             effect,
+            is_claimed: is_claimed.clone(),
             reply,
         };
         let had_writer = {
@@ -90,9 +94,15 @@ impl Batches {
         if !had_writer {
             tokio::spawn(Writer(Some(self.clone())).run());
         }
-        self.database
-            .limited(async { answer.await.ok().transpose() })
-            .await
+        let waited = (self.database).limited(async { Ok::<_, Error>((&mut answer).await) });
+        match waited.await {
+            Ok(answer) => answer.ok().transpose(),
+            // To leave now would leave an operation that is running, and that no one runs.
+            Err(late) if is_claimed.swap(true, Ordering::AcqRel) => {
+                answer.await.unwrap_or(Err(late)).map(Some)
+            }
+            Err(late) => Err(late),
+        }
     }
 
     fn waiting(&self) -> MutexGuard<'_, Waiting> {
@@ -106,7 +116,7 @@ impl Batches {
             && bytes < MAX_BYTES
             && let Some(job) = waiting.line.pop()
         {
-            if !job.reply.is_closed() {
+            if !job.is_claimed.swap(true, Ordering::AcqRel) {
                 bytes += job.draft.unsaved.bytes();
                 jobs.push(job);
             }
@@ -169,8 +179,8 @@ async fn write(
     mut jobs: Vec<Job>,
 ) -> sqlx::Result<Vec<Job>> {
     let (now, mut taken) = taken_names(transaction, dialect, &jobs).await?;
-    // Of several jobs with one key or one effect, only the first stays.
-    jobs.retain(|job| names(job).all(|name| taken.insert(name.clone())));
+    // Of several jobs with one key, one effect or one operation, only the first stays.
+    jobs.retain(|job| (names(job).chain([&job.draft.id])).all(|name| taken.insert(name.clone())));
     if jobs.is_empty() {
         return Ok(jobs);
     }

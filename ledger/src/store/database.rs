@@ -69,6 +69,22 @@ impl Database {
         .await
     }
 
+    /// Like [`Self::write`], for a statement about a row that another process may hold for long.
+    pub(crate) async fn write_on_row(
+        &self,
+        row: &str,
+        query: impl Fn() -> Query<'static, Any, AnyArguments>,
+    ) -> Result<(), Error> {
+        let write = |mut transaction: Transaction| {
+            let query = query();
+            async move {
+                query.execute(&mut *transaction).await?;
+                transaction.commit().await
+            }
+        };
+        self.begin_on_row(row, None, write).await.map(drop)
+    }
+
     /// Runs `lock`, which locks one operation's row, at the start of a transaction that writes.
     ///
     /// While another process holds the row, this tries again and again, and

@@ -198,15 +198,12 @@ impl Database {
              WHERE operation_id = $1 AND holder = $2 AND state = 'running'",
             self.dialect.now()
         );
-        let extend = |mut transaction: Transaction| async move {
+        let extend = || {
             sqlx::query(AssertSqlSafe(sql.as_str()))
                 .bind(id)
                 .bind(attempt)
                 .bind(milliseconds(lease))
-                .execute(&mut *transaction)
-                .await?;
-            transaction.commit().await
         };
-        self.begin_on_row(id, None, extend).await.map(drop)
+        self.write_on_row(id, extend).await
     }
 }

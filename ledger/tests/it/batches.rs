@@ -76,3 +76,34 @@ async fn a_new_call_that_gave_up_waiting_leaves_its_key_free() {
 
     assert_eq!((api.charge("k").await.status, api.runs()), (201, 1));
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_call_whose_time_ends_during_its_commit_is_not_left_running() {
+    let database = Database::postgres().await;
+    let api = Api::with(
+        &database,
+        Ledger::builder().max_wait(Duration::from_secs(3)),
+        |layer| layer,
+    )
+    .await;
+    let slow = "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(2); RETURN NULL; END $$;
+        CREATE TRIGGER slow AFTER INSERT ON toolroute_operations EXECUTE FUNCTION slow()";
+    database.execute(slow).await.unwrap();
+    let second = async {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        api.charge("second").await
+    };
+
+    let replies = tokio::join!(api.charge("first"), second);
+
+    // However the times fall, a call is recorded only if it ran.
+    api.charge("third").await;
+    let counts = api
+        .ledger
+        .audit("acme")
+        .counts(&Query::new())
+        .await
+        .unwrap();
+    assert_eq!(counts.operations, api.runs() as u64, "{replies:?}");
+}

@@ -128,6 +128,18 @@ on_each_database! {
         assert_eq!((error.kind(), api.story("k").await.summary.state), (ErrorKind::Conflict, State::Completed));
     }
 
+    async fn an_older_release_cannot_free_the_key(database: Database) {
+        let (api, pool) = open(&database, HOUR).await;
+        commit_then(&api, &pool, happened(), StatusCode::BAD_GATEWAY);
+        api.charge("k").await;
+
+        // These are what its decision and its retry write.
+        for change in ["state = 'did_not_happen'", "state = 'running', holder = 2"] {
+            let error = database.execute(&format!("UPDATE toolroute_states SET {change}")).await.unwrap_err();
+            assert!(error.to_string().contains("only a newer release"), "{error}");
+        }
+    }
+
     async fn an_outside_effect_that_follows_is_left_to_the_apis_function(database: Database) {
         let (api, pool) = open(&database, HOUR).await;
         commit_then(&api, &pool, Finding::unknown(), StatusCode::BAD_GATEWAY);

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use axum::http::response::Parts;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::Response;
 
 use super::answer::{Answer, ToolResult};
@@ -70,19 +70,10 @@ pub(super) async fn interpret(response: Response, expected: &Expected) -> Answer
             false => Answer::Invalid(wire::path::moved(operation.0, route.0)),
         };
     }
-    let wants_credential = match response.status() {
-        StatusCode::UNAUTHORIZED => true,
-        StatusCode::FORBIDDEN => response.headers().contains_key(header::WWW_AUTHENTICATE),
-        _ => false,
-    };
-    let refusals = if wants_credential {
-        Refusals::Trusted
-    } else {
-        Refusals::Doubted
-    };
+    let refusals = Refusals::judging_by(&response);
     let outcome = outcome_of(operation, &response, refusals);
     // An HTTP refusal tells a client that nothing ran, so a handler that says otherwise gets a result.
-    if wants_credential && outcome == Outcome::Rejected {
+    if refusals == Refusals::Trusted && outcome == Outcome::Rejected {
         let redact = |body| redacted(operation, body);
         return Answer::Refused(Box::pin(limited_refusal(response, expected.limit, redact)).await);
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde_json::json;
 use toolroute_ledger::audit::Query;
 use toolroute_ledger::changes::ChangeKind::{self, *};
+use toolroute_ledger::{Finding, Ledger, LedgerLayer};
 
 use super::{ANN, Bank, Database, asked, boss, payment, rewind};
 
@@ -35,11 +36,16 @@ on_each_database! {
         bank.counter.status.store(429, SeqCst);
         bank.pay("k").await;
         assert_eq!(counts(&bank).await, (0, 1));
+        bank.counter.status.store(502, SeqCst);
+        let lost = bank.pay("k").await;
+        assert_eq!(counts(&bank).await, (0, 0));
+        bank.ledger.decide("acme", lost.id(), "olga", Finding::did_not_happen()).await.unwrap();
+        assert_eq!(counts(&bank).await, (0, 1));
         bank.counter.status.store(0, SeqCst);
         bank.pay("k").await;
 
         assert_eq!(counts(&bank).await, (0, 0));
-        let expected = [ActionPending, ActionGranted, ActionStarted, ActionEnded, ActionStarted, ActionEnded];
+        let expected = [ActionPending, ActionGranted, ActionStarted, ActionEnded, ActionStarted, ActionEnded, ActionEnded, ActionStarted, ActionEnded];
         assert_eq!(changes_of(&bank, &id).await, expected);
         let page = bank.ledger.audit("acme").list(&Query::new()).await.unwrap();
         assert_eq!(page.operations[0].approver.as_deref(), Some("Bo Boss"));
@@ -102,4 +108,31 @@ async fn an_action_serializes_without_its_key_or_a_private_value() {
     );
     let without_catalog = toolroute::agent::Action::new(action.proposal().clone(), Vec::new());
     assert_eq!(json!(without_catalog)["arguments"], json!(null));
+}
+
+#[tokio::test]
+async fn recording_a_write_does_not_change_what_its_caller_is_told() {
+    let database = Database::sqlite().await;
+    let record = |layer: LedgerLayer| layer.record_all_writes(true).require_stated_rejection(true);
+    let recording = Bank::with(&database, Ledger::builder(), Default::default(), record).await;
+    let plain = Bank::new(&database).await;
+
+    for status in [200, 401, 403, 404, 409, 429, 502] {
+        let told = async |bank: &Bank| {
+            bank.counter.status.store(status, SeqCst);
+            let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "dust" } });
+            let reply = bank.post(ANN, "", "/mcp", call).await;
+            (
+                reply.status,
+                reply.json["result"]["_meta"]["toolroute/result"]["outcome"].clone(),
+            )
+        };
+        assert_eq!(told(&recording).await, told(&plain).await, "{status}");
+    }
+    assert_eq!(
+        database
+            .number("SELECT count(*) FROM toolroute_operations")
+            .await,
+        7
+    );
 }
