@@ -60,7 +60,9 @@ impl LedgerLayer {
         tokio::spawn(renew(self.ledger.clone(), attempt.clone(), ended).in_current_span());
 
         let handling = AssertUnwindSafe(self.handle(intent, attempt, request, next)).catch_unwind();
+        let expected = self.ledger.0.batches.expect_result();
         let ended = handling.await.unwrap_or(Err("handler_panicked"));
+        drop(expected);
 
         let scrubber = intent.private.scrubber();
         let attached = std::mem::take(&mut *attempt.attached());

@@ -8,6 +8,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use serde_json::json;
 use sqlx::AssertSqlSafe;
@@ -18,13 +19,12 @@ use super::dialect::Dialect;
 use super::draft::Draft;
 use super::effects::Effect;
 use super::line::Line;
+use super::pace::{MAX_DRAFTS, Pace, Running};
 use super::rows::{Column, array, each_row, insert};
 use super::save::{Guard, save};
 use crate::Error;
 
-/// A batch ends at this many drafts. PostgreSQL has room for about this many locks in a transaction.
-const MAX_DRAFTS: usize = 64;
-/// It also ends with the draft that takes its payloads past this size.
+/// A batch ends with the draft that takes its payloads past this size.
 const MAX_BYTES: usize = 4 << 20;
 
 /// The draft as it was committed, or `None` if it was declined and nothing was written.
@@ -44,11 +44,13 @@ struct Job {
 struct Waiting {
     line: Line<Job>,
     has_writer: bool,
+    next_batch_by: Option<Instant>,
 }
 
 pub(crate) struct Batches {
     database: Arc<Database>,
     waiting: Mutex<Waiting>,
+    pace: Pace,
 }
 
 impl Batches {
@@ -56,12 +58,18 @@ impl Batches {
         Arc::new(Self {
             database,
             waiting: Mutex::default(),
+            pace: Pace::default(),
         })
     }
 
     /// Commits a new operation with its first attempt, if nothing is known of its key or its effect.
     pub(crate) async fn start(self: &Arc<Self>, draft: Draft, effect: Option<Effect>) -> Committed {
         self.commit(draft, true, effect).await
+    }
+
+    /// Hold this while a handler runs.
+    pub(crate) fn expect_result(&self) -> Running<'_> {
+        self.pace.count_handler()
     }
 
     /// Commits an attempt's result, if nothing has happened to its operation since it started.
@@ -89,6 +97,7 @@ impl Batches {
                 true => waiting.line.push_arrival(job.draft.tenant.clone(), job),
                 false => waiting.line.push_result(job),
             }
+            self.pace.count_job();
             std::mem::replace(&mut waiting.has_writer, true)
         };
         if !had_writer {
@@ -126,6 +135,12 @@ impl Batches {
 
     async fn commit_next(&self) {
         let database = &self.database;
+        let next_batch_by = self.waiting().next_batch_by;
+        if let Some(end) = next_batch_by {
+            self.pace
+                .gather(end, || self.waiting().line.has_results())
+                .await;
+        }
         let sql = (database.dialect).begin_writing(ROW_WAIT, database.server_limit());
         let begin = tokio::time::timeout(database.max_wait, begin_writing(&database.writer, &sql));
         let mut transaction = match begin.await {
@@ -135,12 +150,16 @@ impl Batches {
             Err(_) => return self.waiting().line.retain(|job| !job.reply.is_closed()),
         };
         // The jobs are taken only now, so that those which came during the wait share this commit.
-        let writing = write(&mut transaction, database.dialect, self.take());
-        let jobs = match database.limited(writing).await {
+        let (began, jobs) = (self.pace.begin_batch(), self.take());
+        let jobs = match database
+            .limited(write(&mut transaction, database.dialect, jobs))
+            .await
+        {
             Ok(jobs) => jobs,
             Err(error) => return tracing::debug!(%error, "the calls of a batch go on one by one"),
         };
         let committed = database.limited(transaction.commit()).await;
+        self.waiting().next_batch_by = self.pace.next_batch_by(began, jobs.len());
         for Job { draft, reply, .. } in jobs {
             let answer = committed.as_ref().map(|()| draft);
             drop(reply.send(answer.map_err(|error| Error::new(error.kind(), error.to_string()))));

@@ -55,6 +55,10 @@ impl<T> Line<T> {
         (self.tenants).retain(|tenant| self.arrivals.contains_key(tenant));
     }
 
+    pub(super) fn has_results(&self) -> bool {
+        !self.results.is_empty()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.results.is_empty() && self.tenants.is_empty()
     }

@@ -11,6 +11,7 @@ mod links;
 mod locked;
 mod migrations;
 mod open;
+mod pace;
 mod queues;
 mod response;
 mod rows;

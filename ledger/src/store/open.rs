@@ -76,11 +76,11 @@ impl Database {
     }
 }
 
-/// Makes each commit durable, and overwrites what retention deletes.
+/// Makes each commit durable, overwrites what retention deletes, and copies no payload to a temporary file.
 fn with_pragmas(options: AnyPoolOptions, wait: Duration) -> AnyPoolOptions {
     options.after_connect(move |connection, _| {
         let sql = AssertSqlSafe(format!(
-            "PRAGMA busy_timeout = {}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA busy_timeout = {}",
+            "PRAGMA busy_timeout = {}; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY; PRAGMA busy_timeout = {}",
             setting(START_UP_WAIT),
             setting(wait)
         ));
