@@ -56,9 +56,11 @@ impl Ledger {
             let has_happened = known.verdict.conclusion == Conclusion::Happened;
             self.record_if_current(known).await?;
             let message = match has_happened {
-                true => "the handler's own transaction shows that the effect happened",
+                true => {
+                    "the handler's own transaction shows that the effect happened, so the operation is now `completed`"
+                }
                 false => {
-                    "the handler's own transaction was never committed, so the effect did not happen"
+                    "the handler's own transaction was never committed, so the operation is now `did_not_happen`"
                 }
             };
             return Err(Error::new(ErrorKind::Conflict, message));

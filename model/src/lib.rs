@@ -37,3 +37,4 @@ pub mod words;
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
+mod witness;

@@ -6,6 +6,8 @@ use std::sync::OnceLock;
 use regex_automata::meta::{BuildError, Regex};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::witness::witness;
+
 /// The most memory that each automaton of one pattern may take, as in the `regex` crate.
 const MAX_AUTOMATON_BYTES: usize = 10 << 20;
 /// The most memory that all the distinct patterns of a catalog may take once compiled.
@@ -36,12 +38,10 @@ impl Pattern {
 
     /// Short strings that probably match.
     pub fn witnesses(&self) -> impl Iterator<Item = String> {
-        let shortest = jsonschema_regex::pattern_witness(&self.source);
-        shortest
-            .into_iter()
-            .chain(jsonschema_regex::pattern_witness_through_optional_parts(
-                &self.source,
-            ))
+        let plain = unescape_angle_brackets(&self.source);
+        let translated = jsonschema_regex::to_rust_regex(&plain).ok();
+        let tree = translated.and_then(|regex| regex_syntax::parse(&regex).ok());
+        ([0, 1].into_iter()).filter_map(move |repeats| witness(tree.as_ref()?, repeats))
     }
 
     pub fn is_match(&self, text: &str) -> bool {

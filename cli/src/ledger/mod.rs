@@ -54,7 +54,17 @@ enum Command {
     /// Show an operation's history
     Show {
         /// The operation's id, which starts with `op_`
-        id: String,
+        #[arg(required_unless_present = "key", conflicts_with = "key")]
+        id: Option<String>,
+        /// Find it by the operation key that its caller sent
+        #[arg(long, requires_all = ["tenant", "principal"])]
+        key: Option<String>,
+        /// The tenant of that caller
+        #[arg(long, requires = "key")]
+        tenant: Option<String>,
+        /// The principal of that caller
+        #[arg(long, requires = "key")]
+        principal: Option<String>,
         /// Begin with the attempt of this number
         #[arg(long, default_value_t = 1, value_name = "NUMBER")]
         from: u64,
@@ -149,7 +159,27 @@ impl Command {
                 }
                 Ok(exit)
             }
-            Self::Show { id, from, format } => {
+            Self::Show {
+                id,
+                key,
+                tenant,
+                principal,
+                from,
+                format,
+            } => {
+                let id = match key.zip(tenant.zip(principal)) {
+                    Some((key, (tenant, principal))) => {
+                        let record = ledger
+                            .audit(tenant)
+                            .operation_by_key(&principal, &key)
+                            .await?;
+                        record
+                            .ok_or("that principal has no operation under that key")?
+                            .summary
+                            .id
+                    }
+                    None => id.unwrap_or_default(),
+                };
                 let record = find(ledger, &id, from).await?;
                 output(format, &record, || show::history(&record))
             }
@@ -168,6 +198,9 @@ impl Command {
                 output(format, &result, || format!("{id} is now {state}.\n"))
             }
             Self::Export { incident, .. } if !incident.is_empty() => {
+                for id in &incident {
+                    find(ledger, id, 1).await?;
+                }
                 let report = ledger.audit_all_tenants().export(&incident).await?;
                 Ok(print(&format!("{report:#}\n"), Exit::Success))
             }

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use jiff::{Span, SpanRelativeTo};
 use serde::Serialize;
+use toolroute_ledger::audit::Query;
 use toolroute_ledger::{Error, Ledger};
 
 use super::table::table;
-use crate::terminal::Format;
+use crate::terminal::{Format, note};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -48,6 +49,17 @@ impl Arguments {
             .filter(|_| self.set.is_some() || self.unset)
         {
             ledger.set_retention(tenant, self.set).await?;
+            if ledger
+                .audit(tenant)
+                .list(&Query::new().limit(1))
+                .await?
+                .operations
+                .is_empty()
+            {
+                note(&format!(
+                    "warning: the tenant {tenant:?} has no operations; check its spelling"
+                ));
+            }
         }
         let retentions = (ledger.retentions().await?.into_iter())
             .filter(|(tenant, _)| self.tenant.as_ref().is_none_or(|wanted| wanted == tenant))
@@ -61,7 +73,7 @@ impl Arguments {
 
 pub fn text(retentions: &[Retention]) -> String {
     if retentions.is_empty() {
-        return "The server's default applies.\n".to_owned();
+        return "The server's default applies: 30d, unless it sets another.\n".to_owned();
     }
     let row = |retention: &Retention| {
         let units = [(24 * 3600, "d"), (3600, "h")];

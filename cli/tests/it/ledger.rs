@@ -94,6 +94,7 @@ on_each_database! {
         assert!(!(listed + &shown).contains(['\u{9b}', '\u{202e}']));
         let again = ledger(&database.url, &["decide", &id, "--did-not-happen", "--by=olga", "--note=n"]);
         assert_eq!((again.code, json(&database, &["show", &id])["state"].as_str()), (1, Some("completed")));
+        assert_eq!(text(&database, &["show", "--tenant=other", "--principal=ann", "--key=k"]), text(&database, &["show", &id]));
         let report = text(&database, &["export", "--incident", &id]);
         assert!(report.contains("operator-1") && !report.contains("olga"), "{report}");
     }
@@ -118,6 +119,7 @@ on_each_database! {
 
         assert_eq!(text(&database, &["retention", "acme", "--set=2w"]), "TENANT  RETENTION\nacme    14d\n");
 
+        assert_has(&ledger(&database.url, &["retention", "acmee", "--unset"]).stderr, "check its spelling");
         for mistake in ["--set=6m", "--set=-1d", "--set=90", "--set=1y"] {
             assert_eq!(ledger(&database.url, &["retention", "acme", mistake]).code, 2, "{mistake}");
         }

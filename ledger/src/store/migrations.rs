@@ -63,7 +63,7 @@ pub(super) async fn require_current(
         )),
         None => Err(Error::new(
             ErrorKind::NotFound,
-            "this database has no ledger's tables",
+            "this database has no ledger's tables: check that its URL is the server's",
         )),
     }
 }
