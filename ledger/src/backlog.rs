@@ -15,11 +15,12 @@ pub(crate) fn live_grants(dialect: Dialect) -> String {
 }
 
 // An action whose payload is deleted can no longer run. The subqueries are scalar, so that
-// PostgreSQL looks each row up, and never joins the whole of the larger table.
+// PostgreSQL looks each row up, and never joins the whole of the larger table. It can use an index
+// for the time only if that is a subquery too, which matters once a flood has left the table mostly empty.
 fn open_actions(dialect: Dialect, stage: &str) -> String {
     format!(
         "SELECT id, tenant, principal, created_at FROM toolroute_open_actions w
-         WHERE stage = '{stage}' AND (expires_at IS NULL OR expires_at > {})
+         WHERE stage = '{stage}' AND (expires_at IS NULL OR expires_at > (SELECT {}))
             AND (SELECT entry FROM toolroute_payloads WHERE operation_id = w.id AND entry = 0) IS NOT NULL",
         dialect.now()
     )

@@ -47,9 +47,18 @@ impl Ledger {
         operator: &str,
         finding: Finding,
     ) -> Result<State, Error> {
-        let found = finding
-            .about(self.inquiry(tenant, operation_id, operator).await?)
-            .await;
+        let inquiry = self.inquiry(tenant, operation_id, operator).await?;
+        self.decide_on(inquiry, operator, finding).await
+    }
+
+    /// It is a conflict unless the inquiry's attempt is still the one in doubt.
+    pub(crate) async fn decide_on(
+        &self,
+        inquiry: Inquiry,
+        operator: &str,
+        finding: Finding,
+    ) -> Result<State, Error> {
+        let found = finding.about(inquiry).await;
         if let Some(known) = self.local_finding(&found.inquiry).await?
             && known.verdict.conclusion != found.verdict.conclusion
         {
@@ -65,7 +74,7 @@ impl Ledger {
             };
             return Err(Error::new(ErrorKind::Conflict, message));
         }
-        let mut operation = Locked::by_id(self.database(), operation_id).await?;
+        let mut operation = Locked::by_id(self.database(), found.inquiry.operation_id()).await?;
         if !found.is_current(&operation) {
             return Err(Error::new(
                 ErrorKind::Conflict,
@@ -103,7 +112,7 @@ impl Ledger {
         Ok(state)
     }
 
-    async fn inquiry(
+    pub(crate) async fn inquiry(
         &self,
         tenant: &str,
         operation_id: &str,

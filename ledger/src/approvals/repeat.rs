@@ -19,6 +19,16 @@ impl Actions {
     /// [`ErrorKind::NotFound`] for another tenant's operation, and [`ErrorKind::Conflict`] for
     /// one that refuses no duplicate.
     pub async fn allow_repeat(&self, operation_id: &str, decision: &Decision) -> Result<(), Error> {
+        self.allow_repeat_after(None, operation_id, decision).await
+    }
+
+    /// If `earlier` is set and is not the number of allowances so far, another has come first, and this adds none.
+    pub(crate) async fn allow_repeat_after(
+        &self,
+        earlier: Option<i64>,
+        operation_id: &str,
+        decision: &Decision,
+    ) -> Result<(), Error> {
         let (person, valid_for) = decision.allowance()?;
         let database = self.ledger.database();
         let not_found = || Error::new(ErrorKind::NotFound, "there is no such operation");
@@ -28,6 +38,15 @@ impl Actions {
         let mut operation = Locked::by_id(database, operation_id).await?;
         if operation.tenant != self.tenant {
             return Err(not_found());
+        }
+        let count = sqlx::query_scalar(
+            "SELECT count(*) FROM toolroute_journal WHERE operation_id = $1 AND kind = 'repeat_allowed'",
+        );
+        let count: i64 = database
+            .limited(count.bind(operation_id).fetch_one(operation.connection()))
+            .await?;
+        if earlier.is_some_and(|earlier| earlier != count) {
+            return Ok(());
         }
         let sql = format!(
             "UPDATE toolroute_effects AS e SET allowed_by = $2, allowed_until = {} + $3, repeated_by = NULL

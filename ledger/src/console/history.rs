@@ -2,18 +2,26 @@
 
 use maud::{Markup, html};
 use toolroute::__private::codes::{LATE_RESULT, RECONCILED};
-use toolroute::agent::{Action, EventKind};
+use toolroute::agent::{Action, Event, EventKind};
 
 use super::text::text;
 use super::widgets::{badge, time};
 
+/// A caller can add events by retrying, so only this many are shown from each end.
+const SHOWN_AT_EACH_END: usize = 50;
+
 pub(super) fn history(action: &Action) -> Markup {
     let proposal = action.proposal();
+    let (first, rest) = (action.events()).split_at(action.events().len().min(SHOWN_AT_EACH_END));
+    let (middle, last) = rest.split_at(rest.len().saturating_sub(SHOWN_AT_EACH_END));
+    let lines = |events: &[Event]| html! { @for event in events { li { (time(event.at)) span { (happening(&event.kind)) } } } };
     html! {
         h2 { "History of the action" }
         ol.history {
             li { (time(proposal.at)) span { "Proposed by " (text(proposal.principal.id())) } }
-            @for event in action.events() { li { (time(event.at)) span { (happening(&event.kind)) } } }
+            (lines(first))
+            @if let Some(event) = middle.first() { li { (time(event.at)) span { "Events not shown: " (middle.len()) } } }
+            (lines(last))
         }
     }
 }

@@ -11,7 +11,7 @@ use super::operation_page;
 use super::problem::Problem;
 use super::queries::{self, Levers};
 use super::visit::Visit;
-use crate::{ErrorKind, Finding, State};
+use crate::{ErrorKind, Finding};
 
 const MOVED_ON: &str = "This operation had moved on since you opened the page, so your decision was not recorded. This is where it stands.";
 
@@ -26,10 +26,9 @@ pub(super) async fn reconcile(visit: &Visit, id: &str) -> Result<Response, Probl
 
 pub(super) async fn decide(visit: &Visit, id: &str) -> Result<Response, Problem> {
     require_settler(visit).await?;
-    let levers = levers(visit, id).await?;
-    let (finding, wanted) = match (visit.field("finding"), visit.field("effect")) {
-        (Some("happened"), Some(effect)) => (Finding::happened(effect), State::Completed),
-        (Some("did_not_happen"), _) => (Finding::did_not_happen(), State::DidNotHappen),
+    let (finding, effect) = match (visit.field("finding"), visit.field("effect")) {
+        (Some("happened"), Some(effect)) => (Finding::happened(effect), Some(effect)),
+        (Some("did_not_happen"), _) => (Finding::did_not_happen(), None),
         _ => {
             let notice = "Nothing was recorded. Give the id or the reference of the effect.";
             return refuse(visit, id, StatusCode::BAD_REQUEST, notice).await;
@@ -39,22 +38,36 @@ pub(super) async fn decide(visit: &Visit, id: &str) -> Result<Response, Problem>
         let notice = "Nothing was recorded. Say how you know.";
         return refuse(visit, id, StatusCode::BAD_REQUEST, notice).await;
     };
-    if visit.parsed("holder", "a whole number")? != Some(levers.holder) {
-        return refuse(visit, id, StatusCode::CONFLICT, MOVED_ON).await;
-    }
+    let holder: Option<u64> = visit.parsed("holder", "a whole number")?;
     let (ledger, person) = (&visit.settings.ledger, &visit.person);
-    let deciding = ledger.decide(person.tenant(), id, person.name(), finding.note(note));
-    let state = match deciding.await {
-        Err(error) if error.kind() == ErrorKind::Conflict => {
-            let operation = visit.audit().operation(id).await?;
-            operation.ok_or_else(Problem::not_found)?.summary.state
+    let decided = match ledger.inquiry(person.tenant(), id, person.name()).await {
+        Ok(inquiry) if Some(inquiry.attempt()) == holder => {
+            ledger
+                .decide_on(inquiry, person.name(), finding.note(note))
+                .await
         }
-        decided => decided?,
+        Ok(_) => return refuse(visit, id, StatusCode::CONFLICT, MOVED_ON).await,
+        Err(error) => Err(error),
     };
-    match state == wanted {
-        true => Ok(visit.redirect(Page::Operation(id))),
-        false => refuse(visit, id, StatusCode::CONFLICT, MOVED_ON).await,
+    match decided {
+        Err(error) if error.kind() != ErrorKind::Conflict => Err(error.into()),
+        Err(_) if !is_second_click(visit, id, effect).await? => {
+            refuse(visit, id, StatusCode::CONFLICT, MOVED_ON).await
+        }
+        _ => Ok(visit.redirect(Page::Operation(id))),
     }
+}
+
+/// Whether this person's very decision is what settled the operation. Another's may name another effect.
+async fn is_second_click(visit: &Visit, id: &str, effect: Option<&str>) -> Result<bool, Problem> {
+    let operation = (visit.audit().operation(id).await?).ok_or_else(Problem::not_found)?;
+    let mut findings = operation.reconciliations.iter();
+    Ok(findings
+        .rfind(|found| found.decided)
+        .is_some_and(|decision| {
+            decision.operator.as_deref() == Some(visit.person.name())
+                && decision.effect.as_deref() == effect
+        }))
 }
 
 pub(super) async fn allow_repeat(visit: &Visit, id: &str) -> Result<Response, Problem> {
@@ -65,7 +78,11 @@ pub(super) async fn allow_repeat(visit: &Visit, id: &str) -> Result<Response, Pr
     if visit.parsed("allowances", "a whole number")? != Some(levers.allowances) {
         return refuse(visit, id, StatusCode::CONFLICT, MOVED_ON).await;
     }
-    match visit.actions().allow_repeat(id, &visit.decision()).await {
+    let (actions, decision) = (visit.actions(), visit.decision());
+    match actions
+        .allow_repeat_after(Some(levers.allowances), id, &decision)
+        .await
+    {
         Ok(()) => Ok(visit.redirect(Page::Operation(id))),
         Err(error) if error.kind() == ErrorKind::Conflict => {
             let notice =

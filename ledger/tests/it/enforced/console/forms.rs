@@ -95,6 +95,17 @@ on_each_database! {
         assert_eq!((story.summary.state, story.reconciliations.len()), (State::Uncertain, 1));
     }
 
+    async fn a_late_decision_that_names_another_effect_is_told_so(database: Database) {
+        let bank = Bank::new(&database).await;
+        let site = Site::of(console(&bank));
+        bank.counter.status.store(500, SeqCst);
+        let page = format!("/operations/{}", bank.refund("k", json!({ "amount": 5 })).await.id());
+        let form = site.form(BO, &format!("{page}/allow-repeat")).await + "&holder=1&finding=happened&note=Seen&effect=";
+        let decide = async |effect| site.post(BO, &format!("{page}/decide"), &format!("{form}{effect}")).await.status;
+
+        assert_eq!([decide("re_1").await, decide("re_1").await, decide("re_2").await], [303, 303, 409]);
+    }
+
     async fn another_tenants_genuine_form_changes_nothing(database: Database) {
         let bank = Bank::new(&database).await;
         let site = Site::of(console(&bank));
@@ -128,7 +139,8 @@ on_each_database! {
         let form = site.form(BO, &allow).await;
         let click = async || site.post(BO, &allow, &form).await.status;
 
-        assert_eq!([click().await, click().await], [303; 2]);
+        assert_eq!((tokio::join!(click(), click()), click().await), ((303, 303), 303));
+        assert_eq!(bank.story("a").await.repeats_allowed.len(), 1);
         assert_eq!(refund("b").await.status, 200);
         assert_eq!(click().await, 409);
 
