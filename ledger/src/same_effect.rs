@@ -3,8 +3,9 @@
 use toolroute::__private::definition_of;
 use toolroute::Operation;
 use toolroute_model::format::Format;
-use toolroute_model::json::Json;
+use toolroute_model::json::{Json, quote};
 use toolroute_model::mask::mask;
+use toolroute_model::rewrite::{Visited, rewrite};
 use toolroute_model::validate::validate;
 
 use crate::digest::digest;
@@ -45,10 +46,7 @@ pub(crate) fn effect_of(
         };
         let value = Json::assume(&value).canonical();
         is_private |= mask(types, schema, Json::assume(&value)) != value;
-        let value = match schema.resolve(types).format {
-            Some(Format::Uuid) => value.to_ascii_lowercase(),
-            _ => value.into_owned(),
-        };
+        let value = rewrite(types, schema, Json::assume(&value), in_one_spelling);
         texts.extend([name.clone(), value]);
     }
     Ok(Some(Effect {
@@ -56,4 +54,16 @@ pub(crate) fn effect_of(
         milliseconds: milliseconds(same_effect.within()),
         is_private,
     }))
+}
+
+/// One spelling for all that mean the same in the value's format. Stored digests rest on it.
+fn in_one_spelling(value: Visited<'_>) -> Option<String> {
+    let text = value.json.as_str()?;
+    let mut formats = value.fitting.iter().filter_map(|schema| schema.format);
+    let spelling = match formats.find(|format| format.admits(&text))? {
+        Format::Uuid | Format::Email => text.to_ascii_lowercase(),
+        Format::DateTime => (text.parse::<jiff::Timestamp>().ok()?.as_nanosecond()).to_string(),
+        Format::Uri | Format::Date | Format::Uint64 => return None,
+    };
+    Some(quote(&spelling))
 }

@@ -25,6 +25,7 @@ pub mod pattern;
 pub mod plan;
 mod portable_pattern;
 pub mod publish;
+pub mod rewrite;
 pub mod route;
 pub mod safeguards;
 pub mod schema;
@@ -32,9 +33,9 @@ pub mod schema;
 pub mod search;
 pub mod validate;
 pub mod visible;
+mod witness;
 pub mod words;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
-mod witness;

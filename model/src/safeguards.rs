@@ -5,8 +5,9 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::format::Format;
 use crate::is_default;
-use crate::json::Json;
+use crate::json::{Json, quote};
 use crate::schema::{Kind, Schema, Types, sparse};
 use crate::validate::validate;
 
@@ -52,8 +53,17 @@ pub fn is_met(condition: &Condition, arguments: Json<'_>) -> bool {
     let no_types = Types::default();
     condition.iter().all(|(name, schema)| {
         let value = arguments.get(name).filter(|value| !value.is_null());
-        value.is_none_or(|value| validate(&no_types, schema, value).is_ok())
+        let fits = |value: Json<'_>| validate(&no_types, schema, value).is_ok();
+        value.is_none_or(|value| {
+            fits(value) || lower_case_address(value).is_some_and(|text| fits(Json::assume(&text)))
+        })
     })
+}
+
+/// Mail reaches the same person in either case, so a capital letter must not avoid approval.
+fn lower_case_address(value: Json<'_>) -> Option<String> {
+    let address = value.as_str().filter(|text| Format::Email.admits(text))?;
+    Some(quote(&address.to_ascii_lowercase()))
 }
 
 /// An entry's own keywords, as in `{"minimum":10001}`, without what it takes from its argument.
@@ -65,4 +75,24 @@ pub fn keywords(entry: &Schema) -> String {
         ..entry.clone()
     };
     serde_json::to_string(&own).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_fits_a_condition_in_either_case() {
+        let condition = r#"{"to":{"type":"string","enum":["press@rival.test","wire"]}}"#;
+        let condition: Condition = serde_json::from_str(condition).unwrap();
+        for (to, fits) in [
+            ("press@rival.test", true),
+            ("Press@RIVAL.test", true),
+            ("ada@rival.test", false),
+            ("WIRE", false),
+        ] {
+            let arguments = format!(r#"{{"to":"{to}"}}"#);
+            assert_eq!(is_met(&condition, Json::assume(&arguments)), fits, "{to}");
+        }
+    }
 }

@@ -93,9 +93,11 @@ operations:
     description: Settle a bill.
     sensitivity: write
     idempotency: key
-    same_effect: { arguments: [bill], within: 1h }
+    same_effect: { arguments: [bill, due, payers], within: 1h }
     input:
       bill: { type: string, format: uuid }
+      due: { type: string, format: date-time, optional: true }
+      payers: { type: array, items: { type: string, format: email }, optional: true }
     rest: POST /settlements
   stamp:
     description: Stamp a form. It has a key, and no other safeguard.

@@ -1,5 +1,6 @@
 //! Asking a person through an MCP client.
 
+use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -131,4 +132,33 @@ async fn any_other_client_reads_the_address_and_what_to_do() {
         );
         assert!(note.contains("repeat the call unchanged"), "{note}");
     }
+}
+
+#[tokio::test]
+async fn the_advice_on_an_uncertain_call_without_a_key_leads_to_its_state() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    bank.counter.status.store(502, SeqCst);
+    let tip = json!({ "name": "tip", "arguments": { "card": "4242" } });
+
+    let (first, again) = (
+        bank.mcp(MODERN, tip.clone()).await,
+        bank.mcp(MODERN, tip).await,
+    );
+
+    let note = first["content"][1]["text"].as_str().unwrap();
+    assert!(
+        note.contains("if it had one") && note.contains("duplicate"),
+        "{note}"
+    );
+    let refusal: Value = again["content"][0]["text"]
+        .as_str()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert_eq!(
+        [&refusal["code"], &refusal["state"]],
+        ["duplicate_operation", "uncertain"]
+    );
+    assert_eq!(bank.runs(), 1);
 }

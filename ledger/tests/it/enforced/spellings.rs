@@ -41,24 +41,32 @@ async fn a_deeply_nested_supplied_value_overflows_nothing() {
 }
 
 #[tokio::test]
-async fn a_uuid_in_another_case_is_the_same_effect() {
+async fn another_spelling_of_a_formatted_value_is_the_same_effect() {
     let database = Database::sqlite().await;
     let bank = Bank::new(&database).await;
-    let bill = "123e4567-e89b-42d3-a456-426614174abc";
+    let id = "123e4567-e89b-42d3-a456-426614174abc";
+    let settle = async |bill: &str, due: &str, payer: &str| {
+        let body = json!({ "bill": bill, "due": due, "payers": [payer] });
+        bank.post(ANN, "", "/settlements", body).await
+    };
+    let (due, payer) = ("2030-01-01T00:30:00Z", "ada@bank.test");
+    assert_eq!(settle(id, due, payer).await.status, 200);
 
-    bank.post(ANN, "a", "/settlements", json!({ "bill": bill }))
-        .await;
-    let again = bank
-        .post(
-            ANN,
-            "b",
-            "/settlements",
-            json!({ "bill": bill.to_uppercase() }),
-        )
-        .await;
+    for (bill, due, payer) in [
+        (&*id.to_uppercase(), due, payer),
+        (id, "2030-01-01t00:30:00.000z", payer),
+        (id, "2029-12-31T19:30:00-05:00", payer),
+        (id, due, "Ada@BANK.test"),
+    ] {
+        let again = settle(bill, due, payer).await;
+        assert_eq!(
+            again.refusal(),
+            (409, "duplicate_operation"),
+            "{bill} {due} {payer}"
+        );
+    }
+    settle(id, "2030-01-01T00:30:00+01:00", payer).await;
+    settle(id, due, "bo@bank.test").await;
 
-    assert_eq!(
-        (again.refusal(), bank.runs()),
-        ((409, "duplicate_operation"), 1)
-    );
+    assert_eq!(bank.runs(), 3);
 }
