@@ -369,3 +369,16 @@ operations:
     rest: POST /named
     input:
       title: string
+
+  catch_all_beside_each_value:
+    <<: *write
+    rest: POST /catch_all_beside_each_value
+    input:
+      state: { enum: [open, closed] }
+
+  flattened_option:
+    <<: *write
+    rest: POST /flattened_option
+    input:
+      sort: { enum: [asc, desc] }
+      page: { type: integer, minimum: 1, maximum: 9 }

@@ -3,6 +3,9 @@ version: 1
 name: drifts
 check_handlers: true
 
+types:
+  Noted: { type: object, properties: { note: { type: string, optional: true } } }
+
 operations:
   renamed_optional_field:
     <<: &write { description: A case., sensitivity: write }
@@ -419,3 +422,72 @@ operations:
     rest: GET /mounted/{id}
     input:
       id: string
+
+  ignored_in_a_type_that_branches_share:
+    <<: *write
+    rest: POST /ignored_in_a_type_that_branches_share
+    input:
+      target:
+        oneOf:
+          - { type: object, properties: { kind: { const: a }, part: Noted } }
+          - { type: object, properties: { kind: { const: b }, part: Noted } }
+
+  value_dropped_by_a_flattened_option:
+    <<: *write
+    rest: POST /value_dropped_by_a_flattened_option
+    input:
+      sort: { enum: [asc, desc] }
+
+  type_dropped_by_a_flattened_option:
+    <<: *write
+    rest: POST /type_dropped_by_a_flattened_option
+    input:
+      page: string
+
+  value_read_as_the_catch_all:
+    <<: *write
+    rest: POST /value_read_as_the_catch_all
+    input:
+      state: { enum: [open, closed] }
+
+  no_body_for_a_result:
+    <<: *write
+    rest: POST /no_body_for_a_result
+    input:
+      notify: { type: boolean, in: query }
+
+  longer_than_a_fixed_length:
+    <<: *write
+    rest: POST /longer_than_a_fixed_length
+    input:
+      point: { type: array, items: number, minItems: 2, maxItems: 3 }
+
+  joined_list_read_as_one_item:
+    <<: *read
+    rest: GET /joined_list_read_as_one_item
+    input:
+      tags: { type: array, items: string, explode: false }
+
+  second_example_refused:
+    <<: *write
+    rest: POST /second_example_refused
+    input:
+      code: { type: string, examples: [TR-1, latest] }
+
+  number_under_flatten_in_a_query:
+    <<: *read
+    rest: GET /number_under_flatten_in_a_query
+    input:
+      page: { type: integer, minimum: 1, maximum: 9 }
+
+  integer_read_as_uuid:
+    <<: *read
+    rest: GET /integer_read_as_uuid/{id}
+    input:
+      id: { type: integer, minimum: 1 }
+
+  instant_read_as_local_time:
+    <<: *write
+    rest: POST /instant_read_as_local_time
+    input:
+      at: { type: string, format: date-time }

@@ -103,3 +103,16 @@ operations:
   mounted_without_types:
     <<: *read
     rest: GET /mounted
+
+  made_up_string_in_a_flattened_option:
+    <<: *write
+    rest: POST /made_up_string_in_a_flattened_option
+    input:
+      owner: string
+      note: string
+
+  optional_body_for_a_result:
+    <<: *write
+    rest: POST /optional_body_for_a_result
+    input:
+      body: { type: object, in: payload, optional: true, properties: { title: string } }

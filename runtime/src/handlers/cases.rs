@@ -98,6 +98,8 @@ impl Builder {
         if schema.is_nullable(self.types) {
             values.push(Case::new("null", path));
         }
+        let stated = resolved.examples.iter().chain(&schema.default);
+        values.extend(stated.map(|value| Case::new(value.text(), path)));
         if resolved.branches().is_empty() {
             values.extend(
                 self.scalars(resolved, path)
@@ -184,6 +186,10 @@ impl Builder {
                 .then(|| self.sample(schema.item_schema(), 1));
             let second = different.flatten().unwrap_or_else(|| only.to_owned());
             arrays.push(Case::new(format!("[{only},{second}]"), path));
+        }
+        // One item more than the least shows up a handler that takes a fixed length.
+        if let [first, _, ..] = items[..] {
+            arrays.push(Case::new(format!("[{},{first}]", items.join(",")), path));
         }
         arrays
     }

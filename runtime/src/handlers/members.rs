@@ -26,6 +26,8 @@ pub(super) struct Member<'a> {
     pub at: Option<Vec<Step>>,
     pub is_top_level: bool,
     pub is_private: bool,
+    /// The address of the `fitting` of each value around it. Two branches of a union may share a named type.
+    pub holders: Vec<usize>,
 }
 
 /// The path of the member `name` of the object at `parent`.
@@ -49,6 +51,14 @@ impl Member<'_> {
 
     pub fn is_item(&self) -> bool {
         self.path.ends_with("[]")
+    }
+
+    /// Its value as a message may show it.
+    pub fn shown_value(&self) -> String {
+        match self.is_private {
+            true => "a value".to_owned(),
+            false => format!("`{}`", toolroute_model::words::clip(self.json.text())),
+        }
     }
 
     /// Whether the catalog itself gives this value, so that the check did not make it up.
@@ -119,6 +129,7 @@ pub(super) fn members<'a>(mounted: &Mounted, arguments: &'a str) -> Vec<Member<'
                 }),
                 is_top_level: true,
                 is_private: definition.input.private || schema.is_private(types),
+                holders: Vec::new(),
             };
             add_with_inner(types, member, nesting, &mut found);
         };
@@ -178,6 +189,7 @@ fn add_with_inner<'a>(
             }),
         is_top_level: nesting == Nesting::Spread,
         is_private: member.is_private || schema.is_private(types),
+        holders: [&member.holders[..], &[std::ptr::from_ref(outer).addr()]].concat(),
     };
     let mut inside = Vec::new();
     if outer.listed().is_empty() && outer.kind.json_type().is_some() {

@@ -663,3 +663,46 @@ mod types_named_on_the_handler {
     #[toolroute::handler(types_named_on_the_handler(Json<Body>), catalog = super::catalog)]
     async fn handler(#[cfg(any())] _: NoSuchType, _: axum::body::Bytes) {}
 }
+
+mod catch_all_beside_each_value {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        state: Stage,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Stage {
+        Open,
+        #[serde(alias = "closed")]
+        Done,
+        #[serde(other)]
+        Unknown,
+    }
+
+    #[toolroute::handler(catch_all_beside_each_value, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod flattened_option {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Option<Rest>,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        sort: Sort,
+        page: u8,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Sort {
+        Asc,
+        Desc,
+    }
+
+    #[toolroute::handler(flattened_option, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}

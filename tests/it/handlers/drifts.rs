@@ -81,6 +81,17 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("refused_sibling", "title", "the `Input` of `shared_route`"),
     ("refused_sibling", "note", "the `Input` of `shared_route`"),
     ("mounted_with_types", "id", "reads another type"),
+    ("ignored_in_a_type_that_branches_share", "target.part.note", "the handler ignores"),
+    ("value_dropped_by_a_flattened_option", "sort", "cannot read `\"desc\"`"),
+    ("type_dropped_by_a_flattened_option", "page", "cannot read a value of this type"),
+    ("value_read_as_the_catch_all", "state", "no variant for `\"closed\"`"),
+    ("no_body_for_a_result", "", "the catalog sends none"),
+    ("longer_than_a_fixed_length", "point", "refuses a valid value"),
+    ("joined_list_read_as_one_item", "tags", "takes that for one item"),
+    ("second_example_refused", "code", "refuses `\"latest\"`"),
+    ("number_under_flatten_in_a_query", "page", "move this one to the outer struct"),
+    ("integer_read_as_uuid", "id", "id: { type: string, format: uuid }"),
+    ("instant_read_as_local_time", "at", "pattern:"),
 ];
 
 mod renamed_optional_field {
@@ -879,3 +890,176 @@ mod input_of_a_multipart_body {
 async fn shared_route(_: Input<catalog::SharedRoute>) {}
 
 toolroute::mounted!(mounted_with_types(Path<u64>), catalog = self::catalog);
+
+mod ignored_in_a_type_that_branches_share {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        target: Target,
+    }
+    #[derive(Deserialize)]
+    #[serde(tag = "kind", rename_all = "lowercase")]
+    enum Target {
+        A { part: Noted },
+        B { part: Renamed },
+    }
+    #[derive(Deserialize)]
+    struct Noted {
+        note: Option<String>,
+    }
+    #[derive(Deserialize)]
+    struct Renamed {
+        remark: Option<String>,
+    }
+
+    #[toolroute::handler(ignored_in_a_type_that_branches_share, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod value_dropped_by_a_flattened_option {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Option<Rest>,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        sort: Sort,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Sort {
+        Asc,
+        Descending,
+    }
+
+    #[toolroute::handler(value_dropped_by_a_flattened_option, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod type_dropped_by_a_flattened_option {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Option<Rest>,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        page: u32,
+    }
+
+    #[toolroute::handler(type_dropped_by_a_flattened_option, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod value_read_as_the_catch_all {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        state: Stage,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Stage {
+        Open,
+        Done,
+        #[serde(other)]
+        Unknown,
+    }
+
+    #[toolroute::handler(value_read_as_the_catch_all, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod no_body_for_a_result {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+    #[derive(Deserialize)]
+    struct Options {
+        notify: bool,
+    }
+
+    #[toolroute::handler(no_body_for_a_result, catalog = super::catalog)]
+    async fn handler(_: Query<Options>, _: Result<Json<Body>, JsonRejection>) {}
+}
+
+mod longer_than_a_fixed_length {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        point: [f64; 2],
+    }
+
+    #[toolroute::handler(longer_than_a_fixed_length, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod joined_list_read_as_one_item {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        tags: Vec<String>,
+    }
+
+    #[toolroute::handler(joined_list_read_as_one_item, catalog = super::catalog)]
+    async fn handler(_: axum_extra::extract::Query<Body>) {}
+}
+
+mod second_example_refused {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        code: Code,
+    }
+
+    #[toolroute::handler(second_example_refused, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod number_under_flatten_in_a_query {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Rest,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        page: u32,
+    }
+
+    #[toolroute::handler(number_under_flatten_in_a_query, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
+}
+
+mod integer_read_as_uuid {
+    use super::*;
+
+    #[toolroute::handler(integer_read_as_uuid, catalog = super::catalog)]
+    async fn handler(_: Path<uuid::Uuid>) {}
+}
+
+mod instant_read_as_local_time {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        at: Local,
+    }
+    #[derive(Deserialize)]
+    #[serde(try_from = "String")]
+    struct Local;
+    impl TryFrom<String> for Local {
+        type Error = bool;
+        fn try_from(text: String) -> Result<Self, bool> {
+            (text.len() == 19).then_some(Self).ok_or(false)
+        }
+    }
+
+    #[toolroute::handler(instant_read_as_local_time, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}

@@ -27,6 +27,9 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("exempt_argument", "tenant", "Middleware reads it."),
     ("exempt_handler", "", "It is a stub for now."),
     ("mounted_without_types", "", "names no types"),
+    ("made_up_string_in_a_flattened_option", "owner", "the value made up"),
+    ("made_up_string_in_a_flattened_option", "note", "before it shows"),
+    ("optional_body_for_a_result", "", "gives the handler an `Err`"),
 ];
 
 mod json_value {
@@ -195,3 +198,31 @@ mod exempt_handler {
 }
 
 toolroute::mounted!(mounted_without_types, catalog = self::catalog);
+
+mod made_up_string_in_a_flattened_option {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        rest: Option<Rest>,
+    }
+    #[derive(Deserialize)]
+    struct Rest {
+        owner: uuid::Uuid,
+        note: String,
+    }
+
+    #[toolroute::handler(made_up_string_in_a_flattened_option, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod optional_body_for_a_result {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        title: String,
+    }
+
+    #[toolroute::handler(optional_body_for_a_result, catalog = super::catalog)]
+    async fn handler(_: Result<Json<Body>, JsonRejection>) {}
+}

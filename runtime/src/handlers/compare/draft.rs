@@ -5,7 +5,7 @@ use toolroute_model::schema::{Kind, Place, Schema};
 
 use super::extractor::Extractor;
 use super::report::{Note, Verdict};
-use crate::handlers::record::parameter::Source;
+use crate::handlers::record::parameter::{IfAbsent, Source};
 use crate::handlers::request::Mounted;
 use crate::handlers::yaml::{self, indent};
 
@@ -83,7 +83,11 @@ pub(super) fn draft(mounted: &Mounted, extractors: &[Extractor]) -> Option<(Note
     {
         let entries = entries(mounted, extractor);
         let lacks_body = extractor.place == Place::Body && !mounted.route.0.plan.has_body;
-        is_needed |= !extractor.typed.is_optional && (entries.has_required || lacks_body);
+        is_needed |= match extractor.typed.if_absent {
+            IfAbsent::Refused => entries.has_required || lacks_body,
+            IfAbsent::Error => entries.has_required,
+            IfAbsent::Accepted => false,
+        };
         is_partial |= entries.is_partial;
         keys.extend(encoding_line(extractor, &entries).map(str::to_owned));
         arguments.extend(entries.lines);

@@ -4,6 +4,7 @@ mod advice;
 mod call;
 mod draft;
 mod extractor;
+mod lost;
 mod missing;
 mod outline;
 mod refused;

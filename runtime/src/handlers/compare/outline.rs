@@ -8,7 +8,7 @@ use super::draft::{encoding_line, entries};
 use super::extractor::Extractor;
 use super::report::Note;
 use crate::handlers::decode::Node;
-use crate::handlers::record::parameter::Source;
+use crate::handlers::record::parameter::{IfAbsent, Source};
 use crate::handlers::request::{Mounted, SAMPLE_ID, catalog_parameters};
 use crate::wire::body::is_json;
 
@@ -17,7 +17,7 @@ pub(super) fn obstacle(mounted: &Mounted, extractor: &Extractor) -> Option<Note>
     let note = match extractor.place {
         Place::Path => wrong_arity(mounted, extractor),
         Place::Body if mounted.route.0.plan.has_body => wrong_encoding(mounted, extractor),
-        Place::Body if !extractor.typed.is_optional => Some(no_body(mounted, extractor)),
+        Place::Body => no_body(mounted, extractor),
         _ => None,
     };
     note.map(|note| note.about(extractor.parameter))
@@ -35,7 +35,7 @@ fn wrong_arity(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
         .asked()
         .arity()
         .filter(|&wanted| wanted != names.len())?;
-    if names.is_empty() && extractor.typed.is_optional {
+    if names.is_empty() && extractor.typed.if_absent != IfAbsent::Refused {
         return None;
     }
     let problem = format!(
@@ -85,18 +85,39 @@ fn wrong_encoding(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
     })
 }
 
-fn no_body(mounted: &Mounted, extractor: &Extractor) -> Note {
+const GETS_AN_ERROR: &str =
+    "a call without a body gives the handler an `Err`, and the check cannot see what it does then";
+
+/// What it means for `extractor` that a call leaves out an optional `payload`.
+pub(super) fn body_left_out(extractor: &Extractor) -> Option<Note> {
+    let note = match extractor.typed.if_absent {
+        IfAbsent::Refused => Note::mismatch(
+            "",
+            "the handler requires a body, and the catalog lets its `payload` argument be left out",
+        ),
+        IfAbsent::Error => Note::unchecked("", GETS_AN_ERROR),
+        IfAbsent::Accepted => return None,
+    };
+    let help = "remove that argument's `optional`, or take the extractor inside an `Option`";
+    Some(note.about(extractor.parameter).help(help))
+}
+
+fn no_body(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
     let problem =
         "the handler requires a body, and the catalog sends none, so every call would be refused";
     let entries = entries(mounted, extractor);
-    let mut note = Note::mismatch("", problem);
+    let mut note = match extractor.typed.if_absent {
+        IfAbsent::Accepted => return None,
+        IfAbsent::Error if !entries.has_required => Note::unchecked("", GETS_AN_ERROR),
+        IfAbsent::Error | IfAbsent::Refused => Note::mismatch("", problem),
+    };
     if let Some(line) = encoding_line(extractor, &entries) {
         note = note.paste("write in the operation", line);
     }
-    match entries.lines.is_empty() {
+    Some(match entries.lines.is_empty() {
         true => note,
         false => note.paste("write under `input`", &entries.lines.join("\n")),
-    }
+    })
 }
 
 /// The router has the catalog's names in another order, so each value would arrive under another's name.

@@ -9,7 +9,8 @@ use toolroute_model::schema::{Place, Schema};
 use super::call::SampleCall;
 use super::draft::{draft, has_no_input};
 use super::extractor::{Extractor, Rejection};
-use super::outline::{obstacle, swapped_parameters};
+use super::lost::lost_value;
+use super::outline::{body_left_out, obstacle, swapped_parameters};
 use super::refused::refusals;
 use super::renamed::merge_renamed_fields;
 use super::report::{Note, Report, Verdict};
@@ -62,7 +63,7 @@ struct Comparison<'a, 'r> {
     /// Each `Input` of another operation.
     other_inputs: Vec<(Parameter, Operation)>,
     /// The members whose fate is known. Two branches of a union may each have one with the same path.
-    judged: HashSet<(String, *const Schema)>,
+    judged: HashSet<(String, Vec<usize>)>,
     /// The members that are not read, so that those inside them need no finding.
     unread: Vec<String>,
 }
@@ -170,22 +171,19 @@ impl<'a, 'r> Comparison<'a, 'r> {
         for &extractor in &self.extractors {
             if extractor.place != Place::Body || request.has_body() {
                 results.push((extractor, extractor.run(request)));
-            } else if !extractor.typed.is_optional {
-                let problem = "the handler requires a body, and the catalog lets its `payload` argument be left out";
-                let help =
-                    "remove that argument's `optional`, or take the extractor inside an `Option`";
-                self.report.add(
-                    Note::mismatch("", problem)
-                        .about(extractor.parameter)
-                        .help(help),
-                );
+            } else if let Some(note) = body_left_out(&extractor) {
+                self.report.add(note);
             }
         }
         self.send_to_other_inputs(case, request);
-        if case.is_variation && results.iter().all(|(_, result)| result.is_ok()) {
+        let members = members(self.mounted, &request.arguments);
+        let is_accepted = results.iter().all(|(_, result)| result.is_ok());
+        if is_accepted {
+            self.look_for_lost_value(case, request, &members);
+        }
+        if case.is_variation && is_accepted {
             return;
         }
-        let members = members(self.mounted, &request.arguments);
         let (mut trees, mut spoiled) = (Vec::new(), Vec::new());
         for (extractor, result) in results {
             let mut tree = extractor.tree(request);
@@ -232,8 +230,28 @@ impl<'a, 'r> Comparison<'a, 'r> {
         }
     }
 
+    fn look_for_lost_value(
+        &mut self,
+        case: &Case,
+        request: &SampleRequest<'_>,
+        members: &[Member<'_>],
+    ) {
+        let Some(member) = members.iter().find(|member| member.path == case.focus) else {
+            return;
+        };
+        let mut readers = (self.extractors.iter()).filter(|own| own.place == member.place);
+        // What one of two extractors loses, the other may read.
+        if let (Some(extractor), None) = (readers.next(), readers.next()) {
+            let tree = extractor.tree(request);
+            extractor.typed.decoder.trace(&tree);
+            if let Some(note) = lost_value(self.mounted, (extractor, &tree), member, case) {
+                self.report.add(note);
+            }
+        }
+    }
+
     fn judge(&mut self, member: &Member<'_>, decoded: &Decoded<'_>) {
-        let key = (member.path.clone(), std::ptr::from_ref(member.schema));
+        let key = (member.path.clone(), member.holders.clone());
         if self.judged.contains(&key) {
             return;
         }

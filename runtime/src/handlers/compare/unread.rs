@@ -7,6 +7,7 @@ use toolroute_model::words;
 
 use super::advice::{move_to, suggest_field, unsent_fields};
 use super::extractor::Extractor;
+use super::lost::dropped;
 use super::report::Note;
 use crate::handlers::decode::{Node, Reading, Step};
 use crate::handlers::members::{Member, OTHER_MEMBER};
@@ -78,6 +79,12 @@ impl Decoded<'_> {
                 let problem =
                     format!("decoding stops before it shows whether the handler reads `{path}`");
                 Note::unchecked(path, problem).about(extractor.parameter)
+            }
+            Some((reading @ (Reading::DroppedType | Reading::DroppedValue), extractor, _)) => {
+                match dropped(member, reading, false) {
+                    Some(note) => note.about(extractor.parameter),
+                    None => return Fate::Read,
+                }
             }
             Some((Reading::Ignored, extractor, tree)) => self.ignored(member, extractor, tree, at),
             None => self

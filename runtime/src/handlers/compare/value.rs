@@ -12,7 +12,7 @@ use toolroute_model::words;
 use super::advice::paste_entry;
 use super::call::SampleCall;
 use super::report::Note;
-use crate::handlers::decode::{Cause, Problem};
+use crate::handlers::decode::{Asked, Cause, Problem};
 use crate::handlers::members::{Member, is_within};
 use crate::handlers::yaml;
 
@@ -50,6 +50,12 @@ pub(super) fn refused_value(
         .resolve(call.mounted.operation.0.types())
         .branches()
         .is_empty();
+    let is_flattened_text = problem.parent == Asked::Map
+        && (call.mounted.operation.0.definition()).is_in_pairs(member.place)
+        && matches!(
+            member.json.json_type(),
+            JsonType::Number | JsonType::Boolean
+        );
     // A rule about several fields may be blamed on the wrong one, and then no other value helps.
     let is_surely_the_cause = problem.cause != Cause::WrongValue
         || problem.wanted.is_found
@@ -63,6 +69,7 @@ pub(super) fn refused_value(
         _ if member.json.is_null() => refusal.null(),
         _ if is_of_type && item.is_some() && !call.extractor.typed.reads_lists => refusal.list(),
         Cause::RepeatedField(_) => refusal.sent_twice(),
+        Cause::WrongType if is_flattened_text => refusal.flattened_text(),
         _ if is_of_type && is_union => refusal.branch(),
         _ if is_of_type || refusal.has_other_format() => refusal.other_type(),
         _ if member.is_stated() && is_surely_the_cause => refusal.stated_value(),
@@ -112,27 +119,36 @@ impl Refusal<'_> {
                 schema.maximum = Some(Number::Integer(*stated.end()));
             }
         }
-        paste_entry(note, verb, &self.described.path, &schema)
+        match schema == *written {
+            true => note,
+            false => paste_entry(note, verb, &self.described.path, &schema),
+        }
     }
 
-    /// Each of these formats has one spelling, so a type that takes one and refuses another is another type.
+    /// Each of these formats has one spelling. So a type that takes one, and refuses another or a number, is another type.
     fn has_other_format(&self) -> bool {
         let is_exact =
             |format| matches!(format, Some(Format::Uuid | Format::Date | Format::DateTime));
-        let (sent, wanted) = (
-            self.member.fitting.format,
-            self.problem.wanted.schema.format,
-        );
-        is_exact(sent) && is_exact(wanted) && sent != wanted
+        let (sent, wanted) = (self.member.fitting, &self.problem.wanted.schema);
+        // A wanted schema has a `pattern` only for a time without an offset.
+        (is_exact(sent.format) || matches!(sent.kind, Kind::Integer | Kind::Number | Kind::Boolean))
+            && (is_exact(wanted.format) || wanted.pattern.is_some())
+            && sent.format != wanted.format
     }
 
     fn narrower_integer(&self, path: &str) -> Note {
         let text = format!("the handler reads `{path}` as a narrower integer than the catalog's");
-        let note = Note::unchecked(path, text);
-        match path == self.member.path {
+        let (note, wanted) = (Note::unchecked(path, text), &self.problem.wanted.schema);
+        match path == self.member.path && wanted.minimum.or(wanted.maximum).is_some() {
             true => self.with_handlers_type(note, "state its bounds"),
             false => note.help("state its `minimum` and `maximum`"),
         }
+    }
+
+    fn flattened_text(&self) -> Note {
+        self.other_type().help(
+            "under `flatten`, serde gives a field of a query or a form only text, so move this one to the outer struct",
+        )
     }
 
     fn panic(&self) -> Note {
@@ -198,10 +214,7 @@ impl Refusal<'_> {
             is_private,
             ..
         } = self.member;
-        let value = match is_private {
-            true => "a value".to_owned(),
-            false => format!("`{}`", words::clip(json.text())),
-        };
+        let value = self.member.shown_value();
         let note = self.mismatch(format!(
             "the handler refuses {value} for `{path}`, which the catalog allows"
         ));

@@ -3,6 +3,7 @@
 use toolroute_model::format::Format;
 use toolroute_model::json::{Json, Literal, quote};
 use toolroute_model::number::Number;
+use toolroute_model::pattern::Pattern;
 use toolroute_model::schema::{Kind, Schema};
 
 use super::decoder::Decoder;
@@ -20,6 +21,10 @@ const FORMATS: [Format; 5] = [
     Format::Email,
     Format::Uri,
 ];
+
+/// A time without an offset, which chrono's `NaiveDateTime` takes and no `format` describes.
+const LOCAL_TIME: &str = r#""2030-01-31T09:30:00""#;
+const LOCAL_TIME_PATTERN: &str = "^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}$";
 
 #[derive(Default)]
 pub(crate) struct Wanted {
@@ -176,6 +181,13 @@ impl Search<'_> {
         if format.is_some() {
             return Some(Schema {
                 format,
+                ..Schema::of(Kind::String)
+            });
+        }
+        if self.accepts(at, LOCAL_TIME) {
+            return Some(Schema {
+                pattern: Some(Pattern::new(LOCAL_TIME_PATTERN)),
+                examples: Vec::from_iter(Literal::new(Json::assume(LOCAL_TIME))),
                 ..Schema::of(Kind::String)
             });
         }

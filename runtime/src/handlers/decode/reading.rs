@@ -2,11 +2,16 @@
 
 use super::decoder::{Attempt, Decoder};
 use super::node::{Asked, Node, Step, Value};
+use super::refusal::Cause;
 
 /// Ordered by how much it says: of two extractors' answers, the greater holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reading {
     Ignored,
+    /// The type refuses the member's type, and goes on without it.
+    DroppedType,
+    /// The type refuses this value of the member, and goes on without it.
+    DroppedValue,
     /// Decoding fails before it could tell.
     Unknown,
     /// A map or a `Value` keeps the member, as it would keep one of any name.
@@ -47,9 +52,33 @@ impl Decoder {
         tree.set(at, Value::Unreadable);
         match (is_noticed(&tree), &control.refusal) {
             (true, _) => Reading::KeptByAnyName,
-            (false, None) => Reading::Ignored,
             (false, Some(_)) => Reading::Unknown,
+            (false, None) if control.raised.is_empty() => Reading::Ignored,
+            (false, None) => {
+                tree.remove(at);
+                let [without, repeated] = [tree, repeated].map(|tree| self.attempt(&tree).raised);
+                by_hidden_errors(&control.raised, &without, &repeated)
+            }
         }
+    }
+}
+
+/// Judges a member by the errors that the type raised and then discarded: with the member as it was
+/// sent, without it, and with it twice.
+fn by_hidden_errors(sent: &[Cause], without: &[Cause], repeated: &[Cause]) -> Reading {
+    let is_about_a_value =
+        |cause: &Cause| matches!(cause, Cause::WrongValue | Cause::UnknownVariant(_));
+    let count = |causes: &[Cause], cause| causes.iter().filter(|own| *own == cause).count();
+    let own = || (sent.iter()).filter(|&cause| count(sent, cause) > count(without, cause));
+    if own().any(is_about_a_value) {
+        Reading::DroppedValue
+    } else if own().any(|cause| *cause == Cause::WrongType) {
+        Reading::DroppedType
+    } else if repeated != sent && sent.iter().any(is_about_a_value) {
+        // The type has the field, and it is lost only with a neighbour whose value was refused.
+        Reading::Unknown
+    } else {
+        Reading::Ignored
     }
 }
 

@@ -11,7 +11,7 @@ use axum::{Extension, Form, Json};
 use futures_util::FutureExt;
 use serde::de::DeserializeOwned;
 
-use super::parameter::{Parameter, Reads, Source, Typed};
+use super::parameter::{IfAbsent, Parameter, Reads, Source, Typed};
 use crate::generated::operation::Request;
 use crate::handlers::decode::Decoder;
 use crate::handlers::request::SampleRequest;
@@ -83,7 +83,7 @@ const fn typed<T: DeserializeOwned>(
     Reads::Typed(Typed {
         source,
         reads_lists,
-        is_optional: false,
+        if_absent: IfAbsent::Refused,
         extract,
         decoder: Decoder::of::<T>(),
     })
@@ -119,8 +119,8 @@ known! {
     [T: DeserializeOwned] Form<T> => typed::<T>(Source::Form, false, extract::<Self, _>);
     [T: DeserializeOwned + Send] Path<T> => typed::<T>(Source::Path, false, extract::<Self, _>);
     [T: Request] Input<T> => Reads::Input(T::operation, T::__INPUT_OF);
-    [E: Known] Option<E> => E::READS.optional();
-    [E: Known, R] Result<E, R> => E::READS.optional();
+    [E: Known] Option<E> => E::READS.if_absent(IfAbsent::Accepted);
+    [E: Known, R] Result<E, R> => E::READS.if_absent(IfAbsent::Error);
 
     [] HeaderMap => Reads::Headers;
     [] Body => Reads::RawBody;
@@ -140,6 +140,6 @@ known! {
 known! {
     [T: DeserializeOwned] axum_extra::extract::Query<T> => typed::<T>(Source::Query, true, extract::<Self, _>);
     [T: DeserializeOwned] axum_extra::extract::Form<T> => typed::<T>(Source::Form, true, extract::<Self, _>);
-    [T: DeserializeOwned] axum_extra::extract::OptionalQuery<T> => <axum_extra::extract::Query<T>>::READS.optional();
+    [T: DeserializeOwned] axum_extra::extract::OptionalQuery<T> => <axum_extra::extract::Query<T>>::READS.if_absent(IfAbsent::Accepted);
     [E: Known, R] axum_extra::extract::WithRejection<E, R> => E::READS;
 }

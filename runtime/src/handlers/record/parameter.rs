@@ -32,11 +32,20 @@ pub struct Typed {
     pub(crate) source: Source,
     /// Whether a name may be repeated to make a list, as axum-extra allows and axum does not.
     pub(crate) reads_lists: bool,
-    /// Whether the handler also runs when this part is absent, as with `Option` and `Result`.
-    pub(crate) is_optional: bool,
+    pub(crate) if_absent: IfAbsent,
     /// Runs the real extractor, which has the last word on whether a request is accepted.
     pub(crate) extract: fn(&SampleRequest) -> Result<(), String>,
     pub(crate) decoder: Decoder,
+}
+
+/// What becomes of a request that lacks the extractor's part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum IfAbsent {
+    Refused,
+    /// The handler gets an `Err`, which it may or may not pass on.
+    Error,
+    /// The handler gets a `None`.
+    Accepted,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,9 +74,11 @@ impl Parameter {
 }
 
 impl Reads {
-    pub(super) const fn optional(mut self) -> Self {
-        if let Self::Typed(typed) = &mut self {
-            typed.is_optional = true;
+    pub(super) const fn if_absent(mut self, outcome: IfAbsent) -> Self {
+        if let Self::Typed(typed) = &mut self
+            && !matches!(typed.if_absent, IfAbsent::Accepted)
+        {
+            typed.if_absent = outcome;
         }
         self
     }
