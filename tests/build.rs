@@ -23,6 +23,7 @@ fn main() -> std::io::Result<()> {
         "drifts",
         "costly",
         "endpoint",
+        "invitations",
         "kit",
         "language",
         "notes",

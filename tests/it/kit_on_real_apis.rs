@@ -63,6 +63,24 @@ async fn a_create_with_a_unique_field_passes() {
     assert_eq!(given.check().await.unwrap().ran, 1);
 }
 
+mod invitations {
+    toolroute::catalog!(pub mod catalog = "invitations", state = (), authenticate = "GET /me");
+    toolroute::mounted!(add, invite, catalog = self::catalog);
+}
+
+#[tokio::test]
+async fn two_creates_may_share_the_example_of_a_unique_field() {
+    let add = with_unique_email(false);
+    let api = api(add.clone()).route("/guests", add.layer(from_fn(require_key)));
+
+    let coverage = Coverage::from_builder(invitations::catalog::tools(api, ()));
+
+    assert_eq!(
+        coverage.bearer("key").run_all().check().await.unwrap().ran,
+        2
+    );
+}
+
 #[tokio::test]
 async fn a_unique_field_does_not_hide_a_refused_argument() {
     let made_up = coverage(api(with_unique_email(true)));
@@ -79,6 +97,16 @@ async fn an_error_without_a_code_is_tolerated_by_its_text_or_its_status() {
     for (body, tolerated, other) in [
         ("no such team: sample", "no such team", "no such user"),
         (r#"{"message":"no such team"}"#, "no such team", ""),
+        (
+            r#"{"code":400,"message":"no team \"a\""}"#,
+            r#"no team "a""#,
+            "no user",
+        ),
+        (
+            r#"{"code":"unknown","message":"no team"}"#,
+            "unknown",
+            "no team",
+        ),
         ("", "400", "422"),
     ] {
         let refusing = || coverage(api(post(async move || (StatusCode::BAD_REQUEST, body))));

@@ -1,5 +1,7 @@
 //! Builds a valid value from a schema, for the handler check and the test kit.
 
+use std::collections::BTreeSet;
+
 use toolroute_model::json::{Json, ObjectWriter, quote};
 use toolroute_model::number::Number;
 use toolroute_model::schema::{Kind, Schema, Types};
@@ -16,6 +18,8 @@ pub(crate) struct Sampler {
     with_optional: bool,
     /// Added to `nth` for the strings and numbers that are made up.
     offset: usize,
+    /// Examples to pass over, as JSON text.
+    spent: BTreeSet<String>,
     fuel: u64,
 }
 
@@ -25,14 +29,25 @@ impl Sampler {
             types,
             with_optional,
             offset: 0,
+            spent: BTreeSet::new(),
             fuel: FUEL,
         }
     }
 
     /// Makes up other strings and numbers for each `offset`, where the schema has room for them.
+    /// Past offset 0, it also makes one up in place of each example that is `spent`.
     #[cfg(feature = "testing")]
-    pub fn with_offset(self, offset: usize) -> Self {
-        Self { offset, ..self }
+    pub fn with_offset(self, offset: usize, spent: &BTreeSet<String>) -> Self {
+        let spent = if offset > 0 {
+            spent.clone()
+        } else {
+            BTreeSet::new()
+        };
+        Self {
+            offset,
+            spent,
+            ..self
+        }
     }
 
     /// The `nth` value of `schema`, as JSON text. They differ where the schema lets them.
@@ -91,6 +106,7 @@ impl Sampler {
         } = resolved;
         let stated = examples
             .iter()
+            .filter(|example| !self.spent.contains(example.text()))
             .chain(&schema.default)
             .chain(constant)
             .chain(values);

@@ -1,6 +1,6 @@
 //! The arguments of the calls that `Coverage` makes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, RandomState};
 
 use toolroute_model::definition::OPERATION_KEY;
@@ -18,9 +18,13 @@ pub(super) struct Sample {
     pub offset: usize,
 }
 
-/// The values that the test has set, by `argument` or `operation.argument`.
 #[derive(Default)]
-pub(super) struct Arguments(pub BTreeMap<String, serde_json::Value>);
+pub(super) struct Arguments {
+    /// The values that the test has set, by `argument` or `operation.argument`.
+    pub given: BTreeMap<String, serde_json::Value>,
+    /// The strings and numbers of each write that the API accepted. A unique field refuses them now.
+    spent: BTreeSet<String>,
+}
 
 impl Arguments {
     /// The names that the test has set, and that none of `operations` takes.
@@ -31,8 +35,13 @@ impl Arguments {
             let arguments = &operation.0.definition().input.properties;
             (unqualified.into_iter().chain([name])).any(|name| arguments.contains_key(name))
         };
-        (self.0.keys())
+        (self.given.keys())
             .filter(move |name| !operations.iter().any(|operation| takes(operation, name)))
+    }
+
+    /// Notes that the API has accepted a write with these arguments.
+    pub fn spend(&mut self, arguments: &str) {
+        (self.spent).extend(Json::assume(arguments).tokens().map(str::to_owned));
     }
 
     /// A call's arguments as JSON text. Each has a new operation key.
@@ -44,7 +53,8 @@ impl Arguments {
             let is_in_path =
                 (operation.routes()).any(|route| route.0.plan.places[index] == Place::Path);
             index += 1;
-            let given = (self.0.get(&format!("{}.{name}", operation.name()))).or(self.0.get(name));
+            let given =
+                (self.given.get(&format!("{}.{name}", operation.name()))).or(self.given.get(name));
             let value = match given {
                 Some(value) => Some(value.to_string()),
                 None if name == OPERATION_KEY && schema.examples.is_empty() => Some(quote(
@@ -61,7 +71,8 @@ impl Arguments {
             }
             value.is_none()
         });
-        let mut sampler = Sampler::new(types, sample.with_optional).with_offset(sample.offset);
+        let mut sampler =
+            Sampler::new(types, sample.with_optional).with_offset(sample.offset, &self.spent);
         let Some(sampled) = sampler.value(&input, 0, 0) else {
             let mut required = input
                 .properties

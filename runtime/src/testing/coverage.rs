@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Request, StatusCode, header};
+use toolroute_model::json::quote;
 
 use super::arguments::{Arguments, Sample};
 use super::callers::{identify, try_strangers};
@@ -120,7 +121,7 @@ impl Coverage {
         name: impl Into<String>,
         value: impl Into<serde_json::Value>,
     ) -> Self {
-        self.arguments.0.insert(name.into(), value.into());
+        self.arguments.given.insert(name.into(), value.into());
         self
     }
 
@@ -274,6 +275,7 @@ impl Coverage {
         if self.is_accepted(operation, &answer) {
             if !operation.is_read() {
                 self.accepted_writes.insert(operation.name(), sample);
+                self.arguments.spend(arguments);
             }
             return check_output(operation, &answer);
         }
@@ -295,10 +297,14 @@ impl Coverage {
             Answer::Refused(_) => return operation.sensitivity() == Sensitivity::Destructive,
             _ => return false,
         };
+        let is_status = |text: &str| result.status.is_some_and(|status| status.as_str() == text);
         let is_tolerated = |error: &String| match (&result.code, &result.content) {
             (Some(code), _) if code == error => true,
-            _ if result.status.is_some_and(|status| status.as_str() == error) => true,
-            (None, Content::Text(text)) => !error.is_empty() && text.contains(error),
+            _ if is_status(error) => true,
+            // A code that only repeats the status tells no two errors apart.
+            (code, Content::Text(text)) if code.as_deref().is_none_or(is_status) => {
+                says(text, error)
+            }
             _ => false,
         };
         result
@@ -344,6 +350,12 @@ impl std::fmt::Debug for Coverage {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.debug_struct("Coverage").finish_non_exhaustive()
     }
+}
+
+/// Whether `body` has `words`, as they are or inside a JSON string.
+fn says(body: &str, words: &str) -> bool {
+    let quoted = quote(words);
+    !words.is_empty() && (body.contains(words) || body.contains(&quoted[1..quoted.len() - 1]))
 }
 
 /// An answer's words, without those that hold a digit, as ids and times do.
