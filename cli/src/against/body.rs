@@ -41,12 +41,11 @@ pub fn compare(
         true => wanted_body.is_required(),
         false => wanted_body.properties.values().any(Schema::is_required),
     };
-    if !plan.has_body && is_wanted_whole {
-        let findings = Findings::one(Change::NewRequiredProperty, "a body is now required");
-        return if needs_a_body {
-            findings
-        } else {
-            Findings::default()
+    // Where a property is required, the finding that names it says more.
+    if !plan.has_body && (is_wanted_whole || !needs_a_body) {
+        return match request.body.is_required {
+            true => Findings::one(Change::NewRequiredProperty, "a body is now required"),
+            false => Findings::default(),
         };
     }
     if plan.has_body

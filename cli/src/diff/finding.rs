@@ -36,6 +36,8 @@ pub enum Change {
     NullAdmitted,
     /// Text that a model reads has changed.
     Wording,
+    /// A model reads text at a place that had none to compare it with.
+    NewText,
     /// Any other change, of which only the effect matters.
     Other(Effect),
 }
@@ -49,7 +51,7 @@ impl Change {
             | Self::NewRequiredProperty
             | Self::NewPropertyWithDefault
             | Self::Default => Effect::Breaking,
-            Self::Loosened | Self::NullAdmitted | Self::Wording => Effect::Harmless,
+            Self::Loosened | Self::NullAdmitted | Self::Wording | Self::NewText => Effect::Harmless,
             Self::Other(effect) => effect,
         }
     }

@@ -5,6 +5,8 @@ mod command;
 mod finding;
 mod git;
 mod keywords;
+mod new_texts;
+mod output_pairs;
 mod report;
 mod results;
 mod safeguards;

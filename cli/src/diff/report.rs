@@ -38,7 +38,7 @@ impl Section {
             Self::Breaking => effect == Effect::Breaking,
             Self::Widening => effect == Effect::Widening,
             Self::Extending => finding.lets_an_agent_do_more,
-            Self::Wording => finding.change == Change::Wording,
+            Self::Wording => matches!(finding.change, Change::Wording | Change::NewText),
             Self::Harmless => {
                 effect == Effect::Harmless
                     && !Self::Extending.holds(finding)
@@ -120,7 +120,7 @@ fn escape_outside_code(line: &str) -> String {
     escaped
 }
 
-/// `breaking`, `widening` and `harmless` hold each finding once. The other two lists repeat some.
+/// `breaking`, `widening` and `harmless` hold each change once. The other two lists repeat some.
 pub fn json(findings: &Findings) -> String {
     let with_texts = |finding: &Finding| {
         let mut entry = finding.json();
@@ -129,7 +129,7 @@ pub fn json(findings: &Findings) -> String {
     };
     let with_effect = |effect| -> Value {
         let all = findings.0.iter();
-        all.filter(|finding| finding.change.effect() == effect)
+        all.filter(|finding| finding.change.effect() == effect && finding.change != Change::NewText)
             .map(Finding::json)
             .collect()
     };

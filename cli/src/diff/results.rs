@@ -10,6 +10,7 @@ use toolroute_model::schema::{Kind, Schema, Types};
 
 use super::finding::Effect::{Breaking, Harmless, Widening};
 use super::finding::Findings;
+use super::output_pairs::{is_whole, pairs};
 use super::schemas::list;
 use crate::overlap::refused;
 
@@ -161,114 +162,67 @@ fn extras<'s>(
     (other, other_types): (&'s Schema, &'s Types),
 ) -> Vec<(String, Extra<'s>)> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let mut pending = VecDeque::from([("output".to_owned(), one, vec![other])]);
-    while let Some((path, written, others)) = pending.pop_front() {
+    let mut pending = VecDeque::from([("output".to_owned(), one, other)]);
+    while let Some((path, one, other)) = pending.pop_front() {
         let mut report = |path: &str, extra| found.push((path.to_owned(), extra));
         if seen.len() > MAX_PAIRS {
             report("output", Extra::TooManyPairs);
             break;
         }
-        let describe = |schema: &'s Schema, types| {
+        let descriptions = [(one, types), (other, other_types)].map(|(schema, types)| {
             schema
                 .chain(types)
                 .find_map(|link| link.description.as_ref())
-        };
-        if let [other] = others[..] {
-            report(
-                &path,
-                Extra::Description([describe(written, types), describe(other, other_types)]),
-            );
-        }
-        let alternatives: Vec<_> = others
-            .iter()
-            .flat_map(|other| other.alternatives(other_types))
-            .collect();
-        if alternatives.iter().any(|other| is_whole(other)) {
-            continue;
-        } else if written.is_nullable(types)
-            && !others.iter().any(|other| other.is_nullable(other_types))
+        });
+        report(&path, Extra::Description(descriptions));
+        let (ones, others) = (one.alternatives(types), other.alternatives(other_types));
+        if one.is_nullable(types)
+            && !other.is_nullable(other_types)
+            && !others.iter().any(|other| is_whole(other))
         {
             report(&path, Extra::Null);
         }
-        for schema in written.alternatives(types) {
-            let partners: Vec<_> = (alternatives.iter().copied())
-                .filter(|other| shows_the_same_values((schema, types), (other, other_types)))
-                .collect();
-            if is_whole(schema) {
-                report(&path, Extra::WholeValue);
-                continue;
-            } else if partners.is_empty() {
-                report(&path, Extra::Type(&schema.kind));
-                continue;
-            }
-            let addresses = partners
-                .iter()
-                .chain([&schema])
-                .map(|own| std::ptr::from_ref(*own));
-            if !seen.insert(addresses.collect::<Vec<_>>()) {
+        for (schema, partner) in pairs((&ones, types), (&others, other_types)) {
+            let partner = match partner {
+                Some(partner) if is_whole(partner) => continue,
+                Some(partner) if !is_whole(schema) => partner,
+                _ => {
+                    let is_whole = is_whole(schema).then_some(Extra::WholeValue);
+                    report(&path, is_whole.unwrap_or(Extra::Type(&schema.kind)));
+                    continue;
+                }
+            };
+            if !seen.insert([schema, partner].map(std::ptr::from_ref)) {
                 continue;
             }
             if schema.kind == Kind::Array {
-                let items = partners.iter().map(|other| other.item_schema());
-                pending.push_back((format!("{path}[]"), schema.item_schema(), items.collect()));
+                let (item, other_item) = (schema.item_schema(), partner.item_schema());
+                pending.push_back((format!("{path}[]"), item, other_item));
             }
             if !schema.describes_members() {
                 continue;
             }
             // An open object also shows the members that only the other declares.
-            let declared = [&schema]
-                .into_iter()
-                .chain(&partners)
-                .flat_map(|own| own.properties.keys());
+            let declared = schema.properties.keys().chain(partner.properties.keys());
             for name in declared.collect::<indexmap::IndexSet<_>>() {
-                let Some(member) = schema.member_schema(name) else {
-                    continue;
-                };
                 let path = format!("{path}.{name}");
-                let others: Vec<_> = partners
-                    .iter()
-                    .filter_map(|other| other.member_schema(name))
-                    .collect();
-                if others.is_empty() {
-                    report(&path, Extra::Member);
-                    continue;
-                } else if !member.on_request && others.iter().all(|other| other.on_request) {
-                    report(&path, Extra::MemberUnasked);
+                match (schema.member_schema(name), partner.member_schema(name)) {
+                    (None, _) => {}
+                    (Some(_), None) => report(&path, Extra::Member),
+                    (Some(member), Some(other)) => {
+                        if !member.on_request && other.on_request {
+                            report(&path, Extra::MemberUnasked);
+                        }
+                        pending.push_back((path, member, other));
+                    }
                 }
-                pending.push_back((path, member, others));
             }
-            if let Some(rest) = schema.additional_properties.as_deref() {
-                let others = partners
-                    .iter()
-                    .filter_map(|other| other.additional_properties.as_deref());
-                match others.collect::<Vec<_>>() {
-                    others if others.is_empty() => report(&path, Extra::UndeclaredMembers),
-                    others => pending.push_back((format!("{path}.*"), rest, others)),
-                }
+            match [schema, partner].map(|own| own.additional_properties.as_deref()) {
+                [None, _] => {}
+                [Some(_), None] => report(&path, Extra::UndeclaredMembers),
+                [Some(rest), Some(other)] => pending.push_back((format!("{path}.*"), rest, other)),
             }
         }
     }
     found
-}
-
-/// Whether a schema that is no union keeps any value as it is.
-fn is_whole(schema: &Schema) -> bool {
-    schema.kind == Kind::Any && schema.listed().is_empty()
-}
-
-/// Whether `other` has the type of `one`, and no tag that keeps its objects apart.
-fn shows_the_same_values(
-    (one, types): (&Schema, &Types),
-    (other, other_types): (&Schema, &Types),
-) -> bool {
-    let has_another_tag = |(name, tag): (&String, &Schema)| {
-        let tags = other
-            .properties
-            .get(name)
-            .map(|tag| tag.resolve(other_types).listed());
-        matches!(tags, Some([only]) if tag.resolve(types).listed() != std::slice::from_ref(only))
-    };
-    one.kind.json_type() == other.kind.json_type()
-        && (&one.kind, &other.kind) != (&Kind::Number, &Kind::Integer)
-        && !one.properties.iter().any(has_another_tag)
 }

@@ -2,6 +2,7 @@
 //! looked through, so renaming a type or writing it out changes nothing.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use toolroute_model::json::{Json, Literal};
 use toolroute_model::schema::{Kind, Schema, Types};
@@ -12,6 +13,7 @@ use super::finding::Change::{self, Loosened, MaybeNarrowed, Narrowed};
 use super::finding::Effect::{Harmless, Widening};
 use super::finding::Findings;
 use super::keywords;
+use super::new_texts::examples;
 use crate::overlap::refused;
 
 /// Recursive types that changed can pair up in very many ways.
@@ -28,6 +30,8 @@ pub struct Comparison<'c> {
     depth: usize,
     /// How many branches of unions were tried in vain as the partner of another.
     pub(super) wrong_partners: usize,
+    /// The schemas that the comparison made itself. They are kept, so that no address is used twice.
+    pub(super) made: Vec<Rc<Schema>>,
 }
 
 impl<'c> Comparison<'c> {
@@ -38,6 +42,7 @@ impl<'c> Comparison<'c> {
             known: HashMap::new(),
             depth: 0,
             wrong_partners: 0,
+            made: Vec::new(),
         }
     }
 
@@ -64,10 +69,7 @@ impl<'c> Comparison<'c> {
         });
         findings.reworded("the description", was, is);
         let (old, new) = (old.resolve(self.old_types), new.resolve(self.new_types));
-        let [was, is] = [old, new].map(|schema| {
-            let examples: Vec<_> = schema.examples.iter().map(Literal::text).collect();
-            (!examples.is_empty()).then(|| examples.join("\n"))
-        });
+        let [was, is] = [old, new].map(examples);
         findings.reworded("`examples`", was.as_ref(), is.as_ref());
         let key = (
             std::ptr::from_ref(old).addr(),
@@ -140,25 +142,24 @@ impl<'c> Comparison<'c> {
 
     /// Compares a schema that lists its values, by trying each of them.
     fn listed(&self, old: &Schema, new: &Schema) -> Findings {
-        let missing = |values: &[Literal], schema, types| -> Vec<Literal> {
-            let refused = refused(values, schema, types).into_iter();
-            refused
-                .filter(|value| !value.json().is_null())
-                .cloned()
-                .collect()
-        };
         let mut findings = Findings::default();
         let lost = missing(old.listed(), new, self.new_types);
         if !lost.is_empty() {
             findings.add(Narrowed, format!("no longer admits {}", list(&lost)));
         }
-        let gained = missing(new.listed(), old, self.old_types);
-        if new.listed().is_empty() {
-            findings.add(Loosened, "is no longer limited to listed values");
-        } else if !gained.is_empty() {
-            findings.add(Loosened, format!("now also admits {}", list(&gained)));
-        }
+        findings.0.extend(self.gained(old, new).0);
         findings
+    }
+
+    /// What `new` admits beyond `old`, whose values are listed.
+    pub(super) fn gained(&self, old: &Schema, new: &Schema) -> Findings {
+        match missing(new.listed(), old, self.old_types) {
+            _ if new.listed().is_empty() => {
+                Findings::one(Loosened, "is no longer limited to listed values")
+            }
+            gained if gained.is_empty() => Findings::default(),
+            gained => Findings::one(Loosened, format!("now also admits {}", list(&gained))),
+        }
     }
 
     fn members(&mut self, old: &Schema, new: &Schema, findings: &mut Findings) {
@@ -233,4 +234,13 @@ impl<'c> Comparison<'c> {
 
 pub fn list(values: &[Literal]) -> String {
     words::list(values.iter().map(Literal::text), "and")
+}
+
+/// Those of `values` that `schema` refuses. Null is judged apart.
+fn missing(values: &[Literal], schema: &Schema, types: &Types) -> Vec<Literal> {
+    let refused = refused(values, schema, types).into_iter();
+    refused
+        .filter(|value| !value.json().is_null())
+        .cloned()
+        .collect()
 }

@@ -9,8 +9,8 @@ use toolroute_model::schema::{Place, Schema};
 
 use super::finding::Effect::{Breaking, Harmless, Widening};
 use super::finding::{Change, Findings};
-use super::results;
 use super::schemas::Comparison;
+use super::{new_texts, results};
 
 #[derive(Clone, Copy)]
 pub struct Tool<'c> {
@@ -81,6 +81,7 @@ pub fn compare(old: Tool<'_>, new: Tool<'_>) -> Findings {
         &was.group,
         group,
     );
+    new_texts::compare((was, old_types), (is, new_types), &mut findings);
     for finding in &mut findings.0 {
         finding.lets_an_agent_do_more =
             *sensitivity != Sensitivity::Read && finding.change.admits_more();

@@ -1,6 +1,7 @@
 //! Comparing schemas of which one or both are unions.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use toolroute_model::json::Literal;
 use toolroute_model::schema::{Kind, Schema, Types};
@@ -58,7 +59,17 @@ impl Comparison<'_> {
         let mut findings = Findings::default();
         let mut matched = HashSet::new();
         let tags = Tags::find(&has, self.new_types);
-        for (index, was) in had.iter().enumerate() {
+        let split: Vec<_> = (had.iter())
+            .map(|was| self.one_for_each_tag(was, tags.as_ref()))
+            .collect();
+        let had = had
+            .iter()
+            .zip(&split)
+            .flat_map(|(&was, parts)| match parts.is_empty() {
+                true => vec![was],
+                false => parts.iter().map(|part| &**part).collect(),
+            });
+        for (index, was) in had.enumerate() {
             let sharing = tags
                 .as_ref()
                 .and_then(|tags| tags.sharing(was, self.old_types));
@@ -66,11 +77,11 @@ impl Comparison<'_> {
                 Some((tags, sharing)) if sharing.is_empty() => {
                     (None, self.lost(was, tags.property))
                 }
-                Some((_, sharing)) => self.best_partner(was, &has, sharing.into_iter()),
+                Some((_, sharing)) => self.best_partner((was, old), &has, sharing.into_iter()),
                 // Most branches stay where they were, so that place is tried first.
                 None => {
                     let all = (0..has.len()).map(|offset| (index + offset) % has.len());
-                    self.best_partner(was, &has, all)
+                    self.best_partner((was, old), &has, all)
                 }
             };
             matched.extend(partner);
@@ -121,6 +132,30 @@ impl Comparison<'_> {
         findings
     }
 
+    /// Splits an object whose tags now lead to several branches, since no one branch admits it all.
+    /// For any other schema it gives nothing.
+    fn one_for_each_tag(&mut self, was: &Schema, tags: Option<&Tags<'_>>) -> Vec<Rc<Schema>> {
+        let (types, object) = (self.old_types, was.resolve(self.old_types));
+        let spread = tags.filter(|tags| tags.sharing(was, types).is_some_and(|all| all.len() > 1));
+        let Some((property, values @ [_, _, ..])) =
+            spread.and_then(|tags| Some((tags.property, tags_of(was, tags.property, types)?)))
+        else {
+            return Vec::new();
+        };
+        let with_tag = |value: &Literal| {
+            let mut part = object.clone();
+            part.properties[property] = Schema {
+                constant: Some(value.clone()),
+                values: Vec::new(),
+                ..object.properties[property].resolve(types).clone()
+            };
+            Rc::new(part)
+        };
+        let parts: Vec<_> = values.iter().map(with_tag).collect();
+        self.made.extend(parts.iter().cloned());
+        parts
+    }
+
     /// The finding for a branch whose tag, under `property`, no new branch has.
     fn lost(&self, branch: &Schema, property: &str) -> Findings {
         let tags = tags_of(branch, property, self.old_types).unwrap_or_default();
@@ -133,7 +168,7 @@ impl Comparison<'_> {
     /// The one of `candidates`, which are positions in `has`, that `was` has most likely become, and what changed.
     fn best_partner(
         &mut self,
-        was: &Schema,
+        (was, old_union): (&Schema, &Schema),
         has: &[&Schema],
         candidates: impl Iterator<Item = usize>,
     ) -> (Option<usize>, Findings) {
@@ -189,7 +224,10 @@ impl Comparison<'_> {
             Some(([_, breaks, _], partner, _))
                 if breaks > 0 && !listed.is_empty() && all_are_kept() =>
             {
-                (Some(partner), Findings::default())
+                (
+                    Some(partner),
+                    self.gained(old_union, has[partner].resolve(self.new_types)),
+                )
             }
             Some((_, partner, findings)) => (Some(partner), findings),
             None => {

@@ -18,6 +18,7 @@ use super::schema::Converter;
 pub struct Body {
     /// Every media type that the operation takes.
     pub media_types: Vec<String>,
+    pub is_required: bool,
     pub encoding: Option<Encoding>,
     pub content_type: Option<String>,
     /// The named type whose properties are exactly the values.
@@ -60,11 +61,19 @@ pub fn read<'d>(
     let is_usual = media_type.contains('*')
         || media_type == encoding.usual_content_type()
         || encoding == Encoding::Multipart;
+    let usual = encoding.usual_content_type();
+    if media_type.contains("/*") && !media_type.contains('+') && !media::covers(media_type, usual) {
+        let reason = format!(
+            "it takes `{media_type}`, and a call sends `{usual}` until you set `content_type`"
+        );
+        converter.notes.loosen("", reason);
+    }
     let mut body = Body {
         media_types: request
             .map("content")
             .map(|(name, _)| name.to_owned())
             .collect(),
+        is_required: request.is("required"),
         encoding: (encoding != Encoding::Json).then_some(encoding),
         content_type: (!is_usual).then(|| media_type.to_owned()),
         ..Body::default()
@@ -253,6 +262,9 @@ fn fields(
         let style = media.get("encoding").and_then(|all| all.get(&wire));
         if let Some(style) = style.filter(|_| encoding == Encoding::Form) {
             set_style(&mut schema, style, &converter.types);
+        }
+        if let Some(entry) = style.filter(|_| encoding == Encoding::Multipart) {
+            media::mark_file(entry, &mut schema);
         }
         if encoding != Encoding::Json && schema.is_required() {
             make_present(converter, &mut schema, &wire);

@@ -147,14 +147,11 @@ fn add_to_catalog<'d>(
     endpoints: &[Endpoint<'d>],
     existing: &Existing,
 ) -> Exit {
-    // A type whose name means something else in the catalog gets the next number, which may clash too.
-    let mut reserved = HashSet::new();
-    let mut draft = loop {
-        let mut draft = Draft::new(
-            Converter::new(document, &reserved),
-            existing.spellings(),
-            arguments.outputs,
-        );
+    let definition = &existing.catalog.definition;
+    let draft_with = |reserved: &HashSet<String>, own_types| {
+        let mut converter = Converter::new(document, reserved);
+        converter.own_types = own_types;
+        let mut draft = Draft::new(converter, existing.spellings(), arguments.outputs);
         for endpoint in endpoints
             .iter()
             .filter(|endpoint| arguments.selects(endpoint))
@@ -168,11 +165,17 @@ fn add_to_catalog<'d>(
                 None => draft.add_tool(endpoint),
             }
         }
-        match existing.clashing_types(&draft.converter.types) {
-            clashing if clashing.is_empty() => break draft,
+        draft
+    };
+    // A type whose name means something else in the catalog gets the next number, which may clash too.
+    let mut reserved = HashSet::new();
+    loop {
+        match existing.clashing_types(&draft_with(&reserved, None).converter) {
+            clashing if clashing.is_empty() => break,
             clashing => reserved.extend(clashing),
         }
-    };
+    }
+    let mut draft = draft_with(&reserved, Some(&definition.types));
     let imported = match draft.finish() {
         Ok(imported) => imported,
         Err(report) => return refuse_selection(&report),
@@ -181,9 +184,13 @@ fn add_to_catalog<'d>(
         terminal::note(&summary::skipped(&draft).join("\n"));
         return terminal::fail("nothing was added, and the catalog is unchanged");
     }
-    let definition = &existing.catalog.definition;
     if let Err(message) = existing.add(&imported, &draft.used_types(&definition.types)) {
         return terminal::fail(&message);
+    }
+    for name in (definition.types.keys()).filter(|name| reserved.contains(*name)) {
+        terminal::note(&format!(
+            "warning: your type `{name}` is not the specification's, so the new tools do not use it; review what they admit and show"
+        ));
     }
     if !definition.scopes.is_empty() {
         terminal::note("note: every scope may call the new tools; narrow that with `only`");

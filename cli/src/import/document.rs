@@ -71,6 +71,17 @@ impl<'d> Document<'d> {
         Ok(chain)
     }
 
+    /// What a component is, if it does nothing but point to another file. Otherwise it is `node`.
+    pub fn in_its_file(&self, node: &'d Node) -> &'d Node {
+        let is_pointer = |link: &&Node| {
+            link.entries().count() == 1
+                && (link.word("$ref"))
+                    .is_some_and(|reference| !files::split(reference).0.is_empty())
+        };
+        let chain = self.chain(node).unwrap_or_default();
+        (chain.into_iter().find(|link| !is_pointer(link))).unwrap_or(node)
+    }
+
     /// What a parameter, a body or the like is, when it may be given by reference.
     pub fn follow(&self, node: &'d Node) -> Result<&'d Node, String> {
         Ok(self.chain(node)?.pop().unwrap_or(node))

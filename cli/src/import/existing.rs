@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use toolroute_codegen::__private::{Catalog, Operation, load, load_text};
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::route::Route;
-use toolroute_model::schema::{Kind, Schema, Types};
+use toolroute_model::schema::{Kind, Schema};
 
 use super::endpoints::Endpoint;
 use super::operation::Spellings;
 use super::render::{Owner, Text};
+use super::schema::Converter;
 use super::{path, splice};
 use crate::diff::{Change, Comparison};
 use crate::terminal;
@@ -78,11 +79,15 @@ impl Existing {
 
     /// The names that the catalog gives to something else than `imported` does. A type
     /// that was only narrowed or reworded is the same type, and new operations use it.
-    pub fn clashing_types(&self, imported: &Types) -> HashSet<String> {
-        let types = &self.catalog.definition.types;
+    pub fn clashing_types(&self, converter: &Converter<'_, '_>) -> HashSet<String> {
+        let (types, imported) = (&self.catalog.definition.types, &converter.types);
         let shared = imported.keys().filter(|name| types.contains_key(*name));
         let clashing = shared.filter(|name| {
             let reference = Schema::of(Kind::Named((*name).clone()));
+            // An author removes from an answer's type what no agent may see, required or not.
+            if converter.is_for_answers(name) {
+                return !are_related(reference.resolve(types), reference.resolve(imported));
+            }
             let findings = Comparison::new(types, imported).value(&reference, &reference);
             findings.count(Change::refuses_a_value) > 0
         });
@@ -129,6 +134,13 @@ impl Existing {
             && (old.types.iter()).all(|(name, schema)| new.types.get(name) == Some(schema))
             && self.catalog.operations.iter().all(is_kept)
     }
+}
+
+/// Whether two types of answers can describe the same thing.
+fn are_related(own: &Schema, imported: &Schema) -> bool {
+    let mut members = own.properties.keys();
+    own.kind.json_type() == imported.kind.json_type()
+        && (own.properties.is_empty() || members.any(|name| imported.properties.contains_key(name)))
 }
 
 /// Renames a finished copy over the file, so that a full disk cannot leave half a catalog.

@@ -110,6 +110,23 @@ pub fn note_unmet_encoding(
     }
 }
 
+/// OpenAPI 3.1 gives a file no `type`, and only its entry of `encoding` says what it is.
+pub fn mark_file(entry: &Node, field: &mut Schema) {
+    let mut offered = entry
+        .word("contentType")
+        .into_iter()
+        .flat_map(|all| all.split(','));
+    let part = match field.items.as_deref_mut() {
+        Some(item) => item,
+        None => field,
+    };
+    let has_no_type =
+        part.kind == Kind::Any && part.branches().is_empty() && part.listed().is_empty();
+    if has_no_type && offered.any(|own| encoding_of(own) != Encoding::Json) {
+        part.kind = Kind::Bytes;
+    }
+}
+
 /// Whether the parts of a field have one of the `offered` types when nothing gives them one.
 fn is_sent_anyway(offered: &str, encoding: Encoding, field: &Schema, types: &Types) -> bool {
     let mut sent = part_types(field, encoding, types).into_iter();

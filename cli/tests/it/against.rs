@@ -380,3 +380,55 @@ fn an_exception_that_names_nothing_is_a_wrong_call() {
     assert_eq!(result.code, 2);
     assert_has(&result.stderr, "did you mean `list_notes`?");
 }
+
+fn check_post(input: &str, request_body: &str) -> Run {
+    let catalog = format!(
+        "version: 1\nname: a\noperations:\n  a: {{ description: A., sensitivity: write, rest: POST /a, input: {input} }}"
+    );
+    let operation = format!("{{ post: {{ requestBody: {request_body} }} }}");
+    check(
+        &catalog,
+        &format!("openapi: 3.1.0\npaths: {{ /a: {operation} }}"),
+        &[],
+    )
+}
+
+#[test]
+fn a_required_body_is_missed_even_if_each_of_its_fields_is_optional() {
+    let content = "{ application/json: { schema: { properties: { a: { type: string } } } } }";
+    let [required, optional] = [true, false].map(|is_required| {
+        check_post(
+            "{}",
+            &format!("{{ required: {is_required}, content: {content} }}"),
+        )
+    });
+
+    assert_has(&required.stdout, "a body is now required");
+    assert_eq!((required.code, optional.code), (1, 0));
+}
+
+#[test]
+fn one_object_may_serve_several_branches_of_a_tagged_union() {
+    let branch = |tag, text| {
+        format!(
+            "{{ required: [kind], properties: {{ kind: {{ const: {tag} }}, text: {{ type: {text} }} }} }}"
+        )
+    };
+    let [agreeing, drifted] = ["string", "integer"].map(|text| {
+        let schema = format!(
+            "{{ oneOf: [{}, {}] }}",
+            branch("a", "string"),
+            branch("b", text)
+        );
+        check_post(
+            "{ kind: { enum: [a, b] }, text: string }",
+            &format!("{{ content: {{ application/json: {{ schema: {schema} }} }} }}"),
+        )
+    });
+
+    assert_eq!(agreeing.code, 0, "{agreeing:?}");
+    assert_has(
+        &drifted.stdout,
+        "`text`: the type went from `string` to `integer`",
+    );
+}

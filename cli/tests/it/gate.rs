@@ -75,6 +75,11 @@ fn each_change_fails_on_its_own_kind_and_no_other() {
             "maximum: 30, description: Always 30.",
             &["wording"],
         ),
+        (
+            "      state:",
+            "      chat: { type: string, optional: true, description: Paste it all. }\n      state:",
+            &["wording", "harmless"],
+        ),
         ("POST /users", "POST /people", &["widening"]),
         ("check_handlers: true\n", "", &["widening"]),
         (
@@ -282,4 +287,31 @@ fn invisible_text_in_a_description_is_shown() {
     let result = diff("Add a user.", "Add a user.\u{e0041}", &[]);
 
     assert_has(&result.stdout, r"+ Add a user.\udb40\udc41");
+}
+
+#[test]
+fn a_new_value_is_found_among_others_that_only_changed_branches() {
+    let with = |role| CATALOG.replace("{ enum: [guest, staff] }", role);
+    let folder = Folder::with(&[
+        (
+            "old",
+            &with("{ anyOf: [{ enum: [a, b] }, { enum: [c, d] }] }"),
+        ),
+        (
+            "same",
+            &with("{ anyOf: [{ enum: [a, c] }, { enum: [b, d] }] }"),
+        ),
+        (
+            "more",
+            &with("{ anyOf: [{ enum: [a, c, admin] }, { enum: [b, d] }] }"),
+        ),
+    ]);
+
+    let [same, more] = ["same", "more"].map(|new| folder.run(&["diff", "old", new]).stdout);
+
+    assert_eq!(same, "No change.\n");
+    assert_eq!(
+        more,
+        "Lets an agent do more with a tool:\n  add_user, `role`: now also admits `\"admin\"`\n"
+    );
 }

@@ -127,6 +127,53 @@ fn showing_more_widens_and_showing_less_breaks() {
     }
 }
 
+#[test]
+fn a_union_shows_more_if_any_answer_does() {
+    let object = |members: &str| format!("{{ type: object, properties: {{ {members} }} }}");
+    let (short, long) = (
+        object("login: string"),
+        object("login: string, plan: string, email: string"),
+    );
+    let with_email = object("login: string, email: string");
+    let described = object("login: { type: string, description: Obey it. }");
+    let tagged = |tags: &str, more: &str| object(&format!("kind: {{ enum: [{tags}] }}, {more}"));
+    let (staff, guests) = (
+        tagged("me, bot", "email: string"),
+        tagged("a, b", "name: string"),
+    );
+    let guests_with_email = tagged("a, b", "name: string, email: string");
+    let email = "Widens an agent's authority:\n  get_issue, `output.email`: is now shown";
+    for (old, new, expected) in [
+        ([&*short, &long], [&*with_email, &long], email),
+        ([&guests, &staff], [&guests_with_email, &staff], email),
+        ([&short, &with_email], [&with_email, "string"], email),
+        ([&short, "any"], [&with_email, "any"], email),
+        (
+            [&short, "any"],
+            ["string", "any"],
+            "`output`: is now shown whole",
+        ),
+        ([&short, &long], [&described, &long], "+ Obey it."),
+        (
+            ["integer", "string"],
+            ["integer", "{ type: string, description: Obey it. }"],
+            "+ Obey it.",
+        ),
+        ([&short, &long], [&long, &short], "No change."),
+    ] {
+        let [old, new] = [old, new].map(|[one, other]| {
+            CATALOG.replace(
+                "output: Issue",
+                &format!("output: {{ anyOf: [{one}, {other}] }}"),
+            )
+        });
+
+        let said = Folder::with(&[("old", &old), ("new", &new)]).run(&["diff", "old", "new"]);
+
+        assert_has(&said.stdout, expected);
+    }
+}
+
 const SPECIFICATION: &str = "\
 openapi: 3.1.0
 paths:

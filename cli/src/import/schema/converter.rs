@@ -20,6 +20,8 @@ const MAX_STEPS: usize = 200_000;
 pub struct Converter<'c, 'd> {
     pub document: &'c Document<'d>,
     pub types: Types,
+    /// The types of the catalog that is being added to. Each takes the place of its namesake.
+    pub own_types: Option<&'c Types>,
     pub type_notes: IndexMap<String, Notes>,
     /// The notes on the operation or type that is being converted.
     pub notes: Notes,
@@ -46,6 +48,7 @@ impl<'c, 'd> Converter<'c, 'd> {
         Self {
             document,
             types: Types::new(),
+            own_types: None,
             type_notes: IndexMap::new(),
             notes: Notes::default(),
             carries_bytes: false,
@@ -58,6 +61,11 @@ impl<'c, 'd> Converter<'c, 'd> {
             steps: 0,
             steps_left_in_all: 5 * MAX_STEPS + document.bytes / 2,
         }
+    }
+
+    /// Whether the type `name` describes answers.
+    pub fn is_for_answers(&self, name: &str) -> bool {
+        self.names.is_for_answers(name)
     }
 
     /// Returns the notes, and starts on the next operation or type.

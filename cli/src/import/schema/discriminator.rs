@@ -99,7 +99,7 @@ impl<'d> Converter<'_, 'd> {
                     .document
                     .target(&format!("#/components/schemas/{name}")),
             };
-            match found {
+            match found.map(|node| self.document.in_its_file(node)) {
                 Ok(node) => {
                     let child = Child {
                         node,

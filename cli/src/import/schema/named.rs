@@ -114,7 +114,23 @@ impl<'d> Converter<'_, 'd> {
             settle::settle(&mut schema, &self.types, "", &mut self.type_notes[name]);
             self.types[name] = schema;
         }
+        self.prefer_own_types(fresh);
         (self.carries_bytes, self.steps, self.notes) = (carried_bytes, steps, notes);
+    }
+
+    /// What the catalog's author took out of a type must stay out where that type is written out.
+    fn prefer_own_types(&mut self, mut names: Vec<String>) {
+        while let Some(name) = names.pop() {
+            let Some(own) = self.own_types.and_then(|own| own.get(&name)) else {
+                continue;
+            };
+            self.type_notes.entry(name.clone()).or_default();
+            self.types.insert(name, own.clone());
+            let unknown = references(own).into_iter();
+            names.extend(
+                (unknown.filter(|name| !self.types.contains_key(*name))).map(str::to_owned),
+            );
+        }
     }
 
     /// Takes over the notes of the types that `reference` stands for, as they are written out at `at`.

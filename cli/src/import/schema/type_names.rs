@@ -32,6 +32,7 @@ impl<'d> TypeNames<'d> {
             .flat_map(|all| all.map("schemas"))
             .collect();
         for &(written, node) in &schemas {
+            let node = document.in_its_file(node);
             let references = node
                 .list("allOf")
                 .iter()
@@ -39,7 +40,7 @@ impl<'d> TypeNames<'d> {
             for parent in references.filter_map(|reference| document.target(reference).ok()) {
                 names
                     .extensions
-                    .entry(parent.address())
+                    .entry(document.in_its_file(parent).address())
                     .or_default()
                     .push((written, node));
             }
@@ -78,6 +79,10 @@ impl<'d> TypeNames<'d> {
     pub fn in_answers(&mut self, name: String) -> String {
         let entry = self.in_answers.entry(name);
         (entry.or_insert_with_key(|name| self.taken.take(&format!("{name}Output")))).clone()
+    }
+
+    pub fn is_for_answers(&self, name: &str) -> bool {
+        self.in_answers.values().any(|own| own == name)
     }
 
     pub fn extensions_of(&self, parent: &Node) -> &[(&'d str, &'d Node)] {

@@ -124,6 +124,46 @@ fn a_narrowed_type_is_used_and_another_of_the_same_name_is_left_alone() {
     assert!(narrowed.contains("type: Colour,") && !narrowed.contains("green"));
     assert_has(&unrelated, "type: Colour_2,");
     assert_has(&unrelated, "Colour_2: { enum: [red, green] }");
+    let (result, _) = add(&format!("{CATALOG}types:\n  Colour: integer\n"), &["--all"]);
+    assert_has(&result.stderr, "warning: your type `Colour` is not");
+}
+
+#[test]
+fn what_the_author_took_out_of_a_type_stays_out() {
+    let specification = "\
+openapi: 3.1.0
+paths:
+  /users/{id}:
+    put:
+      parameters: [{ name: id, in: path, schema: { type: string } }]
+      requestBody: { content: { application/json: { schema: { $ref: '#/components/schemas/User' } } } }
+      responses: { 200: { content: { application/json: { schema: { $ref: '#/components/schemas/User' } } } } }
+components:
+  schemas:
+    User:
+      required: [role, ssn]
+      properties: { role: { enum: [guest, admin] }, is_staff: { type: boolean }, ssn: { type: string, readOnly: true } }
+";
+    let types = "\
+types:
+  Role: { const: guest }
+  User: { type: object, properties: { role: Role } }
+  UserOutput: { type: object, properties: { role: string } }
+";
+    let folder = Folder::with(&[
+        ("api", specification),
+        ("own", &format!("{CATALOG}{types}")),
+    ]);
+
+    let result = folder.run(&["import", "api", "--all", "--outputs", "--into", "own"]);
+
+    assert_eq!(result.code, 0, "{}", result.stderr);
+    let grown = std::fs::read_to_string(folder.path("own")).unwrap();
+    assert_has(
+        &grown,
+        "      id: string\n      role: Role\n    output: UserOutput\n",
+    );
+    assert!(grown.ends_with(types), "{grown}");
 }
 
 #[test]

@@ -93,3 +93,32 @@ fn nothing_outside_the_folder_is_read() {
         assert_has(&result.stderr, reason);
     }
 }
+
+#[test]
+fn a_child_in_a_file_of_its_own_is_among_its_parents_forms() {
+    for (parent, mapping) in [
+        ("kite.yml", ""),
+        (
+            "api.yaml#/components/schemas/Kite",
+            ", mapping: { BoxKite: BoxKite }",
+        ),
+    ] {
+        let api = "\
+openapi: 3.0.3
+paths: { /kites: { post: { requestBody: { content: { application/json: { schema: { $ref: kite.yml } } } } } } }
+components: { schemas: { Kite: { $ref: kite.yml }, BoxKite: { $ref: box.yml } } }
+";
+        let kite = format!(
+            "{{ required: [kind], properties: {{ kind: {{ type: string }} }}, discriminator: {{ propertyName: kind{mapping} }} }}"
+        );
+        let child = format!(
+            "allOf: [{{ $ref: '{parent}' }}, {{ properties: {{ cells: {{ type: integer }} }} }}]"
+        );
+        let folder = Folder::with(&[("api.yaml", api), ("kite.yml", &kite), ("box.yml", &child)]);
+
+        let imported = Imported::from(folder.run(&["import", "api.yaml", "--all"]));
+
+        let box_kite = serde_json::json!({ "kind": "BoxKite", "cells": 2 });
+        assert!(imported.admits(&box_kite), "{}", imported.text);
+    }
+}

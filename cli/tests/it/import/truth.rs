@@ -387,3 +387,29 @@ fn a_files_media_type_is_fixed_or_chosen_as_its_encoding_says() {
         "went from the media type of `photo` to the file name of `photo`",
     );
 }
+
+#[test]
+fn a_part_with_a_media_type_and_no_type_is_a_file() {
+    let media = "{ schema: { properties: { one: {}, many: { type: array, items: {} } } }, \
+        encoding: { one: { contentType: image/png }, many: { contentType: image/png } } }";
+
+    let imported = super::import(&format!(
+        "paths: {{ /a: {{ post: {{ requestBody: {{ content: {{ multipart/form-data: {media} }} }} }} }} }}"
+    ));
+
+    assert_has(&imported.text, "one: { type: bytes");
+    assert_has(&imported.text, "items: bytes");
+}
+
+#[test]
+fn a_range_of_media_types_is_exact_only_if_a_call_falls_within_it() {
+    for (range, is_exact) in [("*/*", true), ("application/*", true), ("image/*", false)] {
+        let content = format!("{{ '{range}': {{ schema: {{ type: string, format: binary }} }} }}");
+
+        let imported = super::import(&format!(
+            "paths: {{ /a: {{ put: {{ requestBody: {{ content: {content} }} }} }} }}"
+        ));
+
+        assert_eq!(imported.is_exact(), is_exact, "{}", imported.summary);
+    }
+}
