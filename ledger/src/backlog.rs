@@ -1,6 +1,6 @@
 //! SQL for what waits for a person. Each query reads only the rows that wait.
 //!
-//! Each gives the columns `id`, `tenant`, `principal` and `created_at`.
+//! Each gives the columns `id`, `tenant`, `principal` and `created_at`. Actions also have `name`.
 
 use crate::store::{Dialect, IS_UNSETTLED};
 
@@ -19,7 +19,7 @@ pub(crate) fn live_grants(dialect: Dialect) -> String {
 // for the time only if that is a subquery too, which matters once a flood has left the table mostly empty.
 fn open_actions(dialect: Dialect, stage: &str) -> String {
     format!(
-        "SELECT id, tenant, principal, created_at FROM toolroute_open_actions w
+        "SELECT id, tenant, principal, name, created_at FROM toolroute_open_actions w
          WHERE stage = '{stage}' AND (expires_at IS NULL OR expires_at > (SELECT {}))
             AND (SELECT entry FROM toolroute_payloads WHERE operation_id = w.id AND entry = 0) IS NOT NULL",
         dialect.now()

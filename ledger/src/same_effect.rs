@@ -10,7 +10,19 @@ use toolroute_model::validate::validate;
 
 use crate::digest::digest;
 use crate::refusal::Refusal;
-use crate::store::{Effect, milliseconds};
+use crate::store::{Effect, Precedent, milliseconds};
+use crate::{Error, Ledger};
+
+impl Ledger {
+    /// What stands in the way of `effect` now. It takes no lock, so a start must check again.
+    pub(crate) async fn precedent_of(&self, effect: Option<&Effect>) -> Result<Precedent, Error> {
+        let (Some(effect), database) = (effect, self.database()) else {
+            return Ok(Precedent::None);
+        };
+        let mut snapshot = database.snapshot().await?;
+        (database.limited(effect.precedent(&mut snapshot, database.dialect, None))).await
+    }
+}
 
 /// The rest of the request may break the catalog's rules. A listed argument may not, or a
 /// duplicate could pass in another spelling.

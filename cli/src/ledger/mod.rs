@@ -51,6 +51,14 @@ enum Command {
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
     },
+    /// List the actions that wait for a person, oldest first
+    Pending {
+        /// Only this tenant's
+        #[arg(long)]
+        tenant: Option<String>,
+        #[arg(long, value_enum, default_value = "text")]
+        format: Format,
+    },
     /// Show an operation's history
     Show {
         /// The operation's id, which starts with `op_`
@@ -158,6 +166,12 @@ impl Command {
                     note(&format!("There are more: add --cursor {cursor}"));
                 }
                 Ok(exit)
+            }
+            Self::Pending { tenant, format } => {
+                let audit =
+                    tenant.map_or_else(|| ledger.audit_all_tenants(), |own| ledger.audit(own));
+                let actions = audit.pending_actions().await?;
+                output(format, &actions, || show::pending(&actions))
             }
             Self::Show {
                 id,

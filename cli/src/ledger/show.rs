@@ -1,6 +1,8 @@
-//! Operations as text.
+//! Operations and actions as text.
 
-use toolroute_ledger::audit::{AttemptRecord, OperationRecord, Reconciliation, Summary, Timestamp};
+use toolroute_ledger::audit::{
+    AttemptRecord, OperationRecord, PendingAction, Reconciliation, Summary, Timestamp,
+};
 
 use super::table::table;
 
@@ -8,6 +10,27 @@ use super::table::table;
 const BRIEF_CHARACTERS: usize = 60;
 
 type Line = (Timestamp, String, String);
+
+pub fn pending(actions: &[PendingAction]) -> String {
+    if actions.is_empty() {
+        return "No action waits.\n".to_owned();
+    }
+    let row = |action: &PendingAction| {
+        let since = action.created_at.to_string();
+        [
+            &action.id,
+            &since,
+            &action.tenant,
+            &action.principal,
+            &action.name,
+        ]
+        .map(String::clone)
+    };
+    table(
+        Some(["ID", "SINCE", "TENANT", "PRINCIPAL", "NAME"]),
+        actions.iter().map(row),
+    )
+}
 
 pub fn list(operations: &[Summary]) -> String {
     if operations.is_empty() {

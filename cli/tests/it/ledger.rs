@@ -5,12 +5,15 @@
 mod database;
 
 use std::convert::Infallible;
+use std::time::SystemTime;
 
 use axum::extract::Request;
 use axum::http::{StatusCode, request::Parts};
 use axum::{Json, Router, routing::post};
 use database::Database;
 use serde_json::{Value, json};
+use toolroute::agent::{Approvals, Principal, Proposal};
+use toolroute_ledger::approvals::Decision;
 use toolroute_ledger::{Caller, Ledger};
 use tower::ServiceExt;
 
@@ -112,6 +115,22 @@ on_each_database! {
         assert_eq!(ids(&["--until=2020-01-01T09:00:00+01:00"]), [""; 0]);
         let csv = text(&database, &["export", "--tenant=acme"]);
         assert!(csv.lines().count() == 2 && csv.contains(&first) && !csv.contains("a private memo"), "{csv}");
+    }
+
+    async fn pending_actions_are_listed_across_tenants_until_they_are_decided(database: Database) {
+        let store = Ledger::connect(&database.url).await.unwrap();
+        for (id, tenant) in [("act_1", "acme"), ("act_2", "other"), ("act_3", "third")] {
+            let mut proposal = Proposal::new(id.into(), Principal::new(tenant, "ann"), "charge".into(), SystemTime::now());
+            (proposal.needs_approval, proposal.arguments) = (true, Some("{}".into()));
+            store.insert(&proposal).await.unwrap();
+        }
+        store.actions("third").refuse("act_3", &Decision::new("Bo", "desk")).await.unwrap();
+
+        let (all, one) = (text(&database, &["pending"]), json(&database, &["pending", "--tenant=other"]));
+
+        let ids: Vec<_> = all.lines().filter_map(|line| line.split(' ').next()).collect();
+        assert_eq!(ids, ["ID", "act_1", "act_2"]);
+        assert_eq!([&one[0]["id"], &one[0]["name"], &one[1]], [&json!("act_2"), &json!("charge"), &Value::Null]);
     }
 
     async fn a_retention_is_set_shown_and_unset(database: Database) {

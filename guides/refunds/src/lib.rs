@@ -35,7 +35,8 @@ pub async fn app(state: AppState) -> Result<Router, SetupError> {
     let tools = catalog::tools(api.clone(), state).await?;
     let console = Console::new(ledger, catalog::OPERATIONS, auth::person)
         .may_settle(async |person| person.name() == "ann");
-    Ok(Mcp::for_models(tools).mount("/mcp", api.nest("/console", console.router())))
+    let app = api.nest_service("/console", console.router());
+    Ok(Mcp::for_models(tools).mount("/mcp", app))
 }
 
 async fn metrics(State(state): State<AppState>) -> Result<String, StatusCode> {

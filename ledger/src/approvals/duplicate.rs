@@ -24,14 +24,7 @@ impl Ledger {
         let effect = (operation.filter(|_| proposal.needs_approval)).and_then(|operation| {
             effect_of(operation, tenant, || proposal.arguments.clone()).ok()?
         });
-        let (Some(effect), database) = (effect, self.database()) else {
-            return Ok(None);
-        };
-        let precedent = {
-            let mut snapshot = database.snapshot().await?;
-            (database.limited(effect.precedent(&mut snapshot, database.dialect, None))).await?
-        };
-        let original = match precedent {
+        let original = match self.precedent_of(effect.as_ref()).await? {
             Precedent::Original(original) if original.principal == proposal.principal.id() => {
                 original
             }
@@ -45,7 +38,7 @@ impl Ledger {
             code: Some(codes::DUPLICATE_OPERATION.to_owned()),
             ..Entry::default()
         };
-        let mut first = Locked::by_id(database, &original.id).await?;
+        let mut first = Locked::by_id(self.database(), &original.id).await?;
         first.attempts += 1;
         first.append_to_latest(Kind::Attempt, &entry);
         first.commit().await?;

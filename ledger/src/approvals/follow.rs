@@ -12,7 +12,7 @@ use toolroute::__private::codes::{LATE_RESULT, OPERATION_KEY_REUSED, RECONCILED}
 use toolroute::Outcome;
 use toolroute::agent::{Action, ActionState, Event, EventKind};
 
-use super::events::to_column;
+use super::events::{time, to_column};
 use crate::{Error, Ledger, State};
 
 /// The scope of an action that the layer made. No agent has it, so none can resume such an action.
@@ -76,6 +76,31 @@ pub(super) async fn missing_event(
         };
         Event::new(SystemTime::now(), ended)
     }))
+}
+
+/// Moves the deadline of the layer's running attempt to the end of its lease, which is renewed
+/// for as long as the handler runs. Nothing is stored.
+pub(super) async fn with_present_deadline(
+    ledger: &Ledger,
+    action: Action,
+    key_digest: &str,
+) -> Result<Action, Error> {
+    if action.proposal().scope != REQUEST_SCOPE || action.state() != ActionState::Uncertain {
+        return Ok(action);
+    }
+    let lease = sqlx::query(
+        "SELECT lease_until FROM toolroute_states WHERE key_digest = $1 AND state = 'running'",
+    );
+    let lease = (lease
+        .bind(key_digest)
+        .fetch_optional(ledger.database().reader()))
+    .await?;
+    let mut events = action.events().to_vec();
+    let last = events.last_mut().map(|last| &mut last.kind);
+    if let (Some(row), Some(EventKind::Started { deadline })) = (lease, last) {
+        *deadline = time(&row, "lease_until")?;
+    }
+    Ok(Action::new(action.proposal().clone(), events))
 }
 
 fn says_key_was_taken(event: &Event) -> bool {

@@ -7,7 +7,7 @@ use toolroute::agent::{
 };
 
 use super::events::{self, damaged, time, to_column};
-use super::follow::missing_event;
+use super::follow::{missing_event, with_present_deadline};
 use crate::digest::{digest, is_identifier, key_digest};
 use crate::{Caller, Error, Ledger};
 
@@ -197,11 +197,14 @@ impl Ledger {
         }
         let key_digest = optional("key_digest")?;
         loop {
-            let action = Action::new(proposal.clone(), events::read(self, id).await?);
-            let missing = match &key_digest {
-                Some(key_digest) => missing_event(self, &action, key_digest).await?,
-                None => None,
-            };
+            let (mut action, mut missing) = (
+                Action::new(proposal.clone(), events::read(self, id).await?),
+                None,
+            );
+            if let Some(key_digest) = &key_digest {
+                action = with_present_deadline(self, action, key_digest).await?;
+                missing = missing_event(self, &action, key_digest).await?;
+            }
             match missing {
                 // Whether or not another writer came first, the history is then read again.
                 Some(event) => events::append(self, &action, &event).await?,

@@ -26,7 +26,7 @@ mod selection;
 mod tenant;
 mod time;
 
-pub use backlog::Backlog;
+pub use backlog::{Backlog, PendingAction};
 pub use list::{Counts, Page};
 pub use query::Query;
 pub use records::{

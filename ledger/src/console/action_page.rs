@@ -80,7 +80,16 @@ async fn decided(
             (lineage::earlier(visit, action).await?)
             (lineage::later(visit, action).await?)
             dl { @match operation.filter(is_own) {
-                Some(operation) => (facts(visit, operation, &seen, None)),
+                Some(operation) => {
+                    // A grant binds neither, so the call that ran may have stated others.
+                    @for (label, shown, sent) in [
+                        ("Purpose on the card", &masked.purpose, &operation.purpose),
+                        ("Task on the card", &masked.task, &operation.task),
+                    ] {
+                        @if proposal.request.is_some() && shown != sent { (stated(label, shown.as_deref())) }
+                    }
+                    (facts(visit, operation, &seen, None))
+                }
                 None => {
                     (seen.rows())
                     (stated("Stated purpose", masked.purpose.as_deref()))

@@ -38,7 +38,7 @@ use crate::Ledger;
 ///
 /// fn with_console(app: Router, ledger: toolroute_ledger::Ledger) -> Router {
 ///     let console = Console::new(ledger, catalog::OPERATIONS, identify).sign_in_at("/sign-in");
-///     app.nest("/console", console.router())
+///     app.nest_service("/console", console.router())
 /// }
 /// ```
 #[must_use]
@@ -139,7 +139,7 @@ impl Console {
         self
     }
 
-    /// The pages, for [`Router::nest`]. They answer every address below the path that has no route of yours.
+    /// The pages, for [`Router::nest_service`] or [`Router::nest`]. They answer every address below the path that has no route of yours.
     pub fn router<S: Clone + Send + Sync + 'static>(self) -> Router<S> {
         Router::new()
             .route("/", any(serve))

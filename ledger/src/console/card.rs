@@ -13,7 +13,7 @@ use super::seen::Seen;
 use super::text::{brief, text};
 use super::visit::Visit;
 use super::widgets::{badge, size, span, stated, time, traits};
-use super::{lineage, standing};
+use super::{duplicate, lineage, standing};
 use crate::json;
 
 /// Where a card stands, which decides how much it shows.
@@ -71,6 +71,7 @@ pub(super) async fn show(
         }
         (seen.description())
         (lineage::earlier(visit, action).await?)
+        (duplicate::warning(visit, action).await?)
     };
     let proof = html! { input type="hidden" name="seen" value=(seen.digest()); };
     let refuse = visit.form(Form::Refuse(id), html! { (proof) button { "Refuse" } });

@@ -10,6 +10,7 @@ mod builder;
 mod card;
 mod data;
 mod deciding;
+mod duplicate;
 mod forgery;
 mod history;
 mod home;

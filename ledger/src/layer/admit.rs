@@ -2,6 +2,7 @@
 
 use axum::response::Response;
 use toolroute::__private::codes;
+use toolroute::CallContext;
 use toolroute::agent::Action;
 
 use super::binding::Binding;
@@ -12,7 +13,7 @@ use super::replay::replay;
 use super::settings::LedgerLayer;
 use crate::approvals::live_approver;
 use crate::audit::{Approval, Handling};
-use crate::digest::{fingerprint, key_digest};
+use crate::digest::{fingerprint, key_digest, task_digest};
 use crate::finding::Found;
 use crate::refusal::Refusal;
 use crate::store::{Draft, Entry, Kind, Link, Locked, NewOperation, Original, Precedent};
@@ -87,10 +88,18 @@ impl LedgerLayer {
                 (key, &binding.digest, key_digest(&intent.caller, key))
             }
         };
-        let new = NewOperation {
-            key_digest: &digest,
-            ..intent.as_new()
+        // A client that repeats a granted call need not state its task and purpose again.
+        let stated = match under {
+            Under::Action(action, ..) => Some(&action.proposal().context),
+            _ => None,
         };
+        let (task, purpose) = (
+            stated.and_then(CallContext::task),
+            stated.and_then(CallContext::purpose),
+        );
+        let task_digest = task.map(|task| task_digest(intent.caller.tenant(), task));
+        let mut new = intent.as_new();
+        (new.key_digest, new.task_digest) = (&digest, new.task_digest.or(task_digest.as_deref()));
         let is_same_call = |operation: &Locked| match under {
             Under::Link(link) => link.is_for(key, request_digest),
             _ => operation.fingerprint == fingerprint(&operation.salt, key, request_digest),
@@ -103,6 +112,8 @@ impl LedgerLayer {
         }
 
         let mut entry = intent.entry();
+        entry.details.task = entry.details.task.or(task.map(str::to_owned));
+        entry.details.purpose = entry.details.purpose.or(purpose.map(str::to_owned));
         if let Err(detour) = self
             .clear(intent, under, &mut operation, &mut entry)
             .await?

@@ -62,9 +62,9 @@ impl LedgerLayer {
         let latest = self.ledger.bound_action(&binding.digest).await?;
         let known =
             (latest.as_ref()).filter(|action| binding.is_of(action.proposal(), &intent.caller));
+        let precedent = self.ledger.precedent_of(intent.effect.as_ref()).await?;
         if let Some(action) = known {
-            let is_usable =
-                live_approver(action).is_some() || action.state() == ActionState::Running;
+            let is_usable = covers_the_call(action, &precedent);
             if let Some(key) = (action.proposal().operation_key.as_ref()).filter(|_| is_usable) {
                 let step = self
                     .admit(intent, Under::Action(action, key, binding))
@@ -82,14 +82,8 @@ impl LedgerLayer {
                 return answer(Refusal::ApprovalRefused.response_with(&members));
             }
         }
-        if let Some(effect) = &intent.effect {
-            let database = self.ledger.database();
-            let mut snapshot = database.snapshot().await?;
-            let precedent =
-                database.limited(effect.precedent(&mut snapshot, database.dialect, None));
-            if let Precedent::Original(original) = precedent.await? {
-                return Ok(Err(Detour::Duplicate(original)));
-            }
+        if let Precedent::Original(original) = precedent {
+            return Ok(Err(Detour::Duplicate(original)));
         }
         if let Some(action) = known.filter(|action| action.state() == ActionState::Pending) {
             return self.ask_for(action, intent).await;
@@ -176,6 +170,22 @@ impl LedgerLayer {
 
 fn answer(response: Response) -> Step {
     Ok(Ok(Admission::Answer(response)))
+}
+
+/// Whether the call belongs under `action`'s key, to run there or to get its answer.
+fn covers_the_call(action: &Action, precedent: &Precedent) -> bool {
+    let is_repeat_allowed = matches!(precedent, Precedent::Allowed { .. });
+    let was_duplicate = (action.events().last()).is_some_and(
+        |last| matches!(&last.kind, EventKind::Blocked { code } if code == codes::DUPLICATE_OPERATION),
+    );
+    match action.state() {
+        ActionState::Running => true,
+        // The allowed repeat is a new action, and no replay of this one.
+        ActionState::Completed | ActionState::Uncertain if is_repeat_allowed => false,
+        // A grant can outlast `within`, and the duplicate would then run with no one's word.
+        ActionState::Ready if was_duplicate && !is_repeat_allowed => false,
+        _ => live_approver(action).is_some(),
+    }
 }
 
 fn was_refused_within(action: &Action, time: Duration) -> bool {

@@ -31,7 +31,17 @@ pub(super) fn replay(
         _ if matches!(status, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) => {
             status.into_response()
         }
-        Some(_) => without_body(codes::RESPONSE_NOT_STORED, "was not stored"),
+        // Without the body, `Location` may be the only way to the result.
+        Some((headers, None)) => {
+            let mut response = without_body(codes::RESPONSE_NOT_STORED, "was not stored");
+            for (name, value) in headers
+                .iter()
+                .filter(|(name, _)| !name.as_str().starts_with("content-"))
+            {
+                response.headers_mut().append(name, value.clone());
+            }
+            response
+        }
         None => without_body(codes::RESPONSE_EXPIRED, "has expired"),
     };
     response

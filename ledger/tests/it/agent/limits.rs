@@ -46,4 +46,16 @@ on_each_database! {
         office.propose("pay", &bill(2, 100)).await;
         assert!(database.dump(&["toolroute_payloads"]).await.len() < 25_000);
     }
+
+    async fn repeats_of_an_undecided_action_count_towards_the_bytes(database: Database) {
+        let office = Office::with(&database, Ledger::builder().max_pending_bytes(25_000)).await;
+        let ann = office.agent.session(&head("acme/ann")).await.unwrap();
+        let first = office.propose("pay", &bill(1, 10_000)).await;
+        let second = ann.repeat(&first).await;
+
+        let third = ann.repeat(second.action().unwrap().id()).await;
+
+        assert_eq!(ending(&third), FULL);
+        assert!(database.dump(&["toolroute_payloads"]).await.len() < 25_000);
+    }
 }

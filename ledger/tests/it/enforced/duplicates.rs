@@ -88,6 +88,39 @@ on_each_database! {
         assert_eq!((bank.runs(), count(&database, "toolroute_actions").await), (1, 2));
     }
 
+    async fn a_grant_that_met_a_duplicate_does_not_run_once_the_time_has_passed(database: Database) {
+        let bank = Bank::new(&database).await;
+        let large = |reason| bank.refund("", json!({ "amount": 500, "reason": reason }));
+        for reason in ["Broken", "Damaged"] {
+            bank.grant(&asked(&large(reason).await)).await;
+        }
+        large("Broken").await;
+        duplicate_of(&large("Damaged").await);
+
+        rewind(&database, "toolroute_journal", "recorded_at", 11).await;
+
+        asked(&large("Damaged").await);
+        assert_eq!(bank.runs(), 1);
+    }
+
+    async fn an_allowed_repeat_of_a_granted_call_is_a_new_action(database: Database) {
+        let bank = Bank::new(&database).await;
+        let large = |key| bank.refund(key, json!({ "amount": 500 }));
+        let granted = asked(&large("one").await);
+        bank.grant(&granted).await;
+        let first = large("one").await;
+
+        bank.actions.allow_repeat(first.id(), &boss()).await.unwrap();
+
+        assert!(large("one").await.is_replayed());
+        let repeat = asked(&large("two").await);
+        assert_eq!(bank.action(&repeat).await.proposal().replaces, Some(granted));
+        bank.grant(&repeat).await;
+        assert_ne!(large("two").await.id(), first.id());
+        assert!(large("three").await.is_replayed());
+        assert_eq!(bank.runs(), 2);
+    }
+
     async fn a_person_allows_one_repeat_and_the_audit_names_them(database: Database) {
         let bank = Bank::new(&database).await;
         let first = refund(&bank, "one").await;

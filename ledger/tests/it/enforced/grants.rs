@@ -210,3 +210,24 @@ on_each_database! {
         }
     }
 }
+
+#[tokio::test]
+async fn an_action_runs_for_as_long_as_its_lease_is_renewed() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let id = asked(&bank.pay("k").await);
+    bank.grant(&id).await;
+    let gate = bank.counter.gate.write().await;
+
+    let (_, state) = tokio::join!(bank.pay("k"), async {
+        while bank.runs() == 0 {
+            tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+        }
+        rewind(&database, "toolroute_action_events", "until", 5).await;
+        let state = bank.action(&id).await.state();
+        drop(gate);
+        state
+    });
+
+    assert_eq!(state, ActionState::Running);
+}

@@ -149,3 +149,60 @@ on_each_database! {
         assert!(!site.get(BO, &format!("/operations/{}", stamp.id())).await.text.contains("allow-repeat"));
     }
 }
+
+#[tokio::test]
+async fn a_card_warns_once_a_twin_has_had_its_effect() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let site = Site::of(console(&bank));
+    let large = |reason| bank.refund("", json!({ "amount": 500, "reason": reason }));
+    let (first, twin) = (
+        asked(&large("Broken").await),
+        asked(&large("Damaged").await),
+    );
+    let card = async || site.get(BO, &format!("/actions/{twin}")).await.text;
+    assert!(!card().await.contains("duplicate"));
+
+    bank.grant(&first).await;
+    let paid = large("Broken").await;
+
+    let card = card().await;
+    assert!(
+        card.contains("This is a duplicate.") && card.contains(paid.id()),
+        "{card}"
+    );
+}
+
+#[tokio::test]
+async fn the_purpose_that_the_approver_saw_outlasts_the_call_that_runs() {
+    for (restated, audited) in [
+        (&[("toolroute-purpose", "A gift")][..], "A gift"),
+        (&[], "A debt"),
+    ] {
+        let database = Database::sqlite().await;
+        let bank = Bank::new(&database).await;
+        let pay = |headers| {
+            bank.send(
+                "POST /payments",
+                headers,
+                super::super::payment(5).to_string(),
+            )
+        };
+        let action =
+            asked(&pay(&[("toolroute-purpose", "A debt"), ("toolroute-task", "t-7")]).await);
+        bank.grant(&action).await;
+
+        pay(restated).await;
+
+        let page = Site::of(console(&bank))
+            .get(BO, &format!("/actions/{action}"))
+            .await
+            .text;
+        assert!(page.contains("A debt") && page.contains(audited), "{page}");
+        let of_task = toolroute_ledger::audit::Query::new()
+            .task("t-7")
+            .with_arguments();
+        let found = bank.ledger.audit("acme").list(&of_task).await.unwrap();
+        assert_eq!(found.operations[0].purpose.as_deref(), Some(audited));
+    }
+}

@@ -500,10 +500,12 @@ static VOLUME: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct Settle {
     pub bill: String,
+    pub due: Option<String>,
+    pub payers: Option<Vec<String>>,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
     pub operation_key: Option<String>,
 }
-runtime::request!(Settle, SETTLE, [bill, operation_key]);
+runtime::request!(Settle, SETTLE, [bill, due, payers, operation_key]);
 static SETTLE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -511,12 +513,14 @@ static SETTLE: runtime::Entry = runtime::Entry::new(
       "description": "Settle a bill.",
       "sensitivity": "write",
       "idempotency": "key",
-      "sameEffect": {"arguments":["bill"],"withinSeconds":3600},
+      "sameEffect": {"arguments":["bill","due","payers"],"withinSeconds":3600},
       "rest": ["POST /settlements"],
       "input": {
         "type": "object",
         "properties": {
           "bill": {"type":"string","format":"uuid"},
+          "due": {"type":"string","optional":true,"format":"date-time"},
+          "payers": {"type":"array","optional":true,"items":{"type":"string","format":"email"}},
           "operation_key": {
             "type": "string",
             "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
