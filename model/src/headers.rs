@@ -64,8 +64,15 @@ pub fn may_hold_credential(name: &str) -> bool {
         "secret",
         "password",
         "session",
+        "credential",
+        "jwt",
+        "access-key",
+        "private-key",
+        "subscription-key",
     ];
-    is_token || words.iter().any(|word| name.contains(word))
+    is_token
+        || name.split('-').any(|word| word == "auth")
+        || words.iter().any(|word| name.contains(word))
 }
 
 pub fn is_valid_name(name: &str) -> bool {
@@ -86,4 +93,31 @@ pub fn is_safe_segment(text: &str) -> bool {
         && !text
             .split(['/', '\\'])
             .any(|step| matches!(step, "." | ".."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_hold_credential;
+
+    #[test]
+    fn a_credentials_header_is_told_from_a_cursors() {
+        for name in [
+            "X-Auth",
+            "X-Auth-Key",
+            "X_Access_Key",
+            "X-Jwt",
+            "X-Credential",
+            "X-Token",
+        ] {
+            assert!(may_hold_credential(name), "{name}");
+        }
+        for name in [
+            "X-Author",
+            "X-OAuth-Scopes",
+            "X-Next-Token",
+            "Idempotency-Key",
+        ] {
+            assert!(!may_hold_credential(name), "{name}");
+        }
+    }
 }

@@ -55,7 +55,8 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
     );
     annotations.value(
         "idempotentHint",
-        is_read || operation.idempotency != Idempotency::None,
+        // With `same_effect` a call needs no key, and acts again once `within` has passed.
+        is_read || operation.idempotency != Idempotency::None && operation.same_effect.is_none(),
     );
     annotations.value("openWorldHint", operation.external);
 

@@ -21,7 +21,7 @@ fn advice(answer: &crate::support::Answer) -> String {
 
 #[tokio::test]
 async fn a_page_has_its_link_and_its_total_and_a_plain_success_has_no_note() {
-    let link = r#"</items?cursor=x>; rel="next""#;
+    let link = r#"</items?cursor=x>; rel="next"; cursor="0:100:0""#;
     let paged = headers(&[
         ("link", link),
         ("x-total-count", "731"),
@@ -88,6 +88,9 @@ async fn a_url_on_another_host_and_a_header_beside_redact_need_the_catalog_to_na
         );
         assert_eq!(named.note(), json!({ "headers": { "Location": url } }));
     }
+    let anchored = headers(&[("link", r#"</a>; anchor="https://bucket.test/SIGNED""#)]);
+    let anchored = call((anchored, "{}"), "export", json!({})).await;
+    assert_eq!(anchored.note(), json!({ "headersWithheld": ["Link"] }));
     let beside_redact = call((headers(&[("etag", "1")]), "{}"), "list_issues", json!({})).await;
     assert_eq!(beside_redact.note(), json!({ "headersWithheld": ["ETag"] }));
 }

@@ -80,6 +80,7 @@ async fn a_replay_whose_body_was_not_stored_says_so() {
     let replay = call_on(mcp, "pay", json!({ "operation_key": "k" })).await;
 
     assert_eq!(replay.facts()["outcome"], "completed");
+    assert_eq!(replay.note()["headers"]["X-Receipt"], "r-1");
     assert!(
         replay.note()["advice"]
             .as_str()
@@ -118,4 +119,33 @@ async fn the_agent_offers_include_and_stores_none_of_it() {
         shown.contains("rent") && shown.contains("X-Receipt") && !shown.contains("4242"),
         "{shown}"
     );
+}
+
+#[tokio::test]
+async fn a_success_that_an_operator_recorded_keeps_its_effect_under_output() {
+    let folder = TempDir::new().unwrap();
+    let (_, ledger) = payments(&folder, 1000).await;
+    let layer = ledger.layer(catalog::OPERATIONS, identify, async |_| {
+        Ok::<_, StatusCode>(())
+    });
+    let tools = tools_with(|api| api.layer(layer), |_: Request| StatusCode::BAD_GATEWAY).await;
+    let pay = || {
+        call_on(
+            Mcp::for_models(tools.clone()),
+            "pay",
+            json!({ "operation_key": "k" }),
+        )
+    };
+    let id = pay().await.note()["operationId"].take();
+    let finding = toolroute_ledger::Finding::happened("ch_1");
+    ledger
+        .decide("acme", id.as_str().unwrap(), "olga", finding)
+        .await
+        .unwrap();
+
+    let replay = pay().await;
+
+    assert_eq!(replay.facts()["outcome"], "completed");
+    assert!(replay.content().contains("ch_1"), "{}", replay.text);
+    assert!(replay.note()["advice"].as_str().unwrap().contains("ch_1"));
 }

@@ -383,7 +383,11 @@ mod awkward {
         let answer = send(&serve(api().await.tools.searchable()), search("huge post")).await;
 
         assert_eq!(found(&answer), ["post_letter by call_write_tool"]);
-        assert!(answer.text.contains("It leaves out `huge`."));
+        assert!(
+            answer
+                .text
+                .contains("It leaves out `huge`. No search can show `huge`")
+        );
     }
 
     #[tokio::test]

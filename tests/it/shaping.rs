@@ -239,3 +239,21 @@ fn a_cut_keeps_json_valid_stays_in_its_budget_and_is_told_truly() {
         "{cut_results} {given_up}"
     );
 }
+
+#[test]
+fn long_lists_are_cut_before_a_long_text_and_a_short_list_is_not() {
+    let cut_places = |whole: Value| {
+        let cuts = cut_to(&mut whole.to_string(), 80_000).unwrap();
+        Vec::from_iter(cuts.into_iter().map(|cut| cut.pointer))
+    };
+    let (list, text) = (vec![1000; 10_000], "a".repeat(70_000));
+
+    assert_eq!(
+        cut_places(json!({ "a": list, "b": list, "text": text })),
+        ["/a", "/b"]
+    );
+    assert_eq!(
+        cut_places(json!({ "tags": [1, 2], "text": text.repeat(2) })),
+        ["/text"]
+    );
+}

@@ -121,3 +121,16 @@ fn claim_refuses_an_unknown_workspace() {
         "error: There is no such workspace.\n"
     );
 }
+
+#[test]
+fn a_first_starts_settings_have_the_key_whose_sends_wait_for_approval() {
+    let folder = TempDir::new().unwrap();
+    let mut server = Server::start(command(&database_url(&folder)));
+
+    let mut lines = (&mut server.output).lines().map(Result::unwrap);
+    let [listed, setting] = ["  agent_key", "\"Authorization\""]
+        .map(|label| lines.find(|line| line.contains(label)).unwrap());
+
+    let key = listed.split_whitespace().last().unwrap();
+    assert!(setting.contains(&format!("\"Bearer {key}\"")), "{setting}");
+}

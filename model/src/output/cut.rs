@@ -55,12 +55,13 @@ pub fn cut_to(text: &mut String, budget: usize) -> Option<Vec<Cut>> {
         if spare_items_bytes.max(string.len().saturating_sub(2)) * cuts_left < excess {
             return None;
         }
-        // An array keeps at least one item. If that frees too little, a long text is the better cut.
-        let (place, (removed, mut cut)) = if spare_items_bytes >= excess.min(string.len()) {
-            (array.start, cut_array(&text[array], excess))
-        } else {
-            (string.start, cut_string(&text[string], excess)?)
-        };
+        // An array keeps at least one item. If that frees far less than a long text holds, the text is cut.
+        let (place, (removed, mut cut)) =
+            if spare_items_bytes >= excess.min(string.len() / 4).max(1) {
+                (array.start, cut_array(&text[array], excess))
+            } else {
+                (string.start, cut_string(&text[string], excess)?)
+            };
         cut.pointer = pointer_to(Json::assume(text), place);
         text.drain(place + removed.start..place + removed.end);
         match cuts

@@ -6,6 +6,7 @@ use std::string::FromUtf8Error;
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::http::response::Parts;
+use toolroute_model::json::Json;
 use toolroute_model::output::{cut_to, is_wrapped, shape};
 use toolroute_model::schema::Schema;
 
@@ -81,7 +82,7 @@ pub(super) fn with_body(
             Some(cuts) => result.note_mut().record_cuts(operation, cuts),
             None => {
                 return withheld(&format!(
-                    "is larger than the budget of {budget} bytes, and has no list or text to cut"
+                    "is larger than the budget of {budget} bytes, and has too many parts to be cut down to it"
                 ));
             }
         }
@@ -99,14 +100,23 @@ fn shaped(
     text: &str,
     wanted: &Wanted,
 ) -> Result<ToolResult, &'static str> {
-    // A ledger that no longer has the answer says so in its place, which shaping would erase.
-    if head.headers.contains_key("idempotent-replayed")
+    // A ledger that lacks the answer says so in its place, which shaping would erase.
+    let is_replayed = head.headers.contains_key("idempotent-replayed");
+    if is_replayed
         && matches!(
             error_code(text.as_bytes()).as_deref(),
             Some(codes::RESPONSE_EXPIRED | codes::RESPONSE_NOT_STORED)
         )
     {
         return Err("is no longer stored");
+    }
+    if is_replayed && let Some(effect) = recorded_effect(head, text) {
+        let mut result = without_body(operation, text.to_owned());
+        result.note_mut().advise(&format!(
+            "The call was found to have completed, with the effect {}. The API's own answer is not known.",
+            effect.text()
+        ));
+        return Ok(result);
     }
     let types = operation.0.types();
     let shaped = shape(types, output, &wanted.included, text).map_err(|_| NOT_JSON)?;
@@ -125,6 +135,18 @@ fn shaped(
             .record_left_out(shaped.left_out, shaped.left_out_count);
     }
     Ok(result)
+}
+
+/// The effect's id, if `text` is what a ledger answers for an operation that was found to have happened.
+fn recorded_effect<'a>(head: &Parts, text: &'a str) -> Option<Json<'a>> {
+    let (body, id) = (
+        Json::parse(text).ok()?,
+        head.headers.get("toolroute-operation-id")?,
+    );
+    let is_ledgers = body.members().count() == 3
+        && body.get("outcome")?.is_text("completed")
+        && body.get("operation_id")?.is_text(id.to_str().ok()?);
+    body.get("effect").filter(|_| is_ledgers)
 }
 
 /// A success whose text is toolroute's own, and none of the API's.

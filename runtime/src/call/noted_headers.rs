@@ -52,14 +52,13 @@ pub(super) fn note_headers(
 
 /// Each place at which a URL starts. A `Location` that came twice has been joined with a comma.
 fn urls_in<'a>(name: &str, value: &'a str) -> impl Iterator<Item = &'a str> {
-    let separators: &[char] = match name {
-        _ if name == header::LINK => &['<', '"'],
-        _ if name == header::LOCATION => &[','],
-        _ => &[],
-    };
-    value
-        .split(separators)
-        .filter(move |_| !separators.is_empty())
+    let is_link = name == header::LINK;
+    let separator = (is_link.then_some('<')).or((name == header::LOCATION).then_some(','));
+    // A link's quoted parameter may be a URL, or a cursor that only looks as if it had a scheme.
+    let quoted = (value.split('"')).filter(move |text| is_link && text.contains(['/', '\\']));
+    (separator.into_iter())
+        .flat_map(|separator| value.split(separator))
+        .chain(quoted)
 }
 
 /// Whether `url` is relative, or has exactly the authority `host`.

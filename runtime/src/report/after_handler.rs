@@ -54,7 +54,12 @@ pub(super) fn may_follow_handler(error: &ProtocolError) -> bool {
 /// Whether `message` says that the handler ran to its end. The SDKs' high-level servers send it as
 /// the text of an `isError` result.
 pub(super) fn reports_invalid_result(message: &str) -> bool {
-    starts_with_any(message, &INVALID_RESULT)
+    starts_with_any(message, &INVALID_RESULT) || lacks_structured_content(message)
+}
+
+/// Whether a relaying server's own client found no structured result. That comes with -32600.
+pub(super) fn lacks_structured_content(message: &str) -> bool {
+    message.ends_with(" has an output schema but did not return structured content")
 }
 
 fn starts_with_any(message: &str, starts: &[&str]) -> bool {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use serde_json::value::RawValue;
 
-use super::after_handler::{may_follow_handler, reports_invalid_result};
+use super::after_handler::{lacks_structured_content, may_follow_handler, reports_invalid_result};
 use super::answer::{Answer, Delivery, Fault, Sent};
 use super::content::Content;
 use super::facts::{Facts, Report, Stage, identifier, violations};
@@ -85,7 +85,8 @@ impl Facts {
         if matches!(class, 2 | 4) {
             self.stage = Stage::Protocol;
             let nothing_ran = match error.code() {
-                PARSE_ERROR | INVALID_REQUEST | METHOD_NOT_FOUND => true,
+                PARSE_ERROR | METHOD_NOT_FOUND => true,
+                INVALID_REQUEST => !lacks_structured_content(error.message()),
                 INVALID_PARAMS => !may_follow_handler(&error),
                 // A server's own come with a 400. With a 200, a handler is relaying another server's.
                 HEADER_MISMATCH | UNSUPPORTED_VERSION => class == 4,

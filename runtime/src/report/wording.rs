@@ -3,6 +3,7 @@
 use std::fmt::{self, Write};
 
 use toolroute_model::json::{Json, quote};
+use toolroute_model::output::{Cut, Unit, cut_to};
 use toolroute_model::visible;
 
 use super::answer::Fault;
@@ -99,10 +100,17 @@ impl Report {
         let mut data = Quoted {
             lines: String::new(),
             limit,
+            cut_list: None,
         };
         let whole = self.quote_into(&mut data).is_some();
         if !data.lines.is_empty() {
             text.extend(["\n", DATA_NOTICE, &data.lines]);
+        }
+        if let Some(Cut { shown, of, .. }) = data.cut_list {
+            let _ = write!(
+                text,
+                "\nA list shows only {shown} of its {of} items. A cursor would skip the others, so read it in smaller pages."
+            );
         }
         if !whole {
             text.push_str("\nThe rest of the server's data is left out, for its size.");
@@ -168,6 +176,8 @@ impl Report {
 struct Quoted {
     lines: String,
     limit: usize,
+    /// The list, if any, that was cut between its items to fit.
+    cut_list: Option<Cut>,
 }
 
 impl Quoted {
@@ -177,12 +187,18 @@ impl Quoted {
     }
 
     fn json(&mut self, label: &str, json: &JsonText) -> Option<()> {
-        let value = inert(json.as_str());
-        if value.len() > self.room(label)? {
-            return self.text(label, json.as_str());
+        let mut value = inert(json.as_str());
+        let room = self.room(label)?;
+        let is_whole = value.len() <= room;
+        if !is_whole {
+            let cuts = cut_to(&mut value, room).unwrap_or_default();
+            self.cut_list = cuts.into_iter().find(|cut| cut.unit == Unit::Items);
+            if self.cut_list.is_none() {
+                return self.text(label, json.as_str());
+            }
         }
         self.lines.extend(["\n", label, ": ", &value]);
-        Some(())
+        is_whole.then_some(())
     }
 
     fn text(&mut self, label: &str, text: &str) -> Option<()> {

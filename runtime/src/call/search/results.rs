@@ -46,7 +46,7 @@ impl Directory {
                 bytes += needed;
                 shown.push(text);
             } else {
-                skipped.push(entry.operation.name());
+                skipped.push((entry.operation.name(), EMPTY.len() + text.len() <= budget));
             }
         }
         let text = format!(r#"{{"tools":[{}]}}"#, shown.join(","));
@@ -60,11 +60,22 @@ impl Directory {
                 unit: Unit::Items,
             });
             note.advise(&format!(
-                "The result was too long, and shows {} of {} tools. It leaves out {}. To see one of those, search for its name with a `limit` of 1.",
+                "The result was too long, and shows {} of {} tools. It leaves out {}.",
                 shown.len(),
                 found.len(),
-                words::list(skipped, "and"),
+                words::list(skipped.iter().map(|(name, _)| name), "and"),
             ));
+            let (fit_alone, never_fit): (Vec<_>, Vec<_>) =
+                skipped.iter().partition(|(_, fits)| *fits);
+            if !fit_alone.is_empty() {
+                note.advise("To see one of those, search for its name with a `limit` of 1.");
+            }
+            if !never_fit.is_empty() {
+                note.advise(&format!(
+                    "No search can show {}, because the server's `max_result_bytes` is too small. Tell the user if you need it.",
+                    words::list(never_fit.iter().map(|(name, _)| name), "or"),
+                ));
+            }
         }
         Ok(result)
     }

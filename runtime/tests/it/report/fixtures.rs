@@ -94,6 +94,9 @@ fn invalid_params_is_no_rejection_where_an_sdk_says_it_after_the_handler() {
             "{message}"
         );
     }
+    let relayed =
+        "MCP error -32600: Tool pay has an output schema but did not return structured content";
+    assert_eq!(outcomes(200, error(-32600, relayed)), (Uncertain, Failed));
     let mut missing_resource = error(-32602, "Unknown resource");
     missing_resource["error"]["data"] = json!({ "uri": "file:///a" });
     assert_eq!(outcomes(200, missing_resource), (Uncertain, Failed));

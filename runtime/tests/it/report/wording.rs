@@ -113,3 +113,19 @@ fn debug_shows_no_body() {
         assert!(serde_json::to_string(&report).unwrap().contains("hunter2"));
     }
 }
+
+#[test]
+fn a_long_list_is_cut_between_its_items_and_counted() {
+    let page = json!({ "items": vec![json!({ "subject": ORDERS }); 50], "next": "c2" });
+
+    let words = read(200, text(page, false)).for_model_within(1000);
+
+    let data = words.lines().find_map(|line| line.strip_prefix("json: "));
+    let shown: Value = data.unwrap().parse().unwrap();
+    let count = shown["items"].as_array().unwrap().len();
+    assert!(
+        words.contains(&format!("only {count} of its 50 items")),
+        "{words}"
+    );
+    assert!(shown["next"] == "c2" && !words.contains('<'));
+}
