@@ -491,3 +491,9 @@ operations:
     rest: POST /instant_read_as_local_time
     input:
       at: { type: string, format: date-time }
+
+  steps_read_as_integer:
+    <<: *write
+    rest: POST /steps_read_as_integer
+    input:
+      price: { type: number, multipleOf: 0.2 }

@@ -109,6 +109,7 @@ operations:
     rest: POST /made_up_string_in_a_flattened_option
     input:
       owner: string
+      team: string
       note: string
 
   optional_body_for_a_result:

@@ -147,7 +147,12 @@ impl Builder {
                     (Some(lower), None) => lower.ceil() + 0.5,
                     (None, upper) => upper.unwrap_or(2.0).floor() - 0.5,
                 };
-                all(&[&fraction.to_string()])
+                let step = schema.multiple_of.map_or(0.5, |step| step.as_f64());
+                // Rounded, because 1 + 0.1 is not 1.1 in binary.
+                all(&[
+                    &fraction.to_string(),
+                    &format!("{:.12}", fraction.floor() + step),
+                ])
             }
             Kind::String if self.with_long_strings => (schema.max_length.iter())
                 .map(|&most| Case::new(quote(&"a".repeat(most.min(MAX_STRING) as usize)), path))

@@ -92,6 +92,7 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("number_under_flatten_in_a_query", "page", "move this one to the outer struct"),
     ("integer_read_as_uuid", "id", "id: { type: string, format: uuid }"),
     ("instant_read_as_local_time", "at", "pattern:"),
+    ("steps_read_as_integer", "price", "price: integer"),
 ];
 
 mod renamed_optional_field {
@@ -1061,5 +1062,16 @@ mod instant_read_as_local_time {
     }
 
     #[toolroute::handler(instant_read_as_local_time, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+mod steps_read_as_integer {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        price: i64,
+    }
+
+    #[toolroute::handler(steps_read_as_integer, catalog = super::catalog)]
     async fn handler(_: Json<Body>) {}
 }

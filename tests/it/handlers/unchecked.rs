@@ -28,6 +28,7 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("exempt_handler", "", "It is a stub for now."),
     ("mounted_without_types", "", "names no types"),
     ("made_up_string_in_a_flattened_option", "owner", "the value made up"),
+    ("made_up_string_in_a_flattened_option", "team", "the value made up"),
     ("made_up_string_in_a_flattened_option", "note", "before it shows"),
     ("optional_body_for_a_result", "", "gives the handler an `Err`"),
 ];
@@ -209,6 +210,7 @@ mod made_up_string_in_a_flattened_option {
     #[derive(Deserialize)]
     struct Rest {
         owner: uuid::Uuid,
+        team: uuid::Uuid,
         note: String,
     }
 

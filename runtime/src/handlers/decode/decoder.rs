@@ -14,7 +14,7 @@ pub(crate) struct Decoder(fn(&Node) -> Result<(), Refusal>);
 pub(super) struct Attempt {
     pub refusal: Option<Refusal>,
     /// Every error that was made, including those that an untagged enum discarded.
-    pub raised: Vec<Cause>,
+    pub raised: Vec<Refusal>,
 }
 
 impl Decoder {

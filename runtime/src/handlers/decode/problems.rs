@@ -41,7 +41,9 @@ impl Decoder {
             }
             let cause = match refusal.cause {
                 // Some variant had the right shape, and only disliked a value.
-                Cause::NoVariant if raised.contains(&Cause::WrongValue) => Cause::WrongValue,
+                Cause::NoVariant if raised.iter().any(|own| own.cause == Cause::WrongValue) => {
+                    Cause::WrongValue
+                }
                 cause => cause,
             };
             // A struct with a rule about all its fields has read each of them, so it is left as it is.

@@ -2,7 +2,7 @@
 
 use super::decoder::{Attempt, Decoder};
 use super::node::{Asked, Node, Step, Value};
-use super::refusal::Cause;
+use super::refusal::{Cause, Refusal};
 
 /// Ordered by how much it says: of two extractors' answers, the greater holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,30 +55,34 @@ impl Decoder {
             (false, Some(_)) => Reading::Unknown,
             (false, None) if control.raised.is_empty() => Reading::Ignored,
             (false, None) => {
-                tree.remove(at);
-                let [without, repeated] = [tree, repeated].map(|tree| self.attempt(&tree).raised);
-                by_hidden_errors(&control.raised, &without, &repeated)
+                let [unreadable, repeated] =
+                    [tree, repeated].map(|tree| self.attempt(&tree).raised);
+                by_hidden_errors(&control.raised, &unreadable, &repeated)
             }
         }
     }
 }
 
 /// Judges a member by the errors that the type raised and then discarded: with the member as it was
-/// sent, without it, and with it twice.
-fn by_hidden_errors(sent: &[Cause], without: &[Cause], repeated: &[Cause]) -> Reading {
+/// sent, with a value that nothing accepts, and with the member twice.
+fn by_hidden_errors(sent: &[Refusal], unreadable: &[Refusal], repeated: &[Refusal]) -> Reading {
     let is_about_a_value =
-        |cause: &Cause| matches!(cause, Cause::WrongValue | Cause::UnknownVariant(_));
-    let count = |causes: &[Cause], cause| causes.iter().filter(|own| *own == cause).count();
-    let own = || (sent.iter()).filter(|&cause| count(sent, cause) > count(without, cause));
-    if own().any(is_about_a_value) {
-        Reading::DroppedValue
-    } else if own().any(|cause| *cause == Cause::WrongType) {
-        Reading::DroppedType
-    } else if repeated != sent && sent.iter().any(is_about_a_value) {
-        // The type has the field, and it is lost only with a neighbour whose value was refused.
-        Reading::Unknown
-    } else {
-        Reading::Ignored
+        |error: &Refusal| matches!(error.cause, Cause::WrongValue | Cause::UnknownVariant(_));
+    if repeated != sent {
+        // The type read the member, and lost it with a neighbour, whose value may only be made up.
+        return match sent.iter().any(is_about_a_value) {
+            true => Reading::Unknown,
+            false => Reading::Ignored,
+        };
+    }
+    match sent
+        .iter()
+        .zip(unreadable)
+        .find(|(own, other)| own != other)
+    {
+        Some((own, _)) if is_about_a_value(own) => Reading::DroppedValue,
+        Some(_) => Reading::DroppedType,
+        None => Reading::Ignored,
     }
 }
 

@@ -29,19 +29,20 @@ pub(crate) struct Refusal {
 
 thread_local! {
     /// An untagged enum discards the error of each variant that it tries, so they are noted as they are made.
-    static RAISED: RefCell<Vec<Cause>> = const { RefCell::new(Vec::new()) };
+    static RAISED: RefCell<Vec<Refusal>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The causes of all errors made on this thread since the last call.
-pub(super) fn take_raised() -> Vec<Cause> {
+/// All errors made on this thread since the last call.
+pub(super) fn take_raised() -> Vec<Refusal> {
     RAISED.take()
 }
 
 impl Refusal {
     fn raise(cause: Cause, message: impl fmt::Display) -> Self {
         let message = message.to_string();
-        RAISED.with_borrow_mut(|raised| raised.push(cause));
-        Self { cause, message }
+        let refusal = Self { cause, message };
+        RAISED.with_borrow_mut(|raised| raised.push(refusal.clone()));
+        refusal
     }
 }
 
