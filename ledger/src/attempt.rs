@@ -70,7 +70,7 @@ pub(crate) struct Attached {
 
 impl Attached {
     pub(crate) fn is_empty(&self) -> bool {
-        self.reference.is_none() && self.evidence.is_empty()
+        self.reference.is_none() && self.evidence.is_empty() && self.commit == Commit::NotTried
     }
 }
 

@@ -62,6 +62,7 @@ impl Ledger {
         }
         self.purge_leftovers().await?;
         self.expire_actions().await?;
+        self.database().empty_log().await?;
         Ok(deleted)
     }
 

@@ -6,10 +6,12 @@ use jiff::tz::TimeZone;
 use toolroute_ledger::audit::{Audit, Query};
 use toolroute_ledger::{Ledger, State};
 
+use super::words::words;
+
 #[derive(clap::Args)]
 pub struct Filter {
     /// Only this tenant's
-    #[arg(long)]
+    #[arg(long, value_parser = words)]
     tenant: Option<String>,
     /// Only those in this state: running, completed, failed, rejected, uncertain or did_not_happen
     #[arg(long)]

@@ -1,19 +1,22 @@
 //! `toolroute ledger`: an operator's view of a ledger's database.
 
+mod decide;
 mod filter;
 mod retention;
 mod show;
 mod table;
+mod words;
 
 use std::io::Write;
 use std::pin::pin;
 
 use futures_util::StreamExt;
 use serde::Serialize;
+use toolroute_ledger::Ledger;
 use toolroute_ledger::audit::{Audit, OperationRecord};
-use toolroute_ledger::{Finding, Ledger};
 
 use self::filter::Filter;
+use self::words::words;
 use crate::terminal::{Exit, Format, fail, note, print};
 
 type Failure = Box<dyn std::error::Error>;
@@ -46,7 +49,7 @@ enum Command {
         #[arg(long, default_value_t = 50, value_parser = clap::value_parser!(u16).range(1..=500))]
         limit: u16,
         /// Go on from where the page before ended
-        #[arg(long)]
+        #[arg(long, value_parser = words)]
         cursor: Option<String>,
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
@@ -54,7 +57,7 @@ enum Command {
     /// List the actions that wait for a person, oldest first
     Pending {
         /// Only this tenant's
-        #[arg(long)]
+        #[arg(long, value_parser = words)]
         tenant: Option<String>,
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
@@ -80,25 +83,7 @@ enum Command {
         format: Format,
     },
     /// Record what you established about an uncertain operation. It runs nothing, and cannot be undone
-    #[command(group = clap::ArgGroup::new("conclusion").required(true))]
-    Decide {
-        /// The operation's id, which starts with `op_`
-        id: String,
-        /// It took effect, and this is the provider's id for it
-        #[arg(long, group = "conclusion", value_name = "REFERENCE", value_parser = words)]
-        happened: Option<String>,
-        /// It had no effect, so the caller's next retry runs it
-        #[arg(long, group = "conclusion")]
-        did_not_happen: bool,
-        /// Who decides
-        #[arg(long, value_name = "NAME", value_parser = words)]
-        by: String,
-        /// What you looked at. It is not masked
-        #[arg(long, value_name = "TEXT", value_parser = words)]
-        note: String,
-        #[arg(long, value_enum, default_value = "text")]
-        format: Format,
-    },
+    Decide(decide::Arguments),
     /// Print operations as CSV, with masked arguments and approvers
     Export {
         #[command(flatten)]
@@ -109,13 +94,6 @@ enum Command {
     },
     /// Show or set how long a tenant's arguments and responses are kept
     Retention(retention::Arguments),
-}
-
-/// An empty value is most often a shell variable that was not set.
-fn words(text: &str) -> Result<String, &'static str> {
-    (!text.trim().is_empty())
-        .then(|| text.to_owned())
-        .ok_or("it is empty")
 }
 
 pub fn run(arguments: Arguments) -> Exit {
@@ -197,17 +175,9 @@ impl Command {
                 let record = find(ledger, &id, from).await?;
                 output(format, &record, || show::history(&record))
             }
-            Self::Decide {
-                id,
-                happened,
-                by,
-                note,
-                format,
-                ..
-            } => {
-                let tenant = find(ledger, &id, 1).await?.summary.tenant;
-                let finding = happened.map_or_else(Finding::did_not_happen, Finding::happened);
-                let state = ledger.decide(&tenant, &id, &by, finding.note(note)).await?;
+            Self::Decide(arguments) => {
+                let (format, id) = (arguments.format, arguments.id.clone());
+                let state = arguments.run(ledger, find(ledger, &id, 1).await?).await?;
                 let result = serde_json::json!({ "id": id, "state": state });
                 output(format, &result, || format!("{id} is now {state}.\n"))
             }

@@ -8,11 +8,13 @@ use toolroute_ledger::audit::Query;
 use toolroute_ledger::{Error, Ledger};
 
 use super::table::table;
+use super::words::words;
 use crate::terminal::{Format, note};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Without one, every tenant that has a retention of its own is shown
+    #[arg(value_parser = words)]
     tenant: Option<String>,
     /// Keep them this long, as in 90d or 12h. Older ones are deleted within an hour, by a running server
     #[arg(long, requires = "tenant", value_parser = duration, value_name = "TIME")]

@@ -102,6 +102,22 @@ on_each_database! {
         assert!(report.contains("operator-1") && !report.contains("olga"), "{report}");
     }
 
+    async fn a_decision_that_is_run_again_does_not_judge_a_later_attempt(database: Database) {
+        let [_, id] = fill(&database).await;
+        let decide = ["decide", &id, "--did-not-happen", "--by=olga", "--note=n"];
+        text(&database, &decide);
+        fill(&database).await;
+
+        for stale in [&decide[..], &[&decide[..], &["--attempt=1"]].concat()] {
+            assert_has(&ledger(&database.url, stale).stderr, "add `--attempt 2`");
+        }
+
+        assert_eq!(json(&database, &["show", &id])["state"], "uncertain");
+        let decided = ledger(&database.url, &["decide", &id, "--happened=<a@b>", "--attempt=2", "--by=olga", "--note=n"]);
+        assert_has(&decided.stdout, "is now completed");
+        assert_has(&decided.stderr, "can be searched for");
+    }
+
     async fn lists_and_exports_span_tenants_unless_one_is_named(database: Database) {
         let [first, second] = fill(&database).await;
         let ids = |flags: &[&str]| -> Vec<String> {
@@ -171,4 +187,13 @@ fn a_missing_or_wrong_url_is_explained_and_never_shown() {
             "{output}"
         );
     }
+}
+
+#[test]
+fn a_file_that_is_no_database_and_an_empty_tenant_are_named() {
+    let folder = Folder::with(&[("junk", &"x".repeat(999))]);
+    let url = format!("sqlite:{}", folder.path("junk").display());
+
+    assert_has(&ledger(&url, &["list"]).stderr, "not a database");
+    assert_has(&ledger(&url, &["list", "--tenant="]).stderr, "it is empty");
 }

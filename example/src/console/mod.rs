@@ -30,7 +30,10 @@ pub fn router(state: &AppState) -> Router<AppState> {
     Router::new()
         .route("/console/", get(Redirect::to("/console")))
         .route("/console/sign-in", get(sign_in::show).post(sign_in::submit))
-        .route("/console/sign-out", post(sign_in::sign_out))
+        .route(
+            "/console/sign-out",
+            post(sign_in::sign_out).get(Redirect::to("/console")),
+        )
         .route("/console/claim", get(claim::show).post(claim::submit))
         .nest("/console", console.router())
 }

@@ -69,6 +69,16 @@ impl Database {
         .await
     }
 
+    /// Empties SQLite's write-ahead log, which keeps the old pages of deleted rows.
+    /// While another connection is using the log, this does nothing.
+    pub(crate) async fn empty_log(&self) -> Result<(), Error> {
+        if self.dialect == Dialect::Sqlite {
+            let checkpoint = sqlx::raw_sql("PRAGMA wal_checkpoint(TRUNCATE)");
+            self.limited(checkpoint.execute(&self.writer)).await?;
+        }
+        Ok(())
+    }
+
     /// Like [`Self::write`], for a statement about a row that another process may hold for long.
     pub(crate) async fn write_on_row(
         &self,

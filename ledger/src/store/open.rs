@@ -103,13 +103,20 @@ async fn open_file(url: &str, may_create: bool) -> Result<String, Error> {
         true => (format!("{file}?{query}"), "whose folder must exist"),
         false => (existing.clone(), "which must exist"),
     };
-    let connection = AnyConnection::connect(&url).await.map_err(|error| {
+    let mut connection = AnyConnection::connect(&url).await.map_err(|error| {
         let file = &file["sqlite:".len()..];
         let message = format!("cannot open the ledger's file `{file}`, {needed}: {error}");
         Error::new(ErrorKind::Database, message)
     })?;
+    // A pool would hide this error, and try again until its time is up.
+    let read = sqlx::raw_sql("PRAGMA schema_version")
+        .execute(&mut connection)
+        .await;
     connection.close().await?;
-    Ok(existing)
+    match read {
+        Err(error) if !is_busy(&error) => Err(error.into()),
+        _ => Ok(existing),
+    }
 }
 
 /// SQLite does not wait for the lock that this takes, and another process may be starting too.

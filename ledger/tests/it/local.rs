@@ -77,6 +77,17 @@ on_each_database! {
         assert_eq!(database.dump(&["toolroute_local_effects"]).await, "");
     }
 
+    async fn a_bare_refusal_after_a_commit_does_not_free_the_key(database: Database) {
+        let (api, pool) = open(&database, HOUR).await;
+        commit_then(&api, &pool, Finding::unknown(), StatusCode::TOO_MANY_REQUESTS);
+
+        for _ in 0..2 {
+            assert_eq!(api.charge("k").await.headers["toolroute-outcome"], "uncertain");
+        }
+
+        assert_eq!((api.runs(), charges(&database).await), (1, 1));
+    }
+
     async fn a_stalled_attempt_cannot_commit_once_it_is_given_up(database: Database) {
         let (api, pool) = open(&database, HOUR).await;
         let ((enter, entered), (release, released)) = (oneshot::channel(), oneshot::channel::<()>());

@@ -231,3 +231,27 @@ async fn an_action_runs_for_as_long_as_its_lease_is_renewed() {
 
     assert_eq!(state, ActionState::Running);
 }
+
+#[tokio::test]
+async fn no_file_of_sqlites_keeps_what_retention_deleted() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let is_on_disk = || {
+        let mut files = database.folder.path().read_dir().unwrap();
+        files.any(|file| {
+            String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap())
+                .contains("a private card")
+        })
+    };
+    let transfer = json!({ "amount": 1, "card": "a private card" });
+    asked(&bank.post(ANN, "k", "/transfers", transfer).await);
+    assert!(is_on_disk());
+
+    bank.ledger
+        .set_retention("acme", Some(std::time::Duration::ZERO))
+        .await
+        .unwrap();
+    bank.ledger.purge().await.unwrap();
+
+    assert!(!is_on_disk());
+}
