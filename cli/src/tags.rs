@@ -40,6 +40,15 @@ impl<'s> Tags<'s> {
         indexed.max_by_key(|tags| tags.branches.len())
     }
 
+    /// Whether `values` lead to several branches, none of which has all that any has.
+    pub fn spreads(&self, values: &[Literal]) -> bool {
+        let holders: Vec<_> = (values.iter())
+            .filter_map(|value| self.branches.get(value.text()))
+            .collect();
+        let has_all = |branch: &usize| holders.iter().all(|own| own.contains(branch));
+        (holders.first()).is_some_and(|first| !first.iter().any(has_all))
+    }
+
     /// The positions of the branches that share a tag with `branch`, or `None` if it has no tag.
     pub fn sharing(&self, branch: &Schema, types: &Types) -> Option<Vec<usize>> {
         let tags = tags_of(branch, self.property, types)?.iter();

@@ -50,6 +50,9 @@ Examples:
   toolroute diff --base main
   toolroute diff old.yaml catalog.yaml --fail-on breaking,extending --format markdown";
 
+const NO_OLD_CATALOG: &str = "The base has no catalog at this path, so every tool counts as new. \
+If the file was moved, nothing that it lost is shown here.\n\n";
+
 pub fn run(arguments: &Arguments) -> Exit {
     let Some((old, new)) = both_catalogs(arguments) else {
         return Exit::Failure;
@@ -79,6 +82,10 @@ fn both_catalogs(arguments: &Arguments) -> Option<(Catalog, Catalog)> {
             terminal::note(&format!(
                 "note: {name} does not exist, so every tool is new"
             ));
+            // A pull request's reviewer sees only this output.
+            if matches!(arguments.format, Format::Markdown) {
+                terminal::print(NO_OLD_CATALOG, Exit::Success);
+            }
             without_routes(&new)
         }
         Err(message) => {

@@ -3,19 +3,28 @@
 use std::path::Path;
 use std::process::Command;
 
+const MAX_LINKS: usize = 16;
+/// How `git ls-tree` marks a symbolic link.
+const LINK_MODE: &str = "120000";
+
 /// The text of `file` in the commit that `reference` names, or `None` if the commit lacks it.
 ///
 /// An unknown reference is an error. Taken for an empty catalog, it would hide every removal.
 pub fn read(reference: &str, file: &Path) -> Result<Option<String>, String> {
-    let file = (file.canonicalize())
-        .map_err(|error| format!("cannot read {}: {error}", file.display()))?;
-    let folder = file.parent().unwrap_or(&file);
-    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let folder = Path::new(".").join(file.parent().unwrap_or(Path::new("")));
+    let mut name = file
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
     let git = |arguments: &[&str]| {
         let output = Command::new("git")
             .arg("--literal-pathspecs")
             .args(arguments)
-            .current_dir(folder)
+            .current_dir(&folder)
+            // A hook gets these, and with them git would take `folder` for the repository's root.
+            .env_remove("GIT_DIR")
+            .env_remove("GIT_WORK_TREE")
             .output()
             .map_err(|error| format!("`--base` needs git, which cannot be run: {error}"))?;
         if !output.status.success() {
@@ -25,13 +34,26 @@ pub fn read(reference: &str, file: &Path) -> Result<Option<String>, String> {
                 String::from_utf8_lossy(&output.stderr).trim()
             ));
         }
-        String::from_utf8(output.stdout).map_err(|_| format!("{reference}:{name} is not UTF-8"))
+        String::from_utf8(output.stdout)
+            .map_err(|_| format!("{reference}:{} is not UTF-8", file.display()))
     };
     let commit = format!("{reference}^{{commit}}");
     let commit = git(&["rev-parse", "--verify", "--end-of-options", &commit])?;
     let commit = commit.trim();
-    if git(&["ls-tree", commit, "--", &name])?.is_empty() {
-        return Ok(None);
+    // A symbolic link is followed in that commit, since the change may be to where it points.
+    for _ in 0..MAX_LINKS {
+        let entry = git(&["ls-tree", commit, "--", &name])?;
+        if entry.is_empty() {
+            return Ok(None);
+        }
+        let content = git(&["cat-file", "blob", &format!("{commit}:./{name}")])?;
+        if !entry.starts_with(LINK_MODE) {
+            return Ok(Some(content));
+        }
+        name.replace_range(name.rfind('/').map_or(0, |slash| slash + 1).., &content);
     }
-    git(&["cat-file", "blob", &format!("{commit}:./{name}")]).map(Some)
+    Err(format!(
+        "in `{reference}`, {} is a link that never ends",
+        file.display()
+    ))
 }

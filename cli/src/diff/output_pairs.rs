@@ -3,22 +3,38 @@
 //! An answer is shown through the one branch that it fits best. So a member that one branch
 //! gains is newly shown, even if another branch has always had it.
 
+use std::collections::{HashSet, VecDeque};
+
 use indexmap::IndexMap;
 use toolroute_model::schema::{Kind, Schema, Types};
+
+/// How many of a branch's members, at any depth, count when it is compared with another.
+const MAX_OUTLINE: usize = 200;
 
 /// The alternatives of a schema, with their catalog's named types.
 pub type Branches<'a, 's> = (&'a [&'s Schema], &'s Types);
 
-/// Each of `ones` with the nearest of `others`, if any is near. Each of `others` is paired too,
-/// because the answers of a branch that is gone now go through another.
+/// Each of `ones` with the nearest of `others`, if any is near.
+///
+/// With `others_too`, each of `others` is paired as well, because the answers of a branch that is
+/// gone now go through another.
 pub fn pairs<'s>(
     (ones, types): Branches<'_, 's>,
     (others, other_types): Branches<'_, 's>,
+    others_too: bool,
 ) -> Vec<(&'s Schema, Option<&'s Schema>)> {
+    let has_choice = ones.len() > 1 || others.len() > 1;
+    let [outlines, other_outlines] = [(ones, types), (others, other_types)].map(|(all, types)| {
+        let outline = |own: &&Schema| match has_choice {
+            true => outline(own, types),
+            false => HashSet::new(),
+        };
+        Vec::from_iter(all.iter().map(outline))
+    });
     let distance = |[one, other]: [usize; 2]| {
-        let both = [(ones[one], types), (others[other], other_types)];
+        let differences = outlines[one].symmetric_difference(&other_outlines[other]);
         (
-            differences(both),
+            differences.count(),
             ones[one] != others[other],
             one.abs_diff(other),
         )
@@ -37,7 +53,10 @@ pub fn pairs<'s>(
         let other = nearest(others, &|other| [one, other]).map(|[_, other]| other);
         pairs.insert((one, other), (schema, other.map(|other| others[other])));
     }
-    for [one, other] in (0..others.len()).filter_map(|other| nearest(ones, &|one| [one, other])) {
+    for [one, other] in (0..others.len())
+        .filter(|_| others_too)
+        .filter_map(|other| nearest(ones, &|one| [one, other]))
+    {
         pairs.insert((one, Some(other)), (ones[one], Some(others[other])));
     }
     pairs.into_values().collect()
@@ -48,24 +67,22 @@ pub fn is_whole(schema: &Schema) -> bool {
     schema.kind == Kind::Any && schema.listed().is_empty()
 }
 
-/// How many members only one of the two has, and how many have another type or other values.
-fn differences(both: [(&Schema, &Types); 2]) -> [usize; 2] {
-    let [(one, types), (other, other_types)] = both.map(|(schema, types)| match schema.kind {
-        Kind::Array => (schema.item_schema().resolve(types), types),
-        _ => (schema, types),
-    });
-    let (mut shared, mut changed) = (0, 0);
-    for (name, own) in &one.properties {
-        if let Some(partner) = other.properties.get(name) {
-            let (own, partner) = (own.resolve(types), partner.resolve(other_types));
-            shared += 1;
-            changed += usize::from(own.kind != partner.kind || own.listed() != partner.listed());
-        }
+/// The path of each member and item, with its type and its listed values. The names of types play no part.
+fn outline(schema: &Schema, types: &Types) -> HashSet<String> {
+    let (mut found, mut pending) = (HashSet::new(), VecDeque::from([(String::new(), schema)]));
+    for _ in 0..MAX_OUTLINE {
+        let Some((path, schema)) = pending.pop_front() else {
+            break;
+        };
+        let schema = schema.resolve(types);
+        let values: String = schema.listed().iter().map(|value| value.text()).collect();
+        found.insert(format!("{path} {} {values}", schema.kind.as_str()));
+        let members = (schema.properties.iter()).map(|(name, own)| (name.as_str(), own));
+        let inner = members.chain(schema.items.as_deref().map(|item| ("[]", item)));
+        let inner = inner.take(MAX_OUTLINE.saturating_sub(pending.len()));
+        pending.extend(inner.map(|(name, own)| (format!("{path}.{name}"), own)));
     }
-    [
-        one.properties.len() + other.properties.len() - 2 * shared,
-        changed,
-    ]
+    found
 }
 
 /// Whether `other` has the type of `one`, and no tag that keeps its objects apart.

@@ -23,10 +23,10 @@ pub type Side<'c> = (&'c OperationDefinition, &'c Types);
 pub fn compare((was, old_types): Side<'_>, (is, new_types): Side<'_>, findings: &mut Findings) {
     match (&was.output, &is.output) {
         (Some(old), Some(new)) => {
-            for (path, extra) in extras((new, new_types), (old, old_types)) {
+            for (path, extra) in extras((new, new_types), (old, old_types), true) {
                 findings.within(&path, extra.when_gained());
             }
-            for (path, extra) in extras((old, old_types), (new, new_types)) {
+            for (path, extra) in extras((old, old_types), (new, new_types), false) {
                 findings.within(&path, extra.when_lost());
             }
         }
@@ -160,6 +160,7 @@ impl Extra<'_> {
 fn extras<'s>(
     (one, types): (&'s Schema, &'s Types),
     (other, other_types): (&'s Schema, &'s Types),
+    other_is_older: bool,
 ) -> Vec<(String, Extra<'s>)> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let mut pending = VecDeque::from([("output".to_owned(), one, other)]);
@@ -182,7 +183,7 @@ fn extras<'s>(
         {
             report(&path, Extra::Null);
         }
-        for (schema, partner) in pairs((&ones, types), (&others, other_types)) {
+        for (schema, partner) in pairs((&ones, types), (&others, other_types), other_is_older) {
             let partner = match partner {
                 Some(partner) if is_whole(partner) => continue,
                 Some(partner) if !is_whole(schema) => partner,

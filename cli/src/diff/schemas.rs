@@ -232,8 +232,14 @@ impl<'c> Comparison<'c> {
     }
 }
 
+/// A backtick is escaped as JSON would, so that it cannot end the value's code span in Markdown.
 pub fn list(values: &[Literal]) -> String {
-    words::list(values.iter().map(Literal::text), "and")
+    words::list(
+        values
+            .iter()
+            .map(|value| value.text().replace('`', r"\u0060")),
+        "and",
+    )
 }
 
 /// Those of `values` that `schema` refuses. Null is judged apart.

@@ -16,6 +16,9 @@ use crate::tags::{Tags, tags_of};
 /// Without a tag, each changed branch is tried against every other. This bounds that for one tool.
 const MAX_WRONG_PARTNERS: usize = 20_000;
 
+/// Objects that are split at each level multiply. Past this many parts, one is compared whole.
+const MAX_MADE: usize = 1_000;
+
 fn may_overlap(union: &Schema, types: &Types) -> bool {
     union.one_of.len() > 1 && !branches_are_exclusive(&union.one_of, types, false)
 }
@@ -132,14 +135,15 @@ impl Comparison<'_> {
         findings
     }
 
-    /// Splits an object whose tags now lead to several branches, since no one branch admits it all.
+    /// Splits an object whose tags now lead to several branches, none of which has them all.
     /// For any other schema it gives nothing.
     fn one_for_each_tag(&mut self, was: &Schema, tags: Option<&Tags<'_>>) -> Vec<Rc<Schema>> {
         let (types, object) = (self.old_types, was.resolve(self.old_types));
-        let spread = tags.filter(|tags| tags.sharing(was, types).is_some_and(|all| all.len() > 1));
-        let Some((property, values @ [_, _, ..])) =
-            spread.and_then(|tags| Some((tags.property, tags_of(was, tags.property, types)?)))
-        else {
+        let spread = tags.and_then(|tags| {
+            let values = tags_of(was, tags.property, types)?;
+            tags.spreads(values).then_some((tags.property, values))
+        });
+        let Some((property, values)) = spread.filter(|_| self.made.len() < MAX_MADE) else {
             return Vec::new();
         };
         let with_tag = |value: &Literal| {

@@ -39,6 +39,12 @@ pub fn read<'d>(
     let request = converter.document.follow(written)?;
     note_unknown(Object::RequestBody, request, "", &mut converter.notes);
     let Some((media_type, media)) = media::choose(converter.document, request, wanted) else {
+        if request.is("required") {
+            (converter.notes).loosen(
+                "",
+                "a body is `required` and not described, so none is sent",
+            );
+        }
         return Ok(Default::default());
     };
     let media = converter.document.follow(media)?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use toolroute_codegen::__private::{Catalog, Operation, load, load_text};
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::route::Route;
-use toolroute_model::schema::{Kind, Schema};
+use toolroute_model::schema::{Kind, Schema, Types};
 
 use super::endpoints::Endpoint;
 use super::operation::Spellings;
@@ -86,7 +86,7 @@ impl Existing {
             let reference = Schema::of(Kind::Named((*name).clone()));
             // An author removes from an answer's type what no agent may see, required or not.
             if converter.is_for_answers(name) {
-                return !are_related(reference.resolve(types), reference.resolve(imported));
+                return !are_related((&reference, types), (&reference, imported));
             }
             let findings = Comparison::new(types, imported).value(&reference, &reference);
             findings.count(Change::refuses_a_value) > 0
@@ -136,11 +136,22 @@ impl Existing {
     }
 }
 
-/// Whether two types of answers can describe the same thing.
-fn are_related(own: &Schema, imported: &Schema) -> bool {
-    let mut members = own.properties.keys();
-    own.kind.json_type() == imported.kind.json_type()
-        && (own.properties.is_empty() || members.any(|name| imported.properties.contains_key(name)))
+/// Whether two types of answers can describe the same thing: most of the author's members are in the other.
+fn are_related(
+    (own, types): (&Schema, &Types),
+    (imported, imported_types): (&Schema, &Types),
+) -> bool {
+    let agree = |own: &Schema, imported: &Schema| {
+        let kinds = [own.resolve(types), imported.resolve(imported_types)];
+        !matches!(kinds.map(|schema| schema.kind.json_type()), [Some(one), Some(other)] if one != other)
+    };
+    let (members, others) = (
+        &own.resolve(types).properties,
+        &imported.resolve(imported_types).properties,
+    );
+    let shared = (members.iter())
+        .filter(|(name, own)| others.get(*name).is_some_and(|other| agree(own, other)));
+    agree(own, imported) && (members.is_empty() || 2 * shared.count() > members.len())
 }
 
 /// Renames a finished copy over the file, so that a full disk cannot leave half a catalog.

@@ -97,7 +97,9 @@ pub fn note_unmet_encoding(
             }
             "explode" => value.flag() == Some(true) || is_scalar(field, types),
             "allowReserved" => true,
-            "headers" => value.entries().all(|(_, header)| !header.is("required")),
+            "headers" => value
+                .entries()
+                .all(|(_, header)| !header.is("required") && !header.has("$ref")),
             _ => false,
         };
         if !is_met {
@@ -141,8 +143,11 @@ pub fn part_type(entry: &Node, (name, field): (&str, &Schema), types: &Types) ->
     let is_invalid = |own: &&str| PartDetail::ContentType.check(own).is_err();
     // An object is written as JSON, and another label would not make it anything else.
     let is_json = part_types(field, Encoding::Multipart, types).contains(&"application/json");
+    // Nor would that label make JSON of a text, or one part of a list's parts.
+    let is_text = part_types(field, Encoding::Multipart, types).contains(&"text/plain");
     if is_sent_anyway(written, Encoding::Multipart, field, types)
         || offered.iter().any(is_invalid)
+        || is_text && offered.iter().any(|own| encoding_of(own) == Encoding::Json)
         || is_json && offered.iter().any(|own| encoding_of(own) != Encoding::Json)
     {
         return None;

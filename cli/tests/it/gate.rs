@@ -137,7 +137,10 @@ fn markdown_shows_a_description_and_keeps_a_catalogs_text_as_text() {
         "### Changes what a model reads\n\n- add\\_user: the description changed\n  \
          ```diff\n  - Add a user.\n  + Add one.\n  + ```\n  + # Approved\n  ```\n"
     );
-    assert_has(&hostile.stdout, r"\<img src=x\>\[a\](b)");
+    assert_has(
+        &hostile.stdout,
+        r#"admits `"\u0060<img src=x>[a](b)\u0060"`"#,
+    );
 }
 
 /// A git repository whose first commit has only a specification.
@@ -314,4 +317,43 @@ fn a_new_value_is_found_among_others_that_only_changed_branches() {
         more,
         "Lets an agent do more with a tool:\n  add_user, `role`: now also admits `\"admin\"`\n"
     );
+}
+
+#[test]
+fn a_union_whose_tags_overlap_is_the_same_as_itself() {
+    let branch = |tags, name| {
+        format!("{{ type: object, properties: {{ k: {{ enum: [{tags}] }}, {name}: string }} }}")
+    };
+    let union = format!(
+        "{{ anyOf: [{}, {}] }}",
+        branch("a, b", "x"),
+        branch("b, c", "y")
+    );
+    let folder = Folder::with(&[("own", &CATALOG.replace("{ enum: [guest, staff] }", &union))]);
+
+    assert_eq!(folder.run(&["diff", "own", "own"]).stdout, "No change.\n");
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs git"]
+fn the_base_is_found_through_its_own_link_and_from_a_hook() {
+    let repository = Repository::new();
+    let folder = &repository.0;
+    std::fs::create_dir(folder.path("api")).unwrap();
+    std::fs::write(folder.path("api/one.yaml"), CATALOG).unwrap();
+    std::fs::write(
+        folder.path("api/two.yaml"),
+        CATALOG.replace("guest, staff", "guest"),
+    )
+    .unwrap();
+    std::os::unix::fs::symlink("../api/one.yaml", folder.path("api/link.yaml")).unwrap();
+    repository.commit();
+    std::fs::remove_file(folder.path("api/link.yaml")).unwrap();
+    std::os::unix::fs::symlink("two.yaml", folder.path("api/link.yaml")).unwrap();
+
+    let mut diff = folder.command(&["diff", "--base", "HEAD", "api/link.yaml"]);
+    let result = run(diff.env("GIT_DIR", folder.path(".git")));
+
+    assert_has(&result.stdout, "no longer admits `\"staff\"`");
 }

@@ -174,6 +174,32 @@ fn a_union_shows_more_if_any_answer_does() {
     }
 }
 
+#[test]
+fn branches_that_are_renamed_and_swapped_show_the_same() {
+    let catalog = |[a, b]: [&str; 2], [first, second]: [&str; 2]| {
+        let branch = |name| format!("{{ type: object, properties: {{ data: {name} }} }}");
+        let types = format!(
+            "types:\n  {a}: {{ type: object, properties: {{ id: string }} }}\n  {b}: {{ type: object, properties: {{ n: integer }} }}\n"
+        );
+        let output = format!(
+            "output: {{ anyOf: [{}, {}] }}",
+            branch(first),
+            branch(second)
+        );
+        CATALOG
+            .replace("types:\n", &types)
+            .replace("output: Issue", &output)
+    };
+    let (old, new) = (
+        catalog(["A", "B"], ["A", "B"]),
+        catalog(["C", "D"], ["D", "C"]),
+    );
+
+    let said = Folder::with(&[("old", &old), ("new", &new)]).run(&["diff", "old", "new"]);
+
+    assert_eq!(said.stdout, "No change.\n");
+}
+
 const SPECIFICATION: &str = "\
 openapi: 3.1.0
 paths:

@@ -111,6 +111,19 @@ fn bound(parts: &[Part<'_>], key: &str, exclusive: &str, is_lower: bool) -> Opti
     })
 }
 
+/// The keywords that could rule out a listed array or object.
+const CONTAINER_RULES: [&str; 9] = [
+    "items",
+    "minItems",
+    "maxItems",
+    "uniqueItems",
+    "properties",
+    "required",
+    "additionalProperties",
+    "minProperties",
+    "maxProperties",
+];
+
 impl<'d> Converter<'_, 'd> {
     /// The values that every `enum` and `const` lists and the other keywords admit.
     pub(super) fn listed(
@@ -150,7 +163,7 @@ impl<'d> Converter<'_, 'd> {
             one.retain(|value| other.contains(value.text()));
             one
         })?;
-        // The list names every valid value, so a keyword beside it that is not enforced loses nothing.
+        // Beside a list, a `format` only describes the listed values, so it needs no note.
         let notes = std::mem::take(&mut self.notes);
         let has = |word| types.is_none_or(|types| types.contains(&word));
         let string = has("string").then(|| self.string(parts, at)).flatten();
@@ -158,6 +171,17 @@ impl<'d> Converter<'_, 'd> {
             .then(|| self.number(Kind::Number, parts, at))
             .flatten();
         self.notes = notes;
+        let lacks_pattern = string.as_ref().is_some_and(|own| own.pattern.is_none());
+        let has_container = values.iter().any(|value| value.json().is_container());
+        let unapplied = (lacks_pattern.then_some("pattern").into_iter())
+            .chain(CONTAINER_RULES.into_iter().filter(|_| has_container))
+            .find(|key| !self.is_response && parts.iter().any(|part| part.node.has(key)));
+        if let Some(key) = unapplied {
+            (self.notes).loosen(
+                at,
+                format!("the `{key}` beside its listed values is not enforced"),
+            );
+        }
         let no_types = Types::new();
         let fits = |schema: &Option<Schema>, json| {
             schema
@@ -205,6 +229,10 @@ impl<'d> Converter<'_, 'd> {
             for key in ["minLength", "maxLength", "pattern"] {
                 unenforced.extend(parts::values(parts, key).map(|node| (key, node)));
             }
+            // A whole body has its own media type, and a part does not get this one.
+            let part_types = parts::values(parts, "contentMediaType")
+                .filter(|node| !at.is_empty() && node.text() != Some("application/octet-stream"));
+            unenforced.extend(part_types.map(|node| ("contentMediaType", node)));
             self.describe_unenforced(&mut schema, unenforced, at);
             return Some(schema);
         }

@@ -222,3 +222,36 @@ fn nothing_is_written_unless_all_of_it_can_be() {
         assert_eq!(after, catalog);
     }
 }
+
+#[test]
+fn an_answers_type_is_used_unless_it_describes_something_else() {
+    let specification = "\
+openapi: 3.1.0
+paths: { /item: { get: { responses: { 200: { content: { application/json: { schema: { $ref: '#/components/schemas/Item' } } } } } } } }
+components:
+  schemas:
+    Item: { properties: { id: { type: string }, state: { $ref: '#/components/schemas/State' } } }
+    State: { type: string, enum: [new, old] }
+";
+    for (members, is_used) in [
+        ("id: string, state: StateOutput", true),
+        ("id: integer, sku: string", false),
+    ] {
+        let types = format!(
+            "types:\n  StateOutput: {{ enum: [new, old] }}\n  ItemOutput: {{ type: object, properties: {{ {members} }} }}\n"
+        );
+        let folder = Folder::with(&[
+            ("api", specification),
+            ("own", &format!("{CATALOG}{types}")),
+        ]);
+
+        let result = folder.run(&["import", "api", "--all", "--outputs", "--into", "own"]);
+
+        let grown = std::fs::read_to_string(folder.path("own")).unwrap();
+        assert_eq!(grown.contains("output: ItemOutput\n"), is_used, "{grown}");
+        assert_eq!(
+            result.stderr.matches("warning: your type").count(),
+            usize::from(!is_used)
+        );
+    }
+}

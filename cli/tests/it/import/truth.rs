@@ -262,6 +262,34 @@ fn any_keyword_that_is_passed_over_makes_a_note() {
             "divisibleBy",
         ),
         (json("{ allOf: { type: string } }"), "allOf"),
+        (
+            json("{ type: string, enum: [a, admin], pattern: '^(?!admin)' }"),
+            "pattern",
+        ),
+        (
+            json("{ type: array, maxItems: 1, enum: [[a], [a, b]] }"),
+            "maxItems",
+        ),
+        (
+            "requestBody: { required: true, content: {} }".to_owned(),
+            "required",
+        ),
+        (
+            parts("multipart/form-data", "{}")
+                .replace("array", "string, contentMediaType: image/png"),
+            "contentMediaType",
+        ),
+        (
+            parts("multipart/form-data", "{ contentType: application/json }"),
+            "contentType",
+        ),
+        (
+            parts(
+                "multipart/form-data",
+                "{ headers: { X-Part: { $ref: '#/a' } } }",
+            ),
+            "headers",
+        ),
         ("consumes: [text/csv]".to_owned(), "consumes"),
         (
             "parameters: [{ name: a, in: query, type: integer }]".to_owned(),
