@@ -462,12 +462,6 @@ operations:
     input:
       point: { type: array, items: number, minItems: 2, maxItems: 3 }
 
-  joined_list_read_as_one_item:
-    <<: *read
-    rest: GET /joined_list_read_as_one_item
-    input:
-      tags: { type: array, items: string, explode: false }
-
   second_example_refused:
     <<: *write
     rest: POST /second_example_refused

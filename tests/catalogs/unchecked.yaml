@@ -117,3 +117,9 @@ operations:
     rest: POST /optional_body_for_a_result
     input:
       body: { type: object, in: payload, optional: true, properties: { title: string } }
+
+  joined_list_read_as_one_item:
+    <<: *read
+    rest: GET /joined_list_read_as_one_item
+    input:
+      tags: { type: array, items: string, explode: false }

@@ -35,6 +35,7 @@ async fn text_and_json_come_back_byte_for_byte() {
         for media_type in [
             "application/json",
             "text/csv; charset=UTF-8",
+            "text/csv; charset=utf8",
             "application/problem+xml",
         ] {
             let answer = typed("read", media_type, body.to_owned()).await;

@@ -252,6 +252,12 @@ fn long_lists_are_cut_before_a_long_text_and_a_short_list_is_not() {
         cut_places(json!({ "a": list, "b": list, "text": text })),
         ["/a", "/b"]
     );
+    let many =
+        (0..20).map(|index| json!({ "text": text[..10_000], "list": list[..520], "n": index }));
+    let many = many
+        .enumerate()
+        .map(|(index, part)| (index.to_string(), part));
+    assert!(cut_places(Value::Object(many.collect())).len() > 15);
     assert_eq!(
         cut_places(json!({ "tags": [1, 2], "text": text.repeat(2) })),
         ["/text"]

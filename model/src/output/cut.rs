@@ -55,9 +55,11 @@ pub fn cut_to(text: &mut String, budget: usize) -> Option<Vec<Cut>> {
         if spare_items_bytes.max(string.len().saturating_sub(2)) * cuts_left < excess {
             return None;
         }
-        // An array keeps at least one item. If that frees far less than a long text holds, the text is cut.
+        // An array keeps at least one item. If that frees far less than a long text holds, or would
+        // use up the cuts that are left, the text is cut.
+        let enough = (string.len() / 4).max(excess.div_ceil(cuts_left));
         let (place, (removed, mut cut)) =
-            if spare_items_bytes >= excess.min(string.len() / 4).max(1) {
+            if spare_items_bytes >= enough.min(excess).min(string.len()).max(1) {
                 (array.start, cut_array(&text[array], excess))
             } else {
                 (string.start, cut_string(&text[string], excess)?)

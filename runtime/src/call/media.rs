@@ -36,7 +36,9 @@ pub(super) fn is_text(headers: &HeaderMap, body: &[u8]) -> bool {
             .any(|end| ends_with_ignoring_case(media_type, end))
         || charset.is_some() && !lower_case.starts_with("image/");
     is_textual
-        && charset.is_none_or(|charset| charset == "utf-8" || body.is_ascii() && !body.contains(&0))
+        && charset.is_none_or(|charset| {
+            ["utf-8", "utf8"].contains(&&*charset) || body.is_ascii() && !body.contains(&0)
+        })
 }
 
 fn charset(headers: &HeaderMap) -> Option<String> {

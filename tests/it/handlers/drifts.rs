@@ -87,7 +87,6 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("value_read_as_the_catch_all", "state", "no variant for `\"closed\"`"),
     ("no_body_for_a_result", "", "the catalog sends none"),
     ("longer_than_a_fixed_length", "point", "refuses a valid value"),
-    ("joined_list_read_as_one_item", "tags", "takes that for one item"),
     ("second_example_refused", "code", "refuses `\"latest\"`"),
     ("number_under_flatten_in_a_query", "page", "move this one to the outer struct"),
     ("integer_read_as_uuid", "id", "id: { type: string, format: uuid }"),
@@ -998,17 +997,6 @@ mod longer_than_a_fixed_length {
 
     #[toolroute::handler(longer_than_a_fixed_length, catalog = super::catalog)]
     async fn handler(_: Json<Body>) {}
-}
-
-mod joined_list_read_as_one_item {
-    use super::*;
-    #[derive(Deserialize)]
-    struct Body {
-        tags: Vec<String>,
-    }
-
-    #[toolroute::handler(joined_list_read_as_one_item, catalog = super::catalog)]
-    async fn handler(_: axum_extra::extract::Query<Body>) {}
 }
 
 mod second_example_refused {

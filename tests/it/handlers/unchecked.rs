@@ -31,6 +31,7 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("made_up_string_in_a_flattened_option", "team", "the value made up"),
     ("made_up_string_in_a_flattened_option", "note", "before it shows"),
     ("optional_body_for_a_result", "", "gives the handler an `Err`"),
+    ("joined_list_read_as_one_item", "tags", "reads that as one item"),
 ];
 
 mod json_value {
@@ -227,4 +228,15 @@ mod optional_body_for_a_result {
 
     #[toolroute::handler(optional_body_for_a_result, catalog = super::catalog)]
     async fn handler(_: Result<Json<Body>, JsonRejection>) {}
+}
+
+mod joined_list_read_as_one_item {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        tags: Vec<String>,
+    }
+
+    #[toolroute::handler(joined_list_read_as_one_item, catalog = super::catalog)]
+    async fn handler(_: axum_extra::extract::Query<Body>) {}
 }

@@ -36,9 +36,11 @@ pub(super) fn lost_value(
 fn joined_list(member: &Member<'_>) -> Note {
     let path = &member.path;
     let problem = format!(
-        "the catalog sends the items of `{path}` as one text, and the handler takes that for one item"
+        "the catalog sends the items of `{path}` as one text, and the handler reads that as one item"
     );
-    Note::mismatch(path, problem).help("remove its `explode: false` or its `style`")
+    Note::unchecked(path, problem)
+        .help("remove its `explode: false` or its `style`")
+        .or_exempt("if the handler splits that item itself")
 }
 
 /// The enum accepts a word that is none of its variants, so it has `#[serde(other)]`.
