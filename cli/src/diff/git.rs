@@ -11,6 +11,14 @@ const LINK_MODE: &str = "120000";
 ///
 /// An unknown reference is an error. Taken for an empty catalog, it would hide every removal.
 pub fn read(reference: &str, file: &Path) -> Result<Option<String>, String> {
+    match (read_as_named(reference, file), file.canonicalize()) {
+        // Only the file system can follow a link to a folder, or one that is absolute or not committed.
+        (Ok(None) | Err(_), Ok(target)) => read_as_named(reference, &target),
+        (read, _) => read,
+    }
+}
+
+fn read_as_named(reference: &str, file: &Path) -> Result<Option<String>, String> {
     let folder = Path::new(".").join(file.parent().unwrap_or(Path::new("")));
     let mut name = file
         .file_name()

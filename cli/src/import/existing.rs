@@ -136,7 +136,8 @@ impl Existing {
     }
 }
 
-/// Whether two types of answers can describe the same thing: most of the author's members are in the other.
+/// Whether two types of answers can describe the same thing. One shared member is enough,
+/// because a new type would show what the author has hidden.
 fn are_related(
     (own, types): (&Schema, &Types),
     (imported, imported_types): (&Schema, &Types),
@@ -149,9 +150,9 @@ fn are_related(
         &own.resolve(types).properties,
         &imported.resolve(imported_types).properties,
     );
-    let shared = (members.iter())
-        .filter(|(name, own)| others.get(*name).is_some_and(|other| agree(own, other)));
-    agree(own, imported) && (members.is_empty() || 2 * shared.count() > members.len())
+    let shares_one =
+        (members.iter()).any(|(name, own)| others.get(name).is_some_and(|other| agree(own, other)));
+    agree(own, imported) && (members.is_empty() || shares_one)
 }
 
 /// Renames a finished copy over the file, so that a full disk cannot leave half a catalog.

@@ -1,6 +1,6 @@
 //! `toolroute ledger decide`: records an operator's finding on the attempt that they looked into.
 
-use toolroute_ledger::audit::{Handling, OperationRecord};
+use toolroute_ledger::audit::{Conclusion, Handling, OperationRecord};
 use toolroute_ledger::{Error, Finding, Ledger, State};
 
 use super::words::words;
@@ -17,7 +17,7 @@ pub struct Arguments {
     /// It had no effect, so the caller's next retry runs it
     #[arg(long, group = "conclusion")]
     did_not_happen: bool,
-    /// The attempt that you looked into. It is needed once an earlier one has been decided
+    /// The attempt that you looked into. It is needed once an earlier one has been settled
     #[arg(long, value_name = "NUMBER")]
     attempt: Option<u64>,
     /// Who decides
@@ -39,12 +39,12 @@ impl Arguments {
     ) -> Result<State, Box<dyn std::error::Error>> {
         let (tenant, id) = (record.summary.tenant.clone(), &self.id);
         let is_uncertain = record.summary.state == State::Uncertain;
-        let (latest, was_decided) = latest_attempt(ledger, record).await?;
+        let (latest, was_settled) = latest_attempt(ledger, record).await?;
         // The same command, run again, would free the key of an attempt that no one has looked into.
         if is_uncertain
             && self
                 .attempt
-                .map_or(was_decided, |attempt| attempt != latest)
+                .map_or(was_settled, |attempt| attempt != latest)
         {
             return Err(format!(
                 "the attempt that is uncertain now is number {latest}; look into that one, and then add `--attempt {latest}`"
@@ -64,16 +64,19 @@ impl Arguments {
     }
 }
 
-/// The number of the last attempt that ran, and whether an operator has decided any.
+/// The number of the last attempt that ran, and whether any has been settled.
 async fn latest_attempt(
     ledger: &Ledger,
     first_page: OperationRecord,
 ) -> Result<(u64, bool), Error> {
-    let (mut page, mut latest, mut was_decided) = (Some(first_page), 0, false);
+    let (mut page, mut latest, mut was_settled) = (Some(first_page), 0, false);
     while let Some(record) = page.take() {
         let ran = (record.attempts.iter()).rfind(|attempt| attempt.handling == Handling::Ran);
         latest = ran.map_or(latest, |attempt| attempt.number);
-        was_decided |= record.reconciliations.iter().any(|found| found.decided);
+        was_settled |= record
+            .reconciliations
+            .iter()
+            .any(|found| found.conclusion != Conclusion::Unknown);
         if let Some(next) = record.next_attempt {
             page = (ledger
                 .audit_all_tenants()
@@ -81,5 +84,5 @@ async fn latest_attempt(
             .await?;
         }
     }
-    Ok((latest, was_decided))
+    Ok((latest, was_settled))
 }

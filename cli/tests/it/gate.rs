@@ -356,4 +356,12 @@ fn the_base_is_found_through_its_own_link_and_from_a_hook() {
     let result = run(diff.env("GIT_DIR", folder.path(".git")));
 
     assert_has(&result.stdout, "no longer admits `\"staff\"`");
+
+    std::os::unix::fs::symlink("api", folder.path("current")).unwrap();
+    std::os::unix::fs::symlink("current/one.yaml", folder.path("catalog.yaml")).unwrap();
+    repository.commit();
+    assert_eq!(
+        folder.run(&["diff", "--base", "HEAD"]).stdout,
+        "No change.\n"
+    );
 }

@@ -2,6 +2,7 @@
 
 use axum::response::Response;
 use maud::{Markup, html};
+use toolroute::__private::codes::DUPLICATE_OPERATION;
 use toolroute::agent::{Action, ActionState};
 
 use super::address::Form;
@@ -105,7 +106,10 @@ async fn decided(
             @if action.is_open() && proposal.needs_approval {
                 div.buttons {
                     (visit.form(Form::Refuse(action.id()), html! { button { "Withdraw the grant" } }))
-                    span.quiet { "While the grant lasts, its caller can send it again." }
+                    span.quiet { @match rejection(action) {
+                        Some(DUPLICATE_OPERATION) if proposal.request.is_some() => "It is a duplicate, so the grant serves only an allowed repeat.",
+                        _ => "While the grant lasts, its caller can send it again.",
+                    } }
                 }
             }
         }

@@ -183,7 +183,7 @@ fn covers_the_call(action: &Action, precedent: &Precedent) -> bool {
         // The allowed repeat is a new action, and no replay of this one.
         ActionState::Completed | ActionState::Uncertain if is_repeat_allowed => false,
         // A grant can outlast `within`, and the duplicate would then run with no one's word.
-        ActionState::Ready if was_duplicate && !is_repeat_allowed => false,
+        _ if was_duplicate && !is_repeat_allowed => false,
         _ => live_approver(action).is_some(),
     }
 }

@@ -235,6 +235,7 @@ components:
 ";
     for (members, is_used) in [
         ("id: string, state: StateOutput", true),
+        ("id: string, renamed: string", true),
         ("id: integer, sku: string", false),
     ] {
         let types = format!(

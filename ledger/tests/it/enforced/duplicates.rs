@@ -103,6 +103,24 @@ on_each_database! {
         assert_eq!(bank.runs(), 1);
     }
 
+    async fn nor_does_one_whose_first_attempt_did_not_happen(database: Database) {
+        let bank = Bank::new(&database).await;
+        let large = |reason| bank.refund("", json!({ "amount": 500, "reason": reason }));
+        bank.grant(&asked(&large("Broken").await)).await;
+        bank.counter.status.store(502, SeqCst);
+        let lost = large("Broken").await;
+        bank.ledger.decide("acme", lost.id(), "olga", Finding::did_not_happen()).await.unwrap();
+        bank.counter.status.store(0, SeqCst);
+        bank.grant(&asked(&large("Damaged").await)).await;
+        large("Damaged").await;
+        duplicate_of(&large("Broken").await);
+
+        rewind(&database, "toolroute_journal", "recorded_at", 11).await;
+
+        asked(&large("Broken").await);
+        assert_eq!(bank.runs(), 2);
+    }
+
     async fn an_allowed_repeat_of_a_granted_call_is_a_new_action(database: Database) {
         let bank = Bank::new(&database).await;
         let large = |key| bank.refund(key, json!({ "amount": 500 }));
