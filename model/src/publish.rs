@@ -43,6 +43,9 @@ pub fn description(operation: &OperationDefinition) -> String {
     format!("{notice}{}", operation.description)
 }
 
+/// The key, in a tool's `_meta`, of what the catalog says about it.
+pub const FACTS_KEY: &str = "toolroute/tool";
+
 /// One element of `tools/list`. Revision 2025-03-26 has a title only in `annotations`, and no `outputSchema`.
 pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025: bool) -> String {
     let is_read = operation.sensitivity == Sensitivity::Read;
@@ -80,10 +83,7 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
         tool.member("outputSchema", &output_schema(types, output));
     }
     tool.member("annotations", &annotations.finish());
-    tool.member(
-        "_meta",
-        &format!(r#"{{"toolroute/tool":{}}}"#, facts.finish()),
-    );
+    tool.member("_meta", &format!(r#"{{"{FACTS_KEY}":{}}}"#, facts.finish()));
     tool.finish()
 }
 

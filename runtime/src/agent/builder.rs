@@ -17,6 +17,8 @@ use crate::{Channel, Idempotency, SetupError, Tools};
 type Identify = dyn Fn(Parts) -> Boxed<Result<Principal, StatusCode>> + Send + Sync;
 
 /// A catalog's tools, for an assistant in the API's own process. Clones share it.
+///
+/// See the [module's example](crate::agent).
 #[derive(Clone)]
 pub struct Agent {
     tools: Tools,

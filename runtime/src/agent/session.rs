@@ -13,6 +13,7 @@ const MAX_CONTEXT_BYTES: usize = 4096;
 /// The agent, with one customer's credential, from [`Agent::session`](crate::agent::Agent::session).
 ///
 /// The credential is held in memory only, and the API checks it again on every call.
+/// See the [module's example](crate::agent).
 #[derive(Clone)]
 pub struct Session {
     pub(super) runner: ActionRunner,

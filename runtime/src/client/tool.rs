@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use toolroute_model::json::Json;
+use toolroute_model::publish::FACTS_KEY;
 
 use super::arguments::KEY;
 use super::mirror::Mirrors;
@@ -34,7 +35,7 @@ impl Tool {
         let tool = Json::from(raw);
         let at = |path: &[&str]| path.iter().try_fold(tool, |json, name| json.get(name));
         let is = |path: &[&str], text: &str| at(path).map(|json| json.text() == text);
-        let ours = |key, text| is(&["_meta", "toolroute/tool", key], text);
+        let ours = |key, text| is(&["_meta", FACTS_KEY, key], text);
         let hint = |key| is(&["annotations", key], "true");
 
         let schema = tool.get("inputSchema").unwrap_or(Json::EMPTY_OBJECT);

@@ -19,7 +19,7 @@ use crate::doubt::settles_doubt;
 /// The content is reached through [`verdict`](Self::verdict) or
 /// [`into_output`](Self::into_output), so an error's text cannot be mistaken
 /// for a value. `Display` is a fixed sentence for a person. `Debug` shows no
-/// body; `Serialize` shows everything.
+/// body; `Serialize` shows everything. See the [module's example](crate::report).
 #[must_use = "a call that returned has not necessarily completed: check the outcome"]
 #[derive(Clone)]
 pub struct Report(pub(super) Box<Facts>);

@@ -28,6 +28,15 @@ use crate::{Channel, SetupError, Tools};
 /// An `rmcp` server handler whose tools run through the API's router.
 ///
 /// Over HTTP, each call uses its own request's headers, as with [`Mcp`](crate::Mcp).
+///
+/// ```
+/// use toolroute::{SetupError, Tools, rmcp::RmcpTools};
+///
+/// // Over stdio there are no headers, so the user's token comes from the environment.
+/// fn handler(tools: Tools) -> Result<RmcpTools, SetupError> {
+///     RmcpTools::for_models(tools).bearer_from_env("API_TOKEN")
+/// }
+/// ```
 #[derive(Clone, Debug)]
 pub struct RmcpTools {
     tools: Tools,

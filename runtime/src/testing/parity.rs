@@ -15,6 +15,8 @@ use crate::Outcome;
 use crate::call::ScopeRefusal;
 use crate::call::redact::redact;
 use crate::codes::error_code;
+use crate::protocol::headers::VERSION;
+use crate::protocol::revision::Revision;
 use crate::report::{self, Content, Report, Sent, Verdict};
 
 /// An instance of your API with its own data. [`Parity`] takes two equal ones.
@@ -250,8 +252,8 @@ impl Parity {
             HeaderValue::from_static("application/json"),
         );
         headers.insert(
-            "mcp-protocol-version",
-            HeaderValue::from_static("2025-11-25"),
+            VERSION,
+            HeaderValue::from_static(Revision::November2025.as_str()),
         );
         call
     }
