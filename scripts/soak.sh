@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs every test with its large counts: ten minutes for each fuzzer, 100,000
-# calls, 200 rounds of kill -9 and the big specifications. It takes about 40 minutes.
+# calls, 200 rounds of kill -9 and the big specifications. It takes about an hour.
 # Arguments go to the test binaries, as a filter for example.
 set -euo pipefail
 cd "$(dirname "$0")/.."

@@ -491,3 +491,9 @@ operations:
     rest: POST /steps_read_as_integer
     input:
       price: { type: number, multipleOf: 0.2 }
+
+  number_read_as_enum:
+    <<: *read
+    rest: GET /number_read_as_enum
+    input:
+      size: number

@@ -263,3 +263,11 @@ fn long_lists_are_cut_before_a_long_text_and_a_short_list_is_not() {
         ["/text"]
     );
 }
+
+#[test]
+fn a_cut_of_white_space_alone_is_not_told() {
+    let mut text = "[1, 2    ]".to_owned();
+
+    assert_eq!(cut_to(&mut text, 8), Some(Vec::new()));
+    assert_eq!(text, "[1, 2]");
+}

@@ -74,6 +74,8 @@ pub fn cut_to(text: &mut String, budget: usize) -> Option<Vec<Cut>> {
             None => cuts.push(cut),
         }
     }
+    // The white space before an array's end may have been enough.
+    cuts.retain(|cut| cut.shown < cut.of);
     (text.len() <= budget).then_some(cuts)
 }
 

@@ -116,6 +116,7 @@ impl Validator<'_> {
             match number {
                 Number::Integer(integer) if range.contains(&integer) => {}
                 Number::Float(float) if float.abs() < 1e18 => {
+                    self.lost_fractions += usize::from(float.fract() == 0.0);
                     return self.refuse(at, || "must be an integer, without a fraction".to_owned());
                 }
                 _ => {

@@ -79,13 +79,23 @@ impl Validator<'_> {
         indices: impl Iterator<Item = usize>,
         json: Json<'_>,
     ) -> Verdict {
-        let mut fitting = indices.filter(|&index| self.value(&union.branches()[index], json, None));
-        match fitting.next() {
-            None => Verdict::None,
-            Some(first) if union.one_of.is_empty() => Verdict::Branch(first),
-            Some(first) => fitting.next().map_or(Verdict::Branch(first), |second| {
-                Verdict::Ambiguous(first, second)
-            }),
+        let (mut first, mut fits_once_rounded) = (None, None);
+        for index in indices {
+            let lost_fractions = self.lost_fractions;
+            let fits = self.value(&union.branches()[index], json, None);
+            match first {
+                Some(first) if fits => return Verdict::Ambiguous(first, index),
+                None if fits && union.one_of.is_empty() => return Verdict::Branch(index),
+                None if fits => first = Some(index),
+                // A handler reads `1e-400` as zero, which may fit this branch too.
+                _ if self.lost_fractions > lost_fractions => fits_once_rounded = Some(index),
+                _ => {}
+            }
+        }
+        match (first, fits_once_rounded) {
+            (Some(first), Some(other)) => Verdict::Ambiguous(first.min(other), first.max(other)),
+            (Some(first), None) => Verdict::Branch(first),
+            (None, _) => Verdict::None,
         }
     }
 
@@ -134,5 +144,29 @@ impl Validator<'_> {
             name: name.to_owned(),
             branches_by_fingerprint,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::Types;
+
+    #[test]
+    fn a_number_that_a_handler_reads_as_an_integer_fits_both_branches() {
+        let union = r#"{"oneOf":[{"type":"number"},{"type":"integer"}]}"#;
+        let (union, types): (Schema, _) = (serde_json::from_str(union).unwrap(), Types::new());
+        for (number, fits) in [
+            ("0.5", true),
+            ("0", false),
+            ("1e-400", false),
+            ("1.0000000000000000001", false),
+        ] {
+            assert_eq!(
+                Validator::new(&types).fits(&union, Json::assume(number)),
+                fits,
+                "{number}"
+            );
+        }
     }
 }

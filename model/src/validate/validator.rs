@@ -57,6 +57,8 @@ pub struct Validator<'t> {
     pub(super) depth: usize,
     /// A rough count of the steps whose results are not in `memory`.
     pub(super) work: usize,
+    /// How often a number was refused as an integer for a fraction that an `f64` loses.
+    pub(super) lost_fractions: usize,
     pub(super) outline: Outline,
     /// `false` if the whole value has no backslash, so that no string of it need be searched for one.
     pub(super) may_have_escapes: bool,
@@ -86,6 +88,7 @@ impl<'t> Validator<'t> {
             violations: Vec::new(),
             depth: 0,
             work: 0,
+            lost_fractions: 0,
             outline: Outline::default(),
             may_have_escapes: true,
             memory: None,

@@ -92,6 +92,7 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("integer_read_as_uuid", "id", "id: { type: string, format: uuid }"),
     ("instant_read_as_local_time", "at", "pattern:"),
     ("steps_read_as_integer", "price", "price: integer"),
+    ("number_read_as_enum", "size", "enum: [small, large]"),
 ];
 
 mod renamed_optional_field {
@@ -1062,4 +1063,21 @@ mod steps_read_as_integer {
 
     #[toolroute::handler(steps_read_as_integer, catalog = super::catalog)]
     async fn handler(_: Json<Body>) {}
+}
+
+mod number_read_as_enum {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        size: Size,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "lowercase")]
+    enum Size {
+        Small,
+        Large,
+    }
+
+    #[toolroute::handler(number_read_as_enum, catalog = super::catalog)]
+    async fn handler(_: Query<Body>) {}
 }

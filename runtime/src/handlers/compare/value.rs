@@ -71,7 +71,9 @@ pub(super) fn refused_value(
         Cause::RepeatedField(_) => refusal.sent_twice(),
         Cause::WrongType if is_flattened_text => refusal.flattened_text(),
         _ if is_of_type && is_union => refusal.branch(),
-        _ if is_of_type || refusal.has_other_format() => refusal.other_type(),
+        _ if is_of_type || refusal.has_other_format() || refusal.is_number_for_words() => {
+            refusal.other_type()
+        }
         _ if member.is_stated() && is_surely_the_cause => refusal.stated_value(),
         _ => refusal.made_up_value(),
     }
@@ -134,6 +136,13 @@ impl Refusal<'_> {
         (is_exact(sent.format) || matches!(sent.kind, Kind::Integer | Kind::Number | Kind::Boolean))
             && (is_exact(wanted.format) || wanted.pattern.is_some())
             && sent.format != wanted.format
+    }
+
+    /// In a query or a form, an enum reads a number as a word that it does not know.
+    fn is_number_for_words(&self) -> bool {
+        let is_word = |variant: &&str| variant.parse::<f64>().is_err();
+        self.member.json.json_type() == JsonType::Number
+            && matches!(self.problem.cause, Cause::UnknownVariant(variants) if variants.iter().all(is_word))
     }
 
     fn narrower_integer(&self, path: &str) -> Note {
