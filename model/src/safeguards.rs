@@ -82,6 +82,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_number_fits_a_condition_as_its_handler_reads_it() {
+        let condition = r#"{"rate":{"type":"number","const":1}}"#;
+        let condition: Condition = serde_json::from_str(condition).unwrap();
+        for (rate, fits) in [("1.0000000000000000001", true), ("1.01", false)] {
+            let arguments = format!(r#"{{"rate":{rate}}}"#);
+            assert_eq!(is_met(&condition, Json::assume(&arguments)), fits, "{rate}");
+        }
+    }
+
+    #[test]
     fn an_address_fits_a_condition_in_either_case() {
         let condition = r#"{"to":{"type":"string","enum":["press@rival.test","wire"]}}"#;
         let condition: Condition = serde_json::from_str(condition).unwrap();

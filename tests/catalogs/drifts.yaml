@@ -497,3 +497,9 @@ operations:
     rest: GET /number_read_as_enum
     input:
       size: number
+
+  bound_refused_by_an_untagged_variant:
+    <<: *write
+    rest: POST /bound_refused_by_an_untagged_variant
+    input:
+      target: { type: object, properties: { count: { type: integer, minimum: -5, maximum: 9 } } }

@@ -28,7 +28,12 @@ impl<'a> Json<'a> {
                 .as_str()
                 .map_or(text.into(), |text| quote(&text).into()),
             JsonType::Number if !Number::is_plain_integer(text) => {
-                Number::parse(text).map_or(text.into(), |number| number.to_string().into())
+                match Number::parse(text) {
+                    // A handler cannot tell `1.0000000000000000001` from 1, so no comparison may.
+                    Some(float @ Number::Float(_)) => float.as_handler_reads().to_string().into(),
+                    Some(integer) => integer.to_string().into(),
+                    None => text.into(),
+                }
             }
             JsonType::Array | JsonType::Object
                 if !nests_deeper_than(text.as_bytes(), MAX_REWRITTEN_NESTING) =>

@@ -113,10 +113,14 @@ impl Validator<'_> {
             return self.refuse(at, || "is too large for a 64-bit float".to_owned());
         };
         if let Some(range) = &integer_range {
+            let is_within = matches!(number, Number::Integer(integer) if range.contains(&integer));
+            let is_near = !is_within
+                && number.as_f64().fract() == 0.0
+                && (*range.start() < 0 || number.as_f64() >= 0.0);
+            self.near_integers += usize::from(is_near);
             match number {
-                Number::Integer(integer) if range.contains(&integer) => {}
+                _ if is_within || is_near && self.admits_near_integers => {}
                 Number::Float(float) if float.abs() < 1e18 => {
-                    self.lost_fractions += usize::from(float.fract() == 0.0);
                     return self.refuse(at, || "must be an integer, without a fraction".to_owned());
                 }
                 _ => {

@@ -49,7 +49,8 @@ impl Validator<'_> {
             return self.try_branches(schema, 0..branches.len(), json);
         }
         let key = (
-            std::ptr::from_ref(schema).addr(),
+            // A schema's address is even, so the two kinds of verdict are kept apart.
+            std::ptr::from_ref(schema).addr() + usize::from(self.admits_near_integers),
             json.text().as_ptr().addr(),
         );
         if let Some(&known) = self.memory().verdicts.get(&key) {
@@ -81,14 +82,19 @@ impl Validator<'_> {
     ) -> Verdict {
         let (mut first, mut fits_once_rounded) = (None, None);
         for index in indices {
-            let lost_fractions = self.lost_fractions;
+            let near_integers = self.near_integers;
             let fits = self.value(&union.branches()[index], json, None);
             match first {
                 Some(first) if fits => return Verdict::Ambiguous(first, index),
                 None if fits && union.one_of.is_empty() => return Verdict::Branch(index),
                 None if fits => first = Some(index),
                 // A handler reads `1e-400` as zero, which may fit this branch too.
-                _ if self.lost_fractions > lost_fractions => fits_once_rounded = Some(index),
+                _ if self.near_integers > near_integers
+                    && !union.one_of.is_empty()
+                    && self.fits_with_near_integers(&union.branches()[index], json) =>
+                {
+                    fits_once_rounded = Some(index)
+                }
                 _ => {}
             }
         }
@@ -97,6 +103,16 @@ impl Validator<'_> {
             (Some(first), None) => Verdict::Branch(first),
             (None, _) => Verdict::None,
         }
+    }
+
+    fn fits_with_near_integers(&mut self, branch: &Schema, json: Json<'_>) -> bool {
+        // If they are admitted already, the branch has just been tried that way.
+        if std::mem::replace(&mut self.admits_near_integers, true) {
+            return false;
+        }
+        let fits = self.value(branch, json, None);
+        self.admits_near_integers = false;
+        fits
     }
 
     /// The only branches that the object's tag leaves; `None` if no tag narrows them.
@@ -153,20 +169,20 @@ mod tests {
     use crate::schema::Types;
 
     #[test]
-    fn a_number_that_a_handler_reads_as_an_integer_fits_both_branches() {
-        let union = r#"{"oneOf":[{"type":"number"},{"type":"integer"}]}"#;
+    fn a_number_that_a_handler_reads_as_whole_fits_an_integer_branch_too() {
+        let union = r#"{"oneOf":[{"type":"number"},{"type":"integer","minimum":-5}]}"#;
         let (union, types): (Schema, _) = (serde_json::from_str(union).unwrap(), Types::new());
         for (number, fits) in [
             ("0.5", true),
+            ("-1e30", true),
+            ("-7.0000000000000000001", true),
             ("0", false),
+            ("1e30", false),
             ("1e-400", false),
             ("1.0000000000000000001", false),
         ] {
-            assert_eq!(
-                Validator::new(&types).fits(&union, Json::assume(number)),
-                fits,
-                "{number}"
-            );
+            let verdict = Validator::new(&types).fits(&union, Json::assume(number));
+            assert_eq!(verdict, fits, "{number}");
         }
     }
 }

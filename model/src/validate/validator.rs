@@ -57,8 +57,11 @@ pub struct Validator<'t> {
     pub(super) depth: usize,
     /// A rough count of the steps whose results are not in `memory`.
     pub(super) work: usize,
-    /// How often a number was refused as an integer for a fraction that an `f64` loses.
-    pub(super) lost_fractions: usize,
+    /// How often an `integer` refused a number that is whole as a handler reads it: one beyond
+    /// 64 bits, or one whose fraction an `f64` loses. The published schema admits those.
+    pub(super) near_integers: usize,
+    /// Set while a branch of `oneOf` is tried again, with those numbers admitted.
+    pub(super) admits_near_integers: bool,
     pub(super) outline: Outline,
     /// `false` if the whole value has no backslash, so that no string of it need be searched for one.
     pub(super) may_have_escapes: bool,
@@ -88,7 +91,8 @@ impl<'t> Validator<'t> {
             violations: Vec::new(),
             depth: 0,
             work: 0,
-            lost_fractions: 0,
+            near_integers: 0,
+            admits_near_integers: false,
             outline: Outline::default(),
             may_have_escapes: true,
             memory: None,

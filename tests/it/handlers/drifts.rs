@@ -93,6 +93,7 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("instant_read_as_local_time", "at", "pattern:"),
     ("steps_read_as_integer", "price", "price: integer"),
     ("number_read_as_enum", "size", "enum: [small, large]"),
+    ("bound_refused_by_an_untagged_variant", "target.count", "refuses `-5`"),
 ];
 
 mod renamed_optional_field {
@@ -1080,4 +1081,20 @@ mod number_read_as_enum {
 
     #[toolroute::handler(number_read_as_enum, catalog = super::catalog)]
     async fn handler(_: Query<Body>) {}
+}
+
+mod bound_refused_by_an_untagged_variant {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        target: Target,
+    }
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Target {
+        Counted { count: u8 },
+    }
+
+    #[toolroute::handler(bound_refused_by_an_untagged_variant, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
 }

@@ -39,7 +39,15 @@ pub(super) fn refused_value(
         problem.cause,
         Cause::WrongType | Cause::NoVariant | Cause::RepeatedField(_)
     );
-    let member = item.filter(|_| !is_of_type).unwrap_or(described);
+    // An untagged enum does not say which member it refused, but this call changes only one.
+    let changed = (call.members.iter())
+        .find(|member| {
+            member.path == call.case.focus && member.json.json_type() == JsonType::Number
+        })
+        .filter(|_| problem.is_out_of_range);
+    let member = changed
+        .or(item.filter(|_| !is_of_type))
+        .unwrap_or(described);
     let refusal = Refusal {
         problem,
         member,
@@ -59,6 +67,7 @@ pub(super) fn refused_value(
     // A rule about several fields may be blamed on the wrong one, and then no other value helps.
     let is_surely_the_cause = problem.cause != Cause::WrongValue
         || problem.wanted.is_found
+        || problem.is_out_of_range
         || !problem.parent.fields().is_empty();
 
     match problem.cause {

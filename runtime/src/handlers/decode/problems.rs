@@ -21,6 +21,8 @@ pub(crate) struct Problem {
     pub parent: Asked,
     /// Whether the value was replaced or removed, so that the tree no longer holds what was sent there.
     pub is_mended: bool,
+    /// Whether the variants of an untagged enum refused nothing but an integer outside their range.
+    pub is_out_of_range: bool,
 }
 
 impl Decoder {
@@ -46,6 +48,10 @@ impl Decoder {
                 }
                 cause => cause,
             };
+            let is_out_of_range = refusal.cause == Cause::NoVariant
+                && cause == Cause::WrongValue
+                && (raised.iter().filter(|own| own.cause == Cause::WrongValue))
+                    .all(|own| own.message.starts_with("invalid value: integer"));
             // A struct with a rule about all its fields has read each of them, so it is left as it is.
             let is_struct = root
                 .get(&at)
@@ -62,6 +68,7 @@ impl Decoder {
                 wanted,
                 parent,
                 is_mended,
+                is_out_of_range,
             });
         }
         problems
