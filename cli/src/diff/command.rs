@@ -50,29 +50,33 @@ Examples:
   toolroute diff --base main
   toolroute diff old.yaml catalog.yaml --fail-on breaking,extending --format markdown";
 
-const NO_OLD_CATALOG: &str = "The base has no catalog at this path, so every tool counts as new. \
-If the file was moved, nothing that it lost is shown here.\n\n";
+const NO_OLD_CATALOG: &str = "\nThe base has no catalog at this path, so every tool counts as new. \
+If the file was moved, nothing that it lost is shown here.\n";
 
 pub fn run(arguments: &Arguments) -> Exit {
     let Some((old, new)) = both_catalogs(arguments) else {
         return Exit::Failure;
     };
-    let findings = catalogs::compare(&old, &new);
+    // A pull request's reviewer sees only the Markdown, and no note beside it.
+    let ending = if old.is_none() { NO_OLD_CATALOG } else { "" };
+    let findings = catalogs::compare(&old.unwrap_or_else(|| without_routes(&new)), &new);
     let output = match arguments.format {
         Format::Text => report::text(&findings),
         Format::Json => report::json(&findings),
-        Format::Markdown => report::markdown(&findings),
+        Format::Markdown => report::markdown(&findings) + ending,
     };
     let fails = (arguments.fail_on.iter())
         .any(|section| findings.0.iter().any(|finding| section.holds(finding)));
     terminal::print(&output, if fails { Exit::Failure } else { Exit::Success })
 }
 
-/// The old and the new catalog, or `None` once the reason has been shown.
-fn both_catalogs(arguments: &Arguments) -> Option<(Catalog, Catalog)> {
+/// The old catalog, if the base has one, and the new. `None` once the reason has been shown.
+fn both_catalogs(arguments: &Arguments) -> Option<(Option<Catalog>, Catalog)> {
     let first = (arguments.old.as_deref()).unwrap_or(Path::new("catalog.yaml"));
     let Some(reference) = &arguments.base else {
-        return valid(load(first)).zip(valid(load(arguments.new.as_ref()?)));
+        return valid(load(first))
+            .map(Some)
+            .zip(valid(load(arguments.new.as_ref()?)));
     };
     let new = valid(load(first))?;
     let name = format!("{reference}:{}", first.display());
@@ -82,18 +86,14 @@ fn both_catalogs(arguments: &Arguments) -> Option<(Catalog, Catalog)> {
             terminal::note(&format!(
                 "note: {name} does not exist, so every tool is new"
             ));
-            // A pull request's reviewer sees only this output.
-            if matches!(arguments.format, Format::Markdown) {
-                terminal::print(NO_OLD_CATALOG, Exit::Success);
-            }
-            without_routes(&new)
+            return Some((None, new));
         }
         Err(message) => {
             terminal::fail(&message);
             return None;
         }
     };
-    Some((old, new))
+    Some((Some(old), new))
 }
 
 /// Shows the errors of a catalog that is not valid. Warnings are left to `check`.

@@ -247,6 +247,10 @@ fn the_documented_job_stops_new_access_until_a_reviewer_accepts_it() {
 
         assert_eq!(failed.as_deref(), failing_step, "{summary}");
         assert!(summary.starts_with(heading), "{summary}");
+        assert_eq!(
+            summary.contains("If the file was moved"),
+            catalog == CATALOG
+        );
         assert_eq!(repository.run_job(true), (None, summary));
     }
 
