@@ -448,7 +448,7 @@ operations:
     <<: *write
     rest: POST /value_read_as_the_catch_all
     input:
-      state: { enum: [open, closed] }
+      state: { enum: [closed, open, shut] }
 
   no_body_for_a_result:
     <<: *write

@@ -85,6 +85,7 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("value_dropped_by_a_flattened_option", "sort", "cannot read `\"desc\"`"),
     ("type_dropped_by_a_flattened_option", "page", "cannot read a value of this type"),
     ("value_read_as_the_catch_all", "state", "no variant for `\"closed\"`"),
+    ("value_read_as_the_catch_all", "state", "no variant for `\"shut\"`"),
     ("no_body_for_a_result", "", "the catalog sends none"),
     ("longer_than_a_fixed_length", "point", "refuses a valid value"),
     ("second_example_refused", "code", "refuses `\"latest\"`"),

@@ -10,7 +10,13 @@ use crate::handlers::decode::{Asked, Node, Reading};
 use crate::handlers::members::Member;
 use crate::handlers::request::Mounted;
 
-/// What `extractor` loses of the value that `case` is about. `tree` must hold the notes of a decoding that passed.
+/// Whether the type reads `member` in one of the ways that can lose a value.
+pub(super) fn may_be_lost(tree: &Node, member: &Member<'_>) -> bool {
+    let node = member.at.as_deref().and_then(|at| tree.get(at));
+    node.is_some_and(|node| matches!(node.asked(), Asked::List | Asked::Enum(_) | Asked::Any))
+}
+
+/// What `extractor` loses of `member`'s value. `tree` must hold the notes of a decoding that passed.
 pub(super) fn lost_value(
     mounted: &Mounted,
     (extractor, tree): (&Extractor, &Node),

@@ -9,7 +9,7 @@ use toolroute_model::schema::{Place, Schema};
 use super::call::SampleCall;
 use super::draft::{draft, has_no_input};
 use super::extractor::{Extractor, Rejection};
-use super::lost::lost_value;
+use super::lost::{lost_value, may_be_lost};
 use super::outline::{body_left_out, obstacle, swapped_parameters};
 use super::refused::refusals;
 use super::renamed::merge_renamed_fields;
@@ -66,6 +66,8 @@ struct Comparison<'a, 'r> {
     judged: HashSet<(String, Vec<usize>)>,
     /// The members that are not read, so that those inside them need no finding.
     unread: Vec<String>,
+    /// The members of which each value must be followed. For the others, acceptance is enough.
+    may_be_lost: HashSet<String>,
 }
 
 impl<'a, 'r> Comparison<'a, 'r> {
@@ -90,6 +92,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
             other_inputs,
             judged: HashSet::new(),
             unread: Vec::new(),
+            may_be_lost: HashSet::new(),
         }
     }
 
@@ -176,14 +179,11 @@ impl<'a, 'r> Comparison<'a, 'r> {
             }
         }
         self.send_to_other_inputs(case, request);
-        let members = members(self.mounted, &request.arguments);
         let is_accepted = results.iter().all(|(_, result)| result.is_ok());
-        if is_accepted {
-            self.look_for_lost_value(case, request, &members);
-        }
-        if case.is_variation && is_accepted {
+        if case.is_variation && is_accepted && !self.may_be_lost.contains(&case.focus) {
             return;
         }
+        let members = members(self.mounted, &request.arguments);
         let (mut trees, mut spoiled) = (Vec::new(), Vec::new());
         for (extractor, result) in results {
             let mut tree = extractor.tree(request);
@@ -221,7 +221,13 @@ impl<'a, 'r> Comparison<'a, 'r> {
             trees: &trees,
             members: &members,
         };
-        for member in &members {
+        if is_accepted {
+            self.look_for_lost_values(case, &decoded);
+        }
+        for member in members
+            .iter()
+            .filter(|_| !(case.is_variation && is_accepted))
+        {
             let is_spoiled = (spoiled.iter())
                 .any(|(place, path)| *place == member.place && is_within(&member.path, path));
             if !is_spoiled {
@@ -230,21 +236,18 @@ impl<'a, 'r> Comparison<'a, 'r> {
         }
     }
 
-    fn look_for_lost_value(
-        &mut self,
-        case: &Case,
-        request: &SampleRequest<'_>,
-        members: &[Member<'_>],
-    ) {
-        let Some(member) = members.iter().find(|member| member.path == case.focus) else {
-            return;
-        };
-        let mut readers = (self.extractors.iter()).filter(|own| own.place == member.place);
-        // What one of two extractors loses, the other may read.
-        if let (Some(extractor), None) = (readers.next(), readers.next()) {
-            let tree = extractor.tree(request);
-            extractor.typed.decoder.trace(&tree);
-            if let Some(note) = lost_value(self.mounted, (extractor, &tree), member, case) {
+    /// Looks at the member that `case` is about, and at each that is sent for the first time.
+    fn look_for_lost_values(&mut self, case: &Case, decoded: &Decoded<'_>) {
+        for member in decoded.members {
+            let mut readers = (decoded.trees.iter()).filter(|(own, _)| own.place == member.place);
+            // What one of two extractors loses, the other may read.
+            let (Some((extractor, tree)), None) = (readers.next(), readers.next()) else {
+                continue;
+            };
+            if may_be_lost(tree, member)
+                && (self.may_be_lost.insert(member.path.clone()) || member.path == case.focus)
+                && let Some(note) = lost_value(self.mounted, (extractor, tree), member, case)
+            {
                 self.report.add(note);
             }
         }
