@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use crate::support::{Folder, assert_has, cargo, run, workspace};
 
@@ -27,6 +28,9 @@ fn scratch_cargo() -> Command {
 }
 
 fn install(folder: &Folder, arguments: &[String]) {
+    // Both builds write one binary, and Cargo copies it after it has let go of its own lock.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     succeed(
         scratch_cargo()
             .args(["install", "--debug", "--root"])
