@@ -2,6 +2,7 @@
 
 use toolroute::__private::definition_of;
 use toolroute::Operation;
+use toolroute::agent::Proposal;
 use toolroute_model::format::Format;
 use toolroute_model::json::{Json, quote};
 use toolroute_model::mask::mask;
@@ -66,6 +67,17 @@ pub(crate) fn effect_of(
         milliseconds: milliseconds(same_effect.within()),
         is_private,
     }))
+}
+
+/// `None` if the operation is unknown or has no `same_effect`, or if the arguments cannot be read.
+pub(crate) fn effect_of_proposal(
+    operation: Option<Operation>,
+    proposal: &Proposal,
+) -> Option<Effect> {
+    effect_of(operation?, proposal.principal.tenant(), || {
+        proposal.arguments.clone()
+    })
+    .ok()?
 }
 
 /// One spelling for all that mean the same in the value's format. Stored digests rest on it.

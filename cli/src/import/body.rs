@@ -64,10 +64,9 @@ pub fn read<'d>(
         return Ok(Default::default());
     }
     let (schema, encoding) = schema_and_encoding(converter, media_type, media)?;
-    let is_usual = media_type.contains('*')
-        || media_type == encoding.usual_content_type()
-        || encoding == Encoding::Multipart;
     let usual = encoding.usual_content_type();
+    let is_usual =
+        media_type.contains('*') || media_type == usual || encoding == Encoding::Multipart;
     if media_type.contains("/*") && !media_type.contains('+') && !media::covers(media_type, usual) {
         let reason = format!(
             "it takes `{media_type}`, and a call sends `{usual}` until you set `content_type`"

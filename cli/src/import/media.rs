@@ -141,10 +141,11 @@ pub fn part_type(entry: &Node, (name, field): (&str, &Schema), types: &Types) ->
     let written = entry.word("contentType")?;
     let offered: IndexSet<_> = written.split(',').map(str::trim).collect();
     let is_invalid = |own: &&str| PartDetail::ContentType.check(own).is_err();
+    let sent = part_types(field, Encoding::Multipart, types);
     // An object is written as JSON, and another label would not make it anything else.
-    let is_json = part_types(field, Encoding::Multipart, types).contains(&"application/json");
+    let is_json = sent.contains(&"application/json");
     // Nor would that label make JSON of a text, or one part of a list's parts.
-    let is_text = part_types(field, Encoding::Multipart, types).contains(&"text/plain");
+    let is_text = sent.contains(&"text/plain");
     if is_sent_anyway(written, Encoding::Multipart, field, types)
         || offered.iter().any(is_invalid)
         || is_text && offered.iter().any(|own| encoding_of(own) == Encoding::Json)

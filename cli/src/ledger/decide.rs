@@ -54,8 +54,10 @@ impl Arguments {
         let has_reference = self.happened.is_some();
         let finding = (self.happened).map_or_else(Finding::did_not_happen, Finding::happened);
         let state = (ledger.decide(&tenant, id, &self.by, finding.note(self.note))).await?;
-        let decided = ledger.audit(tenant).operation(id).await?;
-        if has_reference && decided.is_some_and(|decided| decided.summary.reference.is_none()) {
+        if has_reference
+            && let Some(decided) = ledger.audit(tenant).operation(id).await?
+            && decided.summary.reference.is_none()
+        {
             note(
                 "warning: only a reference of 1 to 128 of A-Za-z0-9_.:- can be searched for and outlasts retention; `show` has this one until then",
             );

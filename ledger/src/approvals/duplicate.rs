@@ -7,7 +7,7 @@ use toolroute::{Channel, Operation};
 
 use crate::audit::Handling;
 use crate::refusal::Refusal;
-use crate::same_effect::effect_of;
+use crate::same_effect::effect_of_proposal;
 use crate::store::{Entry, Kind, Locked, Precedent};
 use crate::{Error, Ledger};
 
@@ -20,10 +20,7 @@ impl Ledger {
     ) -> Result<Option<DuplicateProposal>, Error> {
         let is_called = |operation: &Operation| operation.name() == proposal.operation;
         let operation = self.operations().iter().copied().find(is_called);
-        let tenant = proposal.principal.tenant();
-        let effect = (operation.filter(|_| proposal.needs_approval)).and_then(|operation| {
-            effect_of(operation, tenant, || proposal.arguments.clone()).ok()?
-        });
+        let effect = effect_of_proposal(operation.filter(|_| proposal.needs_approval), proposal);
         let original = match self.precedent_of(effect.as_ref()).await? {
             Precedent::Original(original) if original.principal == proposal.principal.id() => {
                 original

@@ -91,13 +91,12 @@ pub(super) async fn with_present_deadline(
     let lease = sqlx::query(
         "SELECT lease_until FROM toolroute_states WHERE key_digest = $1 AND state = 'running'",
     );
-    let lease = (lease
-        .bind(key_digest)
-        .fetch_optional(ledger.database().reader()))
-    .await?;
+    let lease = lease.bind(key_digest);
+    let Some(row) = lease.fetch_optional(ledger.database().reader()).await? else {
+        return Ok(action);
+    };
     let mut events = action.events().to_vec();
-    let last = events.last_mut().map(|last| &mut last.kind);
-    if let (Some(row), Some(EventKind::Started { deadline })) = (lease, last) {
+    if let Some(EventKind::Started { deadline }) = events.last_mut().map(|last| &mut last.kind) {
         *deadline = time(&row, "lease_until")?;
     }
     Ok(Action::new(action.proposal().clone(), events))

@@ -197,10 +197,8 @@ impl Ledger {
         }
         let key_digest = optional("key_digest")?;
         loop {
-            let (mut action, mut missing) = (
-                Action::new(proposal.clone(), events::read(self, id).await?),
-                None,
-            );
+            let mut action = Action::new(proposal.clone(), events::read(self, id).await?);
+            let mut missing = None;
             if let Some(key_digest) = &key_digest {
                 action = with_present_deadline(self, action, key_digest).await?;
                 missing = missing_event(self, &action, key_digest).await?;

@@ -7,18 +7,13 @@ use super::address::Page;
 use super::visit::Visit;
 use super::widgets::badge;
 use crate::Error;
-use crate::same_effect::effect_of;
+use crate::same_effect::effect_of_proposal;
 use crate::store::Precedent;
 
 /// The action was no duplicate when it was made, but a reworded twin may have run since.
 pub(super) async fn warning(visit: &Visit, action: &Action) -> Result<Markup, Error> {
     let proposal = action.proposal();
-    let effect = (visit.settings.operation(&proposal.operation)).and_then(|operation| {
-        effect_of(operation, visit.person.tenant(), || {
-            proposal.arguments.clone()
-        })
-        .ok()?
-    });
+    let effect = effect_of_proposal(visit.settings.operation(&proposal.operation), proposal);
     let Precedent::Original(original) = visit.settings.ledger.precedent_of(effect.as_ref()).await?
     else {
         return Ok(html! {});

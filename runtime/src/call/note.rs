@@ -4,7 +4,6 @@ use serde::Serialize;
 use toolroute_model::output::{Cut, Unit};
 
 use super::pending_approval::PendingApproval;
-use crate::generated::operation::definition_of;
 use crate::{Idempotency, Operation};
 
 /// A plain success has an empty one, which is not sent.
@@ -55,7 +54,7 @@ impl Note {
     pub fn mark_uncertain(&mut self, operation: Operation) {
         self.outcome = Some(crate::Outcome::Uncertain.as_str());
         self.advise(match operation.idempotency() {
-            Idempotency::Key if definition_of(operation).1.same_effect.is_some() => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key` if it had one. If that is refused as a duplicate, the refusal says where this call stands.",
+            Idempotency::Key if operation.0.definition().same_effect.is_some() => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key` if it had one. If that is refused as a duplicate, the refusal says where this call stands.",
             Idempotency::Key => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key`. A new key could repeat the effect.",
             Idempotency::Natural => "The call may have taken effect. It is safe to repeat it unchanged.",
             Idempotency::None => "The call may have taken effect, and repeating it could repeat the effect. Check with a tool that reads, or tell the user that the outcome is not known.",

@@ -105,11 +105,13 @@ pub(super) fn body_left_out(extractor: &Extractor) -> Option<Note> {
 fn no_body(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
     let problem =
         "the handler requires a body, and the catalog sends none, so every call would be refused";
+    if extractor.typed.if_absent == IfAbsent::Accepted {
+        return None;
+    }
     let entries = entries(mounted, extractor);
     let mut note = match extractor.typed.if_absent {
-        IfAbsent::Accepted => return None,
         IfAbsent::Error if !entries.has_required => Note::unchecked("", GETS_AN_ERROR),
-        IfAbsent::Error | IfAbsent::Refused => Note::mismatch("", problem),
+        _ => Note::mismatch("", problem),
     };
     if let Some(line) = encoding_line(extractor, &entries) {
         note = note.paste("write in the operation", line);

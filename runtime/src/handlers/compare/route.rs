@@ -224,10 +224,10 @@ impl<'a, 'r> Comparison<'a, 'r> {
         if is_accepted {
             self.look_for_lost_values(case, &decoded);
         }
-        for member in members
-            .iter()
-            .filter(|_| !(case.is_variation && is_accepted))
-        {
+        if case.is_variation && is_accepted {
+            return;
+        }
+        for member in &members {
             let is_spoiled = (spoiled.iter())
                 .any(|(place, path)| *place == member.place && is_within(&member.path, path));
             if !is_spoiled {
