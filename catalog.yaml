@@ -2,7 +2,6 @@
 version: 1
 name: mailroom
 description: Inboxes for agents. A workspace holds projects, a project holds inboxes, and an inbox holds messages.
-check_handlers: true
 
 scopes:
   workspace: []

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use toolroute_codegen::__private::{load, load_text, rust, write_if_changed};
+use toolroute_codegen::__private::{load_text, write_if_changed};
 use toolroute_codegen::build;
 use toolroute_corpus::{
     awkward_modules, catalog_with_defaults, compiled_random_catalog, mutations, operation_list,
@@ -37,18 +37,6 @@ fn main() -> std::io::Result<()> {
         build(format!("catalogs/{name}.yaml"));
     }
     build("../catalog.yaml");
-    // This catalog has a warning on purpose, which `build` would print.
-    let warned = "../codegen/tests/diagnostics/warning_key_outside_header.yaml";
-    let generated = out_dir.join("key_outside_header.rs");
-    let catalog = load(warned.as_ref())
-        .catalog
-        .expect("it has only a warning");
-    write_if_changed(&generated, &rust(&catalog))?;
-    println!("cargo::rerun-if-changed={warned}");
-    println!(
-        "cargo::rustc-env=TOOLROUTE_CATALOG_key_outside_header={}",
-        generated.display()
-    );
 
     // Without the data folder the suite's catalog is empty, and its test is ignored.
     let folder =

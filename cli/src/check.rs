@@ -11,7 +11,7 @@ use crate::diff::Finding;
 use crate::import::source;
 use crate::search;
 use crate::terminal::{self, Exit, Format};
-use crate::text::printable;
+use toolroute_model::visible;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments) -> Exit {
     if let Some(message) =
         (catalog.as_ref()).and_then(|own| unknown_exception(own, &arguments.except))
     {
-        terminal::fail(&printable(&message));
+        terminal::fail(&visible::inline(&message));
         return Exit::Usage;
     }
     let specification = arguments.against.as_deref().map(source::read);

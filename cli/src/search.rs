@@ -5,7 +5,7 @@ use toolroute_model::definition::OperationDefinition;
 use toolroute_model::search::{DEFAULT_LIMIT, Index, MAX_QUERY_CHARS};
 use toolroute_model::words;
 
-use crate::text::printable;
+use toolroute_model::visible;
 
 pub fn parse_query(query: &str) -> Result<String, String> {
     match query.chars().count() {
@@ -28,7 +28,7 @@ pub fn as_text(found: &[&OperationDefinition]) -> String {
     };
     let lines = found.iter().zip(1..).map(|(tool, rank)| {
         let one_line = Vec::from_iter(tool.description.split_whitespace()).join(" ");
-        let description = printable(&words::clip(&one_line));
+        let description = visible::inline(&words::clip(&one_line));
         format!("{rank}. {:width$}  {description}\n", tool.name)
     });
     lines.collect()

@@ -216,14 +216,6 @@ impl Report {
 
 /// Messages quote the catalog, which may hold anything.
 fn printable(text: &str) -> String {
-    let shown = text.chars().take(1000);
-    shown
-        .map(|character| {
-            if character.is_control() {
-                '\u{fffd}'
-            } else {
-                character
-            }
-        })
-        .collect()
+    let shown = String::from_iter(text.chars().take(1000));
+    toolroute_model::visible::inline(&shown)
 }

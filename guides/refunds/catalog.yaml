@@ -1,6 +1,5 @@
 version: 1
 name: refunds
-check_handlers: true
 operations:
   list_refunds:
     description: List the refunds of a payment.

@@ -2,7 +2,6 @@
 # and name, and only you know which need `external`, `approval`, `idempotency` or `redact`.
 version: 1
 name: tracker
-check_handlers: true
 
 types:
   Priority: { enum: [low, normal, urgent] }

@@ -13,12 +13,6 @@ use crate::schema::{Place, Schema, Types, sparse};
 pub const OPERATION_KEY: &str = "operation_key";
 pub const IDEMPOTENCY_HEADER: &str = "Idempotency-Key";
 
-/// What `check`, start-up and `REVIEW.md` say of [`OperationDefinition::key_outside_header`].
-pub const KEY_OUTSIDE_HEADER: &str =
-    "`operation_key` travels outside a header, so the ledger does not see it";
-pub const KEEP_KEY_IN_HEADER: &str =
-    "to keep it in the header, add `in: header, wire: Idempotency-Key`";
-
 crate::keyword_enum! {
     /// Ordered from the least to the most that a call may do.
     #[derive(Default)]
@@ -36,16 +30,68 @@ crate::keyword_enum! {
         #[default]
         None = "none",
         Natural = "natural",
+        OwnKey = "own_key",
         Key = "key",
     }
 }
 
+impl Idempotency {
+    /// Whether a call has the argument `operation_key`.
+    pub fn takes_key(self) -> bool {
+        match self {
+            Self::OwnKey | Self::Key => true,
+            Self::None | Self::Natural => false,
+        }
+    }
+
+    /// Whether it is the ledger that makes a key act once.
+    pub fn needs_ledger(self) -> bool {
+        match self {
+            Self::Key => true,
+            Self::None | Self::Natural | Self::OwnKey => false,
+        }
+    }
+
+    /// Whether the API's own handler can be given the same request twice, and has one effect.
+    pub fn handler_tolerates_repeat(self) -> bool {
+        match self {
+            Self::Natural | Self::OwnKey => true,
+            Self::None | Self::Key => false,
+        }
+    }
+}
+
 crate::keyword_enum! {
+    /// Ordered from the weakest to the strictest.
     #[derive(Default)]
     pub enum Approval {
         #[default]
         None = "none",
+        Client = "client",
         Required = "required",
+    }
+}
+
+impl Approval {
+    /// Whether a person is asked, by the ledger or by the client.
+    pub fn asks_a_person(self) -> bool {
+        match self {
+            Self::Client | Self::Required => true,
+            Self::None => false,
+        }
+    }
+
+    /// Whether it is the ledger that asks, in every channel.
+    pub fn needs_ledger(self) -> bool {
+        match self {
+            Self::Required => true,
+            Self::None | Self::Client => false,
+        }
+    }
+
+    /// Whether the server relies on the client's own prompt.
+    pub fn is_left_to_client(self) -> bool {
+        self.asks_a_person() && !self.needs_ledger()
     }
 }
 
@@ -168,16 +214,38 @@ impl OperationDefinition {
         }
     }
 
-    /// The operation key's schema, if the key travels outside a header, where the ledger does not look.
-    pub fn key_outside_header(&self) -> Option<&Schema> {
-        let key = self.input.properties.get(OPERATION_KEY)?;
-        (self.idempotency == Idempotency::Key && key.place != Some(Place::Header)).then_some(key)
+    /// The catalog's keys that hold only behind the ledger's layer.
+    pub fn ledger_rules(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let rules = [
+            (self.approval.needs_ledger(), "approval"),
+            (self.same_effect.is_some(), "same_effect"),
+            (self.idempotency.needs_ledger(), "idempotency: key"),
+        ];
+        (rules.into_iter()).filter_map(|(has_it, rule)| has_it.then_some(rule))
+    }
+
+    /// The arguments whose values decide whether a call needs approval, or is a duplicate.
+    pub fn safeguarded_arguments(&self) -> impl Iterator<Item = &str> {
+        let in_conditions = self.approval_when.iter().flat_map(Condition::keys);
+        let in_effect = self.same_effect.iter().flat_map(|same| &same.arguments);
+        in_conditions.chain(in_effect).map(String::as_str)
+    }
+
+    /// Whether a client may send a call again without asking anyone. With `same_effect` a call
+    /// needs no key, and acts again once `within` has passed.
+    pub fn is_hinted_idempotent(&self) -> bool {
+        let has_one_effect = match self.idempotency {
+            Idempotency::None => false,
+            Idempotency::Natural | Idempotency::OwnKey => true,
+            Idempotency::Key => self.same_effect.is_none(),
+        };
+        has_one_effect || self.sensitivity == Sensitivity::Read
     }
 
     /// Whether a call with these valid arguments, defaults included, needs approval.
     pub fn needs_approval_for(&self, arguments: Json<'_>) -> bool {
         let is_met = |condition| safeguards::is_met(condition, arguments);
-        self.approval == Approval::Required
+        self.approval.asks_a_person()
             && (self.approval_when.is_empty() || self.approval_when.iter().any(is_met))
     }
 

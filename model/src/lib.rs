@@ -6,9 +6,8 @@
 //! cannot drift apart.
 //!
 //! This crate is an implementation detail of `toolroute` and
-//! `toolroute-codegen`, and has no stable API. Its JSON form is stable,
-//! because users check generated code in: add keys with defaults, never
-//! rename one.
+//! `toolroute-codegen`, and has no stable API. Users check generated code in,
+//! so a patch release may add a key to the JSON form, and may rename none.
 
 // The fields mirror the catalog's keys, which docs/catalog.md describes.
 #![allow(missing_docs)]

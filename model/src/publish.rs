@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::definition::{Idempotency, OperationDefinition, Sensitivity};
+use crate::definition::{OperationDefinition, Sensitivity};
 use crate::format::Format;
 use crate::json::{Json, ObjectWriter};
 use crate::number::Number;
@@ -56,17 +56,23 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
         "destructiveHint",
         operation.sensitivity == Sensitivity::Destructive,
     );
-    annotations.value(
-        "idempotentHint",
-        // With `same_effect` a call needs no key, and acts again once `within` has passed.
-        is_read || operation.idempotency != Idempotency::None && operation.same_effect.is_none(),
-    );
+    annotations.value("idempotentHint", operation.is_hinted_idempotent());
     annotations.value("openWorldHint", operation.external);
 
     let mut facts = ObjectWriter::default();
     facts.value("sensitivity", operation.sensitivity);
-    facts.value("approval", operation.approval);
-    facts.value("operationKey", operation.idempotency == Idempotency::Key);
+    // A client is told that a person must agree, whoever it is that asks them.
+    let approval = match operation.approval.asks_a_person() {
+        true => "required",
+        false => "none",
+    };
+    facts.value("approval", approval);
+    facts.value("operationKey", operation.idempotency.takes_key());
+    let mut meta = ObjectWriter::default();
+    meta.member(FACTS_KEY, &facts.finish());
+    if operation.approval.is_left_to_client() {
+        meta.value("anthropic/requiresUserInteraction", true);
+    }
 
     let mut tool = ObjectWriter::default();
     tool.value("name", &operation.name);
@@ -83,7 +89,7 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
         tool.member("outputSchema", &output_schema(types, output));
     }
     tool.member("annotations", &annotations.finish());
-    tool.member("_meta", &format!(r#"{{"{FACTS_KEY}":{}}}"#, facts.finish()));
+    tool.member("_meta", &meta.finish());
     tool.finish()
 }
 

@@ -50,14 +50,16 @@ impl SameEffect {
 ///
 /// An argument that is absent or null fits, so that leaving it out never avoids approval.
 pub fn is_met(condition: &Condition, arguments: Json<'_>) -> bool {
-    let no_types = Types::default();
-    condition.iter().all(|(name, schema)| {
+    (condition.iter()).all(|(name, entry)| {
         let value = arguments.get(name).filter(|value| !value.is_null());
-        let fits = |value: Json<'_>| validate(&no_types, schema, value).is_ok();
-        value.is_none_or(|value| {
-            fits(value) || lower_case_address(value).is_some_and(|text| fits(Json::assume(&text)))
-        })
+        value.is_none_or(|value| fits_entry(entry, value))
     })
+}
+
+/// Whether `value` fits one entry of a condition.
+pub fn fits_entry(entry: &Schema, value: Json<'_>) -> bool {
+    let fits = |value: Json<'_>| validate(&Types::default(), entry, value).is_ok();
+    fits(value) || lower_case_address(value).is_some_and(|text| fits(Json::assume(&text)))
 }
 
 /// Mail reaches the same person in either case, so a capital letter must not avoid approval.

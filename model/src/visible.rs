@@ -2,14 +2,28 @@
 //! reorders a line or hides from its reader.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
-/// Controls, line separators, direction overrides and invisible tags.
+use regex_syntax::hir::{Class, ClassUnicode, HirKind};
+
+/// Unicode counts U+2800 as a symbol, though every font draws nothing for it.
+const HIDDEN: &str = r"[\p{Control}\p{Format}\p{Line_Separator}\p{Paragraph_Separator}\p{Default_Ignorable_Code_Point}\p{Noncharacter_Code_Point}\u{2800}]";
+
+/// Whether a character is drawn as nothing, or changes how its neighbours are drawn.
 pub fn is_hidden(character: char) -> bool {
-    character.is_control()
-        || matches!(
-            character,
-            '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}'
-        )
+    static CLASS: LazyLock<ClassUnicode> =
+        LazyLock::new(
+            || match regex_syntax::parse(HIDDEN).map(|tree| tree.into_kind()) {
+                Ok(HirKind::Class(Class::Unicode(class))) => class,
+                _ => unreachable!("the constant is a class of characters"),
+            },
+        );
+    if character.is_ascii() {
+        return character.is_ascii_control();
+    }
+    let ranges = CLASS.ranges();
+    let next = ranges.get(ranges.partition_point(|range| range.end() < character));
+    next.is_some_and(|range| range.start() <= character)
 }
 
 /// Appends `character` as JSON's `\uXXXX`.
@@ -32,7 +46,12 @@ pub fn text(text: &str) -> String {
     out
 }
 
-/// As [`text`], on one line.
+/// As [`text`], with a space for each line break and tab.
+pub fn inline(words: &str) -> String {
+    text(words).replace(['\n', '\t'], " ")
+}
+
+/// As [`inline`], with one space between words.
 pub fn line(words: &str) -> String {
     text(&words.split_ascii_whitespace().collect::<Vec<_>>().join(" "))
 }
@@ -68,6 +87,13 @@ mod tests {
             super::text("a\r\n\tb\r\x1b[2J\u{9b}\u{202e}é"),
             "a\n\tb\\u000d\\u001b[2J\\u009b\\u202eé"
         );
+    }
+
+    #[test]
+    fn what_is_drawn_as_nothing_is_hidden() {
+        let hidden = "\u{e0041}\u{200b}\u{feff}\u{ad}\u{3164}\u{2800}\u{fe0f}\u{ffff}\u{85}";
+        assert!(hidden.chars().all(super::is_hidden));
+        assert!(!"a é\u{301}漢😀\u{a0}".chars().any(super::is_hidden));
     }
 
     #[test]

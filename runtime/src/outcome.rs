@@ -8,7 +8,7 @@ use axum::http::header::WWW_AUTHENTICATE;
 use axum::response::{IntoResponseParts, Response, ResponseParts};
 use serde::{Deserialize, Serialize};
 
-use crate::{Idempotency, Operation};
+use crate::Operation;
 
 /// What is known about a call's effect. The same in every channel.
 ///
@@ -103,9 +103,7 @@ pub fn outcome_of(operation: Operation, response: &Response, refusals: Refusals)
         _ if operation.is_read() => Outcome::Failed,
         _ if status == StatusCode::REQUEST_TIMEOUT => Outcome::Uncertain,
         // By convention, this says that an attempt with the same key is still running.
-        _ if status == StatusCode::CONFLICT && operation.idempotency() == Idempotency::Key => {
-            Outcome::Uncertain
-        }
+        _ if status == StatusCode::CONFLICT && operation.takes_key() => Outcome::Uncertain,
         _ if status.is_client_error() => Outcome::Failed,
         _ => Outcome::Uncertain,
     }

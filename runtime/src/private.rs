@@ -2,9 +2,9 @@
 
 #[cfg(feature = "agent")]
 pub use crate::approval::DuplicateProposal;
-pub use crate::call::key_probe::KeyProbe;
 pub use crate::call::noted_headers::noted_headers;
 pub use crate::call::pending_approval::PendingApproval;
+pub use crate::call::presence::Presence;
 pub use crate::call::redact::redacted;
 pub use crate::codes::error_code;
 pub use crate::generated::operation::definition_of;
@@ -18,8 +18,8 @@ pub mod codes {
 
 /// The interface of generated code.
 ///
-/// Users check generated code in, so it must compile against every later
-/// release: add to this module, and start a `v2` to change it.
+/// Users check generated code in, so a patch release may only add to this module. A file of
+/// another release finds `generated_by!` here, which says how to renew it.
 pub mod v1 {
     pub use core::marker::Sized;
 
@@ -32,7 +32,7 @@ pub mod v1 {
 
     pub use crate::call::authentication::{Authenticates, Authentication, WithoutVariantAny};
     pub use crate::call::from_catalog::{tools, with_handlers};
-    pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, Target, deny, find_id};
+    pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, deny, find_id};
     pub use crate::generated::operation::InputOf;
     pub use crate::generated::serving::{DELETE, GET, PATCH, POST, PUT, ServedWith, Serving};
     pub use crate::generated::typed::{
@@ -44,7 +44,7 @@ pub mod v1 {
     pub use crate::handlers::record::input_route::misplaced_input;
     pub use crate::handlers::record::parameter::Parameter;
     pub use crate::{
-        __calls as calls, __choice as choice, __newtype as newtype, __record as record,
-        __request as request, __union as union,
+        __choice as choice, __newtype as newtype, __record as record, __request as request,
+        __union as union, __unstamped as calls,
     };
 }

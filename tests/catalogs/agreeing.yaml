@@ -1,7 +1,6 @@
 # Handlers that agree with the catalog, in each way that serde and axum allow. The handlers are in it/handlers/agreeing.rs.
 version: 1
 name: agreeing
-check_handlers: true
 
 types:
   Filter:
@@ -326,7 +325,7 @@ operations:
   operation_key:
     <<: *write
     rest: POST /operation_key
-    idempotency: key
+    idempotency: own_key
     input:
       title: string
 

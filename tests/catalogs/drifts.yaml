@@ -1,7 +1,6 @@
 # Handlers that have drifted from the catalog, each in one way. The handlers are in it/handlers/drifts.rs.
 version: 1
 name: drifts
-check_handlers: true
 
 types:
   Noted: { type: object, properties: { note: { type: string, optional: true } } }

@@ -25,8 +25,8 @@ operations:
     description: Write once.
     sensitivity: write
     external: true
-    idempotency: key
-    approval: required
+    idempotency: own_key
+    approval: client
     rest: POST /keyed
   erase:
     description: Erase.

@@ -1,7 +1,6 @@
 # The handler check at start-up, where the router decides what the path's parameters are called.
 version: 1
 name: start_up
-check_handlers: true
 scopes:
   owner: []
   member: [team_id]

@@ -1,7 +1,6 @@
 # Handlers that the check cannot judge, or that the catalog exempts. The handlers are in it/handlers/unchecked.rs.
 version: 1
 name: unchecked
-check_handlers: true
 
 operations:
   json_value:

@@ -103,7 +103,7 @@ operations:
   supplied:
     description: Values that no model chooses.
     sensitivity: write
-    idempotency: key
+    idempotency: own_key
     input:
       version: { fixed: 2, in: query }
       kind: { fixed: draft }
@@ -115,7 +115,7 @@ operations:
   key_in_body:
     description: An operation key that travels elsewhere.
     sensitivity: write
-    idempotency: key
+    idempotency: own_key
     input:
       operation_key: { type: string, in: body, wire: request_id }
     rest: POST /keyed

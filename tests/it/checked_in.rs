@@ -11,10 +11,10 @@ fn root() -> PathBuf {
 }
 
 #[track_caller]
-fn assert_fresh(path: &str, text: &str, command: &str) {
+fn assert_fresh(path: &str, text: &str) {
     assert!(
         is_current(&root().join(path), text),
-        "{path} is stale; run `cargo run -p toolroute-cli -- {command}`"
+        "{path} is stale; run scripts/generate.sh"
     );
 }
 
@@ -24,18 +24,27 @@ fn the_reference_catalogs_output_is_fresh() {
     assert_eq!(loaded.report.render(false), "");
     let catalog = loaded.catalog.unwrap();
 
-    assert_fresh("generated/catalog.rs", &rust(&catalog), "generate");
-    assert_fresh("generated/tools.json", &tools_json(&catalog), "generate");
-    assert_fresh("generated/REVIEW.md", &review(&catalog), "generate");
+    assert_fresh("generated/catalog.rs", &rust(&catalog));
+    assert_fresh("generated/tools.json", &tools_json(&catalog));
+    assert_fresh("generated/REVIEW.md", &review(&catalog));
+}
+
+#[test]
+fn the_code_of_examples_and_fixtures_is_fresh() {
+    let script = include_str!("../../scripts/generate.sh");
+    let folders = script
+        .lines()
+        .filter_map(|line| line.strip_prefix("rust_only "));
+    assert_eq!(folders.clone().count(), 5);
+    for folder in folders {
+        let catalog = load(&root().join(folder).join("catalog.yaml")).catalog;
+        assert_fresh(&format!("{folder}/catalog.rs"), &rust(&catalog.unwrap()));
+    }
 }
 
 #[test]
 fn the_editor_schema_is_fresh() {
-    assert_fresh(
-        "docs/catalog.schema.json",
-        &editor_schema(),
-        "schema > docs/catalog.schema.json",
-    );
+    assert_fresh("docs/catalog.schema.json", &editor_schema());
 }
 
 fn to_json(node: &yaml::Node) -> serde_json::Value {

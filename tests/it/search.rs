@@ -332,7 +332,6 @@ async fn coverage_reaches_every_operation_of_the_view() {
         Coverage::new(tools)
             .bearer("admin")
             .bearer("tenant-7")
-            .own_keys()
             .check()
     };
 

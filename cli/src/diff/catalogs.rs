@@ -35,8 +35,8 @@ pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
         description.as_ref(),
     );
     match (was.check_handlers, *check_handlers) {
-        (true, false) => heading.add(Widening, "`check_handlers` is gone, so nothing checks that the handlers read what the tools send"),
-        (false, true) => heading.add(Harmless, "`check_handlers: true` is new"),
+        (true, false) => heading.add(Widening, "`check_handlers: false` is new, so nothing checks that the handlers read what the tools send"),
+        (false, true) => heading.add(Harmless, "`check_handlers: false` is gone"),
         _ => {}
     }
     findings.about("the catalog", heading);

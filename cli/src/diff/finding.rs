@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use crate::text::printable;
+use toolroute_model::visible;
 
 /// For one value and one kind of change. A type that is used twice at each level doubles its findings.
 const MAX_FINDINGS: usize = 200;
@@ -107,7 +107,7 @@ impl Finding {
 
     /// The finding as one line that is safe to print.
     pub fn line(&self) -> String {
-        printable(&match self.argument.as_str() {
+        visible::inline(&match self.argument.as_str() {
             "" => format!("{}: {}", self.subject, self.message),
             argument => format!("{}, `{argument}`: {}", self.subject, self.message),
         })

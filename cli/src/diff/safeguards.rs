@@ -1,6 +1,6 @@
 //! What changed in a tool's conditions for approval, and in its `same_effect`.
 
-use toolroute_model::definition::{Approval, OperationDefinition};
+use toolroute_model::definition::OperationDefinition;
 use toolroute_model::safeguards::{Condition, SameEffect, keywords};
 use toolroute_model::schema::Types;
 
@@ -10,7 +10,7 @@ use super::schemas::Comparison;
 
 pub fn compare(was: &OperationDefinition, is: &OperationDefinition, findings: &mut Findings) {
     // A change from or to `none` is reported with the other keys.
-    if [was.approval, is.approval] == [Approval::Required; 2] {
+    if was.approval.asks_a_person() && is.approval.asks_a_person() {
         compare_conditions(&was.approval_when, &is.approval_when, findings);
     }
     compare_same_effect(was.same_effect.as_ref(), is.same_effect.as_ref(), findings);

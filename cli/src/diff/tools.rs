@@ -1,7 +1,7 @@
 //! What changed in a tool that both catalogs have.
 
 use toolroute_codegen::__private::{Catalog, Operation, Target};
-use toolroute_model::definition::{Approval, Idempotency, OperationDefinition, Sensitivity};
+use toolroute_model::definition::{Idempotency, OperationDefinition, Sensitivity};
 use toolroute_model::part::PartDetail;
 use toolroute_model::plan::{Plan, Source};
 use toolroute_model::route::Route;
@@ -178,11 +178,15 @@ fn compare_safeguards(
         "approval",
         &was.approval,
         &is.approval,
-        was.approval == Approval::Required,
+        is.approval < was.approval,
     );
     moved("external", &was.external, &is.external, was.external);
     // A repeated call can act twice if no key guards it any more, or if clients now retry it.
-    let is_weaker = was.idempotency == Idempotency::Key || is.idempotency == Idempotency::Natural;
+    let is_weaker = match (was.idempotency, is.idempotency) {
+        (_, Idempotency::Key) | (Idempotency::Natural, Idempotency::None) => false,
+        (Idempotency::None | Idempotency::Natural, Idempotency::OwnKey) => false,
+        (_, Idempotency::None | Idempotency::Natural | Idempotency::OwnKey) => true,
+    };
     moved("idempotency", &was.idempotency, &is.idempotency, is_weaker);
     let is_covered = |pointer: &str, others: &[String]| {
         others.iter().any(|other| {

@@ -13,7 +13,7 @@ use super::names::Naming;
 use super::schema::Converter;
 use super::{source, summary};
 use crate::terminal::{self, Exit};
-use crate::text::printable;
+use toolroute_model::visible;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -75,7 +75,9 @@ pub fn run(arguments: &Arguments) -> Exit {
         unreadable,
     } = endpoints::list(&document, naming);
     for (path, reason) in &unreadable {
-        terminal::note(&printable(&format!("skipped: the path {path}: {reason}")));
+        terminal::note(&visible::inline(&format!(
+            "skipped: the path {path}: {reason}"
+        )));
     }
     if endpoints.is_empty() {
         return terminal::fail("the specification has no operation that can be read");
@@ -91,7 +93,7 @@ pub fn run(arguments: &Arguments) -> Exit {
     let unknown = unknown_choices(arguments, &endpoints);
     if !unknown.is_empty() {
         for message in unknown {
-            terminal::fail(&printable(&message));
+            terminal::fail(&visible::inline(&message));
         }
         terminal::note("help: run it with no selection to list the operations and their tags");
         return Exit::Usage;

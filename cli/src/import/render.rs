@@ -9,7 +9,7 @@ use toolroute_model::schema::{Kind, Schema, Style};
 use super::notes::Notes;
 use super::operation::Tool;
 use super::yaml::Yaml;
-use crate::text::printable;
+use toolroute_model::visible;
 
 const PREAMBLE: &str = "\
 # Imported from OpenAPI. Review each operation: `sensitivity` is a guess from its method
@@ -36,7 +36,6 @@ impl Text {
         if let Some(description) = description {
             prose(description).write("description", 0, &mut text);
         }
-        text.push_str("check_handlers: true\n");
         Self {
             text,
             places: Vec::new(),
@@ -70,7 +69,7 @@ impl Text {
             .extend(section.into_iter().flat_map(|section| [section, ":\n"]));
         let start = self.text.len();
         for comment in comments {
-            self.text.extend(["  # ", &printable(&comment), "\n"]);
+            self.text.extend(["  # ", &visible::inline(&comment), "\n"]);
         }
         value.write(name, 2, &mut self.text);
         self.places

@@ -8,7 +8,7 @@ use super::document::Document;
 use super::draft::Draft;
 use super::endpoints::Endpoint;
 use super::node::Lookup;
-use crate::text::printable;
+use toolroute_model::visible;
 
 /// How many operations are named for one reason; the catalog's comments have them all.
 const NAMED: usize = 3;
@@ -70,7 +70,8 @@ pub fn listing(endpoints: &[Endpoint<'_>]) -> String {
     };
     let (names, routes, tags) = (width(0), width(1), width(2));
     let lines = rows.iter().map(|[name, route, tag, note]| {
-        printable(format!("{name:names$}  {route:routes$}  {tag:tags$}  {note}").trim_end()) + "\n"
+        visible::inline(format!("{name:names$}  {route:routes$}  {tag:tags$}  {note}").trim_end())
+            + "\n"
     });
     lines.collect()
 }
@@ -79,7 +80,7 @@ pub fn listing(endpoints: &[Endpoint<'_>]) -> String {
 pub fn skipped(draft: &Draft<'_, '_>) -> Vec<String> {
     let skipped = draft.skipped.iter();
     skipped
-        .map(|(name, reason)| printable(&format!("skipped: {name}: {reason}")))
+        .map(|(name, reason)| visible::inline(&format!("skipped: {name}: {reason}")))
         .collect()
 }
 
@@ -126,7 +127,7 @@ pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
     ));
     lines
         .iter()
-        .map(|line| printable(line))
+        .map(|line| visible::inline(line))
         .collect::<Vec<_>>()
         .join("\n")
 }

@@ -3,7 +3,7 @@
 use toolroute_model::json::{self, Literal};
 use toolroute_model::number::Number;
 
-use crate::text::is_unprintable;
+use toolroute_model::visible::is_hidden;
 
 const WIDTH: usize = 100;
 
@@ -141,7 +141,7 @@ impl Yaml {
 pub fn escape_unprintable(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.chars() {
-        match is_unprintable(character) {
+        match is_hidden(character) {
             true => escaped += &format!("\\u{:04x}", u32::from(character)),
             false => escaped.push(character),
         }
@@ -152,7 +152,7 @@ pub fn escape_unprintable(json: &str) -> String {
 fn is_block(text: &str) -> bool {
     text.contains('\n')
         && text.trim() == text
-        && !text.contains(|character| character != '\n' && is_unprintable(character))
+        && !text.contains(|character| character != '\n' && is_hidden(character))
 }
 
 fn scalar(text: &str, is_inner: bool) -> String {
@@ -163,12 +163,12 @@ fn scalar(text: &str, is_inner: bool) -> String {
         && !text.contains(": ")
         && !text.contains(" #")
         && !text.contains(|character| {
-            is_unprintable(character) || is_inner && ",[]{}:?".contains(character)
+            is_hidden(character) || is_inner && ",[]{}:?".contains(character)
         })
         && !WORDS.iter().any(|word| word.eq_ignore_ascii_case(text));
     if is_plain {
         text.to_owned()
-    } else if text.contains(['"', '\\']) && !text.contains(is_unprintable) {
+    } else if text.contains(['"', '\\']) && !text.contains(is_hidden) {
         format!("'{}'", text.replace('\'', "''"))
     } else {
         escape_unprintable(&json::quote(text))

@@ -10,7 +10,6 @@ use crate::support::{Folder, Run, TOOLROUTE, assert_has, run, workspace};
 const CATALOG: &str = "\
 version: 1
 name: team
-check_handlers: true
 operations:
   list_users:
     description: List the users.
@@ -81,7 +80,11 @@ fn each_change_fails_on_its_own_kind_and_no_other() {
             &["wording", "harmless"],
         ),
         ("POST /users", "POST /people", &["widening"]),
-        ("check_handlers: true\n", "", &["widening"]),
+        (
+            "name: team\n",
+            "name: team\ncheck_handlers: false\n",
+            &["widening"],
+        ),
         (
             "    rest: POST",
             "    unchecked: It reads a stream.\n    rest: POST",

@@ -19,7 +19,7 @@ use tower::ServiceExt;
 
 use crate::support::{Folder, Run, assert_has, run};
 
-toolroute::catalog!(pub mod catalog, file = "../../../ledger/tests/it/generated/catalog.rs");
+toolroute::catalog!(pub mod catalog, file = "../../../ledger/tests/it/catalog.rs");
 
 fn ledger(url: &str, arguments: &[&str]) -> Run {
     let folder = Folder::with(&[]);

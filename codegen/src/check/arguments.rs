@@ -2,10 +2,7 @@
 
 use std::collections::HashMap;
 
-use toolroute_model::definition::{
-    IDEMPOTENCY_HEADER, Idempotency, KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER, OPERATION_KEY,
-    OperationDefinition,
-};
+use toolroute_model::definition::{IDEMPOTENCY_HEADER, OPERATION_KEY, OperationDefinition};
 use toolroute_model::pattern::Pattern;
 use toolroute_model::schema::{Kind, Place, Schema};
 use toolroute_model::words;
@@ -168,7 +165,7 @@ impl<'a> Checker<'a> {
 
     fn operation_key(&mut self, definition: &mut OperationDefinition, arguments: &Arguments<'_>) {
         let span = arguments.span(OPERATION_KEY);
-        if definition.idempotency != Idempotency::Key {
+        if !definition.idempotency.takes_key() {
             if definition.input.properties.contains_key(OPERATION_KEY) {
                 let help = "add `idempotency: key`, or rename the argument and give it `wire: operation_key`";
                 self.diagnostics.error(
@@ -202,11 +199,12 @@ impl<'a> Checker<'a> {
                 "`operation_key` is a required string that the caller chooses",
                 help,
             );
-        } else if key.place.is_none() {
-            let help = format!(
-                "{KEEP_KEY_IN_HEADER}; if the API honours the key by its own means, state its place with `in`"
+        } else if definition.idempotency.needs_ledger() && key.place != Some(Place::Header) {
+            self.diagnostics.error(
+                span,
+                "`operation_key` travels outside a header, where the ledger does not see it",
+                "add `in: header, wire: Idempotency-Key`; if the API honours the key itself, write `idempotency: own_key`",
             );
-            self.diagnostics.warning(span, KEY_OUTSIDE_HEADER, help);
         }
         key.description.get_or_insert_with(|| "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.".to_owned());
         key.pattern

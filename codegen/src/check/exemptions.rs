@@ -22,7 +22,7 @@ impl Checker<'_> {
             self.diagnostics.warning(
                 span,
                 "`unchecked` does nothing, because this catalog checks no handlers",
-                "add `check_handlers: true` at the top of the catalog",
+                "remove `check_handlers: false` from the top of the catalog",
             );
         }
         let entries = match unchecked {

@@ -16,6 +16,7 @@ mod results;
 mod routes;
 mod safeguards;
 mod schemas;
+mod shared_routes;
 pub mod suspicion;
 mod types;
 mod wire;
@@ -85,6 +86,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         .collect();
     checker.settle_claims();
     checker.type_uses(file, &operations);
+    checker.shared_routes(file, &operations);
     Catalog {
         definition: checker.definition,
         operations,
@@ -143,7 +145,7 @@ impl Checker<'_> {
         }
         self.definition.description = file.description.get().cloned();
         self.definition.max_result_bytes = file.max_result_bytes.get().copied();
-        self.definition.check_handlers = file.check_handlers.is_true();
+        self.definition.check_handlers = file.check_handlers.get() != Some(&false);
     }
 
     fn scopes(&mut self, file: &CatalogFile) {

@@ -3,11 +3,14 @@
 //! A condition that can never fit would turn approval off without a word, so each way of
 //! writing one by mistake is an error.
 
-use toolroute_model::definition::{Encoding, Idempotency, OPERATION_KEY, OperationDefinition};
+use toolroute_model::definition::{Encoding, OPERATION_KEY, OperationDefinition};
 use toolroute_model::format::Format;
+use toolroute_model::json::{Json, quote};
+use toolroute_model::number::Number;
+use toolroute_model::pattern::Pattern;
 use toolroute_model::plan::Plan;
-use toolroute_model::safeguards::{Condition, SameEffect};
-use toolroute_model::schema::{Kind, Place, Schema};
+use toolroute_model::safeguards::{Condition, SameEffect, fits_entry};
+use toolroute_model::schema::{Kind, Place, Schema, Types};
 use toolroute_model::validate::validate;
 use toolroute_model::words;
 
@@ -50,7 +53,7 @@ impl Checker<'_> {
         if let Some(ApprovalForm::Conditional(approval)) = written.approval.get()
             && let Some(when) = approval.when.get()
         {
-            let maps = when.maps();
+            let (maps, errors) = (when.maps(), self.diagnostics.errors());
             if maps.is_empty() || maps.iter().any(|map| map.0.is_empty()) {
                 let help = "write `when: { amount: { minimum: 100 } }`, or `approval: required`";
                 let span = approval.at.key("when");
@@ -64,13 +67,33 @@ impl Checker<'_> {
                 });
                 entries.collect()
             };
-            definition.approval_when = maps.iter().map(condition).collect();
+            let conditions = maps.iter().map(condition).collect();
+            definition.approval_when = conditions;
+            if self.diagnostics.errors() == errors {
+                maps.iter()
+                    .for_each(|map| self.warn_of_ways_around(map, definition));
+            }
         }
         if let Some(same_effect) = written.same_effect.get() {
             self.check_key_of_same_effect(written, definition);
             definition.same_effect = Some(self.same_effect(same_effect, definition));
             if let Some(key) = definition.input.properties.get_mut(OPERATION_KEY) {
                 key.optional = true;
+            }
+        }
+    }
+
+    fn warn_of_ways_around(
+        &mut self,
+        map: &written::Map<written::Schema>,
+        definition: &OperationDefinition,
+    ) {
+        for (name, _) in &map.0 {
+            if let Some((value, help)) = way_around(&self.definition.types, &name.value, definition)
+            {
+                let (value, shown) = (words::clip(&value), &name.value);
+                let rule = format!("a call with {value} as its `{shown}` runs without approval");
+                self.diagnostics.warning(name.span, rule, help);
             }
         }
     }
@@ -167,17 +190,11 @@ impl Checker<'_> {
         definition: &OperationDefinition,
     ) {
         let is_broken = !written.idempotency.is_absent() && written.idempotency.get().is_none();
-        let (rule, help) = if definition.idempotency != Idempotency::Key && !is_broken {
-            ("`same_effect` needs `idempotency: key`", "add it")
-        } else if definition.key_outside_header().is_some() {
-            (
-                "the ledger enforces `same_effect`, and sees only a key in a header",
-                "give `operation_key` the keys `in: header, wire: Idempotency-Key`",
-            )
-        } else {
-            return;
-        };
-        (self.diagnostics).error(written.at.key("same_effect"), rule, help);
+        if !definition.idempotency.needs_ledger() && !is_broken {
+            let rule = "`same_effect` needs `idempotency: key`";
+            let help = "write that, since the ledger enforces both";
+            (self.diagnostics).error(written.at.key("same_effect"), rule, help);
+        }
     }
 
     fn same_effect(
@@ -219,6 +236,60 @@ impl Checker<'_> {
         }
         same_effect
     }
+}
+
+/// A valid value of the argument `name` that misses each condition on it, though a handler may well
+/// act on it as on one that fits. With the fix.
+fn way_around(
+    types: &Types,
+    name: &str,
+    operation: &OperationDefinition,
+) -> Option<(String, &'static str)> {
+    let argument = operation.input.properties.get(name)?;
+    let entries = || {
+        operation
+            .approval_when
+            .iter()
+            .filter_map(|condition| condition.get(name))
+    };
+    let is_valid = |value: &String| validate(types, argument, Json::assume(value)).is_ok();
+    let fits = |value: &String| entries().any(|entry| fits_entry(entry, Json::assume(value)));
+    let first_miss = |values: Vec<String>| {
+        values
+            .into_iter()
+            .find(|value| is_valid(value) && !fits(value))
+    };
+    // The author has chosen each listed value, and the catalog allows no other spelling.
+    if !argument.resolve(types).listed().is_empty() {
+        return None;
+    }
+    let threshold = entries().find_map(|entry| entry.minimum.or(entry.exclusive_minimum));
+    if let Some(threshold) = threshold.map(Number::as_f64).filter(|&bound| bound >= 0.0) {
+        let negative = format!("-{}", threshold.floor() + 1.0);
+        let help = "if it cannot be negative, give the argument `minimum: 0`; otherwise add a condition with `maximum`";
+        return Some((first_miss(vec![negative])?, help));
+    }
+    let listed = entries().flat_map(Schema::listed);
+    let listed = listed.filter_map(|value| Some(value.json().as_str()?.into_owned()));
+    let matching = entries()
+        .flat_map(|entry| &entry.pattern)
+        .flat_map(Pattern::witnesses);
+    let words: Vec<_> = listed.chain(matching).collect();
+    let halves = words
+        .iter()
+        .filter_map(|word| word.split_once(' '))
+        .map(|(first, _)| quote(first));
+    if let Some(half) = first_miss(halves.collect()) {
+        return Some((
+            half,
+            "if these are several values, put commas between them; and give the argument an `enum` of all its values",
+        ));
+    }
+    let respell =
+        |word: &String| [word.to_lowercase(), word.to_uppercase()].map(|text| quote(&text));
+    let help =
+        "give the argument an `enum` of all its values, or a `pattern` that allows one spelling";
+    Some((first_miss(words.iter().flat_map(respell).collect())?, help))
 }
 
 fn is_in_opaque_body(name: &str, definition: &OperationDefinition) -> bool {

@@ -4,33 +4,17 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use serde::Serialize;
 use toolroute_model::json::{Json, lay_out};
-
-/// rustc refuses these in source, since they can disguise code.
-fn changes_direction(character: char) -> bool {
-    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use toolroute_model::visible;
 
 /// `value` as a raw string of JSON, laid out for reading.
 pub fn json(value: &impl Serialize) -> Literal {
     let compact = serde_json::to_string(value).expect("the model has only string keys");
-    let mut text = String::from("r#\"");
+    // rustc refuses some hidden characters in source, since they can disguise code.
+    let compact = visible::json(&compact, &[]);
     let mut laid_out = String::new();
     lay_out(Json::assume(&compact), 4, 100, &mut laid_out);
-    // Both can stand only inside a JSON string, where an escape means the same.
-    for piece in laid_out
-        .replace("\"#", "\"\\u0023")
-        .split_inclusive(changes_direction)
-    {
-        match piece
-            .char_indices()
-            .next_back()
-            .filter(|&(_, last)| changes_direction(last))
-        {
-            Some((end, last)) => text.extend([&piece[..end], &format!("\\u{:04x}", last as u32)]),
-            None => text.push_str(piece),
-        }
-    }
-    text.push_str("\"#");
+    // This can stand only inside a JSON string, where an escape means the same.
+    let text = format!("r#\"{}\"#", laid_out.replace("\"#", "\"\\u0023"));
     text.parse().expect("the text holds no `\"#`")
 }
 
@@ -53,14 +37,11 @@ pub fn markdown(text: &str) -> String {
         text.matches('`').count().is_multiple_of(2) && !text.contains("``") && !text.contains('|');
     let mut escaped = String::with_capacity(text.len());
     let mut in_code = false;
-    for word in text.split_whitespace() {
+    for word in visible::line(text).split_whitespace() {
         if !escaped.is_empty() {
             escaped.push(' ');
         }
-        for character in word
-            .chars()
-            .filter(|&character| !character.is_control() && !changes_direction(character))
-        {
+        for character in word.chars() {
             if character == '`' && keeps_code {
                 in_code = !in_code;
             } else if !in_code

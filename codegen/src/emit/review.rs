@@ -1,8 +1,11 @@
 //! `REVIEW.md`: everything that an agent can reach, on one page.
 
-use toolroute_model::definition::{Idempotency, KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
+use std::collections::BTreeSet;
+
+use toolroute_model::definition::OperationDefinition;
 use toolroute_model::part::PartDetail;
-use toolroute_model::words;
+use toolroute_model::schema::Types;
+use toolroute_model::{publish, visible, words};
 
 use super::ContextCost;
 use super::literal::markdown;
@@ -16,21 +19,25 @@ through the API's own router with the caller's own credential, so the handlers d
 below narrows the tool; it does not protect the REST route.";
 
 const APPROVAL: &str = "\
-**Approval holds in every channel only if the server turns on the ledger's `enforce_approval`**, and only for callers
-that it does not exempt. Otherwise the consumer agent alone waits for a person, and REST and MCP calls run at once.
-Under a condition, an absent or null argument fits.";
+Each rule says who enforces it. The **ledger** does so for REST, MCP and the consumer agent, and the server does not
+start without it; only a caller that the API exempts needs no approval. The server does not check what is left to
+the **client** or to the **API**'s own handler. Under a condition, an absent or null argument fits.";
 
 const CHECKED: &str = "\
 The server does not start unless each handler reads what its tool sends. Any exemption is under Notes.";
 
 const NOT_CHECKED: &str = "\
-Nothing compares what a tool sends with what its handler reads, because the catalog lacks `check_handlers: true`.";
+Nothing compares what a tool sends with what its handler reads, because the catalog has `check_handlers: false`.";
 
 pub fn review(catalog: &Catalog) -> String {
     let cost = ContextCost::new(catalog);
     let sections = [
         format!("# What agents can do with `{}`", catalog.definition.name),
         INTRODUCTION.to_owned(),
+        (catalog.definition.description.as_deref())
+            .and_then(hidden_in)
+            .map(|found| format!("**The catalog's description has hidden characters:** {found}"))
+            .unwrap_or_default(),
         tools(catalog, &cost),
         APPROVAL.to_owned(),
         routes(catalog),
@@ -66,7 +73,7 @@ fn table<const N: usize>(
 }
 
 fn code(text: &str) -> String {
-    if text.contains(['`', '|', '\n', '\r']) {
+    if text.contains(['`', '|']) || text.contains(visible::is_hidden) {
         markdown(text)
     } else {
         format!("`{text}`")
@@ -92,10 +99,7 @@ fn tools(catalog: &Catalog, cost: &ContextCost) -> String {
                     definition.sensitivity.to_string(),
                     safeguards::approval(definition, code),
                     word(definition.external, "**yes**"),
-                    word(
-                        definition.idempotency != Idempotency::None,
-                        definition.idempotency.as_str(),
-                    ),
+                    safeguards::idempotency(definition).to_owned(),
                     tool.bytes.to_string(),
                 ]
             });
@@ -236,11 +240,6 @@ fn notes(catalog: &Catalog) -> String {
                     .map(|group| format!("in group {}", code(group))),
             )
             .chain(
-                definition
-                    .key_outside_header()
-                    .map(|_| format!("**{KEY_OUTSIDE_HEADER}** ({KEEP_KEY_IN_HEADER})")),
-            )
-            .chain(
                 (definition.unchecked.iter())
                     .map(|reason| format!("**its handler is unchecked:** {}", markdown(reason))),
             )
@@ -251,6 +250,7 @@ fn notes(catalog: &Catalog) -> String {
                 let keywords: Vec<_> = definition.keywords.iter().map(|word| code(word)).collect();
                 format!("a search also finds it by {}", keywords.join(", "))
             }))
+            .chain(hidden_characters(types, definition))
             .chain(definition.deprecated.then(|| "deprecated".to_owned()))
             .chain(
                 reviewed
@@ -267,6 +267,19 @@ fn notes(catalog: &Catalog) -> String {
     } else {
         table("Notes", ["Tool", "Notes"], rows.into_iter())
     }
+}
+
+/// This page leaves out descriptions, so it names any text that a model reads and a reviewer of the catalog cannot see.
+fn hidden_characters(types: &Types, definition: &OperationDefinition) -> Option<String> {
+    hidden_in(&publish::tool(types, definition, true))
+        .map(|found| format!("**a model reads hidden characters:** {found}"))
+}
+
+fn hidden_in(text: &str) -> Option<String> {
+    let is_hidden = |&character: &char| !character.is_ascii() && visible::is_hidden(character);
+    let found = BTreeSet::from_iter(text.chars().filter(is_hidden));
+    let names = (found.iter()).map(|&character| format!("U+{:04X}", u32::from(character)));
+    (!found.is_empty()).then(|| Vec::from_iter(names).join(", "))
 }
 
 fn ceremonies(catalog: &Catalog) -> String {

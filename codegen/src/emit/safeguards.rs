@@ -1,6 +1,6 @@
-//! How `REVIEW.md` words an operation's conditions for approval, and its `same_effect`.
+//! How `REVIEW.md` words an operation's safeguards, and who enforces each.
 
-use toolroute_model::definition::{Approval, OperationDefinition};
+use toolroute_model::definition::{Approval, Idempotency, OperationDefinition};
 use toolroute_model::safeguards::{Condition, keywords};
 use toolroute_model::words;
 
@@ -12,10 +12,24 @@ pub fn approval(operation: &OperationDefinition, code: fn(&str) -> String) -> St
         words::join(entries.collect(), "and")
     };
     let conditions: Vec<_> = operation.approval_when.iter().map(condition).collect();
-    match operation.approval {
-        Approval::None => "no".to_owned(),
-        Approval::Required if conditions.is_empty() => "**required**".to_owned(),
-        Approval::Required => format!("**when** {}", conditions.join("; **or when** ")),
+    let enforcer = match operation.approval {
+        Approval::None => return "no".to_owned(),
+        Approval::Client => "**left to the client**",
+        Approval::Required => "by the ledger",
+    };
+    match conditions.is_empty() {
+        true => format!("**required**, {enforcer}"),
+        false => format!("**when** {}, {enforcer}", conditions.join("; **or when** ")),
+    }
+}
+
+/// The cell in the column "Idempotency".
+pub fn idempotency(operation: &OperationDefinition) -> &'static str {
+    match operation.idempotency {
+        Idempotency::None => "no",
+        Idempotency::Natural => "natural",
+        Idempotency::OwnKey => "key, **left to the API**",
+        Idempotency::Key => "key, by the ledger",
     }
 }
 

@@ -30,7 +30,7 @@ section! {
         "name" name: String,
         /// Becomes the MCP server's instructions.
         "description" description: String,
-        /// Makes start-up fail unless each handler reads what its operation sends.
+        /// With `false`, start-up no longer checks that each handler reads what its operation sends.
         "check_handlers" check_handlers: bool,
         /// Cuts a longer result of any operation that has no budget of its own.
         "max_result_bytes" max_result_bytes: u64,
@@ -58,9 +58,9 @@ section! {
         "sensitivity" sensitivity: Keyword<Sensitivity>,
         /// Whether it reaches outside the API.
         "external" external: bool,
-        /// `key` adds the argument `operation_key`; `natural` says that it is safe to repeat.
+        /// `key` adds the argument `operation_key`, which the ledger honours; with `own_key` the API does. `natural` says that it is safe to repeat.
         "idempotency" idempotency: Keyword<Idempotency>,
-        /// `required` makes each call wait for a person; `when` makes only some wait.
+        /// `required` makes each call wait for a person; `when` makes only some wait. `client` leaves the asking to the client's own prompt.
         "approval" approval: ApprovalForm,
         /// Makes the ledger refuse a second call with the same effect, whatever its key.
         "same_effect" same_effect: SameEffect,
@@ -100,6 +100,8 @@ section! {
     pub struct ConditionalApproval as "`approval`", requires ["when"] {
         /// A schema for each argument, all of which must fit; or a list of such maps, of which one must. An absent or null argument fits.
         "when" when: Conditions,
+        /// Leaves the asking to the client's own prompt, as `approval: client` does.
+        "client" client: bool,
     }
 }
 
@@ -224,15 +226,16 @@ either! {
 }
 
 either! {
-    /// `required`, `none`, or the conditions under which a call needs approval.
+    /// `required`, `client`, `none`, or the conditions under which a call needs approval.
     pub enum ApprovalForm { Word(Keyword<Approval>), Conditional(ConditionalApproval) }
 }
 
 impl ApprovalForm {
-    /// The word that clients are told. One that knows no conditions must take each call to need approval.
+    /// Who asks the person, if a call needs approval.
     pub fn word(&self) -> Approval {
         match self {
             Self::Word(word) => word.0,
+            Self::Conditional(approval) if approval.client.is_true() => Approval::Client,
             Self::Conditional(_) => Approval::Required,
         }
     }

@@ -1,6 +1,5 @@
 version: 1
 name: shop
-check_handlers: true
 operations:
   add_order:
     description: Add an order.

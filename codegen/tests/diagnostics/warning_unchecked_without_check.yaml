@@ -1,5 +1,6 @@
 version: 1
 name: shop
+check_handlers: false
 operations:
   add_order:
     description: Add an order.

@@ -15,7 +15,7 @@ use std::process::ExitCode;
 
 use database::Database;
 
-toolroute::catalog!(pub mod catalog, file = "../../tests/it/generated/catalog.rs");
+toolroute::catalog!(pub mod catalog, file = "../../tests/it/catalog.rs");
 
 async fn new_database() -> Database {
     match std::env::var_os("TOOLROUTE_POSTGRES_URL") {

@@ -1,11 +1,7 @@
 //! Shows someone else's text, with nothing in it that hides from the reader.
 
-use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory};
-use icu_properties::{CodePointMapData, CodePointSetData};
 use maud::{Markup, html};
-
-/// Unicode counts it as a visible symbol, though every font draws nothing for it.
-const BRAILLE_BLANK: char = '\u{2800}';
+use toolroute_model::visible;
 
 /// A longer text is folded,
 const MAX_OPEN: Extent = Extent {
@@ -23,19 +19,9 @@ struct Extent {
     lines: usize,
 }
 
-/// Whether a character is drawn as nothing, or changes how its neighbours are drawn.
+/// The page draws line breaks and tabs.
 fn is_hidden(character: char) -> bool {
-    use GeneralCategory::{Control, Format, LineSeparator, ParagraphSeparator};
-
-    if character.is_ascii() {
-        return character.is_control() && !matches!(character, '\n' | '\t');
-    }
-    let category = CodePointMapData::<GeneralCategory>::new().get(character);
-    matches!(
-        category,
-        Control | Format | LineSeparator | ParagraphSeparator
-    ) || CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(character)
-        || character == BRAILLE_BLANK
+    visible::is_hidden(character) && !matches!(character, '\n' | '\t')
 }
 
 /// Text, with each hidden character named. CRLF is a plain line break.

@@ -194,9 +194,7 @@ impl LedgerLayer {
         match under {
             Under::OwnKey if would_start => {
                 let connection = operation.connection();
-                if self.approval_url.is_some() {
-                    (database.limited(dialect.lock_name(connection, &intent.key_digest))).await?;
-                }
+                (database.limited(dialect.lock_name(connection, &intent.key_digest))).await?;
                 if let Some(link) = database
                     .limited(Link::find(connection, &intent.key_digest))
                     .await?

@@ -158,8 +158,9 @@ impl LedgerLayer {
             }
             database.limited(transaction.commit()).await?;
         }
-        let url = (self.approval_url.as_ref()).map_or_else(String::new, |url_of| url_of(action));
-        let members = [("action_id", action.id()), ("approval_url", &url)];
+        let url = (self.approval_url.as_ref()).map(|url_of| url_of(action));
+        let mut members = vec![("action_id", action.id())];
+        members.extend(url.as_deref().map(|url| ("approval_url", url)));
         let mut response = Refusal::ApprovalRequired.response_with(&members);
         let (ledger, id) = (self.ledger.clone(), action.id().to_owned());
         let decision = move || ledger.clone().decision_on(id.clone());

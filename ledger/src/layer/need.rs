@@ -2,8 +2,8 @@
 
 use axum::http::request::Parts;
 use toolroute::__private::definition_of;
+use toolroute::Invocation;
 use toolroute::agent::Grant;
-use toolroute::{Invocation, Operation};
 use toolroute_model::json::Json;
 
 use super::binding::Binding;
@@ -36,7 +36,8 @@ impl Need {
         let called = (parts.extensions.get::<Invocation>()).map(Invocation::operation);
         let mut operations = matched.operations.clone();
         operations.sort_by_key(|&operation| Some(operation) != called);
-        if !operations.iter().copied().any(Operation::needs_approval) {
+        if !(operations.iter()).any(|&operation| definition_of(operation).1.approval.needs_ledger())
+        {
             return Self::Nothing;
         }
         if parts.extensions.get::<Grant>().is_some() {

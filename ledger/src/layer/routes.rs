@@ -2,7 +2,7 @@
 
 use axum::extract::{MatchedPath, NestedPath, Request};
 use axum::http::Method;
-use toolroute::__private::KeyProbe;
+use toolroute::__private::definition_of;
 use toolroute::{Idempotency, Invocation, Operation, Route, Sensitivity};
 
 use crate::Attempt;
@@ -10,13 +10,12 @@ use crate::Attempt;
 /// What the layer takes beside keyed calls.
 #[derive(Clone, Copy, Default)]
 struct Reach {
-    enforces_approval: bool,
     records_writes: bool,
 }
 
 impl Reach {
     fn takes_without_key(self, operation: Operation) -> bool {
-        self.enforces_approval && operation.needs_approval()
+        definition_of(operation).1.approval.needs_ledger()
             || self.records_writes && is_write(operation)
     }
 }
@@ -58,24 +57,8 @@ impl Routes {
         Self::watching(all, Reach::default())
     }
 
-    pub(super) fn enforcing_approval(&self) -> Self {
-        Self::watching(
-            self.all.clone(),
-            Reach {
-                enforces_approval: true,
-                ..self.reach
-            },
-        )
-    }
-
     pub(super) fn recording_writes(&self, records_writes: bool) -> Self {
-        Self::watching(
-            self.all.clone(),
-            Reach {
-                records_writes,
-                ..self.reach
-            },
-        )
+        Self::watching(self.all.clone(), Reach { records_writes })
     }
 
     pub(super) fn operations(&self) -> impl Iterator<Item = Operation> {
@@ -101,11 +84,8 @@ impl Routes {
             return None;
         }
         let is_unkeyed_call = called.is_some_and(|called| key_header(called).is_none());
-        if is_unkeyed_call && !self.reach.enforces_approval && !self.reach.records_writes {
-            return None;
-        }
         // axum gives a HEAD to the handler of GET.
-        let method = match KeyProbe::method_of(request) {
+        let method = match request.method() {
             &Method::HEAD => &Method::GET,
             method => method,
         };

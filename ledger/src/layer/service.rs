@@ -4,14 +4,13 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{FromRequest, Request};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use toolroute::__private::{KeyProbe, read_arguments};
+use toolroute::__private::{Presence, read_arguments};
 use toolroute::agent::Grant;
 use toolroute::{Operation, Outcome};
 use tower::{Layer, Service};
@@ -30,9 +29,6 @@ use crate::refusal::{Refusal, rejected, unavailable};
 impl LedgerLayer {
     async fn protect(self: Arc<Self>, matched: Matched, request: Request, next: Next) -> Response {
         let (mut parts, body) = request.into_parts();
-        if let Some(probe) = parts.extensions.remove::<KeyProbe>() {
-            return Extension(probe).into_response();
-        }
         let caller = match (self.identify)(parts.clone()).await {
             Ok(caller) => caller,
             Err(refusal) => return rejected(refusal),
@@ -42,7 +38,7 @@ impl LedgerLayer {
         if grant.is_some_and(|grant| *grant.principal() != caller.clone().into()) {
             return Refusal::OtherPrincipal.response(None);
         }
-        let is_exempt = self.approval_url.is_none() || caller.is_exempt;
+        let is_exempt = caller.is_exempt;
         let is_recorded = |&operation: &Operation| {
             key_header(operation).is_some() || matched.records_writes && is_write(operation)
         };
@@ -133,8 +129,9 @@ impl<S> Layer<S> for LedgerLayer {
     type Service = LedgerService<S>;
 
     fn layer(&self, inner: S) -> LedgerService<S> {
-        self.warn_if_approval_is_not_enforced();
+        self.warn_if_approval_has_no_page();
         LedgerService {
+            _presence: Presence::new(self.operations.clone()),
             layer: Arc::new(self.clone()),
             inner,
         }
@@ -144,6 +141,7 @@ impl<S> Layer<S> for LedgerLayer {
 /// The service that [`LedgerLayer`] wraps around each route. You need not name it.
 #[derive(Clone, Debug)]
 pub struct LedgerService<S> {
+    _presence: Presence,
     layer: Arc<LedgerLayer>,
     inner: S,
 }

@@ -28,6 +28,7 @@ type ApprovalUrl = Arc<dyn Fn(&Action) -> String + Send + Sync>;
 #[must_use]
 pub struct LedgerLayer {
     pub(super) ledger: Ledger,
+    pub(super) operations: Arc<[Operation]>,
     pub(super) routes: Arc<Routes>,
     pub(super) identify: Check<Parts, Caller>,
     pub(super) authorize: Check<Call, ()>,
@@ -75,6 +76,7 @@ impl Ledger {
         self.operations().extend(operations);
         LedgerLayer {
             ledger: self.clone(),
+            operations: operations.into(),
             routes: Arc::new(Routes::new(operations)),
             identify: Arc::new(move |parts| {
                 identify(parts).map_err(Unknown::into_response).boxed()
@@ -86,7 +88,7 @@ impl Ledger {
             actions_last_for: Duration::from_secs(24 * 3600),
             refusals_stand_for: Duration::from_secs(3600),
             admits_keyless: false,
-            requires_stated_rejection: false,
+            requires_stated_rejection: true,
             stores_redacted: false,
             stored_bytes: DEFAULT_STORED_BYTES,
             refusal_limit: Arc::new(RefusalLimit::new(1000)),
@@ -117,7 +119,6 @@ impl LedgerLayer {
         approval_url: impl Fn(&Action) -> String + Send + Sync + 'static,
     ) -> Self {
         Self {
-            routes: Arc::new(self.routes.enforcing_approval()),
             approval_url: Some(Arc::new(approval_url)),
             ..self
         }
@@ -230,13 +231,14 @@ impl LedgerLayer {
         }
     }
 
-    pub(super) fn warn_if_approval_is_not_enforced(&self) {
+    pub(super) fn warn_if_approval_has_no_page(&self) {
         self.warning.call_once(|| {
-            let unguarded = (self.routes.operations()).find(|operation| operation.needs_approval());
+            let unguarded = (self.routes.operations()).find(|&operation| toolroute::__private::definition_of(operation).1.approval.needs_ledger());
             if let Some(operation) = unguarded.filter(|_| self.approval_url.is_none()) {
                 tracing::warn!(
                     operation = operation.name(),
-                    "the catalog asks for approval, but REST and MCP calls run without it: call `LedgerLayer::enforce_approval`"
+                    "calls that need approval wait for a person, and their refusal has no address to send one to: give it with `LedgerLayer::enforce_approval`. \
+                     If the client's own prompt asks, write `approval: client` in the catalog. For a caller who needs no approval, use `Caller::exempt_from_approval`"
                 );
             }
         });

@@ -108,12 +108,19 @@ mod tests {
 
     #[test]
     fn no_released_migration_changes() {
-        let released = MIGRATIONS[..2]
-            .iter()
-            .flat_map(|&(sqlite, postgres)| [sqlite, postgres]);
+        let digest_of = |released: &[(&str, &str)]| {
+            let texts = released
+                .iter()
+                .flat_map(|&(sqlite, postgres)| [sqlite, postgres]);
+            crate::digest::digest(texts.map(str::as_bytes))
+        };
         assert_eq!(
-            crate::digest::digest(released.map(str::as_bytes)),
+            digest_of(&MIGRATIONS[..2]),
             "fd2d8d0da2c850d13a97f760427a10c82edfcb2f788735bfd4e4ca9958c0f055"
+        );
+        assert_eq!(
+            digest_of(&MIGRATIONS[2..5]),
+            "a347e328a464f2d08d87fefb362250a5d10716c27d1229d586eda78c8f0d08cb"
         );
     }
 }

@@ -1,7 +1,6 @@
-# From this folder, refresh generated/catalog.rs with:
-#   cargo run -p toolroute-cli -- generate catalog.yaml --out generated
 version: 1
 name: shop
+check_handlers: false
 operations:
   charge:
     description: Charge an account.

@@ -19,4 +19,4 @@ mod uncertainty;
 mod upgrade;
 mod waits;
 
-toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = support::Shop);
+toolroute::catalog!(pub mod catalog, file = "catalog.rs", state = support::Shop);

@@ -85,20 +85,13 @@ async fn a_ledger_in_memory_works_for_tests() {
 #[tokio::test]
 async fn coverage_reports_each_keyed_route_that_nothing_protects() {
     let shop = Shop::default();
-    let bare = || {
-        Coverage::from_builder(catalog::tools(
-            catalog::router().with_state(shop.clone()),
-            shop.clone(),
-        ))
-        .bearer(ANN)
-    };
+    let bare = catalog::tools(catalog::router().with_state(shop.clone()), shop.clone());
 
-    let findings = bare().check().await.unwrap_err().to_string();
+    let findings = Coverage::from_builder(bare).bearer(ANN).check().await;
 
+    let findings = findings.unwrap_err().to_string();
     assert_eq!(
-        findings
-            .matches("nothing protects its operation key")
-            .count(),
+        findings.matches(", for `idempotency: key` of").count(),
         4,
         "{findings}"
     );
@@ -106,7 +99,6 @@ async fn coverage_reports_each_keyed_route_that_nothing_protects() {
         findings.contains("`charge`") && !findings.contains("`touch`"),
         "{findings}"
     );
-    bare().own_keys().check().await.unwrap();
     assert_eq!(shop.runs(), 0);
 }
 

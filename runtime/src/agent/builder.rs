@@ -12,7 +12,7 @@ use crate::approval::{ActionLog, ActionRunner, Approvals, Principal, scope_of};
 use crate::call::ToolResult;
 use crate::generated::serving::Boxed;
 use crate::report::Report;
-use crate::{Channel, Idempotency, SetupError, Tools};
+use crate::{Channel, SetupError, Tools};
 
 type Identify = dyn Fn(Parts) -> Boxed<Result<Principal, StatusCode>> + Send + Sync;
 
@@ -62,7 +62,7 @@ impl AgentBuilder {
     /// Without [`approvals`](Self::approvals), if a tool needs approval or an operation key.
     pub fn build(self) -> Result<Agent, SetupError> {
         let unserved: Vec<_> = (self.0.tools.operations())
-            .filter(|tool| tool.needs_approval() || tool.idempotency() == Idempotency::Key)
+            .filter(|tool| tool.needs_approval() || tool.takes_key())
             .map(|tool| format!("`{}`", tool.name()))
             .collect();
         if self.0.approvals.is_some() || unserved.is_empty() {

@@ -15,7 +15,7 @@ use super::runner::{ActionAnswer, ActionRunner};
 use crate::call::include::{Included, split_include};
 use crate::call::resolved::Resolved;
 use crate::call::{Pending, ToolResult};
-use crate::{CallContext, Idempotency, Operation};
+use crate::{CallContext, Operation};
 
 /// How a new action relates to the one that it replaces.
 #[derive(Clone, Copy)]
@@ -124,7 +124,7 @@ impl ActionRunner {
     ) -> Result<Proposal, ToolResult> {
         let (log, name) = (self.log()?, operation.name());
         let uuid = || new_uuid().map_err(|error| store_failure(error.to_string().into()));
-        let key = (operation.idempotency() == Idempotency::Key).then(uuid);
+        let key = operation.takes_key().then(uuid);
         let key = key.transpose()?;
         let exact = arguments::exact(operation, arguments, key.as_deref())?;
         let dry_run = self.prepare(name, Json::assume(&exact), key.as_deref(), &context);

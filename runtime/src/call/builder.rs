@@ -19,8 +19,8 @@ use crate::handlers::check::HandlerTable;
 
 /// What `catalog::tools` returns. Await it to get [`Tools`](crate::Tools).
 ///
-/// Awaiting fails unless the router has every route of the catalog. If the catalog has
-/// `check_handlers`, it also fails unless [each handler agrees](crate::handlers) with its operation.
+/// Awaiting fails unless the router has every route of the catalog, [each handler agrees](crate::handlers)
+/// with its operation, and the ledger's layer is on each route whose `approval`, `same_effect` or key needs it.
 ///
 /// ```
 /// # async fn example(builder: toolroute::ToolsBuilder) -> Result<(), toolroute::SetupError> {
@@ -29,7 +29,7 @@ use crate::handlers::check::HandlerTable;
 /// // `builder` is `catalog::tools(api, state)`.
 /// let tools = builder
 ///     .call_timeout(Duration::from_secs(10))
-///     .max_calls_per_credential(32)
+///     .forward_header("x-forwarded-for")
 ///     .await?;
 /// # Ok(()) }
 /// ```
@@ -45,7 +45,8 @@ pub struct ToolsBuilder {
     pub(super) extensions: Vec<CopyExtension>,
     pub(super) from_scope: Vec<CopyExtension>,
     pub(super) limits: Limits,
-    /// Present if the catalog has `check_handlers`.
+    pub(super) vouches_for_ledger: bool,
+    /// Absent if the catalog has `check_handlers: false`.
     pub(super) handlers: Option<HandlerTable>,
 }
 
@@ -66,6 +67,7 @@ impl ToolsBuilder {
             credential_header: header::AUTHORIZATION.to_string(),
             from_scope: Vec::new(),
             limits: Limits::default(),
+            vouches_for_ledger: false,
             handlers: None,
         }
         .forward_extension::<ConnectInfo<SocketAddr>>()
@@ -104,6 +106,15 @@ impl ToolsBuilder {
         self
     }
 
+    /// States that the ledger's layer is on every route, although start-up cannot see it.
+    ///
+    /// Start-up does not see a layer behind tower's `Buffer`, or one in `Handler::layer`. With this
+    /// it takes your word, and if that is wrong, **calls run without approval**.
+    pub fn vouch_for_ledger(mut self) -> Self {
+        self.vouches_for_ledger = true;
+        self
+    }
+
     /// How far a call may grow on its way to a request, as defaults are filled in and queries and forms are written.
     ///
     /// A call may reach three times the size of its arguments, and this much more. The default is
@@ -136,12 +147,14 @@ impl ToolsBuilder {
     }
 
     /// How many calls may run at once. The default is 1,024; one more is rejected as `overloaded`.
+    ///
+    /// No credential can take the last places: alone, it gets three quarters of them.
     pub fn max_calls_in_flight(mut self, calls: usize) -> Self {
         self.limits.calls_in_flight = calls;
         self
     }
 
-    /// How many calls one credential may run at once, so that it cannot take every place. There is no default.
+    /// How many calls one credential may run at once, even while the server has room for more.
     ///
     /// One more is rejected as `overloaded`.
     pub fn max_calls_per_credential(mut self, calls: usize) -> Self {

@@ -7,6 +7,7 @@
 
 use std::convert::Infallible;
 use std::future::{Ready, ready};
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use axum::body::Body;
@@ -17,14 +18,20 @@ use futures_util::future::Either;
 use tower::Service;
 
 use super::invocation::Invocation;
-use super::key_probe::KeyProbe;
-use crate::Route;
+use super::presence::Presence;
+use crate::{Operation, Route};
 
 /// On a response: the guard made it, and no middleware or handler ran.
 #[derive(Clone)]
 pub(crate) struct Stopped {
     pub(crate) matched: Option<MatchedPath>,
+    /// For a [`Probe`]: the operations of each ledger's layer that the request would have met.
+    pub(super) ledgers: Vec<Arc<[Operation]>>,
 }
+
+/// On a request: it is start-up's, and asks which ledgers lie behind the guard.
+#[derive(Clone)]
+pub(super) struct Probe;
 
 /// On a request: stop at the guard even on the right route.
 #[derive(Clone)]
@@ -38,7 +45,10 @@ pub(super) fn needs_guard(route: Route, extensions: &Extensions) -> bool {
 #[derive(Clone)]
 pub(super) struct Guard<S>(pub S);
 
-impl<S: Service<Request, Response = Response, Error = Infallible>> Service<Request> for Guard<S> {
+impl<S> Service<Request> for Guard<S>
+where
+    S: Service<Request, Response = Response, Error = Infallible> + Clone,
+{
     type Response = Response;
     type Error = Infallible;
     type Future = Either<S::Future, Ready<Result<Response, Infallible>>>;
@@ -53,15 +63,17 @@ impl<S: Service<Request, Response = Response, Error = Infallible>> Service<Reque
         let meant = extensions
             .get::<Invocation>()
             .map(|invocation| invocation.route);
-        let is_meant = meant.zip(matched).is_some_and(|(route, matched)| {
-            route.matches(KeyProbe::method_of(&request), matched.as_str())
-        });
+        let is_meant = meant
+            .zip(matched)
+            .is_some_and(|(route, matched)| route.matches(request.method(), matched.as_str()));
         if is_meant && extensions.get::<Rehearsal>().is_none() {
             return Either::Left(self.0.call(request));
         }
         let mut response = Response::new(Body::empty());
         response.extensions_mut().insert(Stopped {
             matched: matched.cloned(),
+            ledgers: (extensions.get::<Probe>())
+                .map_or_else(Vec::new, |_| Presence::within(&self.0)),
         });
         Either::Right(ready(Ok(response)))
     }

@@ -59,14 +59,18 @@ impl InFlight {
 
     /// `None` if the server, or the credential in `headers`, has no room for another call.
     pub fn admit(self: &Arc<Self>, headers: &HeaderMap) -> Option<Slot> {
-        add_within(&self.running, 1, self.limits.calls_in_flight)?;
+        let limit = self.limits.calls_in_flight;
+        let free = limit - add_within(&self.running, 1, limit)?;
         let mut slot = Slot {
             counts: Arc::clone(self),
             credential: None,
             #[cfg(feature = "metrics")]
             _running: super::meter::Running::start(),
         };
-        if let Some(share) = self.limits.calls_per_credential {
+        // Once half of the places are taken, a credential gets no more of the rest than stay free.
+        // Until then nothing is counted, so a quiet server pays nothing for this.
+        let crowded_share = (free <= limit / 2).then_some(free);
+        if let Some(share) = (self.limits.calls_per_credential).or(crowded_share) {
             let credential = self.credential_in(headers);
             let mut counts = self
                 .by_credential

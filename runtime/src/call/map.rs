@@ -56,7 +56,7 @@ pub(super) fn map(
         entry,
         route.0,
         Json::assume(&arguments),
-        &*caller,
+        &|name| caller.id(name),
         &mut headers,
         limit,
     )?;

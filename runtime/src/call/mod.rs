@@ -15,7 +15,6 @@ pub(crate) mod identity;
 mod in_flight;
 pub(crate) mod include;
 pub(crate) mod invocation;
-pub(crate) mod key_probe;
 mod limits;
 mod map;
 mod media;
@@ -26,6 +25,7 @@ pub(crate) mod note;
 pub(crate) mod noted_headers;
 pub(crate) mod pending_approval;
 mod prepare;
+pub(crate) mod presence;
 #[cfg(any(feature = "agent", feature = "search"))]
 pub(crate) mod published;
 pub(crate) mod redact;
@@ -35,6 +35,7 @@ pub(crate) mod resolved;
 mod response;
 mod route_check;
 mod run;
+pub(crate) mod safeguards;
 #[cfg(feature = "search")]
 mod search;
 mod setup_error;

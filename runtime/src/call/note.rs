@@ -55,14 +55,18 @@ impl Note {
         self.outcome = Some(crate::Outcome::Uncertain.as_str());
         self.advise(match operation.idempotency() {
             Idempotency::Key if operation.0.definition().same_effect.is_some() => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key` if it had one. If that is refused as a duplicate, the refusal says where this call stands.",
-            Idempotency::Key => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key`. A new key could repeat the effect.",
+            Idempotency::Key | Idempotency::OwnKey => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key`. A new key could repeat the effect.",
             Idempotency::Natural => "The call may have taken effect. It is safe to repeat it unchanged.",
             Idempotency::None => "The call may have taken effect, and repeating it could repeat the effect. Check with a tool that reads, or tell the user that the outcome is not known.",
         });
     }
 
     pub fn await_approval(&mut self, approval: &PendingApproval) {
-        self.advise(&format!("The call has not run, because a person must approve it. Show the user this address: {} When they have approved, repeat the call unchanged. You cannot approve it yourself.", approval.url));
+        let show = match &approval.url {
+            Some(url) => format!("this address: {url}"),
+            None => format!("the id of its action, `{}`.", approval.action_id),
+        };
+        self.advise(&format!("The call has not run, because a person must approve it. Show the user {show} When they have approved, repeat the call unchanged. You cannot approve it yourself."));
         self.approval = Some(approval.clone());
     }
 

@@ -10,7 +10,7 @@ type Decision = Pin<Box<dyn Future<Output = ()> + Send>>;
 #[derive(Clone)]
 pub struct PendingApproval {
     pub(crate) action_id: String,
-    pub(crate) url: String,
+    pub(crate) url: Option<String>,
     /// Waits until a person has decided.
     pub(crate) decision: Arc<dyn Fn() -> Decision + Send + Sync>,
 }
@@ -19,7 +19,7 @@ impl PendingApproval {
     /// `decision` waits until a person has granted or refused the action, and writes nothing.
     pub fn new<F: Future<Output = ()> + Send + 'static>(
         action_id: &str,
-        url: String,
+        url: Option<String>,
         decision: impl Fn() -> F + Send + Sync + 'static,
     ) -> Self {
         Self {

@@ -1,6 +1,6 @@
 //! What a model reads of an operation, where that depends on the channel.
 
-use toolroute_model::definition::{Approval, Idempotency, OPERATION_KEY, OperationDefinition};
+use toolroute_model::definition::{OPERATION_KEY, OperationDefinition};
 use toolroute_model::publish;
 use toolroute_model::schema::Types;
 
@@ -8,7 +8,7 @@ use super::invocation::Channel;
 
 pub(crate) fn description(operation: &OperationDefinition, channel: Channel) -> String {
     let mut description = publish::description(operation);
-    if channel == Channel::Agent && operation.approval == Approval::Required {
+    if channel == Channel::Agent && operation.approval.asks_a_person() {
         description.push_str(" A call runs only after a person approves it.");
     }
     description
@@ -21,7 +21,7 @@ pub(crate) fn input_schema(
     channel: Channel,
 ) -> String {
     let mut input = operation.input.clone();
-    if channel == Channel::Agent && operation.idempotency == Idempotency::Key {
+    if channel == Channel::Agent && operation.idempotency.takes_key() {
         input.properties.shift_remove(OPERATION_KEY);
     }
     publish::input_schema(types, operation, &input)

@@ -135,7 +135,14 @@ impl Tools {
             }
             Ok(answer) => return answer,
             Err(Interruption::Panicked) => "The server failed while it ran the call.",
-            Err(Interruption::TimedOut) => "The call did not finish in time.",
+            Err(Interruption::TimedOut) => {
+                tracing::warn!(
+                    tool = operation.name(),
+                    is_still_running = !operation.is_read(),
+                    "a handler outlived its call's time; give what it waits for a timeout of its own"
+                );
+                "The call did not finish in time."
+            }
         };
         Answer::Result(ToolResult::interrupted(operation, cause))
     }

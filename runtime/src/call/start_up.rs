@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::http::{HeaderName, header};
-use toolroute_model::definition::{KEEP_KEY_IN_HEADER, KEY_OUTSIDE_HEADER};
 use toolroute_model::headers::FORWARDED;
 use toolroute_model::schema::Place;
 use toolroute_model::validate::MAX_NESTING;
@@ -13,6 +12,7 @@ use super::guard::Guard;
 use super::identity::Forwarding;
 use super::in_flight::InFlight;
 use super::route_check;
+use super::safeguards::LedgerCoverage;
 use super::setup_error::SetupError;
 use super::tools::{Shared, Tools};
 use crate::Operation;
@@ -72,19 +72,19 @@ impl ToolsBuilder {
             );
         }
         let mut mounted_paths = HashMap::new();
+        let mut ledger = LedgerCoverage::new(self.vouches_for_ledger);
         for operation in self.operations {
-            let key = operation.0.definition().key_outside_header();
-            if key.is_some_and(|key| key.place.is_none()) {
-                let name = operation.name();
-                tracing::warn!("in `{name}`, {KEY_OUTSIDE_HEADER}; {KEEP_KEY_IN_HEADER}");
-            }
             for route in operation.routes() {
-                match route_check::mounted_path(&guarded_router, &route.0.route).await {
-                    Ok(path) => drop(mounted_paths.insert(route.0.route.as_str(), path)),
+                match route_check::mounted(&guarded_router, &route.0.route).await {
+                    Ok(mounted) => {
+                        ledger.add(*operation, route, &mounted);
+                        mounted_paths.insert(route.0.route.as_str(), mounted.path);
+                    }
                     Err(fault) => faults.push(format!("`{}` needs `{route}`, which the router given to `tools` does not have: {fault}", operation.name())),
                 }
             }
         }
+        faults.extend(ledger.faults());
         let checked = self.handlers.and_then(|handlers| {
             check_at_start_up(self.operations, &handlers, &mounted_paths)
                 .map_err(|mismatches| faults.extend(mismatches.iter().map(ToString::to_string)))
@@ -106,6 +106,7 @@ impl ToolsBuilder {
             authentication: self.authentication.0,
             limits: self.limits,
             checked,
+            unwatched: ledger.unwatched(),
             in_flight: Arc::new(InFlight::new(self.limits, credential_header)),
             forwarding: Forwarding {
                 headers: self.headers,

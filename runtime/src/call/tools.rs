@@ -1,6 +1,7 @@
 //! A catalog's tools on an API's router, and narrower views of them.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -65,6 +66,9 @@ pub(super) struct Shared {
     /// What the handler check could not judge, if the catalog has it on.
     #[cfg_attr(not(feature = "testing"), expect(dead_code))]
     pub checked: Option<crate::handlers::Checked>,
+    /// For each operation that the ledger's layer does not always see, a route on which it does not.
+    #[cfg_attr(not(feature = "agent"), expect(dead_code))]
+    pub unwatched: HashMap<&'static str, Route>,
     pub in_flight: Arc<InFlight>,
 }
 
@@ -204,6 +208,12 @@ impl Tools {
         self.0.shared.catalog
     }
 
+    /// A route of `operation` that lacks the ledger's layer, if one does.
+    #[cfg(feature = "agent")]
+    pub(crate) fn route_without_ledger(&self, operation: Operation) -> Option<Route> {
+        self.0.shared.unwatched.get(operation.name()).copied()
+    }
+
     #[cfg(feature = "agent")]
     pub(crate) fn call_time(&self) -> std::time::Duration {
         self.0.shared.limits.call_time
@@ -224,7 +234,7 @@ impl Tools {
         let found = by_name.binary_search_by_key(&sort_key(name), |&(name, _)| sort_key(name));
         let (_, index) = by_name[found.ok()?];
         let operation = self.0.shared.operations[index];
-        Some((operation, caller.dispatch(index, operation)?))
+        Some((operation, caller.route(index)?))
     }
 
     /// Whether `name` is an operation of this view, or a tool that the view adds.
@@ -247,7 +257,7 @@ impl Tools {
             return directory.listing(caller);
         }
         self.indexed()
-            .filter(|&(index, operation)| matches!(caller.dispatch(index, operation), Some(Ok(_))))
+            .filter(|&(index, _)| matches!(caller.route(index), Some(Ok(_))))
             .map(|(_, operation)| Cow::Borrowed(operation.0.definition()))
             .collect()
     }

@@ -6,7 +6,7 @@ use super::call::Call;
 use super::error::Error;
 use super::handle::Client;
 use crate::report::Report;
-use crate::{Idempotency, Request, Sensitivity};
+use crate::{Request, Sensitivity};
 
 impl Client {
     /// As [`call`](Self::call), for a generated request. The catalog, not the
@@ -33,9 +33,13 @@ impl Action {
     pub fn from_request<R: Request>(request: &R) -> Result<Self, Error> {
         let operation = R::operation();
         let repeat = Repeat::of(
-            operation.idempotency() == Idempotency::Key,
+            operation.takes_key(),
             operation.sensitivity() == Sensitivity::Read,
-            operation.idempotency() == Idempotency::Natural,
+            operation
+                .0
+                .definition()
+                .idempotency
+                .handler_tolerates_repeat(),
         );
         Self::create(operation.name(), Arguments::new(request)?, repeat)
     }

@@ -34,8 +34,10 @@ pub enum Idempotency {
     None,
     /// It is safe to repeat.
     Natural,
-    /// It acts once for each `operation_key`.
+    /// It acts once for each `operation_key`, which the ledger sees to.
     Key,
+    /// It acts once for each `operation_key`, which the API's own handler sees to.
+    OwnKey,
 }
 
 /// The arguments of one operation. Each generated request struct implements it.
@@ -43,7 +45,7 @@ pub trait Request: serde::Serialize + Value + Send + Sized + 'static {
     /// The operation that takes these arguments.
     fn operation() -> Operation;
 
-    /// Set only by a catalog with `check_handlers`.
+    /// Not set by a catalog with `check_handlers: false`.
     #[doc(hidden)]
     const __INPUT_OF: Option<InputOf> = None;
 }
@@ -99,12 +101,18 @@ impl Operation {
             definition::Idempotency::None => Idempotency::None,
             definition::Idempotency::Natural => Idempotency::Natural,
             definition::Idempotency::Key => Idempotency::Key,
+            definition::Idempotency::OwnKey => Idempotency::OwnKey,
         }
     }
 
-    /// Whether the catalog asks for approval, of each call or of those that meet its `when`.
+    /// Whether the catalog asks for approval, of each call or of those that meet its `when`, and whoever asks the person.
     pub fn needs_approval(self) -> bool {
-        self.0.definition().approval == definition::Approval::Required
+        self.0.definition().approval.asks_a_person()
+    }
+
+    /// Whether a call has the argument `operation_key`.
+    pub fn takes_key(self) -> bool {
+        self.0.definition().idempotency.takes_key()
     }
 
     /// Whether it reaches outside the API.

@@ -5,10 +5,11 @@
 
 use std::collections::HashSet;
 
+use toolroute_model::definition::OperationDefinition;
 use toolroute_model::json::{Json, ObjectWriter, quote};
 use toolroute_model::schema::{Kind, Schema, Types};
 
-use super::members::{OTHER_MEMBER, join};
+use super::members::{OTHER_MEMBER, is_within, join};
 use super::samples::Sampler;
 
 /// Named types that hold one another can have exponentially many members, so the search has an end.
@@ -35,6 +36,7 @@ pub(super) struct Cases {
 
 struct Builder {
     types: &'static Types,
+    operation: &'static OperationDefinition,
     with_long_strings: bool,
     /// The named types that are being expanded. A type is not expanded inside itself.
     open_types: Vec<&'static str>,
@@ -45,17 +47,18 @@ struct Builder {
 /// Long strings matter only to a handler that validates, so they are tried only on request.
 pub(super) fn cases(
     types: &'static Types,
-    input: &'static Schema,
+    operation: &'static OperationDefinition,
     with_long_strings: bool,
 ) -> Cases {
     let mut builder = Builder {
         types,
+        operation,
         with_long_strings,
         open_types: Vec::new(),
         declared: Vec::new(),
         remaining: MAX_CASES,
     };
-    let mut list = builder.values(input, "");
+    let mut list = builder.values(&operation.input, "");
     let mut seen = HashSet::new();
     list.retain(|case| seen.insert(case.json.clone()));
     Cases {
@@ -154,6 +157,11 @@ impl Builder {
                     &format!("{:.12}", fraction.floor() + step),
                 ])
             }
+            // Only a value that is no example shows whether the handler parses the text.
+            Kind::String if is_free_text_under_safeguard(self.operation, path, schema) => {
+                let length = schema.min_length.unwrap_or(1).clamp(1, MAX_STRING);
+                all(&[&quote(&"z".repeat(length as usize))])
+            }
             Kind::String if self.with_long_strings => (schema.max_length.iter())
                 .map(|&most| Case::new(quote(&"a".repeat(most.min(MAX_STRING) as usize)), path))
                 .collect(),
@@ -198,6 +206,17 @@ impl Builder {
         }
         arrays
     }
+}
+
+/// Whether a safeguard compares the string at `path`, for which the catalog allows any spelling.
+pub(super) fn is_free_text_under_safeguard(
+    operation: &OperationDefinition,
+    path: &str,
+    schema: &Schema,
+) -> bool {
+    schema.kind == Kind::String
+        && (schema.format.is_none() && schema.pattern.is_none() && schema.listed().is_empty())
+        && (operation.safeguarded_arguments()).any(|name| is_within(path, name))
 }
 
 /// The least and the greatest value, which show up a handler that takes a narrower integer.

@@ -16,24 +16,11 @@ use toolroute_model::plan::Source;
 use toolroute_model::validate::validate;
 use tower::ServiceExt;
 
-use crate::generated::catalog::Caller;
 use crate::generated::operation::{Operation, Route};
 use crate::wire;
 
 /// The value of each id of the made-up caller. It can be read as text or as a number.
 pub(super) const SAMPLE_ID: &str = "1";
-
-struct SampleCaller;
-
-impl Caller for SampleCaller {
-    fn kind(&self) -> (usize, &'static str) {
-        (0, "any")
-    }
-
-    fn id(&self, _: &str) -> Option<&str> {
-        Some(SAMPLE_ID)
-    }
-}
 
 /// One route of one operation, as it is mounted.
 pub(super) struct Mounted {
@@ -76,7 +63,7 @@ impl Mounted {
             entry,
             self.route.0,
             json,
-            &SampleCaller,
+            &|_| Some(SAMPLE_ID),
             &mut headers,
             usize::MAX,
         )

@@ -70,10 +70,12 @@ impl Elicitation {
     /// `input_required` if the call waits for a person whom this client can send to the page.
     pub fn result(&self, result: ToolResult) -> RpcResult {
         match pending(&result) {
-            Some(approval) if !matches!(self, Self::Unavailable) => RpcResult::InputRequired {
-                state: approval.action_id.clone(),
-                url: (!self.has_shown(approval)).then(|| approval.url.clone()),
-            },
+            Some(approval) if !matches!(self, Self::Unavailable) && approval.url.is_some() => {
+                RpcResult::InputRequired {
+                    state: approval.action_id.clone(),
+                    url: approval.url.clone().filter(|_| !self.has_shown(approval)),
+                }
+            }
             _ => RpcResult::CallTool(result),
         }
     }

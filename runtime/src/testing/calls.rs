@@ -7,7 +7,7 @@ use super::findings::excerpt;
 use super::outputs::everything_on_request;
 use crate::call::guard::Rehearsal;
 use crate::call::{Answer, Call, Content, Identity, Pending};
-use crate::{CallContext, Channel, Idempotency, Operation, Outcome, Tools};
+use crate::{CallContext, Channel, Operation, Outcome, Tools};
 
 /// Makes calls of one operation, as one caller.
 pub(super) struct Calls<'a> {
@@ -39,22 +39,6 @@ impl Calls<'_> {
             context: CallContext::default(),
         };
         self.tools.prepare(identity, call)
-    }
-
-    pub(super) async fn expect_ledger(&self, arguments: &str, may_run: bool) -> Result<(), String> {
-        if self.operation.idempotency() != Idempotency::Key {
-            return Ok(());
-        }
-        if self.operation.key_header().is_none() {
-            return Err("its operation key travels outside a header, where no ledger protects it; declare with `own_keys` that the API does".to_owned());
-        }
-        let call = self.prepare(self.identity.clone(), arguments);
-        let advice = "put `Ledger::layer` on its router, or declare with `own_keys` that the API does this itself";
-        match self.tools.has_ledger(call, may_run).await {
-            Some(true) => Ok(()),
-            Some(false) => Err(format!("nothing protects its operation key, so a retry would act again; {advice}")),
-            None => Err("its route takes every method, so only a call shows whether its operation key is protected; opt in with `run`".to_owned()),
-        }
     }
 
     pub(super) async fn call(

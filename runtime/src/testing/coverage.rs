@@ -19,12 +19,10 @@ use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 /// Each call is made twice: with the required arguments, and with all of them.
 /// A `read` runs. Any other call stops at the guard, before your middleware,
 /// unless you opt in to running it. A call that runs must be one that the
-/// extractors accept, and must be refused without a credential. An operation
-/// with a key must lie behind `toolroute-ledger`'s layer;
-/// the probe for that passes your middleware, and meets no handler.
+/// extractors accept, and must be refused without a credential.
 ///
 /// With `authenticate` in `catalog!`, that route must refuse a stranger.
-/// With `check_handlers` in the catalog, it also reports the [handler check](crate::handlers).
+/// It also reports the [handler check](crate::handlers).
 ///
 /// ```
 /// # async fn example(tools: toolroute::Tools) {
@@ -49,7 +47,6 @@ pub struct Coverage {
     run: BTreeSet<String>,
     run_all: bool,
     tolerated: BTreeSet<String>,
-    own_keys: bool,
     /// The latest call of each write that the API accepted.
     accepted_writes: BTreeMap<&'static str, Sample>,
     /// The last [`Sample::offset`] that was used, so that no two retries make up the same values.
@@ -91,7 +88,6 @@ impl Coverage {
             run: none(),
             run_all: false,
             tolerated: none(),
-            own_keys: false,
             accepted_writes: BTreeMap::new(),
             last_offset: 0,
         }
@@ -153,14 +149,6 @@ impl Coverage {
     pub fn tolerate(mut self, code: impl Into<String>) -> Self {
         self.tolerated.insert(code.into());
         self
-    }
-
-    /// Declares that the API makes each operation key act once by its own means, without the ledger.
-    pub fn own_keys(self) -> Self {
-        Self {
-            own_keys: true,
-            ..self
-        }
     }
 
     /// Makes the calls.
@@ -236,11 +224,6 @@ impl Coverage {
             if runs {
                 self.run_call(calls, sample).await?;
             }
-        }
-        if !self.own_keys {
-            calls
-                .expect_ledger(&self.arguments.build(operation, Sample::default())?, runs)
-                .await?;
         }
         *if runs {
             &mut covered.ran

@@ -8,7 +8,7 @@ use toolroute_model::route::Fence;
 use toolroute_model::validate::Violation;
 
 use super::text::bare;
-use crate::generated::catalog::{Caller, Entry, Mapping};
+use crate::generated::catalog::{Entry, Mapping};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -16,12 +16,15 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
+/// Gives the id with this name that the caller's key carries.
+pub(crate) type KeyId<'a, 'i> = &'a dyn Fn(&str) -> Option<&'i str>;
+
 /// `values` follows the operation's own order.
 pub(super) fn write(
     entry: &Entry,
     mapping: &Mapping,
     values: &[Option<Json<'_>>],
-    caller: &dyn Caller,
+    key_id: KeyId<'_, '_>,
     violations: &mut Vec<Violation>,
 ) -> String {
     let mut path = String::with_capacity(mapping.route.path().len() + 96);
@@ -30,7 +33,7 @@ pub(super) fn write(
         path.extend(["/", &segment.prefix]);
         let Some(source) = source else { continue };
         let text = match source {
-            Source::Key(id) => caller.id(id).map(Into::into),
+            Source::Key(id) => key_id(id).map(Into::into),
             Source::Value(index) => values[*index]
                 .filter(|json| !json.is_container() && !json.is_null())
                 .map(bare),

@@ -10,10 +10,10 @@ use toolroute_model::validate::{MAX_VIOLATIONS, Violation};
 
 use super::multipart::Multipart;
 use super::pairs::{self, Pairs};
-use super::path;
+use super::path::{self, KeyId};
 use super::sent::{Sent, TOO_LARGE};
 use super::text::bare;
-use crate::generated::catalog::{Caller, Entry, Mapping};
+use crate::generated::catalog::{Entry, Mapping};
 
 /// The longest path and query that `http::Uri` holds.
 const MAX_URL_BYTES: usize = 65_534;
@@ -21,11 +21,11 @@ const MAX_URL_BYTES: usize = 65_534;
 /// Adds the arguments' headers to `headers`, and returns the rest of the request.
 ///
 /// A query or a form can be far larger than its arguments, so writing stops past `limit` bytes.
-pub(crate) fn write(
+pub(crate) fn write<'i>(
     entry: &'static Entry,
     mapping: &'static Mapping,
     arguments: Json<'_>,
-    caller: &dyn Caller,
+    key_id: KeyId<'_, 'i>,
     headers: &mut HeaderMap,
     limit: usize,
 ) -> Result<(Uri, Body), Vec<Violation>> {
@@ -33,7 +33,7 @@ pub(crate) fn write(
     let (target, body) = if mapping.is_verbatim {
         let path = match mapping.route.parameters().next() {
             None => Bytes::from_static(mapping.route.path().as_bytes()),
-            Some(_) => path::write(entry, mapping, &[], caller, &mut violations).into(),
+            Some(_) => path::write(entry, mapping, &[], key_id, &mut violations).into(),
         };
         (path, BodyWriter::Whole(arguments.text().into()))
     } else {
@@ -41,7 +41,7 @@ pub(crate) fn write(
             entry,
             mapping,
             arguments,
-            caller,
+            key_id,
             headers,
             limit,
             &mut violations,
@@ -63,11 +63,11 @@ fn url_too_long() -> Violation {
 }
 
 /// Puts each value in its place, and returns the path with its query, and the body.
-fn distribute<'a>(
+fn distribute<'a, 'i>(
     entry: &'static Entry,
     mapping: &'a Mapping,
     arguments: Json<'_>,
-    caller: &dyn Caller,
+    key_id: KeyId<'_, 'i>,
     headers: &mut HeaderMap,
     limit: usize,
     violations: &mut Vec<Violation>,
@@ -76,7 +76,7 @@ fn distribute<'a>(
     let ids: Vec<_> = operation
         .supplied
         .values()
-        .map(|schema| caller.id(schema.from.as_ref()?).map(json::quote))
+        .map(|schema| key_id(schema.from.as_ref()?).map(json::quote))
         .collect();
     let mut declared: Vec<Option<Json<'_>>> = Vec::with_capacity(mapping.plan.places.len());
     declared.resize(operation.input.properties.len(), None);
@@ -93,7 +93,7 @@ fn distribute<'a>(
         }
     }
 
-    let mut target = path::write(entry, mapping, &declared, caller, violations);
+    let mut target = path::write(entry, mapping, &declared, key_id, violations);
     let mut query = Pairs::new(entry.types(), &mapping.query_names, MAX_URL_BYTES);
     let mut body = BodyWriter::new(entry, mapping, arguments.text().len(), limit);
     // `false` once there is no point in going on.

@@ -37,7 +37,13 @@ pub async fn api_and_tools<R: IntoResponse>(
 ) -> (Router, Tools) {
     let script = Script(Arc::new(move |request| answer(request).into_response()));
     let api = finish(catalog::router().with_state(script.clone()));
-    (api.clone(), catalog::tools(api, script).await.unwrap())
+    (
+        api.clone(),
+        catalog::tools(api, script)
+            .vouch_for_ledger()
+            .await
+            .unwrap(),
+    )
 }
 
 pub async fn tools<R: IntoResponse + Clone + Send + Sync + 'static>(answer: R) -> Tools {

@@ -1,6 +1,5 @@
 version: 1
 name: checked
-check_handlers: true
 operations:
   get_inbox:
     description: Show an inbox.

@@ -1,5 +1,6 @@
 version: 1
 name: shop
+check_handlers: false
 scopes:
   owner: []
   clerk: [shop_id]

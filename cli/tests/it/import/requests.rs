@@ -39,7 +39,6 @@ components:
         "\
 name: notes
 description: Keeps notes.
-check_handlers: true
 
 types:
   Note:

@@ -26,7 +26,7 @@ use toolroute_ledger::{Caller, Finding, Ledger, LedgerBuilder};
 
 use crate::database::Database;
 
-toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = Desk);
+toolroute::catalog!(pub mod catalog, file = "catalog.rs", state = Desk);
 
 #[derive(Clone, Default)]
 pub struct Desk {

@@ -1,7 +1,6 @@
-# From this folder, refresh generated/catalog.rs with:
-#   cargo run -p toolroute-cli -- generate catalog.yaml --out generated
 version: 1
 name: bank
+check_handlers: false
 scopes:
   clerk: [branch]
 operations:
@@ -23,8 +22,8 @@ operations:
     same_effect: { arguments: [payment, amount], within: 10m }
     input:
       payment: string
-      amount: { type: integer, optional: true, nullable: true }
-      currency: { type: string, default: eur }
+      amount: { type: integer, minimum: 0, optional: true, nullable: true }
+      currency: { enum: [eur, usd, xau], default: eur }
       reason: { type: string, optional: true }
     rest: POST /payments/{payment}/refunds
   tip:
@@ -70,10 +69,10 @@ operations:
       signal: { type: string, fixed: alarm }
     rest: POST /signals
   signal:
-    description: Give any signal. It needs no approval, and can make the alarm's request.
+    description: Give another signal. It needs no approval.
     sensitivity: write
     input:
-      signal: string
+      signal: { enum: [lunch, coffee] }
     rest: POST /signals
   siren:
     description: Turn the volume to its top.
@@ -84,10 +83,10 @@ operations:
       level: { type: integer, fixed: 11 }
     rest: POST /volume
   volume:
-    description: Set any volume. It needs no approval, and has no key.
+    description: Set a lower volume. It needs no approval, and has no key.
     sensitivity: write
     input:
-      level: integer
+      level: { type: integer, maximum: 10 }
     rest: POST /volume
   settle:
     description: Settle a bill.

@@ -8,6 +8,7 @@ mod feed;
 mod grants;
 mod mcp;
 mod spellings;
+mod wiring;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, AtomicUsize, Ordering::SeqCst};
@@ -28,7 +29,7 @@ use tower::ServiceExt;
 use crate::database::Database;
 use crate::support::Reply;
 
-toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = Counter);
+toolroute::catalog!(pub mod catalog, file = "catalog.rs", state = Counter);
 
 const ANN: &str = "acme/ann/north";
 

@@ -1,7 +1,6 @@
-# From this folder, refresh generated/catalog.rs with:
-#   cargo run -p toolroute-cli -- generate catalog.yaml --out generated
 version: 1
 name: exchange
+check_handlers: false
 operations:
   quote:
     description: Get an exchange rate, which is the same for each repeat of the key.

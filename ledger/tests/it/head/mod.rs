@@ -15,7 +15,7 @@ use crate::support::handlings;
 
 type Runs = Arc<AtomicUsize>;
 
-toolroute::catalog!(pub mod catalog, file = "generated/catalog.rs", state = Runs);
+toolroute::catalog!(pub mod catalog, file = "catalog.rs", state = Runs);
 
 async fn quote(State(runs): State<Runs>, method: Method) -> &'static str {
     runs.fetch_add(1, SeqCst);

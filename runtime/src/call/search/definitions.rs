@@ -99,7 +99,7 @@ pub fn call_tool(kind: Sensitivity, operations: &[&OperationDefinition]) -> Oper
         Sensitivity::Destructive => "may lose data",
     };
     let name = call_tool_for(kind);
-    let may_repeat = (operations.iter()).all(|tool| tool.idempotency != Idempotency::None);
+    let may_repeat = (operations.iter()).all(|tool| tool.is_hinted_idempotent());
     OperationDefinition {
         name: name.to_owned(),
         description: format!(

@@ -32,7 +32,7 @@ pub(super) struct Entry {
 
 impl Entry {
     fn is_open_to(&self, caller: &dyn Caller) -> bool {
-        matches!(caller.dispatch(self.position, self.operation), Some(Ok(_)))
+        matches!(caller.route(self.position), Some(Ok(_)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::generated::operation::{Operation, Route};
+use crate::generated::operation::Route;
 
 /// The catalog's refusal to let a scope call an operation, as `deny CODE` or `only` states it.
 ///
@@ -29,14 +29,7 @@ pub const fn deny(code: &'static str) -> Denial {
     Denial(code)
 }
 
-/// The answer of a dispatch that the first release generated, which names a route by its text.
-#[derive(Clone, Copy)]
-pub enum Target {
-    Route(&'static str),
-    Deny(&'static str),
-}
-
-/// A generated `Scope`. It implements `route`, or `target` if the first release generated it.
+/// A generated `Scope`.
 pub trait Caller: Send + Sync + 'static {
     /// The scope's position in the catalog, and its name.
     fn kind(&self) -> (usize, &'static str);
@@ -45,26 +38,7 @@ pub trait Caller: Send + Sync + 'static {
     fn id(&self, name: &str) -> Option<&str>;
 
     /// What the operation at this index of `OPERATIONS` does for this scope.
-    fn route(&self, _index: usize) -> Option<Result<Route, Denial>> {
-        None
-    }
-
-    /// The same, in the first release's form.
-    fn target(&self, _index: usize) -> Option<Target> {
-        None
-    }
-}
-
-impl dyn Caller {
-    /// What `operation`, which is at `index` of `OPERATIONS`, does for this scope.
-    pub fn dispatch(&self, index: usize, operation: Operation) -> Option<Result<Route, Denial>> {
-        self.route(index).or_else(|| {
-            Some(match self.target(index)? {
-                Target::Route(text) => Ok(Route(operation.0.mapping(text))),
-                Target::Deny(code) => Err(Denial(code)),
-            })
-        })
-    }
+    fn route(&self, index: usize) -> Option<Result<Route, Denial>>;
 }
 
 pub fn find_id<'a>(wanted: &str, ids: &[(&str, &'a String)]) -> Option<&'a str> {

@@ -99,14 +99,6 @@ impl Entry {
         (self.routes).get_or_init(|| positions.map(|index| NthRoute(self, index)).collect())
     }
 
-    /// The route with this text, which is how the first release's generated code names one.
-    pub(crate) fn mapping(&'static self, route: &str) -> &'static NthRoute {
-        self.routes()
-            .iter()
-            .find(|mapping| mapping.route.as_str() == route)
-            .expect(UNREADABLE)
-    }
-
     pub(crate) fn types(&self) -> &'static Types {
         &self.catalog.definition().types
     }

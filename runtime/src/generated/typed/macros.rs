@@ -223,40 +223,11 @@ macro_rules! __newtype {
     };
 }
 
-/// Only files that the first release generated use this. Later ones spell these items out.
+/// Only a generated file without a version calls this.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __calls {
-    ($($variant:ident $entry:ident,)*) => {
-        /// The facts of every operation, in the catalog's order.
-        pub static OPERATIONS: &[$crate::Operation] = &[$($entry.operation()),*];
-
-        /// A `Call` without its arguments.
-        #[derive(Clone, Copy)]
-        enum CallKind {
-            $($variant,)*
-        }
-
-        impl CallKind {
-            const ALL: &[Self] = &[$(Self::$variant),*];
-        }
-
-        impl Call {
-            /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
-            #[inline]
-            pub fn from_json(name: &str, arguments: &str) -> $crate::__private::v1::serde_json::Result<Self> {
-                $crate::__private::v1::parse_call(OPERATIONS, name, arguments, |index, cursor| match CallKind::ALL[index] {
-                    $(CallKind::$variant => Self::$variant($crate::__private::v1::Value::decode(cursor)),)*
-                })
-            }
-
-            /// The operation that this calls.
-            #[inline]
-            pub fn operation(&self) -> $crate::Operation {
-                match *self {
-                    $(Self::$variant(_) => $entry.operation(),)*
-                }
-            }
-        }
+macro_rules! __unstamped {
+    ($($ignored:tt)*) => {
+        $crate::__private::v1::generated_by!("0.1.0");
     };
 }

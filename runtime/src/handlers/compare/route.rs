@@ -104,7 +104,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
         let entry = self.mounted.operation.0;
         let cases = cases(
             entry.types(),
-            &entry.definition().input,
+            entry.definition(),
             !self.other_inputs.is_empty(),
         );
         let mut has_sent = false;

@@ -12,6 +12,7 @@ use toolroute_model::words;
 use super::advice::paste_entry;
 use super::call::SampleCall;
 use super::report::Note;
+use crate::handlers::cases::is_free_text_under_safeguard;
 use crate::handlers::decode::{Asked, Cause, Problem};
 use crate::handlers::members::{Member, is_within};
 use crate::handlers::yaml;
@@ -58,8 +59,9 @@ pub(super) fn refused_value(
         .resolve(call.mounted.operation.0.types())
         .branches()
         .is_empty();
+    let definition = call.mounted.operation.0.definition();
     let is_flattened_text = problem.parent == Asked::Map
-        && (call.mounted.operation.0.definition()).is_in_pairs(member.place)
+        && definition.is_in_pairs(member.place)
         && matches!(
             member.json.json_type(),
             JsonType::Number | JsonType::Boolean
@@ -82,6 +84,11 @@ pub(super) fn refused_value(
         _ if is_of_type && is_union => refusal.branch(),
         _ if is_of_type || refusal.has_other_format() || refusal.is_number_for_words() => {
             refusal.other_type()
+        }
+        _ if is_surely_the_cause
+            && is_free_text_under_safeguard(definition, &member.path, member.fitting) =>
+        {
+            refusal.several_spellings()
         }
         _ if member.is_stated() && is_surely_the_cause => refusal.stated_value(),
         _ => refusal.made_up_value(),
@@ -161,6 +168,16 @@ impl Refusal<'_> {
             true => self.with_handlers_type(note, "state its bounds"),
             false => note.help("state its `minimum` and `maximum`"),
         }
+    }
+
+    fn several_spellings(&self) -> Note {
+        let note = self.mismatch(format!(
+            "a safeguard compares `{}` as text, and the handler parses it, so another spelling of one value would get around it",
+            self.member.path
+        ));
+        let note = note.help("pin its spelling with a `format`, an `enum` or a `pattern`");
+        (self.with_handlers_type(note, "for the handler's type, write"))
+            .or_exempt("if the handler takes only one spelling of each value")
     }
 
     fn flattened_text(&self) -> Note {
