@@ -14,20 +14,12 @@ use toolroute::agent::{Agent, Format, Reply, Session};
 use toolroute::report::{Content, Report, Verdict};
 use toolroute::{CallContext, Outcome, SetupError, Tools};
 
+use crate::AppState;
 use crate::error::{Error, Result};
-use crate::{AppState, auth, operations};
 
 /// The consumer agent, which keeps its actions in the ledger.
 pub fn agent(state: AppState, tools: Tools) -> std::result::Result<Agent, SetupError> {
-    let ledger = state.ledger.clone();
-    let identify = move |request: Parts| {
-        let state = state.clone();
-        async move {
-            let key = auth::authenticate(&state, &request.headers).await;
-            key.map(|key| operations::caller(&key))
-        }
-    };
-    Agent::builder(tools).approvals(ledger, identify).build()
+    Agent::builder(tools).approvals(state.ledger).build()
 }
 
 pub fn router(agent: Agent) -> Router {

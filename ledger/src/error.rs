@@ -9,6 +9,8 @@ use std::fmt;
 pub struct Error {
     kind: ErrorKind,
     message: Cow<'static, str>,
+    /// Another transaction was in the way, so the same work may succeed in a new one.
+    pub(crate) is_contended: bool,
 }
 
 /// What kind of [`Error`] it is.
@@ -30,14 +32,26 @@ impl Error {
         Self {
             kind,
             message: message.into(),
+            is_contended: false,
         }
     }
 
-    pub(crate) fn damaged_operation() -> Self {
-        Self::new(
-            ErrorKind::Database,
-            "an operation's record in the ledger is damaged",
-        )
+    pub(crate) fn contended() -> Self {
+        Self {
+            is_contended: true,
+            ..Self::new(
+                ErrorKind::Conflict,
+                "another call has just changed the record",
+            )
+        }
+    }
+
+    pub(crate) fn damaged() -> Self {
+        Self::new(ErrorKind::Database, "a record in the ledger is damaged")
+    }
+
+    pub(crate) fn no_such(record: &str) -> Self {
+        Self::new(ErrorKind::NotFound, format!("there is no such {record}"))
     }
 
     /// What kind of error it is.
@@ -50,10 +64,15 @@ impl Error {
 #[doc(hidden)]
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {
-        Self::new(
-            ErrorKind::Database,
-            format!("the ledger's database failed: {error}"),
-        )
+        let code = error.as_database_error().and_then(|error| error.code());
+        Self {
+            // PostgreSQL gave up waiting for a lock.
+            is_contended: code.is_some_and(|code| code == "55P03"),
+            ..Self::new(
+                ErrorKind::Database,
+                format!("the ledger's database failed: {error}"),
+            )
+        }
     }
 }
 

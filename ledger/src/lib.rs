@@ -37,7 +37,7 @@
 //! | leave no doubt about a write to the ledger's own database | [`Attempt::commit`] |
 //! | act on each change | [`Ledger::wait_for_changes`] |
 //! | read what happened | [`Ledger::audit`] |
-//! | make calls wait for a person, in every channel | [`LedgerLayer::enforce_approval`] |
+//! | make calls wait for a person, in every channel | [`LedgerLayer::enforce_approval`], for the page's address |
 //! | grant or refuse them, or allow a duplicate | [`Ledger::actions`] |
 //! | give people pages for all that | `console::Console`, with the feature `console` |
 //! | delete old payloads | [`Ledger::set_retention`] |
@@ -46,42 +46,23 @@
 //! people decide, `metrics` for gauges, and `connected` for pinned calls of other apps' tools.
 
 pub mod approvals;
-mod attempt;
 pub mod audit;
-mod background;
-mod backlog;
-mod budget;
-mod builder;
-mod caller;
 pub mod changes;
 #[cfg(feature = "connected")]
 pub mod connected;
 #[cfg(feature = "console")]
 pub mod console;
-mod digest;
 mod error;
-mod expiry;
-mod finding;
-#[cfg(feature = "metrics")]
-mod gauges;
-mod json;
 mod layer;
 mod ledger;
-mod local;
-mod reconcile;
-mod refusal;
-mod retention;
-mod same_effect;
-mod scrub;
-mod state;
+mod record;
+mod settle;
+mod shared;
 mod store;
-mod words;
 
-pub use attempt::Attempt;
-pub use builder::LedgerBuilder;
-pub use caller::Caller;
 pub use error::{Error, ErrorKind};
-pub use finding::{Finding, Inquiry};
-pub use layer::{Call, LedgerLayer, LedgerService};
-pub use ledger::Ledger;
-pub use state::State;
+pub use layer::{Attempt, Call, LedgerLayer, LedgerService};
+pub use ledger::{Ledger, LedgerBuilder};
+pub use record::caller::Caller;
+pub use record::finding::{Finding, Inquiry};
+pub use record::state::State;

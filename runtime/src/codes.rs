@@ -36,8 +36,6 @@ pub const DUPLICATE_OPERATION: &str = "duplicate_operation";
 pub const LEDGER_UNAVAILABLE: &str = "ledger_unavailable";
 /// A handler needs the ledger, and no ledger's layer is on its route.
 pub const LEDGER_MISSING: &str = "ledger_missing";
-/// The agent and the ledger name different principals for one credential.
-pub const PRINCIPAL_MISMATCH: &str = "principal_mismatch";
 /// The key's operation is settled, and retention has deleted its response.
 pub const RESPONSE_EXPIRED: &str = "response_expired";
 /// The key's operation is settled, and its response was never stored.

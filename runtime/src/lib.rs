@@ -56,6 +56,7 @@
 //! | `agent` | the same tools for your own assistant, with approvals |
 //! | `axum-extra` | that crate's `Query` and `Form` in the [handler check](handlers) |
 //! | `client` | an MCP client that reports only what the server established |
+//! | `report` | the decoder of what an answer establishes, which `agent`, `client` and `testing` include |
 //! | `rmcp` | `Tools` as a handler for the official Rust SDK |
 //! | `schemars` | `JsonSchema` for the generated structs |
 //! | `search` | `Tools::searchable`, a view for catalogs with too many tools to list |
@@ -63,17 +64,17 @@
 
 #[cfg(feature = "agent")]
 pub mod agent;
-#[cfg(feature = "agent")]
-mod approval;
 mod call;
 #[cfg(feature = "client")]
 pub mod client;
 mod codes;
-mod doubt;
 mod generated;
 pub mod handlers;
 mod outcome;
 mod protocol;
+#[cfg(feature = "agent")]
+mod random;
+#[cfg(feature = "report")]
 pub mod report;
 mod server;
 #[cfg(feature = "testing")]

@@ -93,6 +93,13 @@ pub fn is_refusal(status: StatusCode) -> bool {
     matches!(status.as_u16(), 401 | 403 | 429)
 }
 
+/// Whether an attempt says what became of an earlier, uncertain one. A failure that is not a
+/// replay does not, because the server may have refused only the repeat.
+#[cfg(feature = "report")]
+pub fn settles_doubt(outcome: Outcome, replayed: bool) -> bool {
+    outcome == Outcome::Completed || outcome == Outcome::Failed && replayed
+}
+
 /// The outcome of a call of `operation` that got `response`. Every channel and the ledger ask here.
 pub fn outcome_of(operation: Operation, response: &Response, refusals: Refusals) -> Outcome {
     let status = response.status();

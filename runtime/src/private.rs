@@ -1,15 +1,24 @@
 //! What generated code and toolroute's other crates use. Not public API.
 
+/// All that `toolroute-ledger` uses of the runtime, beside its public API.
+///
+/// During a call the two speak through two extensions: a channel may put an
+/// [`Errand`](ledger::Errand) on its request, and the layer puts a [`Receipt`](ledger::Receipt) on
+/// its response. At start-up, [`Presence`](ledger::Presence) shows which routes have the layer. The
+/// rest is the runtime's own rules for reading a request and an outcome, which the ledger must share.
 #[cfg(feature = "agent")]
-pub use crate::approval::DuplicateProposal;
-pub use crate::call::noted_headers::noted_headers;
-pub use crate::call::pending_approval::PendingApproval;
-pub use crate::call::presence::Presence;
-pub use crate::call::redact::redacted;
-pub use crate::codes::error_code;
-pub use crate::generated::operation::definition_of;
-pub use crate::outcome::{Refusals, is_refusal, outcome_of};
-pub use crate::wire::read::{RestArguments, read_arguments, read_as_sent};
+pub mod ledger {
+    pub use crate::agent::session::{ActionStore, StoreFuture};
+    pub use crate::call::ledger::*;
+    pub use crate::call::noted_headers::noted_headers;
+    pub use crate::call::presence::Presence;
+    pub use crate::call::redact::redacted;
+    pub use crate::codes::error_code;
+    pub use crate::generated::operation::definition_of;
+    pub use crate::outcome::{Refusals, is_refusal, outcome_of, settles_doubt};
+    pub use crate::random::uuid;
+    pub use crate::wire::read::RestArguments;
+}
 
 /// The error codes that toolroute's crates must agree on.
 pub mod codes {

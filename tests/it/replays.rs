@@ -95,10 +95,7 @@ async fn a_replay_whose_body_was_not_stored_says_so() {
 async fn the_agent_offers_include_and_stores_none_of_it() {
     let folder = TempDir::new().unwrap();
     let (tools, ledger) = payments(&folder, 1000).await;
-    let agent = Agent::builder(tools)
-        .approvals(ledger, identify)
-        .build()
-        .unwrap();
+    let agent = Agent::builder(tools).approvals(ledger).build().unwrap();
     let session = agent
         .session(&Request::new(()).into_parts().0)
         .await

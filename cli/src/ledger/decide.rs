@@ -53,7 +53,13 @@ impl Arguments {
         }
         let has_reference = self.happened.is_some();
         let finding = (self.happened).map_or_else(Finding::did_not_happen, Finding::happened);
-        let state = (ledger.decide(&tenant, id, &self.by, finding.note(self.note))).await?;
+        let state = (ledger.decide(
+            &tenant,
+            id,
+            &self.by,
+            finding.note(self.note).of_attempt(latest),
+        ))
+        .await?;
         if has_reference
             && let Some(decided) = ledger.audit(tenant).operation(id).await?
             && decided.summary.reference.is_none()

@@ -5,14 +5,12 @@
 mod database;
 
 use std::convert::Infallible;
-use std::time::SystemTime;
 
 use axum::extract::Request;
 use axum::http::{StatusCode, request::Parts};
 use axum::{Json, Router, routing::post};
 use database::Database;
 use serde_json::{Value, json};
-use toolroute::agent::{Approvals, Principal, Proposal};
 use toolroute_ledger::approvals::Decision;
 use toolroute_ledger::{Caller, Ledger};
 use tower::ServiceExt;
@@ -20,6 +18,7 @@ use tower::ServiceExt;
 use crate::support::{Folder, Run, assert_has, run};
 
 toolroute::catalog!(pub mod catalog, file = "../../../ledger/tests/it/catalog.rs");
+toolroute::catalog!(pub mod office, file = "../../../ledger/tests/it/agent/catalog.rs");
 
 fn ledger(url: &str, arguments: &[&str]) -> Run {
     let folder = Folder::with(&[]);
@@ -135,18 +134,21 @@ on_each_database! {
 
     async fn pending_actions_are_listed_across_tenants_until_they_are_decided(database: Database) {
         let store = Ledger::connect(&database.url).await.unwrap();
-        for (id, tenant) in [("act_1", "acme"), ("act_2", "other"), ("act_3", "third")] {
-            let mut proposal = Proposal::new(id.into(), Principal::new(tenant, "ann"), "charge".into(), SystemTime::now());
-            (proposal.needs_approval, proposal.arguments) = (true, Some("{}".into()));
-            store.insert(&proposal).await.unwrap();
+        let mut asked = Vec::new();
+        for tenant in ["acme", "other", "third"] {
+            let identify = move |_| async move { Ok::<_, Infallible>(Caller::new(tenant, "ann")) };
+            let layer = store.layer(office::OPERATIONS, identify, async |_| Ok::<_, Infallible>(()));
+            let app = Router::new().route("/sealed", axum::routing::get(async || "")).layer(layer);
+            app.oneshot(Request::get("/sealed").body(String::new()).unwrap()).await.unwrap();
+            asked.push(store.actions(tenant).pending(None).await.unwrap().actions[0].id().to_owned());
         }
-        store.actions("third").refuse("act_3", &Decision::new("Bo", "desk")).await.unwrap();
+        store.actions("third").refuse(&asked[2], &Decision::new("Bo", "desk")).await.unwrap();
 
         let (all, one) = (text(&database, &["pending"]), json(&database, &["pending", "--tenant=other"]));
 
         let ids: Vec<_> = all.lines().filter_map(|line| line.split(' ').next()).collect();
-        assert_eq!(ids, ["ID", "act_1", "act_2"]);
-        assert_eq!([&one[0]["id"], &one[0]["name"], &one[1]], [&json!("act_2"), &json!("charge"), &Value::Null]);
+        assert_eq!(ids, ["ID", &asked[0], &asked[1]]);
+        assert_eq!([&one[0]["id"], &one[0]["name"], &one[1]], [&json!(asked[1]), &json!("peek"), &Value::Null]);
     }
 
     async fn a_retention_is_set_shown_and_unset(database: Database) {

@@ -1,10 +1,8 @@
 //! A person's decision on an action.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use toolroute::agent::EventKind;
-
-use crate::digest::is_identifier;
+use crate::record::digest::is_identifier;
 use crate::{Error, ErrorKind};
 
 pub(crate) const MAX_GRANT_TIME: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -13,9 +11,9 @@ pub(crate) const MAX_GRANT_TIME: Duration = Duration::from_secs(30 * 24 * 3600);
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Decision {
-    person: String,
-    interface: String,
-    valid_for: Duration,
+    pub(super) person: String,
+    pub(super) interface: String,
+    pub(super) valid_for: Duration,
     /// What the person was shown beside the arguments, as JSON.
     pub(crate) seen: Option<String>,
 }
@@ -26,7 +24,8 @@ impl Decision {
     /// Never make one from an API key, a model's output or a transcript.
     pub fn new(person: impl Into<String>, interface: impl Into<String>) -> Self {
         Self {
-            person: person.into(),
+            // PostgreSQL refuses a NUL.
+            person: person.into().replace('\0', "\u{fffd}"),
             interface: interface.into(),
             valid_for: Duration::from_secs(15 * 60),
             seen: None,
@@ -38,30 +37,7 @@ impl Decision {
         Self { valid_for, ..self }
     }
 
-    pub(super) fn granted(&self) -> Result<EventKind, Error> {
-        self.check()?;
-        Ok(EventKind::Granted {
-            person: self.person.clone(),
-            interface: self.interface.clone(),
-            expires: SystemTime::now() + self.valid_for,
-        })
-    }
-
-    pub(super) fn refused(&self) -> Result<EventKind, Error> {
-        self.check()?;
-        Ok(EventKind::Refused {
-            person: self.person.clone(),
-            interface: self.interface.clone(),
-        })
-    }
-
-    /// Who allows a repeat, and for how long.
-    pub(super) fn allowance(&self) -> Result<(String, Duration), Error> {
-        self.check()?;
-        Ok((self.person.replace('\0', "\u{fffd}"), self.valid_for))
-    }
-
-    fn check(&self) -> Result<(), Error> {
+    pub(super) fn check(&self) -> Result<(), Error> {
         let message = if self.person.trim().is_empty() || self.person.len() > 512 {
             "a decision names its person in 1 to 512 bytes"
         } else if !is_identifier(&self.interface) {

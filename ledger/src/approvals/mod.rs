@@ -1,8 +1,6 @@
 //! Calls that wait for a person, and the decisions that people make on them.
 //!
-//! A [`Ledger`](crate::Ledger) is the agent's [`Approvals`](toolroute::agent::Approvals) store.
-//! The agent and [the layer](crate::LedgerLayer::enforce_approval) can only propose.
-//! [`Actions::grant`] is for the code that has
+//! [The layer](crate::LedgerLayer) can only propose. [`Actions::grant`] is for the code that has
 //! authenticated a person and shown them the exact arguments.
 //!
 //! ```
@@ -19,19 +17,8 @@
 
 mod actions;
 mod decision;
-mod duplicate;
-mod events;
-mod follow;
-mod limits;
-mod repeat;
-mod requested;
-mod store;
 
 pub use self::actions::{ActionPage, Actions};
 pub use self::decision::Decision;
 #[cfg(feature = "console")]
-pub(crate) use self::decision::MAX_GRANT_TIME;
-pub(crate) use self::follow::REQUEST_SCOPE;
-pub(crate) use self::limits::PendingLimits;
-pub(crate) use self::requested::live_approver;
-pub(crate) use self::store::Insertion;
+pub(crate) use self::{actions::Repeats, decision::MAX_GRANT_TIME};

@@ -1,50 +1,13 @@
 //! Operations as CSV, in which no caller's text can become a formula.
 
-use axum::body::Bytes;
-use futures_util::{Stream, StreamExt, stream};
 use serde_json::Value;
 
-use super::query::MAX_PAGE;
-use super::{Audit, Query, Summary};
-use crate::Error;
+use crate::record::audit::Summary;
 
 /// The byte order mark makes Excel read the file as UTF-8.
-const HEADER: &str = "\u{feff}id,created_at,tenant,principal,name,channel,state,status,attempts,reference,approver,purpose,arguments\r\n";
+pub(super) const HEADER: &str = "\u{feff}id,created_at,tenant,principal,name,channel,state,status,attempts,reference,approver,purpose,arguments\r\n";
 
-impl Audit {
-    /// Every operation of the query as CSV, newest first, with its masked arguments and its approver.
-    ///
-    /// It reads a page at a time, and holds no connection in between. Text that a spreadsheet
-    /// would take for a formula, a number or a date gets a `'` before it.
-    ///
-    /// ```
-    /// use axum::{body::Body, http::header::CONTENT_TYPE, response::IntoResponse};
-    /// use toolroute_ledger::{Ledger, audit::Query};
-    ///
-    /// fn report(ledger: &Ledger) -> impl IntoResponse {
-    ///     let rows = ledger.audit("acme").csv(Query::new().name("refund"));
-    ///     ([(CONTENT_TYPE, "text/csv; charset=utf-8")], Body::from_stream(rows))
-    /// }
-    /// ```
-    pub fn csv(&self, query: Query) -> impl Stream<Item = Result<Bytes, Error>> + Send + use<> {
-        let first = Query {
-            start: None,
-            ..query.with_arguments().limit(MAX_PAGE)
-        };
-        let pages = stream::try_unfold(Some((self.clone(), first)), |next| async move {
-            let Some((audit, query)) = next else {
-                return Ok(None);
-            };
-            let page = audit.list(&query).await?;
-            let lines: String = page.operations.iter().map(line).collect();
-            let next = page.next_cursor.map(|cursor| (audit, query.cursor(cursor)));
-            Ok(Some((lines.into(), next)))
-        });
-        stream::iter([Ok(HEADER.into())]).chain(pages)
-    }
-}
-
-fn line(operation: &Summary) -> String {
+pub(super) fn line(operation: &Summary) -> String {
     let optional = |value: Option<&String>| value.map(|value| text(value)).unwrap_or_default();
     let cells = [
         text(&operation.id),

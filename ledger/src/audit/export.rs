@@ -6,9 +6,9 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::{Audit, OperationRecord, Timestamp};
-use crate::digest::is_identifier;
-use crate::{Error, ErrorKind};
+use crate::record::audit::OperationRecord;
+use crate::record::digest::is_identifier;
+use crate::record::time::Timestamp;
 
 /// Gives the same id the same name, within one export.
 #[derive(Default)]
@@ -25,43 +25,20 @@ impl Names {
     }
 }
 
-impl Audit {
-    /// The history of some operations, as JSON for an incident report.
-    ///
-    /// Each id becomes a name such as `principal-1`, and each time the
-    /// milliseconds since the earliest operation. It has the catalog's names,
-    /// states, statuses and error codes, and no argument, response, purpose or note.
-    pub async fn export(&self, ids: &[impl AsRef<str> + Sync]) -> Result<Value, Error> {
-        let mut records = Vec::new();
-        for id in ids {
-            records.push(self.whole(id.as_ref()).await?);
-        }
-        records.sort_by(|one, other| one.summary.id.cmp(&other.summary.id));
-        records.dedup_by(|one, other| one.summary.id == other.summary.id);
-        let start = records
-            .iter()
-            .map(|record| record.summary.created_at.0)
-            .min()
-            .unwrap_or_default();
-        let mut names = Names::default();
-        let operations: Vec<_> = records
-            .iter()
-            .map(|record| facts(record, start, &mut names))
-            .collect();
-        Ok(json!({ "version": 1, "operations": operations }))
-    }
-
-    async fn whole(&self, id: &str) -> Result<OperationRecord, Error> {
-        let not_found = || Error::new(ErrorKind::NotFound, "there is no such operation");
-        let mut record = self.operation(id).await?.ok_or_else(not_found)?;
-        while let Some(next) = record.next_attempt {
-            let page = self.operation_from(id, next).await?.ok_or_else(not_found)?;
-            record.attempts.extend(page.attempts);
-            record.reconciliations.extend(page.reconciliations);
-            record.next_attempt = page.next_attempt;
-        }
-        Ok(record)
-    }
+pub(super) fn report(mut records: Vec<OperationRecord>) -> Value {
+    records.sort_by(|one, other| one.summary.id.cmp(&other.summary.id));
+    records.dedup_by(|one, other| one.summary.id == other.summary.id);
+    let start = records
+        .iter()
+        .map(|record| record.summary.created_at.0)
+        .min()
+        .unwrap_or_default();
+    let mut names = Names::default();
+    let operations: Vec<_> = records
+        .iter()
+        .map(|record| facts(record, start, &mut names))
+        .collect();
+    json!({ "version": 1, "operations": operations })
 }
 
 fn facts(record: &OperationRecord, start: i64, names: &mut Names) -> Value {

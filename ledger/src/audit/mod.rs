@@ -15,23 +15,16 @@
 //! # Ok(()) }
 //! ```
 
-mod backlog;
 mod csv;
 mod export;
-mod history;
-mod list;
-mod query;
-mod records;
-mod selection;
-mod tenant;
-mod time;
+#[cfg(feature = "metrics")]
+pub(crate) mod gauges;
+mod reader;
 
-pub use backlog::{Backlog, PendingAction};
-pub use list::{Counts, Page};
-pub use query::Query;
-pub use records::{
-    Approval, AttemptRecord, Conclusion, Evidence, Handling, OperationRecord, Reconciliation,
-    RepeatAllowance, ResultRecord, Summary,
+pub use self::reader::Audit;
+pub use crate::record::audit::{
+    Approval, AttemptRecord, Backlog, Conclusion, Counts, Evidence, Handling, OperationRecord,
+    Page, PendingAction, Reconciliation, RepeatAllowance, ResultRecord, Summary,
 };
-pub use tenant::Audit;
-pub use time::Timestamp;
+pub use crate::record::query::Query;
+pub use crate::record::time::Timestamp;

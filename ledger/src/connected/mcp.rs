@@ -10,7 +10,7 @@ use toolroute::client::{self, Builder, Client, Tool};
 use toolroute::report::{Report, Stage, Verdict};
 
 use super::{AppTool, Connection, Execution, Provider, ProviderFuture, Unavailable};
-use crate::json;
+use crate::record::json;
 
 /// An upstream MCP server, called with each connection's credential as the bearer token.
 ///

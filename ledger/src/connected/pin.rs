@@ -5,7 +5,7 @@ use serde_json::Value;
 use toolroute_model::json::Json;
 
 use super::{AppTool, Connection, Rejection};
-use crate::digest::digest;
+use crate::record::digest::digest;
 
 /// Names one tool of one account as it was reviewed, so that a call is refused if either has changed.
 ///

@@ -1,12 +1,12 @@
 //! What a provider said of each tool, at the time that a pin names.
 //!
-//! A review is a payload, so its tenant's retention deletes it. Its id is a
-//! digest of the pin, and its entry is the time. A tool that is described as
+//! A review's id is a digest of the pin. A tool that is described as
 //! before keeps its time, so that the same call has the same arguments.
 
 use super::{Discovered, Pin};
 use crate::audit::Timestamp;
-use crate::digest::digest;
+use crate::record::digest::digest;
+use crate::store::reviews;
 use crate::{Error, Ledger};
 
 fn review_id(tenant: &str, pin: &Pin) -> String {
@@ -28,37 +28,16 @@ pub(super) async fn record(
     tenant: &str,
     tools: &mut [Discovered],
 ) -> Result<(), Error> {
-    let now = ledger.database().now().await?;
-    let mut transaction = ledger.database().begin().await?;
-    for tool in tools {
-        let id = review_id(tenant, &tool.pin);
-        let details = serde_json::json!({ "description": tool.description }).to_string();
-        let latest: Option<(i64, String)> = sqlx::query_as(
-            "SELECT entry, details FROM toolroute_payloads WHERE operation_id = $1 ORDER BY entry DESC LIMIT 1",
-        )
-        .bind(&id)
-        .fetch_optional(&mut *transaction)
-        .await?;
-        let time = match latest {
-            Some((time, said)) if said == details => time,
-            Some((time, _)) => now.max(time + 1),
-            None => now,
-        };
-        // Retention counts from the last time that it was shown.
-        sqlx::query(
-            "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details) VALUES ($1, $2, $3, $4, $5)
-             ON CONFLICT (operation_id, entry) DO UPDATE SET created_at = excluded.created_at",
-        )
-        .bind(&id)
-        .bind(time)
-        .bind(tenant)
-        .bind(now)
-        .bind(details)
-        .execute(&mut *transaction)
-        .await?;
+    let review = |tool: &Discovered| {
+        let details = serde_json::json!({ "description": tool.description });
+        (review_id(tenant, &tool.pin), details.to_string())
+    };
+    let said: Vec<_> = tools.iter().map(review).collect();
+    let times = reviews::record(&ledger.0.database, tenant, &said).await?;
+    for (tool, time) in tools.iter_mut().zip(times) {
         tool.pin.reviewed_at = Timestamp(time).to_string();
     }
-    Ok(transaction.commit().await?)
+    Ok(())
 }
 
 /// The description that came with this pin: `None` if discovery never gave the pin out.
@@ -70,14 +49,12 @@ pub(super) async fn description(
     let Ok(time) = pin.reviewed_at.parse::<jiff::Timestamp>() else {
         return Ok(None);
     };
-    let database = ledger.database();
-    let query = sqlx::query_scalar(
-        "SELECT details FROM toolroute_payloads WHERE operation_id = $1 AND entry = $2",
+    let details = reviews::find(
+        &ledger.0.database,
+        &review_id(tenant, pin),
+        time.as_millisecond(),
     )
-    .bind(review_id(tenant, pin))
-    .bind(time.as_millisecond())
-    .fetch_optional(database.reader());
-    let details: Option<String> = database.limited(query).await?;
+    .await?;
     let details = details.and_then(|json| serde_json::from_str::<serde_json::Value>(&json).ok());
     Ok(details.and_then(|details| details.get("description").cloned()))
 }

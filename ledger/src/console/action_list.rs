@@ -6,10 +6,10 @@ use maud::html;
 use super::address::Page;
 use super::layout::{Section, page};
 use super::problem::Problem;
-use super::queries::{Among, Search};
 use super::rows;
 use super::visit::Visit;
 use super::widgets::{input, pager, select};
+use crate::store::backlog::{Among, Search};
 
 const PAGE: usize = 25;
 const FILTERS: &[&str] = &["state", "name", "principal"];
@@ -30,10 +30,11 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
         among,
         name: visit.field("name"),
         principal: visit.field("principal"),
+        replaces: None,
         after: visit.field("after"),
         before: visit.field("before"),
     };
-    let found = search.run(visit, PAGE).await?;
+    let found = visit.actions().search(&search, PAGE).await?;
     let names = visit.settings.operations.iter().map(|known| known.name());
     let list = visit.base.page(Page::Actions);
     let content = html! {
@@ -48,7 +49,7 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
             div.buttons { button { "Filter" } @if !visit.fields.is_empty() { a href=(list) { "Show all" } } }
         }
         @if found.actions.is_empty() { p.empty { "No action matches." } } @else { (rows::actions(visit, &found.actions).await?) }
-        (pager(visit, Page::Actions, FILTERS, found.newer.as_deref(), found.older.as_deref()))
+        (pager(visit, Page::Actions, FILTERS, found.previous_cursor.as_deref(), found.next_cursor.as_deref()))
     };
     Ok(page(visit, Section::Actions, "Actions", content))
 }

@@ -3,7 +3,7 @@
 use axum::extract::OriginalUri;
 use axum::http::request::Parts;
 
-use crate::digest::is_identifier;
+use crate::record::digest::is_identifier;
 
 /// A page, which is read with `GET`.
 #[derive(Clone, Copy)]
@@ -24,6 +24,7 @@ pub(super) enum Form<'a> {
     Reconcile(&'a str),
     Decide(&'a str),
     AllowRepeat(&'a str),
+    WithdrawRepeat(&'a str),
 }
 
 #[derive(Clone, Copy)]
@@ -52,6 +53,7 @@ impl<'a> Address<'a> {
             ["operations", id, "reconcile"] => Self::Form(Form::Reconcile(id)),
             ["operations", id, "decide"] => Self::Form(Form::Decide(id)),
             ["operations", id, "allow-repeat"] => Self::Form(Form::AllowRepeat(id)),
+            ["operations", id, "withdraw-repeat"] => Self::Form(Form::WithdrawRepeat(id)),
             _ => return None,
         })
     }
@@ -62,7 +64,10 @@ impl<'a> Form<'a> {
     pub(super) fn page(self) -> Page<'a> {
         match self {
             Self::Grant(id) | Self::Refuse(id) => Page::Action(id),
-            Self::Reconcile(id) | Self::Decide(id) | Self::AllowRepeat(id) => Page::Operation(id),
+            Self::Reconcile(id)
+            | Self::Decide(id)
+            | Self::AllowRepeat(id)
+            | Self::WithdrawRepeat(id) => Page::Operation(id),
         }
     }
 }
@@ -110,6 +115,7 @@ impl Base {
             Form::Reconcile(_) => "reconcile",
             Form::Decide(_) => "decide",
             Form::AllowRepeat(_) => "allow-repeat",
+            Form::WithdrawRepeat(_) => "withdraw-repeat",
         };
         format!("{}/{verb}", self.page(form.page()))
     }

@@ -9,7 +9,6 @@ use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use axum::routing::any;
 use futures_util::{FutureExt, TryFutureExt};
-use tokio::sync::OnceCell;
 use toolroute::Operation;
 
 use super::person::Person;
@@ -70,7 +69,6 @@ impl Console {
             sign_in: None,
             sign_out: None,
             grants_last_for: Duration::from_secs(15 * 60),
-            secret: OnceCell::new(),
         })
     }
 
@@ -120,6 +118,7 @@ impl Console {
     }
 
     /// Says who may reconcile or decide their tenant's uncertain operations. By default nobody may.
+    /// Only they may then allow a repeat, which any approver may by default.
     ///
     /// A wrong decision that an operation did not happen lets it happen twice.
     pub fn may_settle<Checking>(

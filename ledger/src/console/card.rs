@@ -14,7 +14,7 @@ use super::text::{brief, text};
 use super::visit::Visit;
 use super::widgets::{badge, size, span, stated, time, traits};
 use super::{duplicate, lineage, standing};
-use crate::json;
+use crate::record::json;
 
 /// Where a card stands, which decides how much it shows.
 pub(super) enum Place<'a> {

@@ -1,14 +1,14 @@
 //! Shows JSON as nested lists of a bounded size. Numbers keep their digits.
 
 use maud::{Markup, html};
-use toolroute::__private::definition_of;
+use toolroute::__private::ledger::definition_of;
 use toolroute::Operation;
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::schema::{Kind, Schema, Types};
 
 use super::text::{folded, text};
 use super::widgets::size;
-use crate::json::string;
+use crate::record::json::string;
 
 /// The most data that is shown in one piece. As HTML it can be 25 times as large.
 pub(super) const ROOM: usize = 64 * 1024;

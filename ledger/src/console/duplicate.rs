@@ -7,14 +7,17 @@ use super::address::Page;
 use super::visit::Visit;
 use super::widgets::badge;
 use crate::Error;
-use crate::same_effect::effect_of_proposal;
-use crate::store::Precedent;
 
 /// The action was no duplicate when it was made, but a reworded twin may have run since.
 pub(super) async fn warning(visit: &Visit, action: &Action) -> Result<Markup, Error> {
-    let proposal = action.proposal();
-    let effect = effect_of_proposal(visit.settings.operation(&proposal.operation), proposal);
-    let Precedent::Original(original) = visit.settings.ledger.precedent_of(effect.as_ref()).await?
+    let twins = match visit.settings.operation(&action.proposal().operation) {
+        Some(tool) => visit.actions().twins(action.id(), tool).await?,
+        None => Vec::new(),
+    };
+    let is_allowed = twins.iter().any(|twin| twin.allowance.is_some());
+    let Some(original) = twins
+        .iter()
+        .find(|twin| twin.refuses_duplicates && !is_allowed)
     else {
         return Ok(html! {});
     };

@@ -8,52 +8,47 @@ use jiff::Timestamp;
 
 use super::person::Person;
 use super::settings::Settings;
-use crate::Error;
-use crate::digest::{digest, fingerprint};
+use crate::record::digest::{digest, fingerprint};
 
 const TOKEN_SECONDS: i64 = 24 * 3600;
 
 /// The token for the forms of a page that is made now.
-pub(super) async fn issue(settings: &Settings, person: &Person) -> Result<String, Error> {
+pub(super) fn issue(settings: &Settings, person: &Person) -> String {
     token(
         settings,
         person,
         Timestamp::now().as_second() + TOKEN_SECONDS,
     )
-    .await
 }
 
 /// Whether a form with these headers and this token came from one of the person's own pages.
-pub(super) async fn is_genuine(
+pub(super) fn is_genuine(
     settings: &Settings,
     person: &Person,
     headers: &HeaderMap,
     sent: &str,
-) -> Result<bool, Error> {
+) -> bool {
     // A sibling subdomain can set cookies, but no page can set this header.
     if (headers.get("sec-fetch-site")).is_some_and(|site| site != "same-origin") {
-        return Ok(false);
+        return false;
     }
     let expiry = (sent.split_once('.')).and_then(|(expiry, _)| expiry.parse().ok());
     let expiry = expiry.unwrap_or_default();
     let is_live = person.csrf_token.is_some() || Timestamp::now().as_second() < expiry;
-    let expected = token(settings, person, expiry).await?;
+    let expected = token(settings, person, expiry);
     // Digests are compared, so that the time of the comparison tells nothing.
-    Ok(is_live && digest([sent.as_bytes()]) == digest([expected.as_bytes()]))
+    is_live && digest([sent.as_bytes()]) == digest([expected.as_bytes()])
 }
 
-async fn token(settings: &Settings, person: &Person, expiry: i64) -> Result<String, Error> {
+fn token(settings: &Settings, person: &Person, expiry: i64) -> String {
     if let Some(token) = &person.csrf_token {
-        return Ok(token.clone());
+        return token.clone();
     }
-    let database = settings.ledger.database();
-    let query = sqlx::query_scalar("SELECT salt FROM toolroute_action_salt");
-    let read = || database.limited(query.fetch_one(database.reader()));
-    let secret = settings.secret.get_or_try_init(read).await?;
+    let secret = &settings.ledger.0.database.salt;
     let expiry = expiry.to_string();
     let claim = digest([person.tenant(), person.name(), &expiry].map(str::as_bytes));
     let signature = fingerprint(secret, "console form", &claim);
-    Ok(format!("{expiry}.{signature}"))
+    format!("{expiry}.{signature}")
 }
 
 #[cfg(test)]
@@ -69,14 +64,14 @@ mod tests {
         let ledger = Ledger::connect("sqlite::memory:").await.unwrap();
         let nobody = |_| async { Err(StatusCode::UNAUTHORIZED) };
         let (settings, ann) = (Console::new(ledger, &[], nobody).0, Person::new("t", "Ann"));
-        let fresh = issue(&settings, &ann).await.unwrap();
-        let expired = token(&settings, &ann, 1000).await.unwrap();
+        let fresh = issue(&settings, &ann);
+        let expired = token(&settings, &ann, 1000);
         let extended = expired.replace("1000.", "99999999999.");
 
         for (sent, expected) in [(fresh, true), (expired, false), (extended, false)] {
-            let verdict = is_genuine(&settings, &ann, &HeaderMap::new(), &sent).await;
+            let verdict = is_genuine(&settings, &ann, &HeaderMap::new(), &sent);
 
-            assert_eq!(verdict.unwrap(), expected, "{sent}");
+            assert_eq!(verdict, expected, "{sent}");
         }
     }
 }

@@ -12,12 +12,12 @@ use super::card::{self, Card, Place};
 use super::data::ROOM;
 use super::layout::{Section, page};
 use super::problem::Problem;
-use super::queries::{Among, Search};
 use super::rows;
 use super::visit::Visit;
 use super::widgets::span;
 use crate::State;
 use crate::audit::{Query, Timestamp};
+use crate::store::backlog::{Among, Search};
 
 const CARDS: usize = 10;
 const ROWS: usize = 5;
@@ -33,8 +33,14 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
     };
     let backlog = audit.backlog().await?;
     let uncertain = audit.list(&latest.clone().state(State::Uncertain)).await?;
-    let pending = among(Among::Pending).run(visit, CARDS).await?;
-    let granted = among(Among::LiveGrants).run(visit, ROWS).await?;
+    let pending = visit
+        .actions()
+        .search(&among(Among::Pending), CARDS)
+        .await?;
+    let granted = visit
+        .actions()
+        .search(&among(Among::LiveGrants), ROWS)
+        .await?;
     let recent = audit.list(&latest).await?;
     // An action can have been decided since it was found, and must then show no private value.
     let is_pending = |action: &&Action| action.state() == ActionState::Pending;

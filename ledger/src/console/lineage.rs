@@ -4,11 +4,13 @@ use maud::{Markup, html};
 use toolroute::agent::{Action, ActionState};
 
 use super::address::Page;
-use super::queries;
 use super::standing::word;
 use super::visit::Visit;
 use super::widgets::badge;
 use crate::Error;
+use crate::store::backlog::Search;
+
+const MAX_SUCCESSORS: usize = 10;
 
 /// How many earlier actions are read for one card.
 const MAX_ANCESTORS: usize = 16;
@@ -57,13 +59,21 @@ pub(super) async fn earlier(visit: &Visit, action: &Action) -> Result<Markup, Er
 }
 
 pub(super) async fn later(visit: &Visit, action: &Action) -> Result<Markup, Error> {
-    let successors = queries::successors(visit, action.id()).await?;
+    let successors = Search {
+        replaces: Some(action.id()),
+        ..Search::default()
+    };
+    let successors = visit
+        .actions()
+        .search(&successors, MAX_SUCCESSORS)
+        .await?
+        .actions;
     let relation = match action.state() {
         ActionState::Running | ActionState::Uncertain | ActionState::Completed => "Repeated by ",
         _ => "Followed by ",
     };
     Ok(html! {
-        @for successor in &successors {
+        @for successor in successors.iter().rev() {
             p.notice {
                 (relation) a href=(visit.base.page(Page::Action(successor.id()))) { "a later action" } " "
                 (badge(word(successor)))

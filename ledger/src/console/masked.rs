@@ -1,6 +1,6 @@
 //! An action without its private values, for every view but the approver's exact one.
 //!
-//! An action stores its texts as they came, and a purpose or another argument can quote a private value.
+//! Release 0.1 stored an agent's purpose as it came, and a purpose can quote a private value.
 
 use serde_json::Value;
 use toolroute::Operation;
@@ -9,17 +9,16 @@ use toolroute_model::json::Json;
 
 use super::problem::Problem;
 use super::settings::Settings;
-use crate::budget::{MAX_SHOWN_BYTES, abridge};
-use crate::json;
-use crate::scrub::Private;
+use crate::record::budget::{MAX_SHOWN_BYTES, abridge};
+use crate::record::json;
+use crate::record::scrub::Private;
 
 #[derive(Default)]
 pub(super) struct Masked {
     pub purpose: Option<String>,
     pub task: Option<String>,
     pub arguments: Option<Value>,
-    /// The arguments for the API's function that names ids. Quotations are left in, since
-    /// otherwise a call could hide a name from its approver by quoting the id in a private value.
+    /// The same without a limit on their size, for the API's function that names ids.
     pub subject: Option<Value>,
 }
 
@@ -48,11 +47,10 @@ impl Masked {
         }
         let scrubber = private.scrubber();
         let subject = masked.as_deref().and_then(json::parse);
-        let abridged = (subject.clone()).map(|value| abridge(value, MAX_SHOWN_BYTES).to_string());
         Self {
             purpose: (proposal.context.purpose()).map(|text| scrubber.statement(text)),
             task: (proposal.context.task()).map(|text| scrubber.statement(text)),
-            arguments: abridged.map(|json| scrubber.body(json.as_bytes())),
+            arguments: subject.clone().map(|value| abridge(value, MAX_SHOWN_BYTES)),
             subject,
         }
     }

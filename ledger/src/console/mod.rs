@@ -22,7 +22,6 @@ mod operation_page;
 mod operation_summary;
 mod person;
 mod problem;
-mod queries;
 mod rows;
 mod seen;
 mod serve;

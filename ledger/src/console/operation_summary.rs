@@ -7,12 +7,12 @@ use super::address::{Form, Page};
 use super::attempts::approval;
 use super::data;
 use super::problem::Problem;
-use super::queries::{self, Levers};
 use super::seen::Seen;
 use super::text::{brief, text};
 use super::visit::Visit;
 use super::widgets::{badge, span, stated, time};
 use crate::State;
+use crate::approvals::Repeats;
 use crate::audit::{Conclusion, OperationRecord, Reconciliation};
 
 /// Rows of a `dl`. With an `action`, one of them links to it.
@@ -48,7 +48,7 @@ pub(super) fn facts(
 /// The forms that suit the operation's state, and this person.
 pub(super) async fn forms(visit: &Visit, operation: &OperationRecord) -> Result<Markup, Problem> {
     let id = &operation.summary.id;
-    let levers = (queries::levers(visit, id).await?).ok_or_else(Problem::not_found)?;
+    let levers = visit.actions().repeats(id).await?;
     let is_fruitless = |found: &&Reconciliation| {
         !found.decided
             && found.conclusion == Conclusion::Unknown
@@ -74,12 +74,12 @@ pub(super) async fn forms(visit: &Visit, operation: &OperationRecord) -> Result<
         }
         @if levers.refuses_duplicates || !operation.repeats_allowed.is_empty() {
             h2 { "The same call again" }
-            section.card { (repeat(visit, operation, &levers)) }
+            section.card { (repeat(visit, operation, &levers, visit.may_allow_repeat().await)) }
         }
     })
 }
 
-fn settle(visit: &Visit, id: &str, levers: &Levers) -> Markup {
+fn settle(visit: &Visit, id: &str, levers: &Repeats) -> Markup {
     let decision = |finding: &str, fields: Markup, label: &str| {
         let content = html! {
             input type="hidden" name="holder" value=(levers.holder);
@@ -113,21 +113,40 @@ fn settle(visit: &Visit, id: &str, levers: &Levers) -> Markup {
     }
 }
 
-fn repeat(visit: &Visit, operation: &OperationRecord, levers: &Levers) -> Markup {
+fn repeat(visit: &Visit, operation: &OperationRecord, levers: &Repeats, may_allow: bool) -> Markup {
+    let (id, is_unsettled) = (
+        &operation.summary.id,
+        operation.summary.state.is_unsettled(),
+    );
     let form = html! {
         input type="hidden" name="allowances" value=(levers.allowances);
         button { "Allow one repeat" }
     };
     html! {
         @for allowance in &operation.repeats_allowed {
-            p { (text(&allowance.person)) " allowed one repeat at " (time(allowance.at)) "." }
+            p {
+                (text(&allowance.person)) " allowed one repeat at " (time(allowance.at)) "."
+                @if let Some(person) = &allowance.withdrawn_by { " " (text(person)) " withdrew that." }
+            }
         }
-        @if let Some(until) = levers.allowed_until {
-            p { "One call with the same effect can run until " (time(until)) "." }
+        @if let Some((twin, allowance)) = levers.allowed.as_ref().and_then(|twin| Some((twin, twin.allowance.as_ref()?))) {
+            p {
+                @if twin.id != *id {
+                    (text(&allowance.person)) " allowed one repeat of " a href=(visit.base.page(Page::Operation(&twin.id))) { "an operation with the same effect" } ". "
+                }
+                "One call with the same effect can run until " (time(allowance.until)) "."
+            }
+            @if may_allow { div.buttons { (visit.form(Form::WithdrawRepeat(id), html! { button { "Withdraw the allowance" } })) } }
+        } @else if levers.refuses_duplicates && !may_allow {
+            p { "A call with the same effect does not run. You may not allow a repeat. Ask whoever runs this API." }
         } @else if levers.refuses_duplicates {
             p { "A call with the same effect is refused as a duplicate of this one." }
+            p.notice.doubt {
+                @if is_unsettled { strong { "This call may already have had its effect." } " If it has, a repeat doubles it. Find that out first." }
+                @else { strong { "This call has had its effect." } " A repeat has it a second time." }
+            }
             div.buttons {
-                (visit.form(Form::AllowRepeat(&operation.summary.id), form))
+                (visit.form(Form::AllowRepeat(id), form))
                 span.quiet {
                     "The effect can then happen once more, within " (span(visit.settings.grants_last_for))
                     ". That call still needs any approval."

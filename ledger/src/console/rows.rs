@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use serde_json::Value;
-use toolroute::__private::definition_of;
+use toolroute::__private::ledger::definition_of;
 use toolroute::Operation;
 use toolroute::agent::Action;
 use toolroute_model::mask::MASK;

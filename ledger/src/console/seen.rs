@@ -13,8 +13,8 @@ use super::subject::Subject;
 use super::text::{folded, text};
 use super::visit::Visit;
 use crate::Error;
-use crate::budget::{MAX_STATEMENT_BYTES, cut};
-use crate::digest::digest;
+use crate::record::budget::{MAX_STATEMENT_BYTES, cut};
+use crate::record::digest::digest;
 
 const NAMING_TIME: Duration = Duration::from_secs(5);
 const MAX_NAMES: usize = 32;
@@ -47,12 +47,8 @@ impl Seen {
 
     /// What the person who decided this action saw, if they decided it in the console.
     pub(super) async fn kept(visit: &Visit, action_id: &str) -> Result<Option<Self>, Error> {
-        let database = visit.settings.ledger.database();
-        let query = sqlx::query_scalar(
-            "SELECT details FROM toolroute_payloads WHERE operation_id = $1 AND entry = 1",
-        );
-        let query = query.bind(action_id).fetch_optional(database.reader());
-        let stored: Option<String> = database.limited(query).await?;
+        let stored =
+            crate::store::actions::seen(&visit.settings.ledger.0.database, action_id).await?;
         let seen = stored.and_then(|json| serde_json::from_str(&json).ok());
         Ok(seen.map(|seen| Self {
             is_kept: true,

@@ -41,10 +41,7 @@ pub(super) async fn serve(State(settings): State<Arc<Settings>>, request: Reques
             return turn_away(&settings, &base, refusal, &next);
         }
     };
-    let token = match forgery::issue(&settings, &person).await {
-        Ok(token) => token,
-        Err(error) => return bare_problem_page(&settings, &base, &error.into()),
-    };
+    let token = forgery::issue(&settings, &person);
     let mut visit = Visit {
         settings,
         person,
@@ -113,7 +110,7 @@ async fn submit(
     })?;
     visit.fields = fields(&body);
     let sent = visit.field("csrf").unwrap_or_default();
-    if !forgery::is_genuine(&visit.settings, &visit.person, &request.headers, sent).await? {
+    if !forgery::is_genuine(&visit.settings, &visit.person, &request.headers, sent) {
         let message =
             "This form did not come from the console, or is out of date. Nothing changed.";
         return Err(Problem::new(StatusCode::FORBIDDEN, message));
@@ -124,5 +121,6 @@ async fn submit(
         Form::Reconcile(id) => settling::reconcile(visit, id).await,
         Form::Decide(id) => settling::decide(visit, id).await,
         Form::AllowRepeat(id) => settling::allow_repeat(visit, id).await,
+        Form::WithdrawRepeat(id) => settling::withdraw_repeat(visit, id).await,
     }
 }

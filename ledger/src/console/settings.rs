@@ -5,7 +5,6 @@ use std::time::Duration;
 use axum::http::request::Parts;
 use axum::response::Response;
 use futures_util::future::BoxFuture;
-use tokio::sync::OnceCell;
 use toolroute::Operation;
 
 use super::person::Person;
@@ -27,8 +26,6 @@ pub(super) struct Settings {
     pub sign_in: Option<String>,
     pub sign_out: Option<String>,
     pub grants_last_for: Duration,
-    /// Signs form tokens. It is read from the database, so every replica has the same one.
-    pub secret: OnceCell<String>,
 }
 
 impl Settings {

@@ -9,7 +9,6 @@ use axum::response::{IntoResponse, Response};
 use super::address::Page;
 use super::operation_page;
 use super::problem::Problem;
-use super::queries::{self, Levers};
 use super::visit::Visit;
 use crate::{ErrorKind, Finding};
 
@@ -38,18 +37,16 @@ pub(super) async fn decide(visit: &Visit, id: &str) -> Result<Response, Problem>
         let notice = "Nothing was recorded. Say how you know.";
         return refuse(visit, id, StatusCode::BAD_REQUEST, notice).await;
     };
-    let holder: Option<u64> = visit.parsed("holder", "a whole number")?;
+    let finding = finding.note(note).of_attempt(
+        visit
+            .parsed("holder", "a whole number")?
+            .unwrap_or_default(),
+    );
     let (ledger, person) = (&visit.settings.ledger, &visit.person);
-    let decided = match ledger.inquiry(person.tenant(), id, person.name()).await {
-        Ok(inquiry) if Some(inquiry.attempt()) == holder => {
-            ledger
-                .decide_on(inquiry, person.name(), finding.note(note))
-                .await
-        }
-        Ok(_) => return refuse(visit, id, StatusCode::CONFLICT, MOVED_ON).await,
-        Err(error) => Err(error),
-    };
-    match decided {
+    match ledger
+        .decide(person.tenant(), id, person.name(), finding)
+        .await
+    {
         Err(error) if error.kind() != ErrorKind::Conflict => Err(error.into()),
         Err(_) if !is_second_click(visit, id, effect).await? => {
             refuse(visit, id, StatusCode::CONFLICT, MOVED_ON).await
@@ -63,7 +60,7 @@ async fn is_second_click(visit: &Visit, id: &str, effect: Option<&str>) -> Resul
     let operation = (visit.audit().operation(id).await?).ok_or_else(Problem::not_found)?;
     let mut findings = operation.reconciliations.iter();
     Ok(findings
-        .rfind(|found| found.decided)
+        .rfind(|found| found.decided && !operation.summary.state.is_unsettled())
         .is_some_and(|decision| {
             decision.operator.as_deref() == Some(visit.person.name())
                 && decision.effect.as_deref() == effect
@@ -71,8 +68,12 @@ async fn is_second_click(visit: &Visit, id: &str, effect: Option<&str>) -> Resul
 }
 
 pub(super) async fn allow_repeat(visit: &Visit, id: &str) -> Result<Response, Problem> {
-    let levers = levers(visit, id).await?;
-    if levers.allowed_until.is_some() {
+    require(
+        visit.may_allow_repeat().await,
+        "You may not allow a repeat. Nothing changed.",
+    )?;
+    let levers = visit.actions().repeats(id).await?;
+    if levers.allowed.is_some() {
         return Ok(visit.redirect(Page::Operation(id)));
     }
     if visit.parsed("allowances", "a whole number")? != Some(levers.allowances) {
@@ -93,14 +94,32 @@ pub(super) async fn allow_repeat(visit: &Visit, id: &str) -> Result<Response, Pr
     }
 }
 
-async fn require_settler(visit: &Visit) -> Result<(), Problem> {
-    let message = "You may not settle operations. Nothing changed.";
-    let refusal = || Problem::new(StatusCode::FORBIDDEN, message);
-    visit.may_settle().await.then_some(()).ok_or_else(refusal)
+pub(super) async fn withdraw_repeat(visit: &Visit, id: &str) -> Result<Response, Problem> {
+    require(
+        visit.may_allow_repeat().await,
+        "You may not withdraw the allowance of a repeat. Nothing changed.",
+    )?;
+    match visit.actions().withdraw_repeat(id, &visit.decision()).await {
+        Err(error) if error.kind() == ErrorKind::Conflict => {
+            let notice =
+                "Nothing was withdrawn: the allowance had already been used, withdrawn or ended.";
+            refuse(visit, id, StatusCode::CONFLICT, notice).await
+        }
+        withdrawn => Ok(withdrawn.map(|()| visit.redirect(Page::Operation(id)))?),
+    }
 }
 
-async fn levers(visit: &Visit, id: &str) -> Result<Levers, Problem> {
-    (queries::levers(visit, id).await?).ok_or_else(Problem::not_found)
+async fn require_settler(visit: &Visit) -> Result<(), Problem> {
+    require(
+        visit.may_settle().await,
+        "You may not settle operations. Nothing changed.",
+    )
+}
+
+fn require(is_allowed: bool, message: &'static str) -> Result<(), Problem> {
+    is_allowed
+        .then_some(())
+        .ok_or(Problem::new(StatusCode::FORBIDDEN, message))
 }
 
 async fn refuse(

@@ -1,6 +1,6 @@
 //! Where an action stands, in a person's words.
 
-use toolroute::__private::codes::DUPLICATE_OPERATION;
+use toolroute::__private::codes::{APPROVAL_REQUIRED, RECONCILED};
 use toolroute::Outcome;
 use toolroute::agent::{Action, ActionState, EventKind};
 
@@ -15,8 +15,21 @@ pub(super) fn rejection(action: &Action) -> Option<&str> {
             outcome: Outcome::Rejected,
             code,
             ..
-        } => Some(code.as_deref().unwrap_or_default()),
-        EventKind::Blocked { code } if code == DUPLICATE_OPERATION => Some(code),
+        } => Some(code.as_deref().unwrap_or_default()).filter(|code| *code != RECONCILED),
+        // These codes say that the request was wrong or came at the wrong time, and not that the API refused it.
+        EventKind::Blocked { code } => {
+            let kinds = [
+                "wrong_",
+                "action_",
+                "arguments_",
+                "call_",
+                "grant_",
+                "ledger_",
+                "operation_",
+                APPROVAL_REQUIRED,
+            ];
+            Some(code.as_str()).filter(|code| !kinds.iter().any(|kind| code.starts_with(kind)))
+        }
         _ => None,
     })
 }

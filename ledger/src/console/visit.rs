@@ -43,6 +43,10 @@ impl Visit {
         }
     }
 
+    pub(super) async fn may_allow_repeat(&self) -> bool {
+        self.settings.may_settle.is_none() || self.may_settle().await
+    }
+
     /// A browser sends a field that was left empty, which counts as absent.
     pub(super) fn field(&self, name: &str) -> Option<&str> {
         let (_, value) = self.fields.iter().find(|(known, _)| known == name)?;

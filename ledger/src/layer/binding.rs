@@ -1,43 +1,43 @@
-//! What a grant is bound to: who asks, and each value that reaches the handler.
+//! Decides when two requests are the same call. The digests are stored, so no formula may ever change.
+//!
+//! A key is compared by [`request_digest`], which any request has. A grant is bound by a
+//! [`Binding`], which leaves the key out and has the caller.
 
-use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
-use axum::http::{HeaderName, header};
+use axum::http::{HeaderMap, HeaderName, header};
 use serde_json::{Map, Value, json};
-use toolroute::__private::{RestArguments, definition_of};
-use toolroute::agent::Proposal;
-use toolroute::{Idempotency, Operation};
+use toolroute::__private::ledger::definition_of;
+use toolroute::{Operation, Route};
 use toolroute_model::definition::Encoding;
 
 use super::describe::without_key;
+use super::reading::{Reading, Sent};
 use super::routes::Matched;
 use crate::Caller;
-use crate::digest::digest;
+use crate::record::digest::digest;
 
 /// RFC 2046 allows no longer one.
 const MAX_BOUNDARY_BYTES: usize = 70;
 
+/// Who asks, and each value that reaches the handler.
 pub(super) struct Binding {
-    pub operation: Operation,
-    /// With defaults, and without the operation key.
+    /// With defaults, and without the operation key or an opaque body.
     pub arguments: String,
-    /// All else that is bound, as JSON. See [`Proposal::request`].
+    /// All else that is bound, as JSON. See [`Proposal::request`](toolroute::agent::Proposal::request).
     pub request: String,
+    pub has_opaque_body: bool,
     pub digest: String,
 }
 
 impl Binding {
-    pub(super) async fn new(
-        (operation, arguments): (Operation, &RestArguments),
+    pub(super) fn new(
+        reading: &Reading,
         caller: &Caller,
         matched: &Matched,
-        parts: &mut Parts,
-        body: &[u8],
-    ) -> Self {
-        let (_, definition) = definition_of(operation);
-        let parameters = RawPathParams::from_request_parts(parts, &()).await.ok();
-        let path: Vec<_> = parameters.iter().flatten().collect();
-        let values = arguments.supplied().iter().map(|(&name, text)| {
+        sent: &Sent,
+    ) -> Option<Self> {
+        let (definition, read) = (definition_of(reading.tool).1, reading.arguments.as_ref()?);
+        let values = read.supplied().iter().map(|(&name, text)| {
             let is_private = (definition.supplied.get(name)).is_some_and(|schema| schema.private);
             let shown = match is_private {
                 true => json!({ "digest": digest([text.as_bytes()]) }),
@@ -47,34 +47,32 @@ impl Binding {
         });
         let mut request = json!({
             "route": format!("{} {}", matched.route.method(), matched.path),
-            "path": path,
+            "path": sent.parameters,
             "values": Map::from_iter(values),
         });
-        if arguments.has_opaque_body() {
+        if read.has_opaque_body() {
             let is_multipart = definition.body_encoding() == Encoding::Multipart;
-            request["body"] = opaque_body(parts, body, is_multipart);
+            request["body"] = opaque_body(&sent.parts, &sent.body, is_multipart);
         }
-        let arguments = match operation.idempotency() {
-            Idempotency::Key => without_key(&arguments.canonical()),
-            _ => arguments.canonical(),
+        let arguments = match reading.tool.takes_key() {
+            true => without_key(&reading.canonical),
+            false => reading.canonical.clone(),
         };
-        let (request, name) = (request.to_string(), operation.name());
-        let (tenant, principal) = (caller.tenant(), caller.principal());
-        let texts = ["binding", tenant, principal, name, &arguments, &request];
-        Self {
+        let request = request.to_string();
+        let texts = [
+            "binding",
+            caller.tenant(),
+            caller.principal(),
+            reading.tool.name(),
+            &arguments,
+            &request,
+        ];
+        Some(Self {
             digest: digest(texts.map(str::as_bytes)),
-            operation,
+            has_opaque_body: read.has_opaque_body(),
             arguments,
             request,
-        }
-    }
-
-    /// Whether `proposal` is this very call. The table that leads to it can be edited, and it cannot.
-    pub(super) fn is_of(&self, proposal: &Proposal, caller: &Caller) -> bool {
-        proposal.principal == caller.clone().into()
-            && proposal.operation == self.operation.name()
-            && proposal.arguments.as_ref() == Some(&self.arguments)
-            && proposal.request.as_ref() == Some(&self.request)
+        })
     }
 }
 
@@ -117,5 +115,66 @@ fn split<'a>(mut bytes: &'a [u8], separator: &[u8]) -> Vec<&'a [u8]> {
         bytes = &bytes[at + separator.len()..];
     }
     pieces.push(bytes);
+    pieces
+}
+
+/// With `compared_as`, the request fits no tool, and is compared byte for byte under that one's name.
+pub(super) fn request_digest(
+    (reading, compared_as): (&Reading, Option<Operation>),
+    route: Route,
+    sent: &Sent,
+) -> String {
+    let name = compared_as.unwrap_or(reading.tool).name();
+    let mut texts = vec![
+        name.to_owned(),
+        route.path().split(['{', '}']).step_by(2).collect(),
+    ];
+    // The path can hold ids that are no arguments.
+    texts.extend(sent.parameters.iter().map(|(_, value)| value.clone()));
+    let read = reading.valid().filter(|_| compared_as.is_none());
+    match read {
+        Some(read) => {
+            texts.push(reading.canonical.clone());
+            texts.extend(
+                read.supplied()
+                    .iter()
+                    .map(|(name, text)| format!("{name}={text}")),
+            );
+        }
+        None => texts.push(sent.parts.uri.to_string()),
+    }
+    let pieces = match read.is_none_or(|read| read.has_opaque_body()) {
+        true => without_boundary(&sent.parts.headers, &sent.body),
+        false => Vec::new(),
+    };
+    digest(texts.iter().map(String::as_bytes).chain(pieces))
+}
+
+/// The pieces between a multipart body's boundaries, which are random. Any other body is one piece.
+fn without_boundary<'a>(headers: &HeaderMap, body: &'a [u8]) -> Vec<&'a [u8]> {
+    let content_type = headers
+        .get(header::CONTENT_TYPE)
+        .and_then(|value| value.to_str().ok());
+    let boundary = content_type
+        .unwrap_or_default()
+        .split(';')
+        .skip(1)
+        .find_map(|parameter| {
+            let (name, value) = parameter.trim().split_once('=')?;
+            name.eq_ignore_ascii_case("boundary")
+                .then(|| format!("--{}", value.trim_matches('"')))
+        });
+    let Some(boundary) = boundary else {
+        return vec![body];
+    };
+    let (mut pieces, mut start, mut at) = (Vec::new(), 0, 0);
+    for line in body.split_inclusive(|byte| *byte == b'\n') {
+        if line.starts_with(boundary.as_bytes()) {
+            pieces.push(&body[start..at]);
+            start = at + boundary.len();
+        }
+        at += line.len();
+    }
+    pieces.push(&body[start..]);
     pieces
 }

@@ -1,25 +1,32 @@
 //! Works out which values of a request are private, and what the audit may show of it.
 
 use axum::http::request::Parts;
-use toolroute::__private::RestArguments;
+use toolroute::__private::ledger::{RestArguments, definition_of};
 use toolroute::CallContext;
+use toolroute::agent::Proposal;
 use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::json::{Json, ObjectWriter};
+use toolroute_model::mask::mask;
 
-use super::choose::Reading;
-use crate::budget::{MAX_BRIEF_BYTES, MAX_BRIEF_STATEMENT_BYTES, abridge, cut};
-use crate::json::string;
-use crate::scrub::Private;
-use crate::store::Details;
+use super::reading::{Reading, Sent};
+use crate::record::budget::{MAX_BRIEF_BYTES, MAX_BRIEF_STATEMENT_BYTES, abridge, cut};
+use crate::record::entry::Details;
+use crate::record::json::string;
+use crate::record::scrub::Private;
 
+/// `replaced` is an action whose task and purpose the call has taken over, and may quote.
 pub(super) fn describe(
     reading: &Reading,
     context: &CallContext,
-    parts: &Parts,
-    body: &[u8],
+    sent: &Sent,
+    replaced: Option<&Proposal>,
 ) -> (Private, Details) {
-    let mut private = Private::default();
-    let masked = reading.arguments.as_ref().map(RestArguments::masked);
+    let (mut private, mut credentials) = (Private::default(), Private::default());
+    let ((types, definition), Sent { parts, body, .. }) = (definition_of(reading.tool), sent);
+    let masked = reading
+        .arguments
+        .as_ref()
+        .map(|_| mask(types, &definition.input, reading.json()));
     let outside_catalog = reading.valid().is_none();
     if reading.valid().is_none_or(RestArguments::has_opaque_body) {
         private.add_unknown(body);
@@ -30,13 +37,24 @@ pub(super) fn describe(
         pairs.for_each(|(_, value)| private.add(&value));
         private.remove_all(masked.as_deref().map_or(Json::NULL, Json::assume));
     }
-    if let (Some(arguments), Some(masked)) = (&reading.arguments, &masked) {
-        private.add_masked(Json::assume(&arguments.canonical()), Json::assume(masked));
+    if let Some(masked) = &masked {
+        private.add_masked(reading.json(), Json::assume(masked));
     }
-    add_credentials(&mut private, parts);
+    if let Some(whole) = replaced
+        .and_then(|proposal| proposal.arguments.as_deref())
+        .map(Json::assume)
+    {
+        private.add_masked(whole, Json::assume(&mask(types, &definition.input, whole)));
+    }
+    for word in credential_words(parts) {
+        private.add(word);
+        credentials.add(word);
+    }
 
-    let scrubber = private.scrubber();
-    let arguments = masked.map(|masked| scrubber.body(without_key(&masked).as_bytes()));
+    // An argument that is not private is shown, also if a private one repeats it.
+    let arguments =
+        masked.map(|masked| credentials.scrubber().body(without_key(&masked).as_bytes()));
+    let scrubber = std::cell::LazyCell::new(|| private.scrubber());
     let statement = |text: Option<&str>| Some(scrubber.statement(text?));
     let details = Details {
         task: statement(context.task()),
@@ -46,6 +64,7 @@ pub(super) fn describe(
         outside_catalog,
         ..Details::default()
     };
+    drop(scrubber);
     (private, details)
 }
 
@@ -61,17 +80,24 @@ pub(super) fn without_key(arguments: &str) -> String {
     kept.finish()
 }
 
-fn add_credentials(private: &mut Private, parts: &Parts) {
-    for name in ["authorization", "x-api-key", "cookie"] {
-        let lines = parts
-            .headers
-            .get_all(name)
-            .iter()
-            .filter_map(|line| line.to_str().ok());
-        let words = lines.flat_map(|line| line.split([' ', ';', '=']));
-        words
-            .filter(|word| word.len() >= 16)
-            .for_each(|word| private.add(word));
+fn credential_words(parts: &Parts) -> impl Iterator<Item = &str> {
+    let lines = ["authorization", "x-api-key", "cookie"]
+        .into_iter()
+        .flat_map(|name| parts.headers.get_all(name));
+    let words = lines
+        .filter_map(|line| line.to_str().ok())
+        .flat_map(|line| line.split([' ', ';', '=']));
+    words.filter(|word| word.len() >= 16)
+}
+
+/// Runs `work` on a thread of its own if it `is_long`, so that it holds up no other call. `None` if it panicked there.
+pub(super) async fn aside<T: Send + 'static>(
+    is_long: bool,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    match is_long {
+        true => tokio::task::spawn_blocking(work).await.ok(),
+        false => Some(work()),
     }
 }
 

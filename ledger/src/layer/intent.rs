@@ -1,181 +1,389 @@
-//! Reads from a request what is recorded before it runs.
+//! All that the ledger needs to know of a request, worked out before it asks the database anything.
 
-use axum::http::request::Parts;
+use std::sync::Arc;
+
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
-use toolroute::agent::Grant;
+use axum::response::{IntoResponse, Response};
+use toolroute::__private::ledger::{AgentCall, Errand, RestArguments, definition_of};
+use toolroute::agent::Proposal;
 use toolroute::{CallContext, Invocation, Operation};
+use toolroute_model::definition::OPERATION_KEY;
+use toolroute_model::json::Json;
 
-use super::choose::{Choice, Reading, choose};
+use super::answer::Refusal;
+use super::binding::{Binding, request_digest};
 use super::describe::describe;
-use super::need::Need;
-use super::request_digest::request_digest;
+use super::reading::{Reading, Sent, choose};
 use super::routes::{Matched, is_write, key_header};
-use crate::audit::Approval;
-use crate::digest::{key_digest, random_uuid, task_digest};
-use crate::refusal::Refusal;
-use crate::same_effect::effect_of;
-use crate::scrub::Private;
-use crate::store::{Details, Effect, Entry, Link, NewOperation};
+use super::settings::LedgerLayer;
+use crate::record::action::{Origin, StoredAction, call_in_task};
+use crate::record::audit::Approval;
+use crate::record::digest::{fingerprint, key_digest, random_key, task_digest};
+use crate::record::effect::Effect;
+use crate::record::entry::{Details, Entry};
+use crate::record::scrub::Private;
+use crate::store::draft::{Draft, NewOperation};
 use crate::{Caller, Error};
 
 /// A call that the ledger takes: who makes it, under which key, and with what.
 pub(super) struct Intent {
-    pub operation: Operation,
+    pub tool: Operation,
     pub caller: Caller,
-    pub channel: &'static str,
-    pub need: Need,
-    /// The action whose grant the agent sent the call under.
-    pub granted_action: Option<String>,
-    /// The person who granted that action.
-    pub approver: Option<String>,
-    /// The key that the caller sent, if `has_key`. Otherwise it is random.
+    /// `None` for REST.
+    pub channel: Option<&'static str>,
+    pub errand: Option<Errand>,
+    pub needs_grant: bool,
+    /// The key that the caller or the agent sent, or else a random one.
     pub key: String,
-    pub has_key: bool,
-    /// It has no key and needs no approval, and is taken only for the audit.
-    pub is_only_recorded: bool,
     pub key_digest: String,
+    /// Whether a caller outside the agent sent the key, and may send it again.
+    pub has_key: bool,
+    /// It is never replayed with its response, so the handler's own check of permissions is enough.
+    pub is_only_recorded: bool,
     /// Why the call is refused, even if its caller is authorized.
     pub fault: Option<Refusal>,
     /// This has no salt, and could confirm a guess at a private argument, so it is never stored.
     pub request_digest: String,
+    /// Only a call that can be "the same call" under another key has one.
+    pub binding: Option<Binding>,
     pub effect: Option<Effect>,
-    pub private: Private,
+    /// Names an agent's call within its task.
+    pub in_task: Option<String>,
+    pub private: Arc<Private>,
     pub details: Details,
+    approval: Option<Approval>,
     task_digest: Option<String>,
 }
 
 impl Intent {
-    /// `None` for a call that has no key, needs no approval, and is not to be recorded.
-    pub(super) async fn read(
+    /// `None` for a call that the ledger has nothing to do with. It may add a key and defaults to `sent`.
+    /// `named` is the action that the agent's host asks about.
+    pub(super) fn read(
+        layer: &LedgerLayer,
         matched: &Matched,
         caller: Caller,
-        need: Need,
-        parts: &mut Parts,
-        body: &[u8],
+        sent: &mut Sent,
+        named: Option<&Proposal>,
     ) -> Result<Option<Self>, Error> {
-        let invocation = parts.extensions.get::<Invocation>();
-        let channel = invocation.map_or("rest", |invocation| invocation.channel().as_str());
-        let called = invocation.map(Invocation::operation);
-        let Some(Choice {
-            mut reading,
-            compared_as,
-        }) = choose(matched, parts, body).await
-        else {
+        let invocation = sent.parts.extensions.get::<Invocation>();
+        let (called, channel) = invocation
+            .map(|call| (call.operation(), call.channel().as_str()))
+            .unzip();
+        let errand = sent.parts.extensions.get::<Errand>().cloned();
+        let agent = agent_of(errand.as_ref());
+        let readings: Vec<_> = matched
+            .tools
+            .iter()
+            .map(|&tool| Reading::new(tool, sent))
+            .collect();
+        let Some(chosen) = choose(&readings, &sent.parts) else {
             return Ok(None);
         };
-        let is_keyed = called.is_none_or(|called| key_header(called).is_some());
-        let header = key_header(reading.operation).filter(|_| is_keyed);
-        let is_only_recorded = header.is_none() && !need.involves_approval();
-        if is_only_recorded
-            && !(matched.records_writes && is_write(called.unwrap_or(reading.operation)))
-        {
-            return Ok(None);
-        }
-        // This depends on the request alone, so that two channels cannot disagree.
-        let (named, arguments) = match compared_as {
-            Some(operation) => (operation, None),
-            None => (reading.operation, reading.valid()),
+
+        // The handler sees only the request, so a tool call is judged as REST would be: it may be a
+        // call of several tools. The one that it names comes first. No exemption covers the agent.
+        let asks = |reading: &Reading| match (definition_of(reading.tool).1.approval, agent) {
+            (approval, Some(_)) => approval.asks_a_person(),
+            (approval, None) => approval.needs_ledger() && !caller.is_exempt,
         };
-        let request_digest = request_digest(named, matched.route, arguments, parts, body).await;
-        // A tool call says which operation it means, and so does what a person approves.
-        let operation = match &need {
-            Need::Person(binding) => binding.operation,
-            _ => called.unwrap_or(reading.operation),
+        let is_strict = readings.iter().any(asks);
+        let mut fitting: Vec<_> = readings
+            .iter()
+            .filter(|reading| is_strict && reading.fits(sent))
+            .collect();
+        fitting.sort_by_key(|reading| Some(reading.tool) != called);
+        let needs_it = |reading: &&Reading| {
+            asks(reading)
+                && definition_of(reading.tool)
+                    .1
+                    .needs_approval_for(reading.json())
         };
-        let sent = header.map(|header| sent_key(&parts.headers, header));
-        let (has_key, key_fault) = (
-            matches!(sent, Some(Ok(_))),
-            sent.clone().and_then(Result::err),
+        let to_approve = fitting.iter().copied().find(needs_it);
+        let as_called = readings.iter().find(|reading| Some(reading.tool) == called);
+        let reading = to_approve.or(as_called).unwrap_or(chosen.0);
+        let (tool, definition, needs_grant) = (
+            reading.tool,
+            definition_of(reading.tool).1,
+            to_approve.is_some(),
         );
-        let key = match sent {
-            Some(Ok(key)) => key,
+
+        let is_agents_write = agent.is_some() && is_write(tool);
+        let is_guarded = needs_grant
+            || definition.same_effect.is_some()
+            || definition.approval.needs_ledger() && is_write(tool);
+        let is_bound = is_guarded && reading.valid().is_some() || is_agents_write;
+        let binding = is_bound
+            .then(|| Binding::new(reading, &caller, matched, sent))
+            .flatten();
+        let is_held_up = is_guarded || !definition.idempotency.handler_tolerates_repeat();
+        let effect = match Effect::listed(tool, &caller.tenant, reading.json())
+            .filter(|_| reading.arguments.is_some())
+        {
+            Some(listed) => Some(Effect {
+                call_digest: binding
+                    .as_ref()
+                    .map_or_else(String::new, |binding| binding.digest.clone()),
+                key_ids: reading.key_ids(sent),
+                ..listed
+            }),
+            None => binding
+                .as_ref()
+                .filter(|_| is_held_up)
+                .map(|binding| Effect::of_call(&binding.digest)),
+        };
+        let lacks_effect = definition.same_effect.is_some()
+            && effect
+                .as_ref()
+                .is_none_or(|effect| effect.milliseconds == 0);
+        let is_outside =
+            is_strict && fitting.is_empty() || lacks_effect || is_agents_write && binding.is_none();
+        // A safeguard has judged by the catalog's default, so the handler must not use one of its own.
+        let judged_by_default = |reading: &&Reading| {
+            let definition = definition_of(reading.tool).1;
+            let has_default = |name| {
+                definition
+                    .input
+                    .properties
+                    .get(name)
+                    .is_some_and(|schema| schema.default.is_some())
+            };
+            definition.safeguarded_arguments().any(has_default)
+        };
+        let defaulted = to_approve.or(fitting
+            .iter()
+            .copied()
+            .chain([reading])
+            .find(judged_by_default));
+
+        let header = key_header(chosen.0.tool)
+            .filter(|_| called.is_none_or(|called| key_header(called).is_some()));
+        let sent_key = match header {
+            Some(header) => Some(key_in_header(&sent.parts.headers, header)),
+            None => is_guarded
+                .then(|| own_key(reading, &sent.parts.headers))
+                .flatten()
+                .map(Ok),
+        };
+        let is_only_recorded =
+            sent_key.is_none() && !needs_grant && !is_outside && definition.same_effect.is_none();
+        let request_digest = request_digest(chosen, matched.route, sent);
+        let context = CallContext::of(&sent.parts);
+        let is_taken =
+            !is_only_recorded || binding.is_some() || layer.records_writes && is_write(tool);
+        let described = is_taken.then(|| describe(reading, &context, sent, named));
+
+        let sent_header =
+            defaulted.and_then(|reading| header_line(reading.tool, &sent.parts.headers));
+        let has_defaults = defaulted
+            .and_then(Reading::valid)
+            .is_none_or(|read| read.send_defaults(&mut sent.parts, &mut sent.body));
+        if let Some((name, line)) = sent_header {
+            // The reading may have had a stand-in for the key, which the handler must not get.
+            sent.parts.headers.remove(&name);
+            sent.parts.headers.extend(line.map(|line| (name, line)));
+        }
+        let Some((private, details)) = described else {
+            return Ok(None);
+        };
+        let fault = match sent_key.clone().and_then(Result::err) {
+            _ if is_outside || !has_defaults => Some(Refusal::OutsideCatalog),
+            // A grant or `same_effect` keeps a call without a key from acting twice.
+            Some(Refusal::KeyRequired)
+                if needs_grant || definition.same_effect.is_some() || layer.admits_keyless =>
+            {
+                None
+            }
+            fault => fault,
+        };
+        let has_key = agent.is_none() && matches!(sent_key, Some(Ok(_)));
+        let key = match (agent, sent_key) {
+            (Some(agent), _) => agent.key.clone(),
+            (None, Some(Ok(key))) => key,
             // Even a refusal is recorded under a key, and `Input` needs one if the call is admitted.
-            _ => {
-                let key = random_uuid()?;
+            (None, _) => {
+                let key = random_key()?;
                 if let (Some(Ok(name)), Ok(value)) = (
                     header.map(HeaderName::try_from),
                     HeaderValue::try_from(&key),
                 ) {
-                    parts.headers.insert(name, value);
+                    sent.parts.headers.insert(name, value);
                 }
                 key
             }
         };
-        if !has_key || operation != reading.operation {
-            reading = Reading::new(operation, parts, body).await;
-        }
-        let effect = effect_of(operation, &caller.tenant, || {
-            Some(reading.arguments.as_ref()?.canonical())
+        let in_task = agent.map(|agent| {
+            let names = [
+                &agent.scope,
+                context.task().unwrap_or_default(),
+                tool.name(),
+            ];
+            call_in_task(
+                &layer.shared.database.salt,
+                &caller.clone().into(),
+                names,
+                &agent.progress().arguments,
+            )
         });
-        let fault = match (&need, &effect, key_fault) {
-            (Need::Impossible, ..) => Some(Refusal::OutsideCatalog),
-            (_, Err(fault), _) => Some(*fault),
-            // A grant or `same_effect` keeps a call without a key from acting twice.
-            (Need::Person(_), _, Some(Refusal::KeyRequired))
-            | (_, Ok(Some(_)), Some(Refusal::KeyRequired)) => None,
-            (.., key_fault) => key_fault,
-        };
-        let context = CallContext::of(parts);
-        let (private, details) = describe(&reading, &context, parts, body);
-        let grant = parts.extensions.get::<Grant>();
+        let is_unchecked =
+            agent.is_none() && (caller.is_exempt || definition.approval.is_left_to_client());
         Ok(Some(Self {
             key_digest: key_digest(&caller, &key),
             task_digest: context.task().map(|task| task_digest(&caller.tenant, task)),
-            granted_action: grant.map(|grant| grant.action_id().to_owned()),
-            approver: None,
-            effect: effect.unwrap_or_default(),
-            operation,
+            approval: match needs_grant || is_unchecked || is_outside {
+                true => details.authorization.as_ref().map(|_| Approval::Stated),
+                false => Some(Approval::NotRequired),
+            },
+            private: private.into(),
+            tool,
             caller,
             channel,
-            need,
+            errand,
+            needs_grant,
             key,
             has_key,
             is_only_recorded,
             fault,
             request_digest,
-            private,
+            binding,
+            effect,
+            in_task,
             details,
         }))
     }
 
-    /// The journal's entry for this call, before anything has become of it.
-    pub(super) fn entry(&self) -> Entry<'_> {
-        let approval = match (&self.granted_action, &self.need) {
-            (Some(_), _) => Some(Approval::Verified),
-            (None, Need::Nothing) => Some(Approval::NotRequired),
-            (None, _) => (self.details.authorization.as_ref()).map(|_| Approval::Stated),
+    pub(super) fn agent(&self) -> Option<&AgentCall> {
+        agent_of(self.errand.as_ref())
+    }
+
+    /// The answer for a call that has a fault. The catalog's violations say more, if there are any.
+    pub(super) fn refusal(&self, sent: &mut Sent) -> Option<Response> {
+        let read = (self.fault == Some(Refusal::OutsideCatalog))
+            .then(|| RestArguments::read(self.tool, &mut sent.parts, &sent.body));
+        match read.map(|read| read.and_then(RestArguments::into_valid)) {
+            Some(Err(violations)) => Some(violations.into_response()),
+            _ => self.fault.map(Refusal::response),
+        }
+    }
+
+    /// Whether the agent may send this call again while its first attempt is in doubt.
+    pub(super) fn is_safe_to_repeat(&self) -> bool {
+        self.agent().is_some() && self.effect.is_none()
+    }
+
+    /// Whether `action` was proposed for this very call. Actions never change, but the table that points to them can.
+    pub(super) fn is_call_of(&self, action: &StoredAction) -> bool {
+        let proposal = &action.proposal;
+        let (Some(binding), Some(approved)) = (
+            &self.binding,
+            proposal.arguments.as_deref().map(Json::assume),
+        ) else {
+            return false;
         };
+        let has_same_values = match (&action.origin, self.agent()) {
+            (Origin::Scope(scope), Some(agent)) => {
+                *scope == agent.scope
+                    && approved.canonical() == Json::assume(&agent.progress().arguments).canonical()
+            }
+            (Origin::Scope(_), None) => false,
+            // The agent's proposal also shows the arguments that make up an opaque body.
+            _ => {
+                let sent = Json::assume(&binding.arguments);
+                let is_in_body = |name: Json<'_>| {
+                    binding.has_opaque_body
+                        && !sent.members().any(|(known, _)| known.text() == name.text())
+                };
+                proposal.request.as_ref() == Some(&binding.request)
+                    && approved.without_members(is_in_body) == sent.without_members(|_| false)
+            }
+        };
+        has_same_values
+            && proposal.principal == self.caller.clone().into()
+            && proposal.operation == self.tool.name()
+    }
+
+    /// Whether `operation`, which has `key`, was started for this very call.
+    pub(super) fn is_call_under(&self, key: &str, operation: &Draft) -> bool {
+        let digests = self
+            .binding
+            .iter()
+            .map(|binding| &binding.digest)
+            .chain([&self.request_digest]);
+        digests
+            .into_iter()
+            .any(|digest| operation.fingerprint == fingerprint(&operation.salt, key, digest))
+    }
+
+    /// The journal's entry for this call, before anything has become of it. `action` is the one that it comes under.
+    pub(super) fn entry(&self, action: Option<&StoredAction>) -> Entry<'_> {
+        let approver = action
+            .and_then(StoredAction::grant)
+            .map(|grant| grant.person.to_owned());
+        let mut details = self.details.clone();
+        // A client that repeats a granted call need not state its task and purpose again.
+        if let Some(stated) = action
+            .filter(|_| self.agent().is_none())
+            .map(|action| &action.proposal.context)
+        {
+            details.task = details.task.or(stated.task().map(str::to_owned));
+            details.purpose = details.purpose.or(stated.purpose().map(str::to_owned));
+        }
         Entry {
-            name: Some(self.operation.name()),
-            channel: Some(self.channel),
+            name: Some(self.tool.name()),
+            channel: Some(self.channel.unwrap_or("rest")),
             actor: self.caller.credential.as_deref(),
-            approval,
-            action_id: self.granted_action.clone(),
-            approver: self.approver.clone(),
-            details: self.details.clone(),
+            approval: approver
+                .as_ref()
+                .map(|_| Approval::Verified)
+                .or(self.approval),
+            action_id: action
+                .filter(|_| approver.is_some())
+                .map(|action| action.id().to_owned()),
+            approver,
+            details,
             ..Entry::default()
         }
     }
 
-    /// A link from the caller's key, if it sent one, to the operation under an action's key.
-    pub(super) fn link_to(&self, action_key: &str) -> Result<Option<Link>, Error> {
-        let target = key_digest(&self.caller, action_key);
-        let link = || Link::new(&target, &self.key, &self.request_digest);
-        self.has_key.then(link).transpose()
-    }
-
-    pub(super) fn as_new(&self) -> NewOperation<'_> {
-        NewOperation {
+    /// An operation for this call that has had no attempt, under its own key or its action's.
+    pub(super) fn new_operation(&self, action: Option<&StoredAction>) -> Result<Draft, Error> {
+        let stated = action.and_then(|action| action.proposal.context.task());
+        let stated = stated.map(|task| task_digest(&self.caller.tenant, task));
+        Draft::new(&NewOperation {
             caller: &self.caller,
-            key_digest: &self.key_digest,
-            task_digest: self.task_digest.as_deref(),
-            name: self.operation.name(),
-            channel: self.channel,
-        }
+            key_digest: action.map_or(&self.key_digest, |action| &action.key_digest),
+            task_digest: self.task_digest.as_deref().or(stated.as_deref()),
+            name: self.tool.name(),
+            channel: self.channel.unwrap_or("rest"),
+        })
     }
 }
 
-fn sent_key(headers: &HeaderMap, name: &str) -> Result<String, Refusal> {
+pub(super) fn agent_of(errand: Option<&Errand>) -> Option<&AgentCall> {
+    match errand? {
+        Errand::Agent(call) => Some(call),
+        Errand::HeldRetry(_) => None,
+    }
+}
+
+fn header_line(tool: Operation, headers: &HeaderMap) -> Option<(HeaderName, Option<HeaderValue>)> {
+    let name = HeaderName::try_from(tool.key_header()?).ok()?;
+    let line = headers.get(&name).cloned();
+    Some((name, line))
+}
+
+/// The key of a tool whose API honours it. The ledger uses it too when it has to take the call.
+fn own_key(reading: &Reading, headers: &HeaderMap) -> Option<String> {
+    match reading.tool.key_header() {
+        _ if !reading.tool.takes_key() => None,
+        Some(header) => key_in_header(headers, header).ok(),
+        None => reading
+            .json()
+            .get(OPERATION_KEY)
+            .map(|key| key.as_str().unwrap_or(key.text().into()).into_owned()),
+    }
+}
+
+fn key_in_header(headers: &HeaderMap, name: &str) -> Result<String, Refusal> {
     let mut lines = headers.get_all(name).iter();
     let line = lines.next().ok_or(Refusal::KeyRequired)?;
     let text = line.to_str().map_err(|_| Refusal::KeyInvalid)?;

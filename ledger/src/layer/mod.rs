@@ -1,29 +1,29 @@
 //! The layer on the API's router.
 //!
-//! `service` takes a call through these steps: find its route (`routes`),
-//! identify the caller, read the request (`intent`), authorize it, find its key or
-//! its grant (`decide`), record it (`admit`), and then
-//! run the handler (`run`, `ending`) or answer as before (`replay`).
+//! `service` takes a request through four steps:
+//!
+//! 1. Read it once: `routes` finds its tools, `reading` its arguments, and `intent` what the catalog asks of it.
+//! 2. Decide, and record that: `admit` has the rule for repeats, and `host` what the agent's host may ask.
+//! 3. Run the handler (`run`), or give an answer in its place (`answer`).
+//! 4. Record how it ended (`ending`).
 
 mod admit;
+mod answer;
+mod attempt;
 mod binding;
 mod call;
-mod choose;
-mod decide;
 mod describe;
 mod ending;
-mod fit;
+mod host;
 mod intent;
-mod need;
-mod refusal_limit;
-mod replay;
-mod request_digest;
+mod limits;
+mod reading;
 mod routes;
 mod run;
 mod service;
 mod settings;
-mod turn_away;
 
+pub use attempt::Attempt;
 pub use call::Call;
 pub use service::LedgerService;
 pub use settings::LedgerLayer;

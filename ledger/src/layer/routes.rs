@@ -1,89 +1,58 @@
-//! Finds the operations that a routed request may be a call of.
+//! Finds the tools that a routed request may be a call of.
 
 use axum::extract::{MatchedPath, NestedPath, Request};
 use axum::http::Method;
-use toolroute::__private::definition_of;
-use toolroute::{Idempotency, Invocation, Operation, Route, Sensitivity};
-
-use crate::Attempt;
-
-/// What the layer takes beside keyed calls.
-#[derive(Clone, Copy, Default)]
-struct Reach {
-    records_writes: bool,
-}
-
-impl Reach {
-    fn takes_without_key(self, operation: Operation) -> bool {
-        definition_of(operation).1.approval.needs_ledger()
-            || self.records_writes && is_write(operation)
-    }
-}
+use toolroute::__private::ledger::{Errand, definition_of};
+use toolroute::{Invocation, Operation, Route, Sensitivity};
 
 pub(super) struct Routes {
-    /// The routes on which the layer takes a request.
-    watched: Vec<Route>,
-    reach: Reach,
+    /// Sorted by the tool's name, so that the catalog's order does not matter.
     all: Vec<(Route, Operation)>,
+    /// The routes that have a tool with one of the ledger's rules.
+    guarded: Vec<Route>,
 }
 
-/// A route that has an operation which the layer takes.
+/// A route on which the layer takes a request. It is also an extension of that request.
+#[derive(Clone)]
 pub(super) struct Matched {
     pub route: Route,
     /// The route's path as the router has it, without the prefix of an outer router.
     pub path: String,
-    /// The operations on this route. They are sorted by name, so that the catalog's order does not matter.
-    pub operations: Vec<Operation>,
-    pub records_writes: bool,
+    pub tools: Vec<Operation>,
 }
 
-/// The header of the operation's key, if the layer protects it.
-pub(super) fn key_header(operation: Operation) -> Option<&'static str> {
-    operation
-        .key_header()
-        .filter(|_| operation.idempotency() == Idempotency::Key)
+/// The header of the tool's key, if it is the ledger that makes that key act once.
+pub(super) fn key_header(tool: Operation) -> Option<&'static str> {
+    tool.key_header()
+        .filter(|_| definition_of(tool).1.idempotency.needs_ledger())
 }
 
-pub(super) fn is_write(operation: Operation) -> bool {
-    operation.sensitivity() != Sensitivity::Read
+pub(super) fn is_write(tool: Operation) -> bool {
+    tool.sensitivity() != Sensitivity::Read
 }
 
 impl Routes {
-    pub(super) fn new(operations: &[Operation]) -> Self {
-        let routes =
-            |&operation: &Operation| operation.routes().map(move |route| (route, operation));
-        let mut all: Vec<_> = operations.iter().flat_map(routes).collect();
-        all.sort_by_key(|(_, operation)| operation.name());
-        Self::watching(all, Reach::default())
-    }
-
-    pub(super) fn recording_writes(&self, records_writes: bool) -> Self {
-        Self::watching(self.all.clone(), Reach { records_writes })
-    }
-
-    pub(super) fn operations(&self) -> impl Iterator<Item = Operation> {
-        self.all.iter().map(|(_, operation)| *operation)
-    }
-
-    fn watching(all: Vec<(Route, Operation)>, reach: Reach) -> Self {
-        let is_watched =
-            |operation| key_header(operation).is_some() || reach.takes_without_key(operation);
-        let watched = all.iter().filter(|(_, operation)| is_watched(*operation));
+    pub(super) fn new(tools: &[Operation]) -> Self {
+        let routes = |&tool: &Operation| tool.routes().map(move |route| (route, tool));
+        let mut all: Vec<_> = tools.iter().flat_map(routes).collect();
+        all.sort_by_key(|(_, tool)| tool.name());
+        let guarded = all
+            .iter()
+            .filter(|(_, tool)| definition_of(*tool).1.ledger_rules().next().is_some());
         Self {
-            watched: watched.map(|(route, _)| *route).collect(),
-            reach,
+            guarded: guarded.map(|(route, _)| *route).collect(),
             all,
         }
     }
 
-    pub(super) fn find(&self, request: &Request) -> Option<Matched> {
+    pub(super) fn find(&self, request: &Request, records_writes: bool) -> Option<Matched> {
         let extensions = request.extensions();
+        let is_agents = matches!(extensions.get(), Some(Errand::Agent(_)));
         let called = extensions.get::<Invocation>().map(Invocation::operation);
-        // If the layer was added twice, the inner one must not take this call for a repeat of itself.
-        if extensions.get::<Attempt>().is_some() {
-            return None;
-        }
-        let is_unkeyed_call = called.is_some_and(|called| key_header(called).is_none());
+        let is_wanted = |tool: Operation| {
+            (records_writes || is_agents) && is_write(tool)
+                || is_agents && called == Some(tool) && tool.needs_approval()
+        };
         // axum gives a HEAD to the handler of GET.
         let method = match request.method() {
             &Method::HEAD => &Method::GET,
@@ -97,22 +66,31 @@ impl Routes {
         let starts = whole
             .match_indices('/')
             .take_while(|(start, _)| *start <= prefix);
-        starts.map(|(start, _)| &whole[start..]).find_map(|path| {
+        let others = if records_writes || is_agents {
+            &self.all[..]
+        } else {
+            &[]
+        };
+        let matched = starts.map(|(start, _)| &whole[start..]).find_map(|path| {
             let is_taken = |route: &Route| route.matches(method, path);
-            let route = self.watched.iter().copied().find(is_taken)?;
+            let wanted = others
+                .iter()
+                .filter(|(_, tool)| is_wanted(*tool))
+                .map(|(route, _)| route);
+            let route = self.guarded.iter().chain(wanted).copied().find(is_taken)?;
             let sharing = self.all.iter().filter(|(route, _)| is_taken(route));
-            let mut operations: Vec<_> = sharing.map(|(_, operation)| *operation).collect();
-            operations.dedup();
-            let is_taken = |&operation: &Operation| self.reach.takes_without_key(operation);
-            if is_unkeyed_call && !operations.iter().any(is_taken) {
-                return None;
-            }
+            let mut tools: Vec<_> = sharing.map(|(_, tool)| *tool).collect();
+            tools.dedup();
             Some(Matched {
                 route,
                 path: path.to_owned(),
-                operations,
-                records_writes: self.reach.records_writes,
+                tools,
             })
-        })
+        })?;
+        // If the layer was added twice, the inner one must not take this call for a repeat of itself.
+        let is_taken = extensions
+            .get::<Matched>()
+            .is_some_and(|outer| outer.tools == matched.tools);
+        (!is_taken).then_some(matched)
     }
 }

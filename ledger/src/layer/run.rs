@@ -1,6 +1,7 @@
 //! Runs the handler under a lease, and works out how it ended.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use axum::body::Bytes;
 use axum::extract::Request;
@@ -8,197 +9,216 @@ use axum::http::Method;
 use axum::response::Response;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde_json::json;
 use tokio::sync::oneshot;
-use toolroute::__private::{Refusals, outcome_of, redacted};
-use toolroute::{Outcome, Sensitivity};
+use toolroute::__private::ledger::{Refusals, outcome_of, redacted};
+use toolroute::Outcome;
 use tracing::Instrument;
 
+use super::admit::Started;
+use super::answer::{Refusal, label, receipt};
+use super::attempt::{Attached, Attempt, Commit};
+use super::describe::aside;
 use super::ending::Ending;
 use super::intent::Intent;
+use super::routes::is_write;
 use super::settings::LedgerLayer;
-use crate::attempt::{Commit, Terms};
-use crate::audit::{Conclusion, Evidence};
-use crate::refusal::{Refusal, label};
-use crate::store::{Details, Draft, Entry, StoredResponse, buffer};
-use crate::{Attempt, Ledger};
+use crate::record::audit::{Conclusion, Evidence};
+use crate::record::entry::{Details, Entry};
+use crate::record::response::{StoredResponse, buffer};
+use crate::record::scrub::Private;
+use crate::shared::Shared;
+use crate::store::{local, operations};
 
 /// The rest of the router, for one request.
 pub(super) type Next = Box<dyn FnOnce(Request) -> BoxFuture<'static, Response> + Send>;
 
-/// A handler's response, with its body in memory.
-struct Ended {
+pub(super) async fn run(
+    layer: &LedgerLayer,
+    intent: &Intent,
+    started: Started,
+    mut request: Request,
+    next: Next,
+) -> Response {
+    let (shared, tool, is_local) = (&layer.shared, intent.tool, started.operation.is_local());
+    let attempt = Attempt::new(
+        shared.clone(),
+        &started.operation,
+        tool,
+        intent.caller.clone(),
+    );
+    request.extensions_mut().insert(attempt.clone());
+    if let Some(grant) = started.grant {
+        request.extensions_mut().insert(grant);
+    }
+    let id = attempt.operation_id();
+    // Renewal runs in a task of its own, so that a handler that blocks its thread keeps its lease.
+    let (_running, ended) = oneshot::channel::<()>();
+    tokio::spawn(renew(shared.clone(), attempt.clone(), ended).in_current_span());
+
+    let expected = shared.batches.expect_result();
+    let handled = AssertUnwindSafe(handle(request, next, layer.stored_bytes))
+        .catch_unwind()
+        .await;
+    drop(expected);
+
+    let attached = std::mem::take(&mut *attempt.attached());
+    let (commit, mut entry) = (attached.commit, Entry::default());
+    let (outcome, response, body) = match handled.unwrap_or(Err("handler_panicked")) {
+        Ok((response, body)) if commit != Commit::Stopped => (
+            outcome(layer, intent, &attached, &response),
+            Some(response),
+            body,
+        ),
+        ended => {
+            entry.code = Some(ended.err().unwrap_or("attempt_stopped").to_owned());
+            (Outcome::Uncertain, None, None)
+        }
+    };
+    if is_local && outcome == Outcome::Completed && commit == Commit::NotTried {
+        distrust(shared, tool.name()).await;
+    }
+    let safe = body.clone().and_then(|body| redacted(tool, body));
+    let (private, shown) = (intent.private.clone(), safe.clone());
+    let described = aside(private.is_large(), move || {
+        describe_result(&private, attached, outcome, shown)
+    });
+    let code;
+    (entry.details, code) = described.await.unwrap_or_default();
+    let stored = (response.as_ref()).map(|response| {
+        StoredResponse::new(
+            Some(tool),
+            response.headers(),
+            if layer.stores_redacted { body } else { safe },
+        )
+    });
+    if let Some(response) = &response {
+        entry.set_code(code);
+        entry.status = Some(response.status());
+        entry.response = stored
+            .as_ref()
+            .filter(|_| outcome != Outcome::Rejected && !intent.is_only_recorded);
+    }
+    entry.verdict = Some(outcome.as_str());
+
+    let ending = Ending {
+        attempt: started.operation.holder,
+        outcome,
+        entry: &entry,
+        was_stopped: commit == Commit::Stopped,
+        was_in_doubt: started.was_in_doubt,
+    };
+    // The caller must not be told a result that a repeat would not get. Without a record, the lease runs out.
+    match (ending.record(shared, started.operation).await, response) {
+        (true, Some(response)) => label(response, outcome, receipt(Some(id))),
+        _ => Refusal::Interrupted.about(Some(id), json!({})),
+    }
+}
+
+/// Gives the response, and its body if that can be stored. An error is the journal's code for why there is none.
+async fn handle(
+    request: Request,
+    next: Next,
+    limit: usize,
+) -> Result<(Response, Option<Bytes>), &'static str> {
+    let is_head = request.method() == Method::HEAD;
+    let (head, body) = next(request).await.into_parts();
+    let (rest, body) = buffer(body, limit).await.map_err(|_| "response_broken")?;
+    // A handler may leave out the body for HEAD, and a later GET must not take that for the result.
+    Ok((
+        Response::from_parts(head, rest),
+        body.filter(|body| !(is_head && body.is_empty())),
+    ))
+}
+
+/// What the audit shows of a result, and the code of its error.
+fn describe_result(
+    private: &Private,
+    attached: Attached,
     outcome: Outcome,
-    response: Response,
-    /// `None` if it cannot be stored for replays.
     body: Option<Bytes>,
+) -> (Details, Option<String>) {
+    let scrubber = private.scrubber();
+    let evidence = |(label, json): (String, Vec<u8>)| Evidence {
+        label: scrubber.statement(&label),
+        content: scrubber.body(&json),
+    };
+    // A refusal is never replayed, and may hold a URL at which to obtain authorization.
+    let shown = body
+        .as_ref()
+        .filter(|body| !body.is_empty() && outcome != Outcome::Rejected);
+    let details = Details {
+        reference: attached
+            .reference
+            .map(|reference| scrubber.statement(&reference)),
+        evidence: attached.evidence.into_iter().map(evidence).collect(),
+        response: shown.map(|body| scrubber.body(body)),
+        ..Details::default()
+    };
+    (
+        details,
+        body.filter(|_| outcome != Outcome::Completed)
+            .and_then(|body| scrubber.error_code(&body)),
+    )
 }
 
-impl LedgerLayer {
-    /// Gives the response, and the code of its error.
-    pub(super) async fn run(
-        &self,
-        intent: &Intent,
-        started: Draft,
-        mut request: Request,
-        next: Next,
-    ) -> (Response, Option<String>) {
-        let terms = Terms {
-            operation: intent.operation,
-            is_local: started.is_local(),
-            stores_redacted: self.stores_redacted,
-        };
-        let attempt = &Attempt::new(
-            started.id.clone(),
-            started.holder.unsigned_abs(),
-            intent.caller.clone(),
-            terms,
-        );
-        request.extensions_mut().insert(attempt.clone());
-        let id = attempt.operation_id();
-        // Renewal runs in a task of its own, so that a handler that blocks its thread keeps its lease.
-        let (_running, ended) = oneshot::channel::<()>();
-        tokio::spawn(renew(self.ledger.clone(), attempt.clone(), ended).in_current_span());
-
-        let handling = AssertUnwindSafe(self.handle(intent, attempt, request, next)).catch_unwind();
-        let expected = self.ledger.0.batches.expect_result();
-        let ended = handling.await.unwrap_or(Err("handler_panicked"));
-        drop(expected);
-
-        let scrubber = intent.private.scrubber();
-        let attached = std::mem::take(&mut *attempt.attached());
-        let was_stopped = attached.commit == Commit::Stopped;
-        let ended = if was_stopped {
-            Err("attempt_stopped")
-        } else {
-            ended
-        };
-        let evidence = |(label, json): (String, Vec<u8>)| Evidence {
-            label: scrubber.statement(&label),
-            content: scrubber.body(&json),
-        };
-        let mut entry = Entry {
-            details: Details {
-                reference: attached
-                    .reference
-                    .map(|reference| scrubber.statement(&reference)),
-                evidence: attached.evidence.into_iter().map(evidence).collect(),
-                ..Details::default()
-            },
-            ..Entry::default()
-        };
-        let stored;
-        let (outcome, response) = match ended {
-            Err(cause) => {
-                entry.code = Some(cause.to_owned());
-                (Outcome::Uncertain, Refusal::Interrupted.response(Some(id)))
-            }
-            Ok(Ended {
-                outcome,
-                response,
-                body,
-            }) => {
-                let safe = body
-                    .clone()
-                    .and_then(|body| redacted(intent.operation, body));
-                let shown = safe
-                    .as_ref()
-                    .filter(|body| !body.is_empty())
-                    .map(|body| scrubber.body(body));
-                let error = safe.as_ref().filter(|_| outcome != Outcome::Completed);
-                entry.set_code(error.and_then(|body| scrubber.error_code(body)));
-                stored = StoredResponse::new(
-                    response.headers(),
-                    toolroute::__private::noted_headers(intent.operation),
-                    if self.stores_redacted { body } else { safe },
-                );
-                entry.status = Some(response.status());
-                // A refusal is never replayed, and may hold a URL at which to obtain authorization.
-                if outcome != Outcome::Rejected {
-                    entry.details.response = shown;
-                    entry.response = Some(&stored).filter(|_| !intent.is_only_recorded);
-                }
-                (outcome, label(response, outcome, Some(id)))
-            }
-        };
-        entry.verdict = Some(outcome.as_str());
-
-        let ending = Ending {
-            attempt,
-            outcome,
-            entry: &entry,
-            was_stopped,
-        };
-        if ending.record(&self.ledger, started).await {
-            return (response, entry.code);
+/// A rejection frees the key, so a status alone earns it only if nothing suggests that the handler acted.
+fn outcome(
+    layer: &LedgerLayer,
+    intent: &Intent,
+    attached: &Attached,
+    response: &Response,
+) -> Outcome {
+    // To record a call must not change what its caller is told.
+    let (refusals, must_state) = match intent.is_only_recorded {
+        true => (Refusals::judging_by(response), false),
+        false => (Refusals::Trusted, layer.requires_stated_rejection),
+    };
+    let is_trusted = response.extensions().get() == Some(&Outcome::Rejected)
+        || !must_state && attached.is_empty();
+    let outcome = match outcome_of(intent.tool, response, refusals) {
+        Outcome::Rejected if is_trusted => Outcome::Rejected,
+        Outcome::Rejected if !is_write(intent.tool) => Outcome::Failed,
+        Outcome::Rejected => {
+            tracing::warn!(
+                tool = intent.tool.name(),
+                status = response.status().as_u16(),
+                "a handler refused a call without saying that nothing ran, so its operation is uncertain. \
+                 If nothing ran, add `toolroute::Outcome::Rejected` to that response, or refuse the call in `authorize`"
+            );
+            Outcome::Uncertain
         }
-        // The caller must not be told a result that a repeat would not get. The lease now runs out.
-        (Refusal::Interrupted.response(Some(id)), None)
+        outcome => outcome,
+    };
+    match (outcome, attached.commit) {
+        (Outcome::Completed, Commit::Done(_)) => outcome,
+        // The handler's error cannot undo its commit, and its success cannot confirm one.
+        (_, Commit::Sent(Conclusion::Happened) | Commit::Done(Conclusion::Happened)) => {
+            Outcome::Uncertain
+        }
+        _ => outcome,
     }
+}
 
-    /// An error is the journal's code for why there is no response.
-    async fn handle(
-        &self,
-        intent: &Intent,
-        attempt: &Attempt,
-        request: Request,
-        next: Next,
-    ) -> Result<Ended, &'static str> {
-        let is_head = request.method() == Method::HEAD;
-        let response = next(request).await;
-        let outcome = self.outcome(intent, attempt, &response);
-        let (head, body) = response.into_parts();
-        let (rest, body) = buffer(body, self.stored_bytes)
-            .await
-            .map_err(|_| "response_broken")?;
-        Ok(Ended {
-            outcome,
-            response: Response::from_parts(head, rest),
-            // A handler may leave out the body for HEAD, and a later GET must not take that for the result.
-            body: body.filter(|body| !(is_head && body.is_empty())),
-        })
-    }
-
-    /// A rejection frees the key, so a status alone earns it only if nothing suggests that the handler acted.
-    fn outcome(&self, intent: &Intent, attempt: &Attempt, response: &Response) -> Outcome {
-        let (operation, attached) = (intent.operation, attempt.attached());
-        // To record a call must not change what its caller is told.
-        let (refusals, must_state) = match intent.is_only_recorded {
-            true => (Refusals::judging_by(response), false),
-            false => (Refusals::Trusted, self.requires_stated_rejection),
-        };
-        let is_trusted = response.extensions().get() == Some(&Outcome::Rejected)
-            || !must_state && attached.is_empty();
-        let outcome = match outcome_of(operation, response, refusals) {
-            Outcome::Rejected if is_trusted => Outcome::Rejected,
-            Outcome::Rejected if operation.sensitivity() == Sensitivity::Read => Outcome::Failed,
-            Outcome::Rejected => Outcome::Uncertain,
-            outcome => outcome,
-        };
-        match (outcome, attached.commit) {
-            (Outcome::Completed, Commit::NotTried) if attempt.terms().is_local => {
-                tracing::warn!(
-                    operation = operation.name(),
-                    "a handler in `local_effects` succeeded without `Attempt::commit`: a crash could repeat its effect"
-                );
-                outcome
-            }
-            (Outcome::Completed, Commit::Done(_)) => outcome,
-            // The handler's error cannot undo its commit, and its success cannot confirm one.
-            (_, Commit::Sent(Conclusion::Happened) | Commit::Done(Conclusion::Happened)) => {
-                Outcome::Uncertain
-            }
-            _ => outcome,
+async fn distrust(shared: &Shared, tool: &str) {
+    match local::distrust(&shared.database, tool).await {
+        Ok(false) => {}
+        Ok(true) => tracing::warn!(
+            tool,
+            "a handler in `local_effects` succeeded without `Attempt::commit`, so a missing commit no longer shows that nothing happened. \
+             Once it always commits, delete the tool's row from `toolroute_nonlocal_tools`"
+        ),
+        Err(error) => {
+            tracing::error!(%error, tool, "a success without `Attempt::commit` could not be recorded")
         }
     }
 }
 
-async fn renew(ledger: Ledger, attempt: Attempt, mut ended: oneshot::Receiver<()>) {
-    let (id, lease) = (attempt.operation_id(), ledger.0.settings.lease);
+async fn renew(shared: Arc<Shared>, attempt: Attempt, mut ended: oneshot::Receiver<()>) {
+    let (id, lease) = (attempt.operation_id(), shared.settings.lease);
     while tokio::time::timeout(lease / 3, &mut ended).await.is_err() {
-        if let Err(error) = ledger
-            .database()
-            .renew(id, attempt.number().cast_signed(), lease)
-            .await
+        if let Err(error) =
+            operations::renew(&shared.database, id, attempt.number().cast_signed(), lease).await
         {
             tracing::warn!(%error, operation_id = id, "a lease could not be renewed");
         }

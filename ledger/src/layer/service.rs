@@ -4,125 +4,214 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use axum::body::Bytes;
-use axum::extract::{FromRequest, Request};
-use axum::http::request::Parts;
+use std::time::Instant;
+
+use axum::body::{Body, Bytes};
+use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use toolroute::__private::{Presence, read_arguments};
-use toolroute::agent::Grant;
-use toolroute::{Operation, Outcome};
+use toolroute::__private::ledger::{Errand, Presence, definition_of, redacted};
+use toolroute::Operation;
 use tower::{Layer, Service};
 use tracing::Instrument;
 
-use super::admit::Admission;
+use super::admit::{Started, add_attempt, admit};
+use super::answer::{Answered, Code, Refusal, rejected, unavailable};
 use super::call::Call;
-use super::intent::Intent;
-use super::need::Need;
+use super::describe::aside;
+use super::host;
+use super::intent::{Intent, agent_of};
+use super::reading::Sent;
 use super::routes::{Matched, is_write, key_header};
-use super::run::Next;
+use super::run::{Next, run};
 use super::settings::LedgerLayer;
-use crate::approvals::live_approver;
-use crate::refusal::{Refusal, rejected, unavailable};
+use crate::record::action::StoredAction;
+use crate::record::audit::Handling;
+use crate::record::budget::MAX_SHOWN_BYTES;
+use crate::record::response::buffer;
+use crate::store::database::Transaction;
+use crate::store::operations;
 
-impl LedgerLayer {
-    async fn protect(self: Arc<Self>, matched: Matched, request: Request, next: Next) -> Response {
-        let (mut parts, body) = request.into_parts();
-        let caller = match (self.identify)(parts.clone()).await {
-            Ok(caller) => caller,
-            Err(refusal) => return rejected(refusal),
-        };
-        // If the two named the caller differently, the action could never be linked to its operation.
-        let grant = parts.extensions.get::<Grant>();
-        if grant.is_some_and(|grant| *grant.principal() != caller.clone().into()) {
-            return Refusal::OtherPrincipal.response(None);
-        }
-        let is_exempt = caller.is_exempt;
-        let is_recorded = |&operation: &Operation| {
-            key_header(operation).is_some() || matched.records_writes && is_write(operation)
-        };
-        if is_exempt && !matched.operations.iter().any(is_recorded) {
-            return next(Request::from_parts(parts, body)).await;
-        }
-        // axum's extractor finds `DefaultBodyLimit` in the extensions.
-        let body = match Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await {
-            Ok(body) => body,
-            Err(refusal) => return rejected(refusal.into_response()),
-        };
-        let need = match is_exempt {
-            true => Need::Exempt,
-            false => Need::of(&matched, &caller, &mut parts, &body).await,
-        };
-        let intent = match Intent::read(&matched, caller, need, &mut parts, &body).await {
-            Ok(Some(intent)) => intent,
-            Ok(None) => return next(Request::from_parts(parts, body.into())).await,
-            Err(error) => return unavailable(&error),
-        };
-        // The rest runs in its own task, so that it goes on if the client leaves.
-        let call = self.ledger.0.calls.clone().read_owned().await;
-        let task = async move {
-            let _call = call;
-            self.serve(intent, parts, body, next).await
-        };
-        let ended = tokio::spawn(task.in_current_span()).await;
-        ended.unwrap_or_else(|_| Refusal::Interrupted.response(None))
+/// An error is an answer that the request gets before the ledger has taken it.
+async fn protect(
+    layer: Arc<LedgerLayer>,
+    matched: Matched,
+    request: Request,
+    next: Next,
+) -> Result<Response, Response> {
+    let (mut parts, body) = request.into_parts();
+    let caller = (layer.identify)(parts.clone()).await.map_err(rejected)?;
+    let errand = parts.extensions.get::<Errand>().cloned();
+    let agent = agent_of(errand.as_ref());
+    let holds_for_anyone = |&tool: &Operation| {
+        key_header(tool).is_some()
+            || definition_of(tool).1.same_effect.is_some()
+            || layer.records_writes && is_write(tool)
+    };
+    if caller.is_exempt && agent.is_none() && !matched.tools.iter().any(holds_for_anyone) {
+        return Ok(next(Request::from_parts(parts, body)).await);
     }
-
-    async fn serve(
-        &self,
-        mut intent: Intent,
-        mut parts: Parts,
-        body: Bytes,
-        next: Next,
-    ) -> Response {
-        let call = Call::new(
-            intent.operation,
-            intent.caller.clone(),
-            parts.clone(),
-            body.clone(),
+    let named = match agent.and_then(|agent| Some((agent, agent.request.action_id()?))) {
+        Some((agent, id)) => Some(
+            host::own_action(&layer.shared, agent, id, &caller)
+                .await
+                .map_err(|error| unavailable(&error))??,
+        ),
+        None => None,
+    };
+    // axum's extractor finds `DefaultBodyLimit` in the extensions.
+    let body = Bytes::from_request(Request::from_parts(parts.clone(), body), &()).await;
+    let body = body.map_err(|refusal| rejected(refusal.into_response()))?;
+    let parameters = RawPathParams::from_request_parts(&mut parts, &())
+        .await
+        .ok();
+    let parameters = parameters
+        .iter()
+        .flatten()
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .collect();
+    let (mut sent, reader) = (
+        Sent {
+            parts,
+            body,
+            parameters,
+        },
+        layer.clone(),
+    );
+    let read = aside(sent.body.len() > MAX_SHOWN_BYTES, move || {
+        let intent = Intent::read(
+            &reader,
+            &matched,
+            caller,
+            &mut sent,
+            named.as_ref().map(|action| &action.proposal),
         );
-        // Such a call is never replayed, so the handler's own check is enough.
-        let permission = match intent.is_only_recorded {
-            true => Ok(()),
-            false => (self.authorize)(call).await,
-        };
-        let refusal = match (permission, intent.fault) {
-            (Err(refusal), _) => Some(refusal),
-            (Ok(()), Some(Refusal::KeyRequired)) if self.admits_keyless => None,
-            // The violations say more, if there are any.
-            (Ok(()), Some(fault @ Refusal::OutsideCatalog)) => {
-                let read = read_arguments(intent.operation, &mut parts, &body).await;
-                Some(read.map_or_else(IntoResponse::into_response, |_| fault.response(None)))
+        (intent, matched, sent, named)
+    });
+    let (intent, matched, mut sent, named) =
+        read.await.ok_or_else(|| Refusal::Unavailable.response())?;
+    let Some(intent) = intent.map_err(|error| unavailable(&error))? else {
+        return Ok(next(Request::from_parts(sent.parts, sent.body.into())).await);
+    };
+    sent.parts.extensions.insert(matched);
+    // The rest runs in its own task, so that it goes on if the client leaves.
+    let call = layer.shared.calls.clone().read_owned().await;
+    let task = async move {
+        let _call = call;
+        let answer = match decide(&layer, &intent, &mut sent, named.as_ref()).await {
+            Ok(started) => {
+                return run(
+                    &layer,
+                    &intent,
+                    started,
+                    Request::from_parts(sent.parts, sent.body.into()),
+                    next,
+                )
+                .await;
             }
-            (Ok(()), fault) => fault.map(|fault| fault.response(None)),
+            Err(answer) => answer,
         };
-        if let Some(refusal) = refusal {
-            return self.refuse(&intent, refusal).await;
+        let about = intent
+            .agent()
+            .and_then(|agent| agent.progress().action_id.clone());
+        if let (Some(action), Some(Code(code))) = (
+            named.filter(|action| about.as_deref() == Some(action.id())),
+            answer.extensions().get(),
+        ) {
+            host::record_refusal(&layer.shared, action.id(), code).await;
         }
-        // An agent may keep its actions elsewhere, and then the audit cannot name the approver.
-        if let Some(id) = &intent.granted_action {
-            intent.approver = match self.ledger.read_action(id).await {
-                Ok(action) => action.as_ref().and_then(live_approver).map(str::to_owned),
-                Err(error) => return unavailable(&error),
-            };
-        }
-        let (operation, action_id) = match self.decide(&intent).await {
-            Ok(Admission::Run(operation, action_id)) => (operation, action_id),
-            Ok(Admission::Answer(response)) => return response,
-            Err(error) => return unavailable(&error),
-        };
-        let request = Request::from_parts(parts, body.into());
-        let (response, code) = self.run(&intent, *operation, request, next).await;
-        if let Some(id) = action_id {
-            let outcome = response.extensions().get().copied();
-            (self
-                .ledger
-                .end_action(&id, outcome.unwrap_or(Outcome::Uncertain), code))
-            .await;
-        }
-        response
+        answer
+    };
+    tokio::spawn(task.in_current_span())
+        .await
+        .map_err(|_| Refusal::Interrupted.response())
+}
+
+/// An error is the answer that the call gets in the handler's place.
+async fn decide(
+    layer: &LedgerLayer,
+    intent: &Intent,
+    sent: &mut Sent,
+    named: Option<&StoredAction>,
+) -> Result<Started, Response> {
+    if let Some(refusal) = named.and_then(|action| host::objection(intent, action)) {
+        return Err(refusal.response());
     }
+    let mut refusal = None;
+    if !intent.is_only_recorded {
+        let call = Call::new(
+            intent.tool,
+            intent.caller.clone(),
+            sent.parts.clone(),
+            sent.body.clone(),
+        );
+        refusal = (layer.authorize)(call).await.err();
+    }
+    match refusal.or_else(|| intent.refusal(sent)) {
+        Some(refusal) => Err(turn_away(layer, intent, refusal).await),
+        None => admit(layer, intent)
+            .await
+            .map_err(|error| unavailable(&error))?,
+    }
+}
+
+/// Records a call that is refused before its key is looked at. That changes no state, and the
+/// caller learns nothing about the key's operation.
+async fn turn_away(layer: &LedgerLayer, intent: &Intent, refusal: Response) -> Response {
+    let is_ledgers = refusal.extensions().get::<Code>().is_some();
+    let refusal = if is_ledgers {
+        refusal
+    } else {
+        rejected(refusal)
+    };
+    if !layer.refusal_limit.admits(&intent.caller, Instant::now()) {
+        return refusal;
+    }
+    let (mut head, body) = refusal.into_parts();
+    let (body, bytes) = buffer(body, MAX_SHOWN_BYTES)
+        .await
+        .unwrap_or((Body::empty(), None));
+    let (private, bytes) = (
+        intent.private.clone(),
+        bytes.and_then(|bytes| redacted(intent.tool, bytes)),
+    );
+    if let Some(code) = aside(private.is_large(), move || {
+        private.scrubber().error_code(&bytes?)
+    })
+    .await
+    .flatten()
+    {
+        head.extensions.insert(Code(code));
+    }
+    let refusal = Response::from_parts(head, body);
+    let answer = Answered::of(&refusal);
+    let record = |mut transaction: Transaction| {
+        let answer = answer.clone();
+        async move {
+            transaction.lock(&[&intent.key_digest]).await?;
+            let found = operations::by_key(&mut transaction, &intent.key_digest).await?;
+            let mut operation = found.map_or_else(|| intent.new_operation(None), Ok)?;
+            add_attempt(
+                &mut operation,
+                Handling::Refused,
+                intent.entry(None),
+                Some(answer),
+            );
+            operations::save(&mut transaction, &mut operation).await?;
+            transaction.commit().await
+        }
+    };
+    // The caller is refused whether or not this succeeds.
+    if let Err(error) = layer
+        .shared
+        .database
+        .in_turn(&intent.key_digest, Some(intent.caller.tenant()), record)
+        .await
+    {
+        tracing::error!(%error, "a refused call could not be recorded");
+    }
+    refusal
 }
 
 impl<S> Layer<S> for LedgerLayer {
@@ -131,7 +220,7 @@ impl<S> Layer<S> for LedgerLayer {
     fn layer(&self, inner: S) -> LedgerService<S> {
         self.warn_if_approval_has_no_page();
         LedgerService {
-            _presence: Presence::new(self.operations.clone()),
+            _presence: Presence::new(self.tools.clone()),
             layer: Arc::new(self.clone()),
             inner,
         }
@@ -161,7 +250,7 @@ where
     }
 
     fn call(&mut self, request: Request) -> Self::Future {
-        let Some(matched) = self.layer.routes.find(&request) else {
+        let Some(matched) = self.layer.routes.find(&request, self.layer.records_writes) else {
             return self.inner.call(request).boxed();
         };
         // Only the service that was polled is ready, so this call takes it and leaves the clone.
@@ -173,7 +262,9 @@ where
                 response
             })
         });
-        let layer = self.layer.clone();
-        layer.protect(matched, request, next).map(Ok).boxed()
+        let protecting = protect(self.layer.clone(), matched, request, next);
+        protecting
+            .map(|(Ok(response) | Err(response))| Ok(response))
+            .boxed()
     }
 }

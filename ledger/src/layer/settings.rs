@@ -7,84 +7,66 @@ use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use futures_util::future::BoxFuture;
-use futures_util::{FutureExt, TryFutureExt};
+use toolroute::__private::ledger::definition_of;
 use toolroute::Operation;
 use toolroute::agent::Action;
 
 use super::call::Call;
-use super::refusal_limit::RefusalLimit;
+use super::limits::{RefusalLimit, Waits};
 use super::routes::Routes;
-use crate::store::DEFAULT_STORED_BYTES;
-use crate::{Caller, Ledger};
+use crate::Caller;
+use crate::record::response::DEFAULT_STORED_BYTES;
+use crate::shared::Shared;
 
 type Check<In, Out> = Arc<dyn Fn(In) -> BoxFuture<'static, Result<Out, Response>> + Send + Sync>;
 
 type ApprovalUrl = Arc<dyn Fn(&Action) -> String + Send + Sync>;
 
-/// A tower layer that makes each key on a router's keyed routes act at most once. It comes from [`Ledger::layer`].
+/// A tower layer that enforces a catalog's keys, approvals and `same_effect` on a router. It comes
+/// from [`Ledger::layer`](crate::Ledger::layer).
 #[derive(Clone)]
 #[must_use]
 pub struct LedgerLayer {
-    pub(super) ledger: Ledger,
-    pub(super) operations: Arc<[Operation]>,
+    pub(super) shared: Arc<Shared>,
+    pub(super) tools: Arc<[Operation]>,
     pub(super) routes: Arc<Routes>,
     pub(super) identify: Check<Parts, Caller>,
     pub(super) authorize: Check<Call, ()>,
-    /// Set if approval is enforced.
     pub(super) approval_url: Option<ApprovalUrl>,
     pub(super) actions_last_for: Duration,
     pub(super) refusals_stand_for: Duration,
+    pub(super) records_writes: bool,
     pub(super) admits_keyless: bool,
     pub(super) requires_stated_rejection: bool,
     pub(super) stores_redacted: bool,
     pub(super) stored_bytes: usize,
     pub(super) refusal_limit: Arc<RefusalLimit>,
+    pub(super) waits: Arc<Waits>,
     pub(super) local_effects: Arc<HashSet<String>>,
     /// axum applies a layer to each route in turn.
     warning: Arc<Once>,
 }
 
-impl Ledger {
-    /// A layer for each of `operations` that has `idempotency: key` with the key in a header.
-    /// Other requests pass through untouched, unless it [enforces approval](LedgerLayer::enforce_approval)
-    /// or [records all writes](LedgerLayer::record_all_writes).
-    ///
-    /// - `identify` says who calls. What it refuses is not recorded, since it belongs to no tenant.
-    /// - `authorize` must make the permission check that the handler makes. It
-    ///   runs before any replay, conflict or reconciliation, and what it refuses
-    ///   is recorded as rejected. Leave out what the first call uses up, such as a quota.
-    ///
-    /// Add it with `Router::layer`, inside authentication and any `DefaultBodyLimit`,
-    /// on the router that `catalog::tools` is given. See the [crate's example](crate).
-    pub fn layer<I, Identified, Unknown, A, Authorized, Forbidden>(
-        &self,
-        operations: &[Operation],
-        identify: I,
-        authorize: A,
-    ) -> LedgerLayer
-    where
-        I: Fn(Parts) -> Identified + Send + Sync + 'static,
-        Identified: Future<Output = Result<Caller, Unknown>> + Send + 'static,
-        Unknown: IntoResponse + 'static,
-        A: Fn(Call) -> Authorized + Send + Sync + 'static,
-        Authorized: Future<Output = Result<(), Forbidden>> + Send + 'static,
-        Forbidden: IntoResponse + 'static,
-    {
-        self.mark_serving();
-        self.operations().extend(operations);
-        LedgerLayer {
-            ledger: self.clone(),
-            operations: operations.into(),
-            routes: Arc::new(Routes::new(operations)),
-            identify: Arc::new(move |parts| {
-                identify(parts).map_err(Unknown::into_response).boxed()
-            }),
-            authorize: Arc::new(move |call| {
-                authorize(call).map_err(Forbidden::into_response).boxed()
-            }),
+impl LedgerLayer {
+    pub(crate) fn new(
+        shared: Arc<Shared>,
+        tools: &[Operation],
+        identify: Check<Parts, Caller>,
+        authorize: Check<Call, ()>,
+    ) -> Self {
+        shared.has_layer.store(true, Ordering::Relaxed);
+        shared.tools().extend(tools);
+        Self {
+            shared,
+            tools: tools.into(),
+            routes: Arc::new(Routes::new(tools)),
+            identify,
+            authorize,
             approval_url: None,
+            records_writes: false,
+            waits: Arc::default(),
             actions_last_for: Duration::from_secs(24 * 3600),
             refusals_stand_for: Duration::from_secs(3600),
             admits_keyless: false,
@@ -96,12 +78,11 @@ impl Ledger {
             warning: Arc::new(Once::new()),
         }
     }
-}
 
-impl LedgerLayer {
-    /// Lets no call that needs approval run without a person's grant, whether it comes by REST, MCP or the agent.
+    /// Gives the address of the page on which a person decides an action.
     ///
-    /// Such a call becomes an [`Action`], and gets 403 `approval_required` with the address that
+    /// With or without this, no call that needs approval runs without a grant, whether it comes by
+    /// REST, MCP or the agent. It becomes an [`Action`], and gets 403 `approval_required` with the address that
     /// `approval_url` gives. That is your page: it must authenticate its visitor, show the
     /// action, and call [`Actions::grant`](crate::approvals::Actions::grant). The address must be
     /// absolute, and hold no credential. The caller then repeats its call, which runs once.
@@ -112,7 +93,7 @@ impl LedgerLayer {
     /// # }
     /// ```
     ///
-    /// On a route that has such an operation, a request that fits no operation is refused.
+    /// On a route that has such a tool, a request that fits no tool is refused.
     /// `identify` can [exempt a caller](Caller::exempt_from_approval).
     pub fn enforce_approval(
         self,
@@ -124,7 +105,7 @@ impl LedgerLayer {
         }
     }
 
-    /// How long an action that this layer makes can wait for a decision: a day by default.
+    /// How long an action can wait for a decision: a day by default.
     pub fn expire_actions_after(self, time: Duration) -> Self {
         Self {
             actions_last_for: time,
@@ -141,37 +122,31 @@ impl LedgerLayer {
         }
     }
 
-    /// Records each call of the catalog that is not a `read`, also if its operation has no key.
+    /// Records each call of the catalog that is not a `read`, also if its tool has no key.
     ///
     /// Such a call is an operation of its own, and is never replayed. `identify` must know its
     /// caller, and `authorize` is not asked. Like any other, it does not run while the ledger is
     /// unavailable, and is uncertain after a crash or a 5xx.
     pub fn record_all_writes(self, records_writes: bool) -> Self {
         Self {
-            routes: Arc::new(self.routes.recording_writes(records_writes)),
+            records_writes,
             ..self
         }
     }
 
-    /// Names the operations whose handlers have no effect until they call [`Attempt::commit`](crate::Attempt::commit).
+    /// Names the tools whose handlers have no effect until they call [`Attempt::commit`](crate::Attempt::commit).
     ///
     /// The ledger then settles each of their uncertain attempts by itself: at a retry, or within
     /// seconds of its lease's end. It takes an attempt that did not reach that call for one that
-    /// did nothing, and lets a retry run.
+    /// did nothing, and lets a retry run. Once a handler has succeeded without that call, the ledger
+    /// no longer concludes this for its tool.
     pub fn local_effects<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Self {
         for name in names {
-            if !self
-                .routes
-                .operations()
-                .any(|operation| operation.name() == name)
-            {
-                tracing::warn!(
-                    name,
-                    "`local_effects` names an operation that the catalog lacks"
-                );
+            if !self.tools.iter().any(|tool| tool.name() == name) {
+                tracing::warn!(name, "`local_effects` names a tool that the catalog lacks");
             }
             Arc::make_mut(&mut self.local_effects).insert(name.to_owned());
-            (self.ledger.0.has_local_effects).store(true, Ordering::Relaxed);
+            self.shared.has_local_effects.store(true, Ordering::Relaxed);
         }
         self
     }
@@ -186,13 +161,13 @@ impl LedgerLayer {
         }
     }
 
-    /// Frees a key only when the handler's response states [`Outcome::Rejected`](toolroute::Outcome::Rejected).
-    /// This is recommended.
+    /// Whether a key is freed only when the handler's response states
+    /// [`Outcome::Rejected`](toolroute::Outcome::Rejected): on by default.
     ///
-    /// By default a bare 401, 403 or 429 frees the key too, unless the handler attached a reference
-    /// or evidence to its [`Attempt`](crate::Attempt). That is wrong for a handler that acts and then
-    /// relays a provider's 429. With this setting, such an answer makes the operation uncertain.
-    /// What `identify` or `authorize` refuses leaves the key usable in either case.
+    /// A handler may act, and then relay a provider's 401, 403 or 429, so such an answer makes its
+    /// operation uncertain. With `false` it frees the key, unless the handler attached a reference or
+    /// evidence to its [`Attempt`](crate::Attempt). What `identify` or `authorize` refuses leaves
+    /// the key usable in either case.
     pub fn require_stated_rejection(self, requires_stated_rejection: bool) -> Self {
         Self {
             requires_stated_rejection,
@@ -204,6 +179,9 @@ impl LedgerLayer {
     ///
     /// They are often secrets, so by default they are not stored. The audit never shows them.
     pub fn store_redacted(self, stores_redacted: bool) -> Self {
+        self.shared
+            .stores_redacted
+            .store(stores_redacted, Ordering::Relaxed);
         Self {
             stores_redacted,
             ..self
@@ -233,10 +211,10 @@ impl LedgerLayer {
 
     pub(super) fn warn_if_approval_has_no_page(&self) {
         self.warning.call_once(|| {
-            let unguarded = (self.routes.operations()).find(|&operation| toolroute::__private::definition_of(operation).1.approval.needs_ledger());
-            if let Some(operation) = unguarded.filter(|_| self.approval_url.is_none()) {
+            let guarded = self.tools.iter().find(|&&tool| definition_of(tool).1.approval.needs_ledger());
+            if let Some(tool) = guarded.filter(|_| self.approval_url.is_none()) {
                 tracing::warn!(
-                    operation = operation.name(),
+                    tool = tool.name(),
                     "calls that need approval wait for a person, and their refusal has no address to send one to: give it with `LedgerLayer::enforce_approval`. \
                      If the client's own prompt asks, write `approval: client` in the catalog. For a caller who needs no approval, use `Caller::exempt_from_approval`"
                 );

@@ -14,21 +14,29 @@ use serde_json::json;
 use sqlx::AssertSqlSafe;
 use tokio::sync::oneshot;
 
-use super::database::{Database, ROW_WAIT, Transaction, begin_writing};
+use super::database::{Database, LOCK_WAIT, Transaction};
 use super::dialect::Dialect;
 use super::draft::Draft;
-use super::effects::Effect;
+use super::effects;
 use super::line::Line;
 use super::pace::{MAX_DRAFTS, Pace, Running};
-use super::rows::{Column, array, each_row, insert};
 use super::save::{Guard, save};
 use crate::Error;
+use crate::record::effect::Effect;
 
 /// A batch ends with the draft that takes its payloads past this size.
 const MAX_BYTES: usize = 4 << 20;
 
-/// The draft as it was committed, or `None` if it was declined and nothing was written.
-pub(crate) type Committed = Result<Option<Draft>, Error>;
+pub(crate) enum Batched {
+    /// The draft, as it was committed.
+    Committed(Box<Draft>),
+    /// Nothing was written, and the call must go on by itself.
+    Declined,
+    /// Nothing was written in time.
+    TimedOut(Error),
+    /// The database did not say whether it committed.
+    InDoubt(Error),
+}
 
 struct Job {
     draft: Draft,
@@ -63,7 +71,7 @@ impl Batches {
     }
 
     /// Commits a new operation with its first attempt, if nothing is known of its key or its effect.
-    pub(crate) async fn start(self: &Arc<Self>, draft: Draft, effect: Option<Effect>) -> Committed {
+    pub(crate) async fn start(self: &Arc<Self>, draft: Draft, effect: Option<Effect>) -> Batched {
         self.commit(draft, true, effect).await
     }
 
@@ -73,7 +81,7 @@ impl Batches {
     }
 
     /// Commits an attempt's result, if nothing has happened to its operation since it started.
-    pub(crate) async fn finish(self: &Arc<Self>, draft: Draft) -> Committed {
+    pub(crate) async fn finish(self: &Arc<Self>, draft: Draft) -> Batched {
         self.commit(draft, false, None).await
     }
 
@@ -82,7 +90,7 @@ impl Batches {
         draft: Draft,
         is_start: bool,
         effect: Option<Effect>,
-    ) -> Committed {
+    ) -> Batched {
         let ((reply, mut answer), is_claimed) = (oneshot::channel(), Arc::<AtomicBool>::default());
         let job = Job {
             draft,
@@ -104,13 +112,16 @@ impl Batches {
             tokio::spawn(Writer(Some(self.clone())).run());
         }
         let waited = (self.database).limited(async { Ok::<_, Error>((&mut answer).await) });
-        match waited.await {
-            Ok(answer) => answer.ok().transpose(),
+        let answer = match waited.await {
+            Ok(answer) => answer,
             // To leave now would leave an operation that is running, and that no one runs.
-            Err(late) if is_claimed.swap(true, Ordering::AcqRel) => {
-                answer.await.unwrap_or(Err(late)).map(Some)
-            }
-            Err(late) => Err(late),
+            Err(_) if is_claimed.swap(true, Ordering::AcqRel) => answer.await,
+            Err(late) => return Batched::TimedOut(late),
+        };
+        match answer {
+            Ok(Ok(draft)) => Batched::Committed(draft.into()),
+            Ok(Err(error)) => Batched::InDoubt(error),
+            Err(_) => Batched::Declined,
         }
     }
 
@@ -141,8 +152,7 @@ impl Batches {
                 .gather(end, || self.waiting().line.has_results())
                 .await;
         }
-        let sql = (database.dialect).begin_writing(ROW_WAIT, database.server_limit());
-        let begin = tokio::time::timeout(database.max_wait, begin_writing(&database.writer, &sql));
+        let begin = tokio::time::timeout(database.max_wait, database.begin(LOCK_WAIT));
         let mut transaction = match begin.await {
             Ok(Ok(transaction)) => transaction,
             // Each call then meets the error by itself.
@@ -151,14 +161,11 @@ impl Batches {
         };
         // The jobs are taken only now, so that those which came during the wait share this commit.
         let (began, jobs) = (self.pace.begin_batch(), self.take());
-        let jobs = match database
-            .limited(write(&mut transaction, database.dialect, jobs))
-            .await
-        {
+        let jobs = match database.limited(write(&mut transaction, jobs)).await {
             Ok(jobs) => jobs,
             Err(error) => return tracing::debug!(%error, "the calls of a batch go on one by one"),
         };
-        let committed = database.limited(transaction.commit()).await;
+        let committed = transaction.commit().await;
         self.waiting().next_batch_by = self.pace.next_batch_by(began, jobs.len());
         for Job { draft, reply, .. } in jobs {
             let answer = committed.as_ref().map(|()| draft);
@@ -192,46 +199,21 @@ impl Drop for Writer {
 }
 
 /// Gives the jobs that were written.
-async fn write(
-    transaction: &mut Transaction,
-    dialect: Dialect,
-    mut jobs: Vec<Job>,
-) -> sqlx::Result<Vec<Job>> {
-    let (now, mut taken) = taken_names(transaction, dialect, &jobs).await?;
+async fn write(transaction: &mut Transaction, mut jobs: Vec<Job>) -> sqlx::Result<Vec<Job>> {
+    let mut taken = taken_names(transaction, &jobs).await?;
     // Of several jobs with one key, one effect or one operation, only the first stays.
     jobs.retain(|job| (names(job).chain([&job.draft.id])).all(|name| taken.insert(name.clone())));
     if jobs.is_empty() {
         return Ok(jobs);
     }
     let mut drafts: Vec<_> = jobs.iter_mut().map(|job| &mut job.draft).collect();
-    let saved = save(transaction, (dialect, now), Guard::Compare, &mut drafts).await?;
+    let saved = save(transaction, Guard::Compare, &mut drafts).await?;
     jobs.retain(|job| saved.contains(&job.draft.id));
 
-    let effect_row = |job: &Job| {
-        let Effect {
-            digest,
-            milliseconds,
-            is_private,
-        } = job.effect.as_ref()?;
-        Some(json!([job.draft.id, digest, milliseconds, i64::from(*is_private)]).to_string())
-    };
-    let effects: Vec<_> = jobs.iter().filter_map(effect_row).collect();
-    if !effects.is_empty() {
-        use Column::{Integer, Text};
-        let columns = [
-            Text("operation_id"),
-            Text("digest"),
-            Integer("milliseconds"),
-            Integer("is_private"),
-        ];
-        let insert = insert(
-            dialect,
-            ("toolroute_effects", &columns),
-            "",
-            (array(&effects), now),
-        );
-        insert.execute(&mut **transaction).await?;
-    }
+    let claims = jobs
+        .iter()
+        .filter_map(|job| Some((job.draft.id.as_str(), job.effect.as_ref()?)));
+    effects::insert(transaction, claims.collect()).await?;
     Ok(jobs)
 }
 
@@ -242,18 +224,15 @@ fn names(job: &Job) -> impl Iterator<Item = &String> {
         .chain(job.effect.as_ref().map(|effect| &effect.digest))
 }
 
-/// Locks the jobs' names as a single call would. Gives the time, and the names that are in use.
-async fn taken_names(
-    transaction: &mut Transaction,
-    dialect: Dialect,
-    jobs: &[Job],
-) -> sqlx::Result<(i64, HashSet<String>)> {
+/// Locks the jobs' names as a single call would. Reads the time, and gives the names that are in use.
+async fn taken_names(transaction: &mut Transaction, jobs: &[Job]) -> sqlx::Result<HashSet<String>> {
+    let dialect = transaction.dialect;
     let names: Vec<_> = jobs.iter().flat_map(names).map(|name| [name]).collect();
     let (rows, mut taken) = (json!(names).to_string(), HashSet::new());
     let select = |condition: &str| {
         format!(
             "SELECT value ->> 0 FROM {} WHERE {condition}",
-            each_row(dialect)
+            dialect.each_row()
         )
     };
     if dialect == Dialect::Postgres && !names.is_empty() {
@@ -279,5 +258,6 @@ async fn taken_names(
         .into_iter()
         .unzip();
     taken.extend(known);
-    Ok((times.into_iter().max().unwrap_or_default(), taken))
+    transaction.now = times.into_iter().max().unwrap_or_default();
+    Ok(taken)
 }

@@ -1,42 +1,91 @@
 //! Connections and transactions. No wait for either is without a limit.
 
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::any::AnyArguments;
 use sqlx::query::Query;
-use sqlx::{Any, AnyPool, AssertSqlSafe};
+use sqlx::{Any, AnyConnection, AnyPool, AssertSqlSafe};
 
-use super::dialect::{Dialect, is_busy, is_lock_timeout};
+use super::dialect::{Dialect, is_busy};
+use super::migrations;
+use super::open::{START_UP_WAIT, connect};
 use super::queues::{Queues, Turn};
 use crate::{Error, ErrorKind};
 
 /// Well inside a tool call's 30 seconds.
 pub(crate) const DEFAULT_MAX_WAIT: Duration = Duration::from_secs(8);
-/// How long a connection waits for an operation's row before it goes back to the pool.
-pub(super) const ROW_WAIT: Duration = Duration::from_millis(100);
+/// How long a connection waits for a lock before it goes back to the pool.
+pub(super) const LOCK_WAIT: Duration = Duration::from_millis(100);
 const PAUSE_BETWEEN_TRIES: Duration = Duration::from_millis(200);
 
-pub(crate) type Transaction = sqlx::Transaction<'static, Any>;
+pub(super) type Statement = Query<'static, Any, AnyArguments>;
 
-/// A call's place in the line for its row, and in its tenant's.
-pub(super) type Turns = (Turn, Option<Turn>);
+/// `text` must hold nothing that a caller wrote.
+pub(super) fn sql(text: impl Into<String>) -> Statement {
+    sqlx::query(AssertSqlSafe(text.into()))
+}
 
 pub(crate) struct Database {
-    pub dialect: Dialect,
+    pub(super) dialect: Dialect,
+    /// The ledger's own secret. With it, the journal alone cannot confirm a guess at an action's arguments.
+    pub salt: Arc<str>,
+    /// For a single read. Wrap it in [`Self::limited`].
     pub(super) reader: AnyPool,
     /// For SQLite this has one connection, so that writers queue fairly and do not poll for its lock.
-    pub(super) writer: AnyPool,
+    writer: AnyPool,
     pub(super) max_wait: Duration,
-    /// Any number of retries of one key use one connection between them.
-    pub(super) rows: Queues,
+    /// Any number of retries of one call use one connection between them.
+    names: Queues,
     /// A tenant's burst of calls waits here, so that no result and no other tenant waits behind it.
-    pub(super) tenants: Queues,
+    tenants: Queues,
+}
+
+/// It is rolled back unless it is committed. Hold no other connection while it is open.
+pub(crate) struct Transaction {
+    inner: sqlx::Transaction<'static, Any>,
+    pub(super) dialect: Dialect,
+    pub(super) salt: Arc<str>,
+    max_wait: Duration,
+    /// The database's time when the latest lock was taken. Replicas share this clock, and not their own.
+    pub now: i64,
+    /// The places in line that the next call waits for.
+    turns: Option<(Arc<Turn>, Option<Turn>)>,
 }
 
 impl Database {
-    /// For a single read. Wrap it in [`Self::limited`].
-    pub(crate) fn reader(&self) -> &AnyPool {
-        &self.reader
+    /// Connects, and brings the tables up to date if it may.
+    pub(crate) async fn open(
+        url: &str,
+        connections: u32,
+        max_wait: Duration,
+        may_migrate: bool,
+    ) -> Result<Self, Error> {
+        let (dialect, longest_wait) = (Dialect::of(url)?, max_wait.max(START_UP_WAIT));
+        let (reader, writer) =
+            connect(dialect, url, connections, longest_wait, may_migrate).await?;
+        if may_migrate {
+            let begin = dialect.begin_writing(longest_wait, longest_wait);
+            let mut transaction = within(longest_wait, begin_writing(&writer, &begin)).await?;
+            migrations::run(&mut transaction, dialect).await?;
+            transaction.commit().await?;
+        } else {
+            migrations::require_current(&mut *reader.acquire().await?, dialect).await?;
+        }
+        let salt: String = sqlx::query_scalar("SELECT salt FROM toolroute_salt")
+            .fetch_one(&reader)
+            .await?;
+        let tenants_share = (writer.options().get_max_connections() as usize).div_ceil(2);
+        Ok(Self {
+            dialect,
+            salt: salt.into(),
+            reader,
+            writer,
+            max_wait,
+            names: Queues::new(1),
+            tenants: Queues::new(tenants_share),
+        })
     }
 
     /// Gives up on `work` once the longest wait has passed.
@@ -52,21 +101,77 @@ impl Database {
         self.max_wait.max(DEFAULT_MAX_WAIT)
     }
 
-    /// A transaction that writes. Hold no other connection while it is open.
-    pub(crate) async fn begin(&self) -> Result<Transaction, Error> {
-        let limit = self.server_limit();
-        let sql = self.dialect.begin_writing(limit, limit);
-        self.limited(begin_writing(&self.writer, &sql)).await
+    fn transaction(&self, inner: sqlx::Transaction<'static, Any>) -> Transaction {
+        Transaction {
+            inner,
+            dialect: self.dialect,
+            salt: Arc::clone(&self.salt),
+            max_wait: self.max_wait,
+            now: 0,
+            turns: None,
+        }
     }
 
-    /// Runs one statement in a transaction of its own, and gives the number of rows that it changed.
-    pub(crate) async fn write(&self, query: Query<'_, Any, AnyArguments>) -> Result<u64, Error> {
-        let mut transaction = self.begin().await?;
+    /// A transaction that writes, and whose statements wait at most `lock_wait` for a lock.
+    pub(super) async fn begin(&self, lock_wait: Duration) -> sqlx::Result<Transaction> {
+        let begin = self.dialect.begin_writing(lock_wait, self.server_limit());
+        Ok(self.transaction(begin_writing(&self.writer, &begin).await?))
+    }
+
+    /// A transaction whose reads all see one moment.
+    pub(crate) async fn snapshot(&self) -> Result<Transaction, Error> {
+        let begin = AssertSqlSafe(self.dialect.begin_reading(self.server_limit()));
+        Ok(self.transaction(self.limited(self.reader.begin_with(begin)).await?))
+    }
+
+    /// Runs `work` in a transaction that writes, after this process's other work on `name`.
+    ///
+    /// While another process holds a lock that it needs, this starts again and again, and keeps no
+    /// connection in between. So a stuck record holds up no other. `arriving` is the tenant of a
+    /// call that has not yet been admitted.
+    pub(crate) async fn in_turn<T, Work>(
+        &self,
+        name: &str,
+        arriving: Option<&str>,
+        work: impl Fn(Transaction) -> Work,
+    ) -> Result<T, Error>
+    where
+        Work: Future<Output = Result<T, Error>>,
+    {
         self.limited(async {
-            let rows = query.execute(&mut *transaction).await?.rows_affected();
-            transaction.commit().await.map(|()| rows)
+            let turn = Arc::new(self.names.wait_for_turn(name).await);
+            loop {
+                let share = match arriving {
+                    Some(tenant) => Some(self.tenants.wait_for_turn(tenant).await),
+                    None => None,
+                };
+                let mut transaction = self.begin(LOCK_WAIT).await?;
+                transaction.turns = Some((Arc::clone(&turn), share));
+                match work(transaction).await {
+                    Err(error) if error.is_contended => {
+                        tokio::time::sleep(PAUSE_BETWEEN_TRIES).await
+                    }
+                    result => return result,
+                }
+            }
         })
         .await
+    }
+
+    /// Runs one statement about the record `name` by itself, and gives the number of rows that it changed.
+    pub(super) async fn write(
+        &self,
+        name: &str,
+        statement: impl Fn() -> Statement,
+    ) -> Result<u64, Error> {
+        let write = |mut transaction: Transaction| {
+            let statement = statement();
+            async move {
+                let rows = statement.execute(&mut *transaction).await?.rows_affected();
+                transaction.commit().await.map(|()| rows)
+            }
+        };
+        self.in_turn(name, None, write).await
     }
 
     /// Empties SQLite's write-ahead log, which keeps the old pages of deleted rows.
@@ -79,63 +184,14 @@ impl Database {
         Ok(())
     }
 
-    /// Like [`Self::write`], for a statement about a row that another process may hold for long.
-    pub(crate) async fn write_on_row(
-        &self,
-        row: &str,
-        query: impl Fn() -> Query<'static, Any, AnyArguments>,
-    ) -> Result<(), Error> {
-        let write = |mut transaction: Transaction| {
-            let query = query();
-            async move {
-                query.execute(&mut *transaction).await?;
-                transaction.commit().await
-            }
-        };
-        self.begin_on_row(row, None, write).await.map(drop)
-    }
-
-    /// Runs `lock`, which locks one operation's row, at the start of a transaction that writes.
-    ///
-    /// While another process holds the row, this tries again and again, and
-    /// keeps no connection in between. So a stuck row holds up no other.
-    /// `arriving` is the tenant of a call that has not yet been admitted.
-    pub(super) async fn begin_on_row<T, Locking>(
-        &self,
-        row: &str,
-        arriving: Option<&str>,
-        lock: impl Fn(Transaction) -> Locking,
-    ) -> Result<(Turns, T), Error>
-    where
-        Locking: Future<Output = sqlx::Result<T>>,
-    {
-        let sql = self.dialect.begin_writing(ROW_WAIT, self.server_limit());
-        self.limited(async {
-            let turn = self.rows.wait_for_turn(row).await;
-            loop {
-                let share = match arriving {
-                    Some(tenant) => Some(self.tenants.wait_for_turn(tenant).await),
-                    None => None,
-                };
-                match lock(begin_writing(&self.writer, &sql).await?).await {
-                    Err(error) if is_lock_timeout(&error) => drop(share),
-                    result => return result.map(|locked| ((turn, share), locked)),
-                }
-                tokio::time::sleep(PAUSE_BETWEEN_TRIES).await;
-            }
-        })
-        .await
-    }
-
-    /// A transaction whose reads all see one moment.
-    pub(crate) async fn snapshot(&self) -> Result<Transaction, Error> {
-        let sql = AssertSqlSafe(self.dialect.begin_reading(self.server_limit()));
-        self.limited(self.reader.begin_with(sql)).await
-    }
-
     pub(crate) async fn now(&self) -> Result<i64, Error> {
-        let sql = AssertSqlSafe(format!("SELECT {}", self.dialect.now()));
-        (self.limited(sqlx::query_scalar(sql).fetch_one(&self.reader))).await
+        let select = AssertSqlSafe(format!("SELECT {}", self.dialect.now()));
+        self.limited(sqlx::query_scalar(select).fetch_one(&self.reader))
+            .await
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.reader.is_closed()
     }
 
     pub(crate) async fn close(&self) {
@@ -144,19 +200,53 @@ impl Database {
     }
 }
 
+impl Transaction {
+    /// Makes each other transaction that locks one of `names` wait for this one, and reads the time.
+    pub(crate) async fn lock(&mut self, names: &[&str]) -> Result<(), Error> {
+        let select = sqlx::query_scalar(AssertSqlSafe(self.dialect.lock_names()));
+        self.now = select
+            .bind(serde_json::json!(names).to_string())
+            .fetch_one(&mut *self.inner)
+            .await?;
+        Ok(())
+    }
+
+    /// After an error, the transaction may have been committed all the same.
+    pub(crate) async fn commit(self) -> Result<(), Error> {
+        within(self.max_wait, self.inner.commit()).await
+    }
+}
+
+impl Deref for Transaction {
+    type Target = AnyConnection;
+
+    fn deref(&self) -> &AnyConnection {
+        &self.inner
+    }
+}
+
+impl DerefMut for Transaction {
+    fn deref_mut(&mut self) -> &mut AnyConnection {
+        &mut self.inner
+    }
+}
+
 /// Waits without a limit while another connection has SQLite's lock.
 ///
 /// SQLite's own wait slows to ten looks a second, and the API's busy handlers would keep the lock from it.
-pub(super) async fn begin_writing(writer: &AnyPool, sql: &str) -> sqlx::Result<Transaction> {
+async fn begin_writing(
+    writer: &AnyPool,
+    begin: &str,
+) -> sqlx::Result<sqlx::Transaction<'static, Any>> {
     loop {
-        match writer.begin_with(AssertSqlSafe(sql.to_owned())).await {
+        match writer.begin_with(AssertSqlSafe(begin.to_owned())).await {
             Err(error) if is_busy(&error) => {}
             result => return result,
         }
     }
 }
 
-pub(super) async fn within<T>(
+async fn within<T>(
     limit: Duration,
     work: impl Future<Output = Result<T, impl Into<Error>>>,
 ) -> Result<T, Error> {
@@ -167,9 +257,4 @@ pub(super) async fn within<T>(
             format!("the ledger's database was locked, busy or silent for {limit:?}"),
         )),
     }
-}
-
-/// Capped, so that adding it to a time cannot overflow.
-pub(crate) fn milliseconds(duration: Duration) -> i64 {
-    duration.as_millis().min(1 << 53) as i64
 }

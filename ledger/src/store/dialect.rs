@@ -2,15 +2,28 @@
 
 use std::time::Duration;
 
-use sqlx::AnyConnection;
+use crate::record::words::Word;
+use crate::{Error, ErrorKind, State};
 
-use crate::{Error, ErrorKind};
+/// SQL that is true if `column` has the word of a value that `is_wanted`.
+pub(super) fn is_one_of<W: Word>(column: &str, is_wanted: impl Fn(W) -> bool) -> String {
+    let wanted = W::ALL.iter().filter(|&&word| is_wanted(word));
+    let words: Vec<_> = wanted.map(|word| format!("'{word}'")).collect();
+    format!("{column} IN ({})", words.join(", "))
+}
 
-/// The condition of the small index of the operations that are not settled.
-pub(crate) const IS_UNSETTLED: &str = "s.state IN ('running', 'uncertain')";
+/// SQL about the state `s`. It is also the condition of the small index `toolroute_states_unsettled`.
+pub(super) fn is_unsettled() -> String {
+    is_one_of("s.state", State::is_unsettled)
+}
+
+/// SQL about the state `s`.
+pub(super) fn holds_key() -> String {
+    is_one_of("s.state", State::holds_key)
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Dialect {
+pub(super) enum Dialect {
     Sqlite,
     Postgres,
 }
@@ -34,7 +47,7 @@ impl Dialect {
     }
 
     /// SQL for the time in milliseconds. Replicas share this clock, and not their own.
-    pub(crate) fn now(self) -> &'static str {
+    pub(super) fn now(self) -> &'static str {
         match self {
             Self::Sqlite => "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
             Self::Postgres => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
@@ -42,16 +55,16 @@ impl Dialect {
     }
 
     /// SQL for the state of the row `s`. An attempt whose process died is uncertain, though no one has yet written so.
-    pub(crate) fn current_state(self) -> String {
-        let now = self.now();
+    pub(super) fn current_state(self) -> String {
+        let (now, running, uncertain) = (self.now(), State::Running, State::Uncertain);
         format!(
-            "CASE WHEN s.state = 'running' AND s.lease_until < {now} THEN 'uncertain' ELSE s.state END"
+            "CASE WHEN s.state = '{running}' AND s.lease_until < {now} THEN '{uncertain}' ELSE s.state END"
         )
     }
 
-    /// SQL for the table `s` of states, in a query that has the condition [`IS_UNSETTLED`].
+    /// SQL for the table `s` of states, in a query that has the condition [`is_unsettled`].
     /// SQLite has no statistics, and might read every row.
-    pub(crate) fn unsettled_states(self) -> &'static str {
+    pub(super) fn unsettled_states(self) -> &'static str {
         match self {
             Self::Sqlite => "toolroute_states s INDEXED BY toolroute_states_unsettled",
             Self::Postgres => "toolroute_states s",
@@ -91,21 +104,28 @@ impl Dialect {
         }
     }
 
-    /// Makes each other transaction that locks `name` wait for this one. SQLite has one writer anyway.
-    pub(crate) async fn lock_name(
-        self,
-        connection: &mut AnyConnection,
-        name: &str,
-    ) -> sqlx::Result<()> {
-        if self == Self::Postgres {
-            let lock = sqlx::query("SELECT 1 FROM pg_advisory_xact_lock(hashtextextended($1, 0))");
-            lock.bind(name).execute(connection).await?;
+    /// SQL that locks each name of the JSON array `$1` in turn, and then gives the time. SQLite has one writer anyway.
+    pub(super) fn lock_names(self) -> String {
+        let now = self.now();
+        match self {
+            Self::Sqlite => format!("SELECT {now} WHERE $1 IS NOT NULL"),
+            Self::Postgres => format!(
+                "SELECT {now} FROM (SELECT count(pg_advisory_xact_lock(hashtextextended(name, 0)))
+                    FROM jsonb_array_elements_text(CAST($1 AS JSONB)) name) locked"
+            ),
         }
-        Ok(())
+    }
+
+    /// SQL for the rows of the JSON array `$1`, each in the column `value`.
+    pub(super) fn each_row(self) -> &'static str {
+        match self {
+            Self::Sqlite => "json_each($1)",
+            Self::Postgres => "jsonb_array_elements(CAST($1 AS JSONB))",
+        }
     }
 
     /// SQL for the end of a `SELECT`, which locks its rows of `table` and leaves out those in use.
-    pub(crate) fn skipping_locked(self, table: &str) -> String {
+    pub(super) fn skipping_locked(self, table: &str) -> String {
         match self {
             Self::Sqlite => String::new(),
             Self::Postgres => format!("FOR UPDATE OF {table} SKIP LOCKED"),
@@ -131,12 +151,6 @@ impl Dialect {
 /// A timeout in milliseconds, within what both databases accept.
 pub(super) fn setting(limit: Duration) -> i32 {
     limit.as_millis().try_into().unwrap_or(i32::MAX)
-}
-
-/// Whether PostgreSQL gave up waiting for a lock.
-pub(super) fn is_lock_timeout(error: &sqlx::Error) -> bool {
-    let code = error.as_database_error().and_then(|error| error.code());
-    code.is_some_and(|code| code == "55P03")
 }
 
 /// Whether SQLite gave up waiting for its lock. PostgreSQL's codes have five characters.

@@ -5,8 +5,9 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use serde_json::json;
 
-use super::entry::{Details, Entry, Kind};
-use crate::digest::{hex, new_id, random};
+use crate::record::digest::{hex, new_id, random};
+use crate::record::entry::{Details, Entry, Kind};
+use crate::record::finding::Inquiry;
 use crate::{Caller, Error, State};
 
 /// What is recorded of an operation when its key is first seen.
@@ -21,7 +22,9 @@ pub(crate) struct NewOperation<'a> {
 /// Every change of state is made here, together with its entry for the journal.
 pub(crate) struct Draft {
     pub id: String,
-    pub(super) key_digest: String,
+    pub key_digest: String,
+    /// The action that it was last started for.
+    pub action_id: Option<String>,
     pub tenant: String,
     pub name: String,
     pub state: State,
@@ -31,7 +34,7 @@ pub(crate) struct Draft {
     pub holder: i64,
     /// The latest attempt whose effect is local, or 0.
     pub(super) local_attempt: i64,
-    pub(super) lease: Lease,
+    pub lease: Lease,
     /// The entry whose response a repeat gets, or 0.
     pub(super) result_entry: i64,
     pub(super) status: i64,
@@ -41,8 +44,8 @@ pub(crate) struct Draft {
     pub(super) unsaved: Unsaved,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Lease {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Lease {
     /// It begins when the draft is saved, by the database's clock.
     Starting(Duration),
     Until(i64),
@@ -82,6 +85,7 @@ impl Draft {
         Ok(Self {
             id,
             key_digest: new.key_digest.to_owned(),
+            action_id: None,
             tenant: tenant.clone(),
             name: new.name.to_owned(),
             state: State::Rejected,
@@ -170,10 +174,26 @@ impl Draft {
         self.reference = (entry.reference().map(str::to_owned)).or(self.reference.take());
     }
 
-    /// The status that a repeat gets, if a response was recorded.
+    /// The status of its result.
     pub(crate) fn status(&self) -> Option<StatusCode> {
-        let status = StatusCode::from_u16(self.status.try_into().ok()?).ok();
-        status.filter(|_| self.result_entry > 0)
+        StatusCode::from_u16(self.status.try_into().ok()?).ok()
+    }
+
+    /// Whether its result was recorded with a response for repeats.
+    pub(crate) fn has_response(&self) -> bool {
+        self.result_entry > 0
+    }
+
+    /// The question about its latest attempt.
+    pub(crate) fn inquiry(&self) -> Inquiry {
+        Inquiry {
+            operation_id: self.id.clone(),
+            name: self.name.clone(),
+            tenant: self.tenant.clone(),
+            attempt: self.holder,
+            reference: self.reference.clone(),
+            is_local: self.is_local(),
+        }
     }
 
     /// Whether the holder's effect is committed with a row of `toolroute_local_effects`.

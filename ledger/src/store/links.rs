@@ -1,31 +1,34 @@
-//! Leads from a client's key to the operation of a granted call.
+//! Leads from a client's key to an operation that runs under another key.
 //!
-//! A grant does not bind the key, so the call runs under its action's own key, whichever keys
-//! clients send. A link holds its key only while that operation's key is taken too.
+//! A granted call runs under its action's key, whichever keys clients send. A call that is held up
+//! by an earlier one gets that one's outcome. A link counts only while its operation holds a key.
 
-use sqlx::AnyConnection;
+use sqlx::Row;
 
-use super::dialect::Dialect;
-use crate::digest::{fingerprint, random};
-
-/// SQL that is true if the state `s` has taken its key.
-pub(crate) const HOLDS_KEY: &str = "s.state NOT IN ('rejected', 'did_not_happen')";
+use super::database::{Transaction, sql};
+use super::dialect::holds_key;
+use crate::Error;
+use crate::record::digest::{fingerprint, random};
 
 pub(crate) struct Link {
     pub target_digest: String,
+    /// Set if the key's call was only held up by its target. That target's key may be used for
+    /// another call once it is free, and the link then no longer counts.
+    pub target_fingerprint: Option<String>,
     salt: String,
     fingerprint: String,
 }
 
 impl Link {
     pub(crate) fn new(
-        target_digest: &str,
+        target: (&str, Option<&str>),
         key: &str,
         request_digest: &str,
-    ) -> Result<Self, crate::Error> {
+    ) -> Result<Self, Error> {
         let salt = random()?;
         Ok(Self {
-            target_digest: target_digest.to_owned(),
+            target_digest: target.0.to_owned(),
+            target_fingerprint: target.1.map(str::to_owned),
             fingerprint: fingerprint(&salt, key, request_digest),
             salt,
         })
@@ -35,64 +38,55 @@ impl Link {
     pub(crate) fn is_for(&self, key: &str, request_digest: &str) -> bool {
         self.fingerprint == fingerprint(&self.salt, key, request_digest)
     }
+}
 
-    /// The link that holds this key, if one does.
-    pub(crate) async fn find(
-        connection: &mut AnyConnection,
-        key_digest: &str,
-    ) -> sqlx::Result<Option<Self>> {
-        let sql = format!(
-            "SELECT l.target_digest, l.salt, l.fingerprint
-             FROM toolroute_key_links l JOIN toolroute_states s ON s.key_digest = l.target_digest
-             WHERE l.key_digest = $1 AND {HOLDS_KEY}"
-        );
-        let query = sqlx::query_as(sqlx::AssertSqlSafe(sql)).bind(key_digest);
-        let row = query.fetch_optional(connection).await?;
-        Ok(row.map(|(target_digest, salt, fingerprint)| Self {
-            target_digest,
-            salt,
-            fingerprint,
-        }))
-    }
+/// The key's link, and whether it counts.
+pub(crate) async fn find(
+    transaction: &mut Transaction,
+    key_digest: &str,
+) -> Result<Option<(Link, bool)>, Error> {
+    let select = format!(
+        "SELECT l.target_digest, l.target_fingerprint, l.salt, l.fingerprint,
+            (SELECT count(*) FROM toolroute_states s WHERE s.key_digest = l.target_digest AND {}
+                AND s.fingerprint = coalesce(l.target_fingerprint, s.fingerprint))
+         FROM toolroute_key_links l WHERE l.key_digest = $1",
+        holds_key()
+    );
+    let Some(row) = sql(select)
+        .bind(key_digest)
+        .fetch_optional(&mut **transaction)
+        .await?
+    else {
+        return Ok(None);
+    };
+    let link = Link {
+        target_digest: row.try_get(0)?,
+        target_fingerprint: row.try_get(1)?,
+        salt: row.try_get(2)?,
+        fingerprint: row.try_get(3)?,
+    };
+    Ok(Some((link, row.try_get::<i64, _>(4)? > 0)))
+}
 
-    /// Whether the key already leads to this link's operation, even if that has not started.
-    pub(crate) async fn is_stored(
-        &self,
-        pool: &sqlx::AnyPool,
-        key_digest: &str,
-    ) -> sqlx::Result<bool> {
-        let query = sqlx::query(
-            "SELECT 1 FROM toolroute_key_links WHERE key_digest = $1 AND target_digest = $2",
-        );
-        let row = query
-            .bind(key_digest)
-            .bind(&self.target_digest)
-            .fetch_optional(pool);
-        Ok(row.await?.is_some())
-    }
-
-    /// Gives `false`, and stores nothing, if another call has taken the key meanwhile.
-    pub(crate) async fn store(
-        &self,
-        connection: &mut AnyConnection,
-        dialect: Dialect,
-        key_digest: &str,
-    ) -> sqlx::Result<bool> {
-        dialect.lock_name(connection, key_digest).await?;
-        let sql = format!(
-            "INSERT INTO toolroute_key_links (key_digest, target_digest, salt, fingerprint)
-             SELECT $1, $2, $3, $4
-             WHERE NOT EXISTS (SELECT 1 FROM toolroute_states s WHERE s.key_digest = $1 AND {HOLDS_KEY})
-             ON CONFLICT (key_digest) DO UPDATE
-             SET target_digest = excluded.target_digest, salt = excluded.salt, fingerprint = excluded.fingerprint
-             WHERE NOT EXISTS (SELECT 1 FROM toolroute_states s
-                WHERE s.key_digest = toolroute_key_links.target_digest AND {HOLDS_KEY})"
-        );
-        let query = sqlx::query(sqlx::AssertSqlSafe(sql))
-            .bind(key_digest)
-            .bind(&self.target_digest)
-            .bind(&self.salt)
-            .bind(&self.fingerprint);
-        Ok(query.execute(connection).await?.rows_affected() == 1)
-    }
+/// Replaces any link that the key has. Lock the key's name first.
+pub(crate) async fn store(
+    transaction: &mut Transaction,
+    key_digest: &str,
+    link: Link,
+) -> Result<(), Error> {
+    let insert = sql(
+        "INSERT INTO toolroute_key_links (key_digest, target_digest, target_fingerprint, salt, fingerprint)
+         VALUES ($1, $2, $3, $4, $5) ON CONFLICT (key_digest) DO UPDATE SET target_digest = excluded.target_digest,
+            target_fingerprint = excluded.target_fingerprint, salt = excluded.salt, fingerprint = excluded.fingerprint",
+    );
+    let insert = insert
+        .bind(key_digest)
+        .bind(link.target_digest)
+        .bind(link.target_fingerprint);
+    insert
+        .bind(link.salt)
+        .bind(link.fingerprint)
+        .execute(&mut **transaction)
+        .await?;
+    Ok(())
 }

@@ -2,7 +2,6 @@
 
 use sqlx::AnyConnection;
 
-use super::database::Transaction;
 use super::dialect::Dialect;
 use crate::{Error, ErrorKind};
 
@@ -23,6 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     migration!("0003_enforced_approval.sql"),
     migration!("0004_production.sql"),
     migration!("0005_successors.sql"),
+    migration!("0006_one_approval_path.sql"),
 ];
 const LATEST: i64 = MIGRATIONS.len() as i64;
 
@@ -30,9 +30,7 @@ const LATEST: i64 = MIGRATIONS.len() as i64;
 async fn version(connection: &mut AnyConnection, dialect: Dialect) -> Result<Option<i64>, Error> {
     let exists = sqlx::query_scalar::<_, i64>(match dialect {
         Dialect::Sqlite => "SELECT count(*) FROM sqlite_schema WHERE name = 'toolroute_migrations'",
-        Dialect::Postgres => {
-            "SELECT count(*) FROM pg_tables WHERE tablename = 'toolroute_migrations' AND schemaname = current_schema()"
-        }
+        Dialect::Postgres => "SELECT count(to_regclass('toolroute_migrations'))",
     });
     if exists.fetch_one(&mut *connection).await? == 0 {
         return Ok(None);
@@ -69,7 +67,7 @@ pub(super) async fn require_current(
 }
 
 /// Everything happens in one transaction, which also keeps out another process that starts now.
-pub(super) async fn run(mut transaction: Transaction, dialect: Dialect) -> Result<(), Error> {
+pub(super) async fn run(transaction: &mut AnyConnection, dialect: Dialect) -> Result<(), Error> {
     if dialect == Dialect::Postgres {
         // The number spells "toolrout". Indexing a large table is no wait, and may take its time.
         sqlx::raw_sql(
@@ -78,7 +76,13 @@ pub(super) async fn run(mut transaction: Transaction, dialect: Dialect) -> Resul
         .execute(&mut *transaction)
         .await?;
     }
-    let current = version(&mut transaction, dialect).await?;
+    let current = version(transaction, dialect).await?;
+    if dialect == Dialect::Postgres && current.is_some() {
+        // A new table belongs beside the others, which need not be in the role's first schema.
+        let beside = "SELECT set_config('search_path', CAST(CAST(relnamespace AS regnamespace) AS TEXT), true)
+            FROM pg_class WHERE oid = to_regclass('toolroute_migrations')";
+        sqlx::raw_sql(beside).execute(&mut *transaction).await?;
+    }
     // `IF NOT EXISTS` would need the right to create, which a server's role may lack.
     if current.is_none() {
         let create = "CREATE TABLE toolroute_migrations (version BIGINT PRIMARY KEY)";
@@ -99,12 +103,32 @@ pub(super) async fn run(mut transaction: Transaction, dialect: Dialect) -> Resul
                 .await?;
         }
     }
-    Ok(transaction.commit().await?)
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// A query can use the partial index only if it has this very condition.
+    #[test]
+    fn the_index_of_unsettled_operations_has_each_unsettled_state() {
+        let condition = super::super::dialect::is_unsettled().replace("s.state", "WHERE state");
+        for texts in [
+            MIGRATIONS.iter().map(|both| both.0).collect::<String>(),
+            MIGRATIONS.iter().map(|both| both.1).collect(),
+        ] {
+            let latest = texts
+                .rsplit("CREATE INDEX toolroute_states_unsettled")
+                .next()
+                .unwrap();
+
+            assert!(
+                latest.split(';').next().unwrap().ends_with(&condition),
+                "a migration must rebuild the index {condition}"
+            );
+        }
+    }
 
     #[test]
     fn no_released_migration_changes() {
@@ -112,7 +136,7 @@ mod tests {
             let texts = released
                 .iter()
                 .flat_map(|&(sqlite, postgres)| [sqlite, postgres]);
-            crate::digest::digest(texts.map(str::as_bytes))
+            crate::record::digest::digest(texts.map(str::as_bytes))
         };
         assert_eq!(
             digest_of(&MIGRATIONS[..2]),

@@ -1,28 +1,29 @@
-//! The ledger's tables, in SQLite or PostgreSQL.
+//! All of the ledger's SQL, for SQLite and for PostgreSQL. Most files serve one table.
+//!
+//! A query never spells out a state's word. It asks [`dialect::is_one_of`], so a new state reaches each of them.
 
-mod batch;
-mod database;
+pub(crate) mod actions;
+pub(crate) mod backlog;
+pub(crate) mod batch;
+pub(crate) mod calls;
+pub(crate) mod database;
 mod dialect;
-mod draft;
-mod effects;
-mod entry;
+pub(crate) mod draft;
+pub(crate) mod effects;
+mod events;
+pub(crate) mod feed;
+pub(crate) mod history;
 mod line;
-mod links;
-mod locked;
+pub(crate) mod links;
+pub(crate) mod local;
 mod migrations;
 mod open;
+pub(crate) mod operations;
 mod pace;
 mod queues;
-mod response;
-mod rows;
+pub(crate) mod retention;
+#[cfg(feature = "connected")]
+pub(crate) mod reviews;
 mod save;
-
-pub(crate) use batch::Batches;
-pub(crate) use database::{DEFAULT_MAX_WAIT, Database, Transaction, milliseconds};
-pub(crate) use dialect::{Dialect, IS_UNSETTLED};
-pub(crate) use draft::{Draft, NewOperation};
-pub(crate) use effects::{Effect, Original, Precedent, refuses_duplicates};
-pub(crate) use entry::{Details, Entry, Kind};
-pub(crate) use links::{HOLDS_KEY, Link};
-pub(crate) use locked::Locked;
-pub(crate) use response::{DEFAULT_STORED_BYTES, StoredResponse, buffer};
+pub(crate) mod selection;
+pub(crate) mod unsettled;

@@ -1,79 +1,58 @@
-//! Connects to the database, and brings its tables up to date.
+//! Connects to the database, and creates SQLite's file.
 
 use std::time::Duration;
 
 use sqlx::any::AnyPoolOptions;
 use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Connection};
 
-use super::database::{Database, begin_writing, within};
 use super::dialect::{Dialect, is_busy, setting};
-use super::migrations;
-use super::queues::Queues;
 use crate::{Error, ErrorKind};
 
 /// No caller waits at start-up, and another process may be upgrading the tables.
-const START_UP_WAIT: Duration = Duration::from_secs(30);
+pub(super) const START_UP_WAIT: Duration = Duration::from_secs(30);
 /// How long SQLite's writer waits for the lock before it asks again.
 const WRITER_WAIT: Duration = Duration::from_millis(2);
 
-impl Database {
-    pub(crate) async fn open(
-        url: &str,
-        connections: u32,
-        max_wait: Duration,
-        may_migrate: bool,
-    ) -> Result<Self, Error> {
-        let dialect = Dialect::of(url)?;
-        sqlx::any::install_default_drivers();
-        let longest_wait = max_wait.max(START_UP_WAIT);
-        let pool = |connections, lock_wait| {
-            let options = AnyPoolOptions::new().max_connections(connections);
-            match dialect {
-                Dialect::Postgres => options,
-                Dialect::Sqlite => with_pragmas(options, lock_wait),
-            }
-            .acquire_timeout(longest_wait)
-        };
-        let (reader, writer) = match dialect {
-            Dialect::Postgres => {
-                let pool = pool(connections, longest_wait).connect(url).await?;
-                (pool.clone(), pool)
-            }
-            // Such a database lasts as long as its connection.
-            Dialect::Sqlite if url.contains(":memory:") || url.contains("mode=memory") => {
-                let pool = pool(1, longest_wait)
-                    .idle_timeout(None)
-                    .max_lifetime(None)
-                    .test_before_acquire(false);
-                let pool = pool.connect(url).await?;
-                (pool.clone(), pool)
-            }
-            Dialect::Sqlite => {
-                let url = open_file(url, may_migrate).await?;
-                let writer = pool(1, WRITER_WAIT).connect(&url).await?;
-                if may_migrate {
-                    use_wal(&writer).await?;
-                }
-                (pool(connections, longest_wait).connect_lazy(&url)?, writer)
-            }
-        };
-        if may_migrate {
-            let begin = dialect.begin_writing(longest_wait, longest_wait);
-            let transaction = within(longest_wait, begin_writing(&writer, &begin)).await?;
-            migrations::run(transaction, dialect).await?;
-        } else {
-            migrations::require_current(&mut *reader.acquire().await?, dialect).await?;
+/// Gives the pool for reading, and the one for writing.
+pub(super) async fn connect(
+    dialect: Dialect,
+    url: &str,
+    connections: u32,
+    longest_wait: Duration,
+    may_migrate: bool,
+) -> Result<(AnyPool, AnyPool), Error> {
+    sqlx::any::install_default_drivers();
+    let pool = |connections, lock_wait| {
+        let options = AnyPoolOptions::new().max_connections(connections);
+        match dialect {
+            Dialect::Postgres => options,
+            Dialect::Sqlite => with_pragmas(options, lock_wait),
         }
-        let tenants_share = (writer.options().get_max_connections() as usize).div_ceil(2);
-        Ok(Self {
-            dialect,
-            reader,
-            writer,
-            max_wait,
-            rows: Queues::new(1),
-            tenants: Queues::new(tenants_share),
-        })
-    }
+        .acquire_timeout(longest_wait)
+    };
+    Ok(match dialect {
+        Dialect::Postgres => {
+            let pool = pool(connections, longest_wait).connect(url).await?;
+            (pool.clone(), pool)
+        }
+        // Such a database lasts as long as its connection.
+        Dialect::Sqlite if url.contains(":memory:") || url.contains("mode=memory") => {
+            let pool = pool(1, longest_wait)
+                .idle_timeout(None)
+                .max_lifetime(None)
+                .test_before_acquire(false);
+            let pool = pool.connect(url).await?;
+            (pool.clone(), pool)
+        }
+        Dialect::Sqlite => {
+            let url = open_file(url, may_migrate).await?;
+            let writer = pool(1, WRITER_WAIT).connect(&url).await?;
+            if may_migrate {
+                use_wal(&writer).await?;
+            }
+            (pool(connections, longest_wait).connect_lazy(&url)?, writer)
+        }
+    })
 }
 
 /// Makes each commit durable, overwrites what retention deletes, and copies no payload to a temporary file.
@@ -103,6 +82,9 @@ async fn open_file(url: &str, may_create: bool) -> Result<String, Error> {
         true => (format!("{file}?{query}"), "whose folder must exist"),
         false => (existing.clone(), "which must exist"),
     };
+    if url.contains("mode=rwc") {
+        create_private(file);
+    }
     let mut connection = AnyConnection::connect(&url).await.map_err(|error| {
         let file = &file["sqlite:".len()..];
         let message = format!("cannot open the ledger's file `{file}`, {needed}: {error}");
@@ -116,6 +98,26 @@ async fn open_file(url: &str, may_create: bool) -> Result<String, Error> {
     match read {
         Err(error) if !is_busy(&error) => Err(error.into()),
         _ => Ok(existing),
+    }
+}
+
+/// The file will hold private arguments, and SQLite would let everyone read it. Its logs get the
+/// same mode. If this fails, the file exists already, or SQLite says why it cannot be made.
+fn create_private(url: &str) {
+    let encoded = url
+        .trim_start_matches("sqlite://")
+        .trim_start_matches("sqlite:");
+    let path = percent_encoding::percent_decode_str(encoded).decode_utf8_lossy();
+    let mut options = std::fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    if options
+        .write(true)
+        .create_new(true)
+        .open(path.trim_start_matches("file:"))
+        .is_ok()
+    {
+        tracing::info!(%path, "a new, empty ledger was created");
     }
 }
 

@@ -3,21 +3,32 @@
 use std::collections::HashSet;
 
 use serde_json::json;
-use sqlx::{AnyConnection, Row};
+use sqlx::Row;
 
-use super::database::milliseconds;
+use self::Column::{Bytes, Integer, Now, Text};
+use super::database::{Statement, Transaction, sql};
 use super::dialect::Dialect;
 use super::draft::{Draft, Lease, Unsaved};
-use super::rows::Column::{self, Bytes, Integer, Now, Text};
-use super::rows::{array, insert};
+use crate::record::time::milliseconds;
 
-type Table = (&'static str, &'static [Column]);
+pub(super) type Table = (&'static str, &'static [Column]);
+
+#[derive(Clone, Copy)]
+pub(super) enum Column {
+    Text(&'static str),
+    Integer(&'static str),
+    /// Sent as hexadecimal digits.
+    Bytes(&'static str),
+    /// Not sent: it gets the transaction's time, which is `$2`.
+    Now(&'static str),
+}
 
 #[rustfmt::skip]
 const STATES: Table = ("toolroute_states", &[
     Text("operation_id"), Text("key_digest"), Text("tenant"), Text("salt"), Text("name"), Text("state"),
     Text("fingerprint"), Integer("holder"), Integer("local_attempt"), Integer("lease_until"),
     Integer("result_entry"), Integer("status"), Text("reference"), Integer("attempts"), Integer("entries"),
+    Text("action_id"),
 ]);
 #[rustfmt::skip]
 const OPERATIONS: Table = ("toolroute_operations", &[
@@ -39,12 +50,13 @@ const PAYLOADS: Table = ("toolroute_payloads", &[
 const REPLACE_STATE: &str = "ON CONFLICT (key_digest) DO UPDATE SET name = excluded.name, state = excluded.state,
     fingerprint = excluded.fingerprint, holder = excluded.holder, local_attempt = excluded.local_attempt,
     lease_until = excluded.lease_until, result_entry = excluded.result_entry, status = excluded.status,
-    reference = excluded.reference, attempts = excluded.attempts, entries = excluded.entries";
+    reference = excluded.reference, attempts = excluded.attempts, entries = excluded.entries,
+    action_id = excluded.action_id WHERE toolroute_states.operation_id = excluded.operation_id";
 
 /// What keeps a draft from overwriting another process's change.
 #[derive(Clone, Copy)]
 pub(super) enum Guard {
-    /// The transaction has held the row since it was read.
+    /// The transaction has held the row since it was read, or found that the key has none.
     Lock,
     /// The draft has one new entry. It is saved only if its key is new, or if it follows the
     /// stored row's last entry and the lease is live.
@@ -53,11 +65,11 @@ pub(super) enum Guard {
 
 /// Gives the ids of the drafts that were saved.
 pub(super) async fn save(
-    connection: &mut AnyConnection,
-    (dialect, now): (Dialect, i64),
+    transaction: &mut Transaction,
     guard: Guard,
     drafts: &mut [&mut Draft],
 ) -> sqlx::Result<HashSet<String>> {
+    let now = transaction.now;
     let states: Vec<_> = drafts
         .iter_mut()
         .map(|draft| state_row(draft, now))
@@ -65,13 +77,13 @@ pub(super) async fn save(
     let condition = match guard {
         Guard::Lock => "",
         Guard::Compare => {
-            "WHERE toolroute_states.operation_id = excluded.operation_id
-                AND toolroute_states.entries + 1 = excluded.entries AND toolroute_states.lease_until >= $2"
+            "AND toolroute_states.entries + 1 = excluded.entries AND toolroute_states.lease_until >= $2"
         }
     };
     let rest = format!("{REPLACE_STATE} {condition} RETURNING operation_id");
-    let saved = insert(dialect, STATES, &rest, (array(&states), now));
-    let saved = saved.fetch_all(&mut *connection).await?;
+    let saved = insert(transaction, STATES, &states, &rest)
+        .fetch_all(&mut **transaction)
+        .await?;
     let saved: HashSet<String> = saved
         .iter()
         .map(|row| row.try_get(0))
@@ -89,8 +101,9 @@ pub(super) async fn save(
         (PAYLOADS, rows.payloads),
     ] {
         if !rows.is_empty() {
-            let insert = insert(dialect, table, "", (array(&rows), now));
-            insert.execute(&mut *connection).await?;
+            insert(transaction, table, &rows, "")
+                .execute(&mut **transaction)
+                .await?;
         }
     }
     Ok(saved)
@@ -118,6 +131,38 @@ fn state_row(draft: &mut Draft, now: i64) -> String {
         draft.reference,
         draft.attempts,
         draft.entries,
+        draft.action_id,
     ])
     .to_string()
+}
+
+/// Inserts `rows`, each a JSON array. They are one parameter, so that one prepared statement
+/// serves any number of them. `rest` ends the statement.
+pub(super) fn insert(
+    transaction: &Transaction,
+    (table, columns): Table,
+    rows: &[String],
+    rest: &str,
+) -> Statement {
+    let mut sent = (0..).map(|index: usize| format!("value ->> {index}"));
+    let mut next = || sent.next().unwrap_or_default();
+    let (names, values): (Vec<_>, Vec<_>) = (columns.iter())
+        .map(|&column| match (column, transaction.dialect) {
+            (Text(name), _) => (name, next()),
+            (Integer(name), _) => (name, format!("CAST({} AS BIGINT)", next())),
+            (Bytes(name), Dialect::Sqlite) => (name, format!("unhex({})", next())),
+            (Bytes(name), Dialect::Postgres) => (name, format!("decode({}, 'hex')", next())),
+            (Now(name), _) => (name, "$2".to_owned()),
+        })
+        .unzip();
+    // SQLite needs a `WHERE` before `ON CONFLICT`, and each statement must use its parameters.
+    let text = format!(
+        "INSERT INTO {table} ({}) SELECT {} FROM {} WHERE $2 IS NOT NULL {rest}",
+        names.join(", "),
+        values.join(", "),
+        transaction.dialect.each_row()
+    );
+    sql(text)
+        .bind(format!("[{}]", rows.join(",")))
+        .bind(transaction.now)
 }

@@ -15,7 +15,7 @@ const MEMO: &str = "PRIVATE diagnosis: a \"rare\" condition of the left knee";
 on_each_database! {
     async fn secrets_and_private_values_stay_where_they_belong(database: Database) {
         let api = Api::new(&database).await;
-        api.next_answer(answer(403, json!({ "code": "consent_required", "url": "https://id.test/authorize?state=SECRET" })));
+        api.next_answer((toolroute::Outcome::Rejected, answer(403, json!({ "code": "consent_required", "url": "https://id.test/authorize?state=SECRET" }))));
         api.next(|attempt| async move {
             attempt.set_reference(format!("ref for {MEMO}"));
             attempt.add_evidence("provider", &json!({ "echo": [format!("<{MEMO}>")] }));
@@ -247,7 +247,7 @@ on_each_database! {
         assert_eq!(export["operations"][0]["attempts"].as_array().unwrap().len(), 201);
     }
 
-    async fn a_clients_statement_is_told_from_no_approval_and_is_bounded(database: Database) {
+    async fn a_clients_statements_are_kept_and_bounded(database: Database) {
         let api = Api::new(&database).await;
         let context = json!({ "task": "t\u{0}1", "authorization": "Ann clicked yes" });
         api.call("charge", json!({ "account": "a1", "amount": 5, "operation_key": "stated" }), context).await;
@@ -257,7 +257,7 @@ on_each_database! {
 
         let (stated, bare) = (api.story("stated").await, api.story("bare").await);
 
-        assert_eq!((stated.approval, bare.approval), (Approval::Stated, Approval::NotRecorded));
+        assert_eq!((stated.approval, bare.approval), (Approval::NotRequired, Approval::NotRequired));
         assert_eq!(stated.attempts[0].stated_authorization.as_deref(), Some("Ann clicked yes"));
         assert_eq!(bare.purpose.unwrap().len(), 4096);
         let of_task = api.ledger.audit("acme").list(&Query::new().task("t\u{0}1")).await.unwrap().operations;

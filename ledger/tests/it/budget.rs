@@ -64,7 +64,7 @@ on_each_database! {
     async fn a_history_of_large_attempts_comes_in_pages_of_bounded_size(database: Database) {
         let api = Api::new(&database).await;
         for _ in 0..20 {
-            api.next_answer(StatusCode::FORBIDDEN);
+            api.next_answer((StatusCode::FORBIDDEN, toolroute::Outcome::Rejected, ()));
             large_charge(&api, "k", 5).await;
         }
 

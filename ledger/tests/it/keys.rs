@@ -152,7 +152,7 @@ on_each_database! {
     async fn a_rejection_is_recorded_and_leaves_the_key_usable(database: Database) {
         let api = Api::new(&database).await;
         for status in [StatusCode::UNAUTHORIZED, StatusCode::FORBIDDEN, StatusCode::TOO_MANY_REQUESTS] {
-            api.next_answer(status);
+            api.next_answer((status, Outcome::Rejected, ()));
         }
         api.next_answer((StatusCode::SERVICE_UNAVAILABLE, Outcome::Rejected, "later"));
 

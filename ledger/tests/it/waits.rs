@@ -20,7 +20,7 @@ async fn freeze(database: &Database) -> Transaction {
 on_each_database! {
     async fn a_call_behind_a_lock_is_rejected_within_its_time_and_never_runs(database: Database) {
         let api = Api::new(&database).await;
-        api.next_answer(axum::http::StatusCode::TOO_MANY_REQUESTS);
+        api.next_answer((axum::http::StatusCode::TOO_MANY_REQUESTS, toolroute::Outcome::Rejected, ()));
         api.charge("k").await;
         let frozen = freeze(&database).await;
         let arguments = json!({ "account": "a1", "amount": 5, "operation_key": "k" });

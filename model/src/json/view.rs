@@ -42,6 +42,16 @@ impl<'a> From<&'a RawValue> for Json<'a> {
 }
 
 impl<'a> Json<'a> {
+    /// This object's text without the members whose keys `is_left_out` picks.
+    pub fn without_members(self, is_left_out: impl Fn(Json<'_>) -> bool) -> String {
+        let mut rest = String::from("{");
+        for (key, value) in self.members().filter(|&(key, _)| !is_left_out(key)) {
+            let separator = if rest.len() > 1 { "," } else { "" };
+            rest.extend([separator, key.text(), ":", value.text()]);
+        }
+        rest + "}"
+    }
+
     pub const NULL: Self = Self("null");
     pub const EMPTY_OBJECT: Self = Self("{}");
 

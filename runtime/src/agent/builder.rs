@@ -3,18 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
-use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::response::IntoResponse;
 
-use super::session::Session;
-use crate::approval::{ActionLog, ActionRunner, Approvals, Principal, scope_of};
-use crate::call::ToolResult;
-use crate::generated::serving::Boxed;
+use super::session::{ActionStore, Session};
+use crate::call::safeguards::ADD_THE_LAYER;
+use crate::call::{ToolResult, identify};
 use crate::report::Report;
-use crate::{Channel, SetupError, Tools};
-
-type Identify = dyn Fn(Parts) -> Boxed<Result<Principal, StatusCode>> + Send + Sync;
+use crate::{SetupError, Tools};
 
 /// A catalog's tools, for an assistant in the API's own process. Clones share it.
 ///
@@ -22,7 +17,7 @@ type Identify = dyn Fn(Parts) -> Boxed<Result<Principal, StatusCode>> + Send + S
 #[derive(Clone)]
 pub struct Agent {
     tools: Tools,
-    approvals: Option<(Arc<dyn Approvals>, Arc<Identify>)>,
+    actions: Option<Arc<dyn ActionStore>>,
 }
 
 /// An [`Agent`]'s settings, from [`Agent::builder`].
@@ -31,27 +26,9 @@ pub struct Agent {
 pub struct AgentBuilder(Agent);
 
 impl AgentBuilder {
-    /// Keeps actions in `store`, under the principal that `identify` finds for a credential.
-    ///
-    /// `identify` sees what a tool call inherits of the customer's request, before
-    /// any middleware, so it authenticates as `Scope` does. It must name the principal as the API's operation keys do.
-    pub fn approvals<F, P, E>(
-        mut self,
-        store: impl Approvals,
-        identify: impl Fn(Parts) -> F + Send + Sync + 'static,
-    ) -> Self
-    where
-        F: Future<Output = Result<P, E>> + Send + 'static,
-        P: Into<Principal>,
-        E: IntoResponse,
-    {
-        let identify = move |parts| -> Boxed<_> {
-            let found = identify(parts);
-            Box::pin(async {
-                (found.await.map(P::into)).map_err(|refusal| refusal.into_response().status())
-            })
-        };
-        self.0.approvals = Some((Arc::new(store), Arc::new(identify)));
+    /// Gives the agent the `toolroute_ledger::Ledger` whose layer is on the API's router. It reads its actions there.
+    pub fn approvals(mut self, ledger: impl ActionStore) -> Self {
+        self.0.actions = Some(Arc::new(ledger));
         self
     }
 
@@ -59,20 +36,38 @@ impl AgentBuilder {
     ///
     /// # Errors
     ///
-    /// Without [`approvals`](Self::approvals), if a tool needs approval or an operation key.
+    /// If a tool writes or needs approval, and the ledger's layer is not on its route, or
+    /// [`approvals`](Self::approvals) was not called.
     pub fn build(self) -> Result<Agent, SetupError> {
-        let unserved: Vec<_> = (self.0.tools.operations())
-            .filter(|tool| tool.needs_approval() || tool.takes_key())
+        const OR_LEAVE_OUT: &str =
+            "leave those tools out with `Tools::read_only` or `Tools::groups`";
+        let tools = &self.0.tools;
+        let recorded =
+            || (tools.operations()).filter(|tool| tool.needs_approval() || !tool.is_read());
+        let unwatched: String = recorded()
+            .filter_map(|tool| Some((tool.name(), tools.route_without_ledger(tool)?)))
+            .map(|(name, route)| format!("\n    `{route}`, for `{name}`"))
+            .collect();
+        let mut faults = Vec::new();
+        if !unwatched.is_empty() {
+            faults.push(format!(
+                "the ledger records each of the agent's writes and asks for its approvals, and its layer is not on these routes:{unwatched}\n\
+                 {ADD_THE_LAYER}\nhelp: or {OR_LEAVE_OUT}"
+            ));
+        }
+        let names: Vec<_> = recorded()
             .map(|tool| format!("`{}`", tool.name()))
             .collect();
-        if self.0.approvals.is_some() || unserved.is_empty() {
-            return Ok(self.0);
+        if self.0.actions.is_none() && !names.is_empty() {
+            faults.push(format!(
+                "the agent has nowhere to read the actions of {}; call `.approvals(ledger)`, or {OR_LEAVE_OUT}",
+                names.join(", ")
+            ));
         }
-        Err(SetupError::new(format!(
-            "the agent has nowhere to keep the approvals and operation keys of {}; \
-             call `.approvals(ledger, identify)`, or leave those tools out with `Tools::read_only` or `Tools::groups`",
-            unserved.join(", ")
-        )))
+        match faults.is_empty() {
+            true => Ok(self.0),
+            false => Err(SetupError(faults)),
+        }
     }
 }
 
@@ -81,7 +76,7 @@ impl Agent {
     pub fn builder(tools: Tools) -> AgentBuilder {
         AgentBuilder(Self {
             tools,
-            approvals: None,
+            actions: None,
         })
     }
 
@@ -91,28 +86,17 @@ impl Agent {
     ///
     /// A rejected report, if the API refuses the credential.
     pub async fn session(&self, request: &Parts) -> Result<Session, Report> {
-        let refused = |status| Report::from_result(ToolResult::refused(status), false);
-        let identity =
-            (self.tools.identify(request).await).map_err(|refusal| refused(refusal.status()))?;
-        let mut log = None;
-        if let Some((store, identify)) = &self.approvals {
-            let (mut inherited, ()) = axum::http::Request::new(()).into_parts();
-            inherited.headers = identity.headers.clone();
-            inherited.extensions = identity.extensions.clone();
-            log = Some(ActionLog {
-                store: Arc::clone(store),
-                principal: identify(inherited).await.map_err(refused)?,
-                scope: scope_of(&self.tools, &identity),
-            });
-        }
-        Ok(Session {
-            runner: ActionRunner {
+        match identify(&self.tools, request).await {
+            Ok(identity) => Ok(Session {
                 tools: self.tools.clone(),
                 identity,
-                channel: Channel::Agent,
-                log,
-            },
-        })
+                actions: self.actions.clone(),
+            }),
+            Err(refusal) => Err(Report::from_result(
+                ToolResult::refused(refusal.status()),
+                false,
+            )),
+        }
     }
 }
 

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::schema::Types;
 
-use super::session::Session;
-use crate::Channel;
 use crate::call::published;
+use crate::generated::catalog::Caller;
+use crate::{Channel, Tools};
 
 /// A model provider's form of `tools`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,21 +22,15 @@ pub enum Format {
     Gemini,
 }
 
-impl Session {
-    /// The tools of this customer's scope, as the array to send as a request's `tools`.
-    /// None has an `operation_key`: the agent makes it.
-    pub fn definitions(&self, format: Format) -> Value {
-        let tools: Vec<_> = (self
-            .runner
-            .tools
-            .listed(&*self.runner.identity.caller)
-            .iter())
-        .map(|tool| define(&self.runner.tools.catalog().types, tool, format))
-        .collect();
-        match format {
-            Format::Gemini if !tools.is_empty() => json!([{ "functionDeclarations": tools }]),
-            _ => tools.into(),
-        }
+pub(super) fn definitions(tools: &Tools, caller: &dyn Caller, format: Format) -> Value {
+    let listed = tools.listed(caller);
+    let tools: Vec<_> = (listed
+        .iter()
+        .map(|tool| define(&tools.catalog().types, tool, format)))
+    .collect();
+    match format {
+        Format::Gemini if !tools.is_empty() => json!([{ "functionDeclarations": tools }]),
+        _ => tools.into(),
     }
 }
 

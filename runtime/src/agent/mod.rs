@@ -5,8 +5,8 @@
 //! [`Session::definitions`] to its model, passes each tool call to
 //! [`Session::call`], and returns [`Reply::for_model`].
 //!
-//! A write becomes an [`Action`], which is stored before it runs. One with
-//! `approval: required` waits for a person, and then for [`Session::resume`].
+//! The ledger's layer records each write as an [`Action`] before it runs. One that needs
+//! approval waits for a person, and then for [`Session::resume`].
 //!
 //! ```
 //! # use axum::http::request::Parts;
@@ -23,16 +23,14 @@
 //! }
 //! ```
 
+mod action;
 mod builder;
 mod definitions;
 mod reply;
-mod session;
+pub(crate) mod session;
 
+pub use self::action::{Action, ActionState, Event, EventKind, Grant, Principal, Proposal};
 pub use self::builder::{Agent, AgentBuilder};
 pub use self::definitions::Format;
 pub use self::reply::Reply;
 pub use self::session::Session;
-pub use crate::approval::{
-    Action, ActionState, Approvals, Event, EventKind, Grant, Principal, Proposal, StoreFuture,
-    TooManyPending,
-};

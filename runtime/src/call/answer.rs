@@ -6,6 +6,7 @@ use toolroute_model::json::{ObjectWriter, quote};
 use toolroute_model::output::{NOTE, WRAPPER};
 use toolroute_model::validate::Violation;
 
+use super::ledger::Receipt;
 use super::note::Note;
 use crate::codes::{self, INVALID_ARGUMENTS};
 use crate::wire::rejection::violations_body;
@@ -14,7 +15,8 @@ use crate::{Operation, Outcome};
 pub(crate) enum Answer {
     /// The API wants another credential, which only an HTTP error tells a client.
     Refused(Box<Response>),
-    UnknownTool,
+    /// With the name that was asked for.
+    UnknownTool(String),
     Invalid(Vec<Violation>),
     Result(ToolResult),
 }
@@ -23,7 +25,7 @@ impl Answer {
     pub(crate) fn outcome(&self) -> Outcome {
         match self {
             Self::Result(result) => result.outcome,
-            Self::Refused(_) | Self::UnknownTool | Self::Invalid(_) => Outcome::Rejected,
+            Self::Refused(_) | Self::UnknownTool(_) | Self::Invalid(_) => Outcome::Rejected,
         }
     }
 
@@ -44,7 +46,7 @@ impl Answer {
         match self {
             Self::Refused(response) => Some(response.status()),
             Self::Result(result) => result.status,
-            Self::UnknownTool | Self::Invalid(_) => None,
+            Self::UnknownTool(_) | Self::Invalid(_) => None,
         }
     }
 }
@@ -62,6 +64,10 @@ pub(crate) struct ToolResult {
     /// Present on each success of an operation that has `output`.
     pub(crate) structure: Option<Structure>,
     pub(crate) note: Option<Box<Note>>,
+    /// Present if the ledger's layer saw the call.
+    pub(crate) receipt: Option<Box<Receipt>>,
+    /// The result of the run that this call's waiting action would repeat.
+    pub(crate) earlier: Option<Box<ToolResult>>,
 }
 
 /// How a success's text becomes an object that fits the published `output`.
@@ -137,6 +143,8 @@ impl ToolResult {
             replayed: false,
             structure: None,
             note: None,
+            receipt: None,
+            earlier: None,
         }
     }
 
@@ -189,7 +197,7 @@ impl ToolResult {
         }
     }
 
-    fn note_json(&self) -> Option<String> {
+    pub(super) fn note_json(&self) -> Option<String> {
         serde_json::to_string(self.note.as_ref()?).ok()
     }
 

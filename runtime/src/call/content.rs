@@ -6,11 +6,11 @@ use std::string::FromUtf8Error;
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::http::response::Parts;
-use toolroute_model::json::Json;
 use toolroute_model::output::{cut_to, is_wrapped, shape};
 use toolroute_model::schema::Schema;
 
 use super::answer::{Content, Structure, ToolResult};
+use super::ledger::{Author, Receipt};
 use super::media::{content_encoding, is_text, media};
 use super::redact::redacted;
 use crate::codes::{self, error_code};
@@ -41,6 +41,13 @@ pub(super) fn with_body(
             _ => withheld("is empty"),
         };
     }
+    let author = head
+        .extensions
+        .get::<Receipt>()
+        .map(|receipt| &receipt.author);
+    if let Some(author) = author.filter(|author| **author != Author::Api) {
+        return from_ledger(operation, outcome, author, &body);
+    }
     let Some(body) = redacted(operation, body) else {
         return withheld("is not JSON, so it cannot be redacted and is withheld");
     };
@@ -49,7 +56,7 @@ pub(super) fn with_body(
     let text = String::from_utf8(body.into());
     let mut result = match (outcome, text, &definition.output) {
         (Outcome::Completed, Ok(text), Some(output)) => {
-            match shaped(operation, output, head, &text, wanted) {
+            match shaped(operation, output, &text, wanted) {
                 Ok(result) => result,
                 Err(reason) => return withheld(reason),
             }
@@ -96,28 +103,9 @@ const NOT_JSON: &str = "is not JSON, so it is withheld";
 fn shaped(
     operation: Operation,
     output: &Schema,
-    head: &Parts,
     text: &str,
     wanted: &Wanted,
 ) -> Result<ToolResult, &'static str> {
-    // A ledger that lacks the answer says so in its place, which shaping would erase.
-    let is_replayed = head.headers.contains_key("idempotent-replayed");
-    if is_replayed
-        && matches!(
-            error_code(text.as_bytes()).as_deref(),
-            Some(codes::RESPONSE_EXPIRED | codes::RESPONSE_NOT_STORED)
-        )
-    {
-        return Err("is no longer stored");
-    }
-    if is_replayed && let Some(effect) = recorded_effect(head, text) {
-        let mut result = without_body(operation, text.to_owned());
-        result.note_mut().advise(&format!(
-            "The call was found to have completed, with the effect {}. The API's own answer is not known.",
-            effect.text()
-        ));
-        return Ok(result);
-    }
     let types = operation.0.types();
     let shaped = shape(types, output, &wanted.included, text).map_err(|_| NOT_JSON)?;
     let json = shaped
@@ -137,16 +125,24 @@ fn shaped(
     Ok(result)
 }
 
-/// The effect's id, if `text` is what a ledger answers for an operation that was found to have happened.
-fn recorded_effect<'a>(head: &Parts, text: &'a str) -> Option<Json<'a>> {
-    let (body, id) = (
-        Json::parse(text).ok()?,
-        head.headers.get("toolroute-operation-id")?,
-    );
-    let is_ledgers = body.members().count() == 3
-        && body.get("outcome")?.is_text("completed")
-        && body.get("operation_id")?.is_text(id.to_str().ok()?);
-    body.get("effect").filter(|_| is_ledgers)
+/// The ledger's own words stay whole, since shaping would erase them.
+fn from_ledger(operation: Operation, outcome: Outcome, author: &Author, body: &[u8]) -> ToolResult {
+    let text = String::from_utf8_lossy(body).into_owned();
+    if outcome != Outcome::Completed {
+        return ToolResult {
+            code: error_code(body),
+            ..ToolResult::new(outcome, Content::Text(text))
+        };
+    }
+    let mut result = without_body(operation, text);
+    // Some hosts show only the structured result, which would otherwise look empty.
+    if result.structure.is_some() {
+        result.note_mut().advise(&match author {
+            Author::Finding(effect) => format!("The call was found to have completed, with the effect {effect}. The API's own answer is not known."),
+            Author::Api | Author::Ledger => "The call completed. Its answer is no longer stored.".to_owned(),
+        });
+    }
+    result
 }
 
 /// A success whose text is toolroute's own, and none of the API's.

@@ -50,22 +50,12 @@ pub(crate) fn split_include(
         .filter(|member| named.contains(member.label.as_str()))
         .flat_map(|member| member.properties);
 
-    let mut rest = String::from("{");
-    for (key, value) in arguments.members().filter(|(key, _)| !key.is_text(INCLUDE)) {
-        rest.extend([
-            if rest.len() > 1 { "," } else { "" },
-            key.text(),
-            ":",
-            value.text(),
-        ]);
-    }
-    rest.push('}');
     Ok(Some(Split {
-        arguments: rest,
+        arguments: arguments.without_members(|key| key.is_text(INCLUDE)),
         included: included.collect(),
     }))
 }
 
-/// An extension of an identity: the members to show, for a channel that has taken `include` out itself.
+/// An extension of the test kit's identity: the members to show when a call has no `include`.
 #[derive(Clone)]
 pub(crate) struct Included(pub Vec<&'static Schema>);

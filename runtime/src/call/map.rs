@@ -43,15 +43,18 @@ pub(super) fn map(
     let included = match &mut split {
         Some(split) => std::mem::take(&mut split.included),
         None if entry.definition().include.is_none() => Vec::new(),
-        None => extensions
-            .remove()
-            .map_or_else(Vec::new, |Included(included)| included),
+        None => (extensions.remove()).map_or_else(Vec::new, |Included(included)| included),
     };
-    let arguments = split
-        .as_ref()
-        .map_or(arguments, |split| Json::assume(&split.arguments));
+    let arguments = (split.as_ref()).map_or(arguments, |split| Json::assume(&split.arguments));
     let limit = size_limit(arguments.text().len(), limits.growth_bytes);
-    let arguments = validate_within(entry.types(), &entry.definition().input, arguments, limit)?;
+    let validate = |json| validate_within(entry.types(), &entry.definition().input, json, limit);
+    let arguments = match invocation.channel {
+        #[cfg(feature = "agent")]
+        super::invocation::Channel::Agent => {
+            agents_arguments(operation, &extensions, arguments, limit)?.into()
+        }
+        _ => validate(arguments)?,
+    };
     let (uri, body) = wire::write::write(
         entry,
         route.0,
@@ -73,4 +76,37 @@ pub(super) fn map(
     *ready.request.headers_mut() = headers;
     *ready.request.extensions_mut() = extensions;
     Ok(ready)
+}
+
+/// The valid arguments, with the key that the agent supplies.
+#[cfg(feature = "agent")]
+fn agents_arguments(
+    operation: Operation,
+    extensions: &axum::http::Extensions,
+    arguments: Json<'_>,
+    limit: usize,
+) -> Result<String, Vec<Violation>> {
+    use toolroute_model::definition::OPERATION_KEY;
+    use toolroute_model::json::{JsonType, ObjectWriter, quote};
+
+    use super::ledger::Errand;
+
+    let Some(Errand::Agent(call)) = extensions.get() else {
+        return Err(vec![Violation::new("", "comes from no session")]);
+    };
+    let mut whole = arguments.text().to_owned();
+    if operation.takes_key() && arguments.json_type() == JsonType::Object {
+        if arguments.get(OPERATION_KEY).is_some() {
+            let message = "is made by the agent; leave it out";
+            return Err(vec![Violation::of_argument(OPERATION_KEY, message)]);
+        }
+        let mut object = ObjectWriter::reopen(&arguments.without_members(|_| false));
+        object.member(OPERATION_KEY, &quote(&call.key));
+        whole = object.finish();
+    }
+    let input = &operation.0.definition().input;
+    let valid = validate_within(operation.0.types(), input, Json::assume(&whole), limit)?;
+    let is_key = |name: Json<'_>| operation.takes_key() && name.is_text(OPERATION_KEY);
+    call.progress().arguments = Json::assume(&valid).without_members(is_key);
+    Ok(valid.into_owned())
 }

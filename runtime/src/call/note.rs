@@ -3,7 +3,7 @@
 use serde::Serialize;
 use toolroute_model::output::{Cut, Unit};
 
-use super::pending_approval::PendingApproval;
+use super::ledger::{EARLIER_RESULT, PendingApproval};
 use crate::{Idempotency, Operation};
 
 /// A plain success has an empty one, which is not sent.
@@ -28,9 +28,6 @@ pub(crate) struct Note {
     /// JSON Pointers of values that do not fit the operation's `output`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
-    /// For a channel that can send the user to the page itself.
-    #[serde(skip)]
-    pub approval: Option<PendingApproval>,
     /// What it all means and what to do, in whole sentences.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub advice: String,
@@ -54,7 +51,7 @@ impl Note {
     pub fn mark_uncertain(&mut self, operation: Operation) {
         self.outcome = Some(crate::Outcome::Uncertain.as_str());
         self.advise(match operation.idempotency() {
-            Idempotency::Key if operation.0.definition().same_effect.is_some() => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key` if it had one. If that is refused as a duplicate, the refusal says where this call stands.",
+            Idempotency::Key if operation.0.definition().same_effect.is_some() => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key` if it had one. That does not run it again, and the answer says where this call stands.",
             Idempotency::Key | Idempotency::OwnKey => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key`. A new key could repeat the effect.",
             Idempotency::Natural => "The call may have taken effect. It is safe to repeat it unchanged.",
             Idempotency::None => "The call may have taken effect, and repeating it could repeat the effect. Check with a tool that reads, or tell the user that the outcome is not known.",
@@ -66,8 +63,10 @@ impl Note {
             Some(url) => format!("this address: {url}"),
             None => format!("the id of its action, `{}`.", approval.action_id),
         };
-        self.advise(&format!("The call has not run, because a person must approve it. Show the user {show} When they have approved, repeat the call unchanged. You cannot approve it yourself."));
-        self.approval = Some(approval.clone());
+        if approval.earlier.is_some() {
+            self.advise(&format!("The same call has already run, and `{EARLIER_RESULT}` is its result. If that is all you need, use it, and trouble nobody. Only if the user wants it done a second time, go on."));
+        }
+        self.advise(&format!("The call has not run now, because a person must approve it. Show the user {show} When they have approved, repeat the call unchanged. You cannot approve it yourself."));
     }
 
     pub fn record_left_out(&mut self, pointers: Vec<String>, count: usize) {

@@ -19,6 +19,7 @@ pub struct Presence(Arc<[Operation]>);
 
 impl Presence {
     /// For a layer that watches `operations`.
+    #[cfg(feature = "agent")]
     pub fn new(operations: Arc<[Operation]>) -> Self {
         Self(operations)
     }

@@ -6,9 +6,12 @@ use axum::http::response::Parts;
 use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::Response;
 
-use super::answer::{Answer, ToolResult};
+use toolroute_model::json::{Json, ObjectWriter, quote};
+
+use super::answer::{Answer, Content, ToolResult};
 use super::content::{Wanted, with_body, withheld};
 use super::guard::Stopped;
+use super::ledger::{EARLIER_RESULT, Receipt};
 use super::noted_headers::{is_noted, note_headers};
 use super::redact::redacted;
 use super::refusal::limited_refusal;
@@ -110,24 +113,20 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
     let (mut request_id, mut has_noted_header) = (expected.request_id.as_ref(), false);
     result.status = Some(head.status);
     result.note_if_uncertain(operation);
-    if result.outcome == Outcome::Rejected
-        && let Some(approval) = head.extensions.get()
-    {
-        result.note_mut().await_approval(approval);
-    }
     for (name, value) in &head.headers {
         match name.as_str() {
             "x-request-id" => request_id = Some(value),
             "retry-after" => result.retry_after = seconds_to_wait(value),
+            // By convention, an API that honours its own keys marks a replay so.
             "idempotent-replayed" => result.replayed = value == "true",
-            "toolroute-operation-id" if result.outcome == Outcome::Uncertain => {
-                result.note_mut().operation_id = identifier(value);
-            }
             _ => {}
         }
         has_noted_header |= is_noted(operation, name);
     }
     result.request_id = request_id.and_then(identifier);
+    if let Some(receipt) = head.extensions.get() {
+        read_receipt(result, receipt, expected);
+    }
     if let Some(seconds) = result.retry_after {
         result.note_mut().retry_after = Some(seconds);
     }
@@ -144,6 +143,46 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
             .note_mut()
             .advise("The API answered with a redirect, which was not followed.");
     }
+}
+
+fn read_receipt(result: &mut ToolResult, receipt: &Receipt, expected: &Expected) {
+    result.replayed |= receipt.is_replay;
+    result.receipt = Some(receipt.clone().into());
+    if result.outcome == Outcome::Uncertain {
+        result
+            .note_mut()
+            .operation_id
+            .clone_from(&receipt.operation_id);
+    }
+    let Some(approval) = &receipt.approval else {
+        return;
+    };
+    result.note_mut().await_approval(approval);
+    let Some((head, body)) = approval
+        .earlier
+        .as_deref()
+        .cloned()
+        .map(axum::http::Response::into_parts)
+    else {
+        return;
+    };
+    let outcome = head.extensions.get().copied().unwrap_or(Outcome::Uncertain);
+    let mut earlier = with_body(expected.operation, outcome, &head, body, &expected.wanted);
+    read_head(&mut earlier, &head, expected);
+    if let Content::Text(refusal) = &mut result.content {
+        let shown = match &earlier.content {
+            Content::Text(text) if Json::parse(text).is_ok() => text.clone(),
+            Content::Text(text) => quote(text),
+            Content::Media(media) => media.metadata.clone(),
+        };
+        let mut object = ObjectWriter::reopen(refusal);
+        object.member(EARLIER_RESULT, &shown);
+        if let Some(note) = earlier.note_json() {
+            object.member("earlier_note", &note);
+        }
+        *refusal = object.finish();
+    }
+    result.earlier = Some(earlier.into());
 }
 
 /// `Retry-After` is a number of seconds or a date.

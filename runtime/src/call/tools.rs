@@ -12,7 +12,7 @@ use toolroute_model::words;
 use super::authentication::Method;
 use super::identity::Forwarding;
 use super::in_flight::InFlight;
-use super::limits::Limits;
+use super::limits::{Budget, Limits};
 #[cfg(feature = "search")]
 use super::search::Directory;
 use super::setup_error::SetupError;
@@ -214,9 +214,19 @@ impl Tools {
         self.0.shared.unwatched.get(operation.name()).copied()
     }
 
-    #[cfg(feature = "agent")]
-    pub(crate) fn call_time(&self) -> std::time::Duration {
-        self.0.shared.limits.call_time
+    /// What one call may take.
+    pub(crate) fn budget(&self) -> Budget {
+        let limits = &self.shared().limits;
+        Budget {
+            time: limits.call_time,
+            response_bytes: limits.response_bytes,
+            is_spent: false,
+        }
+    }
+
+    /// The path that `authenticate` names in `catalog!`.
+    pub(crate) fn authenticating_path(&self) -> Option<&'static str> {
+        self.shared().authentication.path()
     }
 
     /// Each operation of this view, with its position in the catalog.

@@ -8,7 +8,7 @@ use super::arguments::{Arguments, new_operation_key};
 use super::error::{Error, ErrorKind};
 use super::tool::Tool;
 use crate::Outcome;
-use crate::doubt::settles_doubt;
+use crate::outcome::settles_doubt;
 use crate::report::Report;
 
 /// A tool, its arguments and its operation key, with what each attempt established.

@@ -142,6 +142,7 @@ impl Operation {
 }
 
 /// An operation as the catalog states it, and the types that it may name.
+#[cfg_attr(not(feature = "agent"), expect(dead_code))]
 pub fn definition_of(operation: Operation) -> (&'static Types, &'static OperationDefinition) {
     (operation.0.types(), operation.0.definition())
 }

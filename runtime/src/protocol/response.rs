@@ -195,8 +195,7 @@ fn write_tool_result(result: ToolResult, server: Option<&ServerInfo>, writer: &m
         request_id,
         retry_after,
         replayed,
-        structure: _,
-        note: _,
+        ..
     } = result;
     writer.key("content").array(|writer| {
         let text = match content {

@@ -12,7 +12,7 @@ use super::content::{Content, JsonText, Output};
 use super::protocol_error::ProtocolError;
 use crate::Outcome;
 use crate::codes::{error_code, is_identifier};
-use crate::doubt::settles_doubt;
+use crate::outcome::settles_doubt;
 
 /// What is known of one attempt at a call.
 ///

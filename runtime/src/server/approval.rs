@@ -5,28 +5,32 @@
 
 use std::time::Duration;
 
-use tokio::sync::Semaphore;
 use toolroute_model::json::{Json, JsonType};
 
-use crate::call::pending_approval::PendingApproval;
+use crate::call::ledger::PendingApproval;
 use crate::call::{Answer, ToolResult};
 use crate::protocol::request::Params;
 use crate::protocol::response::{APPROVAL_REQUEST, RpcResult};
 use crate::protocol::revision::Revision;
 
-/// The official clients give up after ten rounds, or after a minute without an answer.
+/// The official clients give up after a minute without an answer.
 const MAX_WAIT: Duration = Duration::from_secs(20);
-
-/// Each waiting retry reads the ledger a few times a second. Past this many, a retry is answered at once.
-static WAITING: Semaphore = Semaphore::const_new(256);
+/// They also give up after ten rounds, with an exception that hides the address from the model.
+const MAX_ROUNDS: u8 = 8;
 
 /// Whether, and how far, a client is being asked to open an address.
+#[derive(Clone)]
 pub(super) enum Elicitation {
-    /// The client cannot open one, or its user has declined to.
+    /// The client cannot open one.
     Unavailable,
     Available,
-    /// This is its retry, after it was given the page of the action with this id.
-    Retry(String),
+    /// This is its retry, after it was given the page of this action.
+    Retry {
+        action_id: String,
+        round: u8,
+    },
+    /// Its user was asked to open the page, and would not.
+    Declined,
 }
 
 impl Elicitation {
@@ -39,48 +43,72 @@ impl Elicitation {
         let can_open = revision.is_modern() && matches!(mode, Some((JsonType::Object, _)));
         let answer = member(params.input_responses, APPROVAL_REQUEST, "action");
         match params.request_state.and_then(Json::as_str) {
-            _ if !can_open || matches!(answer, Some((_, false))) => Self::Unavailable,
-            Some(state) => Self::Retry(state.into_owned()),
+            _ if matches!(answer, Some((_, false))) => Self::Declined,
+            _ if !can_open => Self::Unavailable,
+            Some(state) => {
+                let (action_id, round) = state.split_once('/').unwrap_or((&state, ""));
+                Self::Retry {
+                    action_id: action_id.to_owned(),
+                    round: round.parse().unwrap_or(1),
+                }
+            }
             None => Self::Available,
         }
     }
 
-    fn has_shown(&self, approval: &PendingApproval) -> bool {
-        matches!(self, Self::Retry(id) if *id == approval.action_id)
+    /// The action whose page the client has been given.
+    pub fn shown(&self) -> Option<&str> {
+        match self {
+            Self::Retry { action_id, .. } => Some(action_id),
+            Self::Unavailable | Self::Available | Self::Declined => None,
+        }
     }
 
     /// Waits if `answer` is that the action which the client has shown is still undecided. Gives
     /// whether a person has decided it meanwhile.
-    pub fn wait_for_decision(&self, answer: &Answer) -> impl Future<Output = bool> + use<> {
-        let approval = match answer {
-            Answer::Result(result) => pending(result).filter(|approval| self.has_shown(approval)),
-            _ => None,
+    pub async fn wait_for_decision(&mut self, answer: &mut Answer) -> bool {
+        let Answer::Result(result) = answer else {
+            return false;
         };
-        let decision = approval.map(|approval| (approval.decision)());
-        async {
-            match (decision, WAITING.try_acquire()) {
-                (Some(decision), Ok(_place)) => {
-                    tokio::time::timeout(MAX_WAIT, decision).await.is_ok()
-                }
-                _ => false,
-            }
-        }
+        let Some(approval) =
+            pending(result).filter(|approval| self.shown() == Some(&approval.action_id))
+        else {
+            return false;
+        };
+        let Some(decision) = (approval.wait)() else {
+            // Rounds without a wait would be used up in a moment.
+            *self = Self::Unavailable;
+            return false;
+        };
+        tokio::time::timeout(MAX_WAIT, decision).await.is_ok()
     }
 
     /// `input_required` if the call waits for a person whom this client can send to the page.
     pub fn result(&self, result: ToolResult) -> RpcResult {
-        match pending(&result) {
-            Some(approval) if !matches!(self, Self::Unavailable) && approval.url.is_some() => {
-                RpcResult::InputRequired {
-                    state: approval.action_id.clone(),
-                    url: approval.url.clone().filter(|_| !self.has_shown(approval)),
-                }
-            }
-            _ => RpcResult::CallTool(result),
+        let round = match self {
+            Self::Available => 1,
+            Self::Retry { round, .. } if *round < MAX_ROUNDS => round + 1,
+            _ => return RpcResult::CallTool(result),
+        };
+        // A model that has only lost an earlier result needs to read it, and need trouble nobody.
+        match pending(&result)
+            .filter(|approval| approval.url.is_some() && approval.earlier.is_none())
+        {
+            Some(approval) => RpcResult::InputRequired {
+                state: format!("{}/{round}", approval.action_id),
+                url: (approval.url.clone()).filter(|_| self.shown() != Some(&approval.action_id)),
+            },
+            None => RpcResult::CallTool(result),
         }
     }
 }
 
+/// The answer to a call whose user declined, which is not sent to the API.
+pub(super) fn declined() -> ToolResult {
+    let message = "The user declined to have this call approved, so it did not run. Do not send it again unless they ask for that.";
+    ToolResult::rejected("approval_declined", message)
+}
+
 fn pending(result: &ToolResult) -> Option<&PendingApproval> {
-    result.note.as_ref()?.approval.as_ref()
+    result.receipt.as_ref()?.approval.as_ref()
 }

@@ -12,50 +12,48 @@ use crate::protocol::error::RpcError;
 use crate::protocol::request_headers::RequestHeaders;
 use crate::wire::body::{BodyError, media_type_in, read_limited};
 
-impl Endpoint {
-    pub(super) fn check_origin_and_method(
-        &self,
-        head: &Parts,
-        headers: &RequestHeaders<'_>,
-    ) -> Result<(), RpcError> {
-        // Under DNS rebinding a hostile origin equals `Host`, so only a list can tell them apart.
-        let is_allowed = |origin: &[u8]| {
-            (self.origins.iter()).any(|allowed| allowed.as_bytes().eq_ignore_ascii_case(origin))
-        };
-        let origins = || head.headers.get_all(header::ORIGIN).into_iter();
-        if headers.has_origin && !origins().all(|origin| is_allowed(origin.as_bytes())) {
-            let message = "This origin is not allowed. The server lists the origins that it admits with `Mcp::allow_origin`.";
-            return Err(RpcError::invalid_request(StatusCode::FORBIDDEN, message));
-        }
-        if head.method != Method::POST {
-            let message = "This MCP endpoint is stateless, and takes only POST.";
-            return Err(RpcError::invalid_request(
-                StatusCode::METHOD_NOT_ALLOWED,
-                message,
-            ));
-        }
-        Ok(())
+pub(super) fn check_origin_and_method(
+    endpoint: &Endpoint,
+    head: &Parts,
+    headers: &RequestHeaders<'_>,
+) -> Result<(), RpcError> {
+    // Under DNS rebinding a hostile origin equals `Host`, so only a list can tell them apart.
+    let is_allowed = |origin: &[u8]| {
+        (endpoint.origins.iter()).any(|allowed| allowed.as_bytes().eq_ignore_ascii_case(origin))
+    };
+    let origins = || head.headers.get_all(header::ORIGIN).into_iter();
+    if headers.has_origin && !origins().all(|origin| is_allowed(origin.as_bytes())) {
+        let message = "This origin is not allowed. The server lists the origins that it admits with `Mcp::allow_origin`.";
+        return Err(RpcError::invalid_request(StatusCode::FORBIDDEN, message));
     }
+    if head.method != Method::POST {
+        let message = "This MCP endpoint is stateless, and takes only POST.";
+        return Err(RpcError::invalid_request(
+            StatusCode::METHOD_NOT_ALLOWED,
+            message,
+        ));
+    }
+    Ok(())
+}
 
-    pub(super) async fn read_body(&self, body: Body) -> Result<Bytes, RpcError> {
-        let reading = pin!(read_limited(body, self.request_bytes));
-        let (status, message) = match contain(self.request_time, reading).await {
-            Ok(Ok(body)) => return Ok(body),
-            Ok(Err(BodyError::TooLarge)) => (
-                StatusCode::PAYLOAD_TOO_LARGE,
-                format!("The body is larger than {} bytes.", self.request_bytes),
-            ),
-            Ok(Err(BodyError::Broken)) | Err(Interruption::Panicked) => (
-                StatusCode::BAD_REQUEST,
-                "The body was cut short.".to_owned(),
-            ),
-            Err(Interruption::TimedOut) => (
-                StatusCode::REQUEST_TIMEOUT,
-                "The body did not arrive in time.".to_owned(),
-            ),
-        };
-        Err(RpcError::invalid_request(status, message))
-    }
+pub(super) async fn read_body(endpoint: &Endpoint, body: Body) -> Result<Bytes, RpcError> {
+    let reading = pin!(read_limited(body, endpoint.request_bytes));
+    let (status, message) = match contain(endpoint.request_time, reading).await {
+        Ok(Ok(body)) => return Ok(body),
+        Ok(Err(BodyError::TooLarge)) => (
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("The body is larger than {} bytes.", endpoint.request_bytes),
+        ),
+        Ok(Err(BodyError::Broken)) | Err(Interruption::Panicked) => (
+            StatusCode::BAD_REQUEST,
+            "The body was cut short.".to_owned(),
+        ),
+        Err(Interruption::TimedOut) => (
+            StatusCode::REQUEST_TIMEOUT,
+            "The body did not arrive in time.".to_owned(),
+        ),
+    };
+    Err(RpcError::invalid_request(status, message))
 }
 
 pub(super) fn check_media_types(

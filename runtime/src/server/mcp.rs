@@ -13,6 +13,7 @@ use axum::response::Response;
 
 use super::endpoint::Endpoint;
 use super::resource::ProtectedResource;
+use super::serve::serve;
 use crate::Tools;
 use crate::generated::serving::Boxed;
 use crate::protocol::response::ServerInfo;
@@ -161,7 +162,7 @@ where
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let (head, body) = request.into_parts();
-        Arc::clone(&self.0).serve(head, Body::new(body))
+        serve(Arc::clone(&self.0), head, Body::new(body))
     }
 }
 

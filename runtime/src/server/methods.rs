@@ -4,6 +4,7 @@ use axum::http::StatusCode;
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::words;
 
+use super::approval::{Elicitation, declined};
 use super::endpoint::{Endpoint, Reply};
 use super::tool_call::ToolCall;
 use crate::call::Identity;
@@ -15,9 +16,9 @@ use crate::protocol::response::{RpcResponse, RpcResult};
 use crate::protocol::revision::Revision;
 use crate::protocol::rpc_codes::{INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND};
 
-pub(super) enum Step {
+pub(super) enum Step<'a> {
     Done(Reply),
-    Run(ToolCall),
+    Run(ToolCall<'a>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,92 +27,97 @@ pub(super) enum Framing {
     InBatch,
 }
 
-impl Endpoint {
-    /// All that can be done for a message without waiting.
-    pub(super) fn step(
-        &self,
-        headers: &RequestHeaders<'_>,
-        identity: Identity,
-        text: &str,
-        framing: Framing,
-    ) -> Step {
-        let mut request = RpcRequest::default();
-        let step = match request.read(text) {
-            Ok(()) => self.answer(headers, identity, &request, framing),
-            Err(error) => Err(error),
-        };
-        step.unwrap_or_else(|error| Step::Done(Reply::One(RpcResponse::error(request.id(), error))))
-    }
+/// All that can be done for a message without waiting.
+pub(super) fn step<'a>(
+    endpoint: &Endpoint,
+    headers: &RequestHeaders<'_>,
+    identity: &mut Identity,
+    text: &'a str,
+    framing: Framing,
+) -> Step<'a> {
+    let mut request = RpcRequest::default();
+    let step = match request.read(text) {
+        Ok(()) => answer(endpoint, headers, identity, &request, framing),
+        Err(error) => Err(error),
+    };
+    step.unwrap_or_else(|error| Step::Done(Reply::One(RpcResponse::error(request.id(), error))))
+}
 
-    /// The order of the checks is the one that the conformance suite expects.
-    fn answer(
-        &self,
-        headers: &RequestHeaders<'_>,
-        identity: Identity,
-        request: &RpcRequest<'_>,
-        framing: Framing,
-    ) -> Result<Step, RpcError> {
-        let (params, method) = (&request.params, request.method());
-        check_version_header(headers.version, params)?;
-        let done = |revision, result| {
-            let id = request.id().map(str::to_owned);
-            Ok(Step::Done(Reply::One(RpcResponse {
-                id,
-                payload: Ok((revision, result)),
-            })))
-        };
-        if request.id().is_some()
-            && method.as_deref() == Some("initialize")
-            && params.meta.protocol_version.is_none()
-        {
-            return done(negotiate(params, framing)?, RpcResult::Initialize);
+/// The order of the checks is the one that the conformance suite expects.
+fn answer<'a>(
+    endpoint: &Endpoint,
+    headers: &RequestHeaders<'_>,
+    identity: &mut Identity,
+    request: &RpcRequest<'a>,
+    framing: Framing,
+) -> Result<Step<'a>, RpcError> {
+    let (params, method) = (&request.params, request.method());
+    check_version_header(headers.version, params)?;
+    let done = |revision, result| {
+        let id = request.id().map(str::to_owned);
+        Ok(Step::Done(Reply::One(RpcResponse {
+            id,
+            payload: Ok((revision, result)),
+        })))
+    };
+    if request.id().is_some()
+        && method.as_deref() == Some("initialize")
+        && params.meta.protocol_version.is_none()
+    {
+        return done(negotiate(params, framing)?, RpcResult::Initialize);
+    }
+    let revision = match headers.version.stated() {
+        None => Revision::March2025,
+        Some(stated) => (Revision::parse(stated).filter(|revision| revision.is_served()))
+            .ok_or_else(|| RpcError::unsupported_version(stated))?,
+    };
+    let (id, method) = match (request.id(), method) {
+        (Some(id), Some(method)) => (id, method),
+        (_, None) if revision.is_modern() => {
+            let message = "A client sends no responses in this revision.";
+            return Err(RpcError::invalid_request(StatusCode::BAD_REQUEST, message));
         }
-        let revision = match headers.version.stated() {
-            None => Revision::March2025,
-            Some(stated) => (Revision::parse(stated).filter(|revision| revision.is_served()))
-                .ok_or_else(|| RpcError::unsupported_version(stated))?,
-        };
-        let (id, method) = match (request.id(), method) {
-            (Some(id), Some(method)) => (id, method),
-            (_, None) if revision.is_modern() => {
-                let message = "A client sends no responses in this revision.";
-                return Err(RpcError::invalid_request(StatusCode::BAD_REQUEST, message));
+        _ => return Ok(Step::Done(Reply::Accepted)),
+    };
+    if revision.is_modern() {
+        check_modern(headers, &method, params)?;
+    }
+    if request.has_faulty_params {
+        let message = "`params` and its `_meta` are objects, with each key once.";
+        return Err(RpcError::new(INVALID_PARAMS, message));
+    }
+    match (&*method, revision.is_modern()) {
+        ("tools/call", _) => {
+            let call = ToolCall::read(id, revision, params)?;
+            if matches!(call.asked.elicitation, Elicitation::Declined) {
+                return done(revision, RpcResult::CallTool(declined()));
             }
-            _ => return Ok(Step::Done(Reply::Accepted)),
-        };
-        if revision.is_modern() {
-            check_modern(headers, &method, params)?;
+            params.meta.continue_trace(&mut identity.headers);
+            Ok(Step::Run(call))
         }
-        if request.has_faulty_params {
-            let message = "`params` and its `_meta` are objects, with each key once.";
-            return Err(RpcError::new(INVALID_PARAMS, message));
+        ("tools/list", _) if params.cursor.is_some_and(|cursor| !cursor.is_null()) => {
+            let message = "This server lists its tools on one page, and gave no cursor.";
+            Err(RpcError::new(INVALID_PARAMS, message))
         }
-        match (&*method, revision.is_modern()) {
-            ("tools/call", _) => self
-                .start_call(id, revision, identity, params)
-                .map(Step::Run),
-            ("tools/list", _) if params.cursor.is_some_and(|cursor| !cursor.is_null()) => {
-                let message = "This server lists its tools on one page, and gave no cursor.";
-                Err(RpcError::new(INVALID_PARAMS, message))
-            }
-            ("tools/list", _) => {
-                let tools = self.lists.get(&self.tools, &*identity.caller, revision);
-                done(revision, RpcResult::ListTools(tools))
-            }
-            ("ping", false) => done(revision, RpcResult::Ping),
-            ("server/discover", true) => done(revision, RpcResult::Discover),
-            (_, is_modern) => {
-                let message = format!(
-                    "This server has tools only, and no method `{}`.",
-                    words::clip(&method)
-                );
-                let status = if is_modern {
-                    StatusCode::NOT_FOUND
-                } else {
-                    StatusCode::OK
-                };
-                Err(RpcError::new(METHOD_NOT_FOUND, message).with_status(status))
-            }
+        ("tools/list", _) => {
+            let tools = endpoint
+                .lists
+                .get(&endpoint.tools, &*identity.caller, revision);
+            done(revision, RpcResult::ListTools(tools))
+        }
+        ("ping", false) => done(revision, RpcResult::Ping),
+        ("server/discover", true) => done(revision, RpcResult::Discover),
+        (_, is_modern) => {
+            let message = format!(
+                "This server has tools only, and no method `{}`.",
+                words::clip(&method)
+            );
+            let status = if is_modern {
+                StatusCode::NOT_FOUND
+            } else {
+                StatusCode::OK
+            };
+            Err(RpcError::new(METHOD_NOT_FOUND, message).with_status(status))
         }
     }
 }

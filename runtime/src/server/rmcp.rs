@@ -13,9 +13,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use toolroute_model::json::{Json, Parser};
-use toolroute_model::words;
 
-use crate::call::{Answer, Call, ToolResult};
+use crate::call::{Answer, Call, Tool, ToolResult, call, identify, presume};
 use crate::protocol::error::RpcError;
 use crate::protocol::request::Meta;
 use crate::protocol::response::{LIST_TTL_MS, RpcResult, ServerInfo};
@@ -105,36 +104,29 @@ impl RmcpTools {
         let source = self.request_of(context);
         let arguments = serde_json::to_string(&request.arguments).map_err(internal)?;
         let meta_text = serde_json::to_string(&context.meta).map_err(internal)?;
-        let mut identity = match self.tools.presume(source, arguments.len()) {
+        let mut identity = match presume(&self.tools, source, arguments.len()) {
             Some(presumed) => presumed,
-            None => match self.tools.identify(source).await {
+            None => match identify(&self.tools, source).await {
                 Ok(identity) => identity,
                 Err(refusal) => return Ok(ToolResult::refused(refusal.status())),
             },
         };
-        let is_presumed = identity.is_presumed();
         let mut meta = Meta::default();
         // serde_json has just written this text, from a map.
         let _ = meta.read(&mut Parser::new(&meta_text));
         meta.continue_trace(&mut identity.headers);
-        let call = Call {
-            name: &request.name,
+        let wanted = Call {
+            tool: Tool::Listed(&request.name),
             arguments: Some(Json::assume(&arguments)),
             channel: Channel::Mcp,
             context: meta.call_context().map_err(to_rmcp)?,
         };
-        let mut answer = self.tools.run(self.tools.accept(identity, call)).await;
-        if is_presumed
-            && !answer.is_safe_for_strangers()
-            && let Err(refusal) = self.tools.identify(source).await
-        {
-            answer = Answer::Refused(refusal);
-        }
-        match answer {
+        let (_, answer) = call(&self.tools, (source, identity), wanted, self.tools.budget());
+        match answer.await {
             Answer::Result(result) => Ok(result),
             Answer::Refused(refusal) => Ok(ToolResult::refused(refusal.status())),
-            Answer::UnknownTool => {
-                let message = format!("Unknown tool: `{}`.", words::clip(&request.name));
+            Answer::UnknownTool(name) => {
+                let message = format!("Unknown tool: `{name}`.");
                 Err(to_rmcp(RpcError::new(METHOD_NOT_FOUND, message)))
             }
             Answer::Invalid(violations) if self.is_for_models => {
@@ -173,7 +165,7 @@ impl ServerHandler for RmcpTools {
                 None,
             )
         };
-        let identity = (self.tools.identify(self.request_of(&context)).await)
+        let identity = (identify(&self.tools, self.request_of(&context)).await)
             .map_err(|refusal| refused(refusal.status()))?;
         let tools = self
             .lists

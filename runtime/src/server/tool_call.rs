@@ -1,103 +1,123 @@
 //! `tools/call`: from its parameters to the call path, and from that path's answer to a response.
 
+use std::borrow::Cow;
+
+use axum::http::request::Parts;
 use axum::response::Response;
 use toolroute_model::json::Json;
 use toolroute_model::words;
 
 use super::approval::Elicitation;
 use super::endpoint::Endpoint;
-use crate::Channel;
-use crate::call::{Answer, Call, Identity, Pending, ToolResult};
+use crate::call::ledger::Errand;
+use crate::call::{Answer, Budget, Call, Identity, Tool, ToolResult, call};
 use crate::protocol::error::RpcError;
 use crate::protocol::request::Params;
 use crate::protocol::response::RpcResponse;
 use crate::protocol::revision::Revision;
 use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
+use crate::{CallContext, Channel};
 
-pub(super) struct ToolCall {
-    pub pending: Pending,
+#[derive(Clone)]
+pub(super) struct ToolCall<'a> {
+    name: Cow<'a, str>,
+    arguments: Option<Json<'a>>,
+    context: CallContext,
     pub asked: Asked,
 }
 
 /// What the response needs to know of the request.
+#[derive(Clone)]
 pub(super) struct Asked {
     id: String,
     revision: Revision,
     span: Option<tracing::Span>,
-    /// The name that was asked for, if no tool has it.
-    unknown_name: Option<String>,
     pub elicitation: Elicitation,
 }
 
-impl Endpoint {
-    pub(super) fn start_call(
-        &self,
-        id: &str,
-        revision: Revision,
-        mut identity: Identity,
-        params: &Params<'_>,
-    ) -> Result<ToolCall, RpcError> {
+impl<'a> ToolCall<'a> {
+    pub fn read(id: &str, revision: Revision, params: &Params<'a>) -> Result<Self, RpcError> {
         let name = (params.name.and_then(Json::as_str)).ok_or_else(|| {
             RpcError::new(
                 INVALID_PARAMS,
                 "`tools/call` needs `params.name`, which is a string.",
             )
         })?;
-        let context = params.meta.call_context()?;
-        params.meta.continue_trace(&mut identity.headers);
-        let call = Call {
-            name: &name,
+        Ok(Self {
+            name,
             arguments: params.arguments,
-            channel: Channel::Mcp,
-            context,
-        };
-        let pending = self.tools.accept(identity, call);
-        if let Some(span) = pending.span() {
-            span.record("mcp.protocol.version", revision.as_str())
-                .record("jsonrpc.request.id", words::clip(id.trim_matches('"')));
-        }
-        let asked = Asked {
-            id: id.to_owned(),
-            revision,
-            span: pending.span().cloned(),
-            unknown_name: pending.is_unknown().then(|| words::clip(&name)),
-            elicitation: Elicitation::of(revision, params),
-        };
-        Ok(ToolCall { pending, asked })
+            context: params.meta.call_context()?,
+            asked: Asked {
+                id: id.to_owned(),
+                revision,
+                span: None,
+                elicitation: Elicitation::of(revision, params),
+            },
+        })
     }
 
+    /// The future does not borrow the request's text.
+    pub fn start<'s>(
+        self,
+        endpoint: &'s Endpoint,
+        (source, mut identity): (&'s Parts, Identity),
+        budget: Budget,
+    ) -> (Asked, impl Future<Output = Answer> + use<'s>) {
+        let mut asked = self.asked;
+        if let Some(action_id) = asked.elicitation.shown() {
+            identity
+                .extensions
+                .insert(Errand::HeldRetry(action_id.to_owned()));
+        }
+        let wanted = Call {
+            tool: Tool::Listed(&self.name),
+            arguments: self.arguments,
+            channel: Channel::Mcp,
+            context: self.context,
+        };
+        let (span, answer) = call(&endpoint.tools, (source, identity), wanted, budget);
+        if let Some(span) = &span {
+            span.record("mcp.protocol.version", asked.revision.as_str())
+                .record(
+                    "jsonrpc.request.id",
+                    words::clip(asked.id.trim_matches('"')),
+                );
+        }
+        asked.span = span;
+        (asked, answer)
+    }
+}
+
+impl Asked {
     /// `refuse` says what becomes of the API's refusal of the credential.
-    pub(super) fn finish_call<E>(
-        &self,
-        asked: Asked,
+    pub fn respond<E>(
+        self,
+        endpoint: &Endpoint,
         answer: Answer,
         refuse: impl FnOnce(Box<Response>) -> Result<ToolResult, E>,
     ) -> Result<RpcResponse, E> {
-        let Asked {
+        let Self {
             id,
             revision,
             span,
-            unknown_name,
             elicitation,
-        } = asked;
+        } = self;
         let result = match answer {
             Answer::Result(result) => Ok(result),
             Answer::Refused(refusal) => Ok(refuse(refusal)?),
-            Answer::UnknownTool => {
-                let code = if self.specification_errors {
-                    INVALID_PARAMS
-                } else {
-                    METHOD_NOT_FOUND
+            Answer::UnknownTool(name) => {
+                let code = match endpoint.specification_errors {
+                    true => INVALID_PARAMS,
+                    false => METHOD_NOT_FOUND,
                 };
-                let name = unknown_name.unwrap_or_default();
                 Err(RpcError::new(
                     code,
                     format!("Unknown tool: `{name}`. List the tools again."),
                 ))
             }
             Answer::Invalid(violations)
-                if self.is_for_models
-                    || self.specification_errors
+                if endpoint.is_for_models
+                    || endpoint.specification_errors
                         && revision.reports_invalid_arguments_as_results() =>
             {
                 span.as_ref()

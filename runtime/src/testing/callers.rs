@@ -21,7 +21,7 @@ pub(super) async fn identify(
     };
     let mut identities = Vec::new();
     for (caller, number) in callers.iter().zip(1..) {
-        match tools.identify(caller).await {
+        match crate::call::identify(tools, caller).await {
             Ok(identity) => identities.push(identity),
             Err(refusal) => findings.push(format!(
                 "`{judge}` answers {} to caller number {number}",
@@ -83,8 +83,7 @@ pub(super) async fn try_strangers(tools: &Tools, caller: Option<&Parts>) -> Opti
         (anonymous, "without a credential"),
         (impostor, "with a made-up credential"),
     ] {
-        let fault = match tools
-            .identify(&stranger)
+        let fault = match crate::call::identify(tools, &stranger)
             .await
             .map_err(|refusal| refusal.status())
         {

@@ -6,7 +6,7 @@ use super::callers::without_credential;
 use super::findings::excerpt;
 use super::outputs::everything_on_request;
 use crate::call::guard::Rehearsal;
-use crate::call::{Answer, Call, Content, Identity, Pending};
+use crate::call::{Answer, Call, Content, Identity, Tool, call};
 use crate::{CallContext, Channel, Operation, Outcome, Tools};
 
 /// Makes calls of one operation, as one caller.
@@ -28,30 +28,28 @@ impl Calls<'_> {
         }
     }
 
-    fn prepare(&self, mut identity: Identity, arguments: &str) -> Pending {
+    pub(super) async fn call(
+        &self,
+        mut identity: Identity,
+        arguments: &str,
+        stop_at_guard: bool,
+    ) -> Answer {
         identity
             .extensions
             .insert(everything_on_request(self.operation));
-        let call = Call {
-            name: self.operation.name(),
+        if stop_at_guard {
+            identity.extensions.insert(Rehearsal);
+        }
+        let wanted = Call {
+            tool: Tool::Operation(self.operation),
             arguments: Some(Json::assume(arguments)),
             channel: Channel::Mcp,
             context: CallContext::default(),
         };
-        self.tools.prepare(identity, call)
-    }
-
-    pub(super) async fn call(
-        &self,
-        identity: Identity,
-        arguments: &str,
-        stop_at_guard: bool,
-    ) -> Answer {
-        let mut pending = self.prepare(identity, arguments);
-        if let Some(extensions) = pending.extensions_mut().filter(|_| stop_at_guard) {
-            extensions.insert(Rehearsal);
-        }
-        self.tools.run(pending).await
+        let (source, ()) = axum::http::Request::new(()).into_parts();
+        call(self.tools, (&source, identity), wanted, self.tools.budget())
+            .1
+            .await
     }
 
     pub(super) async fn expect_rejection(&self, arguments: &str, code: &str) -> Result<(), String> {
@@ -79,7 +77,7 @@ pub(super) fn describe(answer: &Answer) -> String {
         Answer::Refused(_) => {
             format!("{status}for a credential that `Scope` accepts; is a header not forwarded?")
         }
-        Answer::UnknownTool => "no such tool".to_owned(),
+        Answer::UnknownTool(_) => "no such tool".to_owned(),
         Answer::Invalid(violations) => crate::wire::rejection::describe(violations),
         Answer::Result(result) => match &result.content {
             Content::Text(text) => format!("{status}{}", excerpt(text)),

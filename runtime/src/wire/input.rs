@@ -5,7 +5,7 @@ use axum::extract::FromRequest;
 use axum::http::request::Parts;
 use toolroute_model::json::Json;
 
-use super::read::read_arguments;
+use super::read::RestArguments;
 use super::rejection::InputRejection;
 use crate::generated::operation::{Operation, Request};
 
@@ -46,7 +46,7 @@ pub(crate) async fn read_input(
 ) -> Result<String, InputRejection> {
     let (mut parts, body) = request.into_parts();
     let body = read_body(&parts, body).await?;
-    let arguments = read_arguments(operation, &mut parts, &body).await?;
+    let arguments = RestArguments::read(operation, &mut parts, &body)?.into_valid()?;
     if arguments.has_opaque_body() {
         return Err(InputRejection::misplaced(
             operation,

@@ -4,46 +4,133 @@ use std::collections::BTreeMap;
 
 use axum::extract::{FromRequestParts, MatchedPath, RawPathParams};
 use axum::http::request::Parts;
+use futures_util::FutureExt;
 use toolroute_model::definition::Encoding;
-use toolroute_model::json::{Json, ObjectWriter, nests_deeper_than};
+use toolroute_model::json::{Json, ObjectWriter};
 use toolroute_model::schema::Place;
-use toolroute_model::validate::{MAX_NESTING, MAX_VIOLATIONS, Violation, validate_untrusted};
+use toolroute_model::validate::{MAX_VIOLATIONS, Violation, validate_untrusted};
 
 use super::reader::Reader;
-use super::text::bare;
 use crate::Operation;
 use crate::generated::catalog::{Entry, Mapping};
 use crate::wire::rejection::InputRejection;
 
-/// The arguments of a REST request.
+/// A routed request, read as a call of one operation. It may break the catalog's rules.
+#[cfg_attr(not(feature = "agent"), expect(dead_code))]
 pub struct RestArguments {
     operation: Operation,
+    mapping: &'static Mapping,
     pub(crate) as_sent: String,
     /// Only where it differs.
     with_defaults: Option<String>,
     has_opaque_body: bool,
     supplied: BTreeMap<&'static str, String>,
+    violations: Vec<Violation>,
 }
 
 impl RestArguments {
-    /// The arguments by name, with defaults filled, keys sorted and integers exact.
-    pub fn canonical(&self) -> String {
-        self.json().canonical().into_owned()
+    /// An error if the request cannot be read as arguments at all.
+    pub fn read(
+        operation: Operation,
+        parts: &mut Parts,
+        body: &[u8],
+    ) -> Result<Self, InputRejection> {
+        let parameters = RawPathParams::from_request_parts(parts, &())
+            .now_or_never()
+            .and_then(Result::ok)
+            .ok_or_else(|| Violation::new("", "has a path that is not UTF-8"))?;
+        let named: Vec<_> = parameters.iter().collect();
+        let entry = operation.0;
+        let mapping = find_mapping(entry, parts)
+            .ok_or(InputRejection::misplaced(operation, "is not on a route of"))?;
+        let definition = entry.definition();
+        let has_opaque_body = mapping.plan.has_body
+            && matches!(
+                definition.body_encoding(),
+                Encoding::Multipart | Encoding::Raw
+            );
+
+        let mut reader = Reader {
+            entry,
+            mapping,
+            object: ObjectWriter::with_capacity(body.len() + 128),
+            violations: Vec::new(),
+            supplied: BTreeMap::new(),
+        };
+        reader.path(&named, || is_on_route(mapping, parts));
+        reader.headers(parts);
+        reader.pairs(Place::Query, parts.uri.query().unwrap_or_default())?;
+        if mapping.plan.has_body && !has_opaque_body {
+            reader.body(parts, body)?;
+        } else if !mapping.plan.has_body && !matches!(body.trim_ascii(), b"" | b"{}") {
+            reader
+                .violations
+                .push(Violation::new("", "has a body, and this route takes none"));
+        }
+        let without_body = has_opaque_body.then(|| {
+            let mut input = definition.input.clone();
+            input.properties = reader
+                .placed(|place| !matches!(place, Place::Body | Place::Payload))
+                .map(|(name, schema)| (name.clone(), schema.clone()))
+                .collect();
+            input
+        });
+        let Reader {
+            object,
+            mut violations,
+            supplied,
+            ..
+        } = reader;
+        let as_sent = object.finish();
+        let with_defaults = match validate_untrusted(
+            entry.types(),
+            without_body.as_ref().unwrap_or(&definition.input),
+            Json::assume(&as_sent),
+        ) {
+            Ok(std::borrow::Cow::Owned(text)) => Some(text),
+            Ok(std::borrow::Cow::Borrowed(_)) => None,
+            Err(found) => {
+                violations.extend(found);
+                None
+            }
+        };
+        violations.truncate(MAX_VIOLATIONS);
+        Ok(Self {
+            operation,
+            mapping,
+            as_sent,
+            with_defaults,
+            has_opaque_body,
+            supplied,
+            violations,
+        })
     }
 
-    /// [`Self::canonical`], with each private value hidden.
-    pub fn masked(&self) -> String {
-        let entry = self.operation.0;
-        toolroute_model::mask::mask(
-            entry.types(),
-            &entry.definition().input,
-            Json::assume(&self.canonical()),
-        )
+    /// An error unless the arguments keep the catalog's rules.
+    pub fn into_valid(self) -> Result<Self, InputRejection> {
+        match self.violations.is_empty() {
+            true => Ok(self),
+            false => Err(InputRejection::invalid(self.violations)),
+        }
     }
 
     /// Whether the body is multipart or raw, and so is not among the arguments.
     pub fn has_opaque_body(&self) -> bool {
         self.has_opaque_body
+    }
+}
+
+/// What only the ledger asks.
+#[cfg(feature = "agent")]
+impl RestArguments {
+    /// Each way in which the request breaks the catalog's rules.
+    pub fn violations(&self) -> &[Violation] {
+        &self.violations
+    }
+
+    /// The arguments by name. Valid ones have their defaults.
+    pub fn json(&self) -> Json<'_> {
+        Json::assume(self.with_defaults.as_ref().unwrap_or(&self.as_sent))
     }
 
     /// What was sent outside the path for each `fixed` or `from` value, by name, as text.
@@ -51,119 +138,52 @@ impl RestArguments {
         &self.supplied
     }
 
-    /// Whether no value differs from the catalog's `fixed` one. Operations that share a route may differ only so.
-    pub fn has_fixed_values(&self) -> bool {
-        let schemas = &self.operation.0.definition().supplied;
-        self.supplied.iter().all(|(name, sent)| {
-            let fixed = schemas.get(*name).and_then(|schema| schema.fixed.as_ref());
-            fixed.is_none_or(|fixed| {
-                bare(fixed.json()) == *sent || fixed.json().is_number_spelt(sent)
-            })
-        })
-    }
-
-    fn json(&self) -> Json<'_> {
-        Json::assume(self.with_defaults.as_ref().unwrap_or(&self.as_sent))
-    }
-}
-
-/// Reads and validates a routed request as a call of `operation`.
-pub async fn read_arguments(
-    operation: Operation,
-    parts: &mut Parts,
-    body: &[u8],
-) -> Result<RestArguments, InputRejection> {
-    match read(operation, parts, body).await? {
-        (arguments, violations) if violations.is_empty() => Ok(arguments),
-        (_, violations) => Err(InputRejection::invalid(violations)),
-    }
-}
-
-/// Reads a routed request as a call of `operation`, valid or not, and counts its violations.
-///
-/// `None` if the request cannot be read as arguments at all.
-pub async fn read_as_sent(
-    operation: Operation,
-    parts: &mut Parts,
-    body: &[u8],
-) -> Option<(RestArguments, usize)> {
-    let (arguments, violations) = read(operation, parts, body).await.ok()?;
-    let is_too_deep = nests_deeper_than(arguments.as_sent.as_bytes(), MAX_NESTING);
-    (!is_too_deep).then_some((arguments, violations.len()))
-}
-
-async fn read(
-    operation: Operation,
-    parts: &mut Parts,
-    body: &[u8],
-) -> Result<(RestArguments, Vec<Violation>), InputRejection> {
-    let parameters = RawPathParams::from_request_parts(parts, &())
-        .await
-        .map_err(|_| Violation::new("", "has a path that is not UTF-8"))?;
-    let parameters: Vec<_> = parameters.iter().collect();
-    let entry = operation.0;
-    let mapping = find_mapping(entry, parts)
-        .ok_or(InputRejection::misplaced(operation, "is not on a route of"))?;
-    let definition = entry.definition();
-    let has_opaque_body = mapping.plan.has_body
-        && matches!(
-            definition.body_encoding(),
-            Encoding::Multipart | Encoding::Raw
-        );
-
-    let mut reader = Reader {
-        entry,
-        mapping,
-        object: ObjectWriter::with_capacity(body.len() + 128),
-        violations: Vec::new(),
-        supplied: BTreeMap::new(),
-    };
-    reader.path(&parameters, || is_on_route(mapping, parts));
-    reader.headers(parts);
-    reader.pairs(Place::Query, parts.uri.query().unwrap_or_default())?;
-    if mapping.plan.has_body && !has_opaque_body {
-        reader.body(parts, body)?;
-    } else if !mapping.plan.has_body && !matches!(body.trim_ascii(), b"" | b"{}") {
-        reader
-            .violations
-            .push(Violation::new("", "has a body, and this route takes none"));
-    }
-    let without_body = has_opaque_body.then(|| {
-        let mut input = definition.input.clone();
-        input.properties = reader
-            .placed(|place| !matches!(place, Place::Body | Place::Payload))
-            .map(|(name, schema)| (name.clone(), schema.clone()))
-            .collect();
-        input
-    });
-    let Reader {
-        object,
-        mut violations,
-        supplied,
-        ..
-    } = reader;
-    let as_sent = object.finish();
-    let with_defaults = match validate_untrusted(
-        entry.types(),
-        without_body.as_ref().unwrap_or(&definition.input),
-        Json::assume(&as_sent),
+    /// The route that the request was read by, and where each value travels on it.
+    pub fn plan(
+        &self,
+    ) -> (
+        &'static toolroute_model::route::Route,
+        &'static toolroute_model::plan::Plan,
     ) {
-        Ok(std::borrow::Cow::Owned(text)) => Some(text),
-        Ok(std::borrow::Cow::Borrowed(_)) => None,
-        Err(found) => {
-            violations.extend(found);
-            None
+        (&self.mapping.route, &self.mapping.plan)
+    }
+
+    /// Writes the defaults that a valid request left out into it, as a tool call would have sent
+    /// them. `false` if the request has no room for them.
+    pub fn send_defaults(&self, parts: &mut Parts, body: &mut axum::body::Bytes) -> bool {
+        let (entry, arguments) = (self.operation.0, self.json());
+        if self.with_defaults.is_none()
+            || arguments.canonical() == Json::assume(&self.as_sent).canonical()
+        {
+            return true;
         }
-    };
-    violations.truncate(MAX_VIOLATIONS);
-    let arguments = RestArguments {
-        operation,
-        as_sent,
-        with_defaults,
-        has_opaque_body,
-        supplied,
-    };
-    Ok((arguments, violations))
+        let key_id = |id: &str| {
+            let mut values = entry.definition().supplied.iter();
+            let (name, _) = values.find(|(_, schema)| schema.from.as_deref() == Some(id))?;
+            self.supplied.get(name.as_str()).map(String::as_str)
+        };
+        let mut headers = axum::http::HeaderMap::new();
+        let written = super::write::rewrite(
+            (entry, self.mapping),
+            arguments,
+            &key_id,
+            parts.uri.path(),
+            &mut headers,
+        );
+        let Some((uri, new_body)) = written else {
+            return false;
+        };
+        match new_body.filter(|_| !self.has_opaque_body) {
+            Some(new_body) => *body = new_body.into(),
+            None => {
+                headers.remove(axum::http::header::CONTENT_TYPE);
+                headers.remove(axum::http::header::CONTENT_LENGTH);
+            }
+        }
+        parts.uri = uri;
+        parts.headers.extend(headers);
+        true
+    }
 }
 
 /// The route that the request is on, or the operation's only one.

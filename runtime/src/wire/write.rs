@@ -37,11 +37,14 @@ pub(crate) fn write<'i>(
         };
         (path, BodyWriter::Whole(arguments.text().into()))
     } else {
+        let path = |values: &[Option<Json<'_>>], violations: &mut Vec<Violation>| {
+            path::write(entry, mapping, values, key_id, violations)
+        };
         distribute(
-            entry,
-            mapping,
+            (entry, mapping),
             arguments,
             key_id,
+            path,
             headers,
             limit,
             &mut violations,
@@ -52,7 +55,33 @@ pub(crate) fn write<'i>(
     }
     let uri = Uri::from_maybe_shared(target).map_err(|_| vec![url_too_long()])?;
     let body = body.finish(entry.definition(), headers);
-    Ok((uri, body.unwrap_or_default()))
+    Ok((uri, body.map(Body::from).unwrap_or_default()))
+}
+
+/// As [`write`], for a request that has its path already.
+#[cfg(feature = "agent")]
+pub(super) fn rewrite(
+    route: (&'static Entry, &'static Mapping),
+    arguments: Json<'_>,
+    key_id: KeyId<'_, '_>,
+    path: &str,
+    headers: &mut HeaderMap,
+) -> Option<(Uri, Option<Vec<u8>>)> {
+    let (mut violations, limit) = (Vec::new(), usize::MAX);
+    let path = |_: &[Option<Json<'_>>], _: &mut Vec<Violation>| path.to_owned();
+    let (target, body) = distribute(
+        route,
+        arguments,
+        key_id,
+        path,
+        headers,
+        limit,
+        &mut violations,
+    );
+    let uri = Uri::from_maybe_shared(target)
+        .ok()
+        .filter(|_| violations.is_empty())?;
+    Some((uri, body.finish(route.0.definition(), headers)))
 }
 
 fn url_too_long() -> Violation {
@@ -64,10 +93,10 @@ fn url_too_long() -> Violation {
 
 /// Puts each value in its place, and returns the path with its query, and the body.
 fn distribute<'a, 'i>(
-    entry: &'static Entry,
-    mapping: &'a Mapping,
+    (entry, mapping): (&'static Entry, &'a Mapping),
     arguments: Json<'_>,
     key_id: KeyId<'_, 'i>,
+    path: impl FnOnce(&[Option<Json<'_>>], &mut Vec<Violation>) -> String,
     headers: &mut HeaderMap,
     limit: usize,
     violations: &mut Vec<Violation>,
@@ -93,7 +122,7 @@ fn distribute<'a, 'i>(
         }
     }
 
-    let mut target = path::write(entry, mapping, &declared, key_id, violations);
+    let mut target = path(&declared, violations);
     let mut query = Pairs::new(entry.types(), &mapping.query_names, MAX_URL_BYTES);
     let mut body = BodyWriter::new(entry, mapping, arguments.text().len(), limit);
     // `false` once there is no point in going on.
@@ -263,7 +292,7 @@ impl<'a> BodyWriter<'a> {
         self,
         operation: &'static OperationDefinition,
         headers: &mut HeaderMap,
-    ) -> Option<Body> {
+    ) -> Option<Vec<u8>> {
         let mut content_type = match operation.body_content_type() {
             "application/json" => Ok(const { HeaderValue::from_static("application/json") }),
             other => HeaderValue::try_from(other),
@@ -287,6 +316,6 @@ impl<'a> BodyWriter<'a> {
             headers.insert(header::CONTENT_TYPE, content_type);
         }
         headers.insert(header::CONTENT_LENGTH, bytes.len().into());
-        Some(bytes.into())
+        Some(bytes)
     }
 }

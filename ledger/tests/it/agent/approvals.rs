@@ -57,7 +57,6 @@ on_each_database! {
         assert!(["9007199254740993", "s3cret", "eur"].iter().all(|part| exact.contains(part)), "{exact}");
 
         office.actions.grant(&action, &boss()).await.unwrap();
-        assert_eq!(office.propose("pay", BILL).await, action);
         assert_eq!(office.runs(), 0);
 
         let restarted = Office::new(&database).await;
@@ -81,24 +80,31 @@ on_each_database! {
         let action = office.granted("peek", "{}").await;
 
         assert_eq!(ending(&office.ann.resume(&action).await), (Completed, ""));
-        assert_eq!(ending(&office.ann.resume(&action).await), (Completed, "action_completed"));
+        assert!(office.ann.resume(&action).await.report().unwrap().replayed());
         assert_eq!(office.runs(), 1);
     }
 
-    async fn another_channel_cannot_borrow_a_grant(database: Database) {
-        use Approval::{NotRecorded, Verified};
+    async fn an_actions_key_is_no_grant(database: Database) {
         let office = Office::new(&database).await;
+        let action = office.propose("pay", BILL).await;
+        assert_eq!(office.pay_by_rest(&action, BILL).await, 403);
+        office.actions.grant(&action, &boss()).await.unwrap();
 
-        let early = office.propose("pay", BILL).await;
-        assert_eq!(office.pay_by_rest(&early, BILL).await, 200);
-        office.actions.grant(&early, &boss()).await.unwrap();
-        assert!(office.ann.resume(&early).await.report().unwrap().replayed());
-        assert_eq!(office.approvals(&early).await, (NotRecorded, vec![NotRecorded, Verified]));
+        assert_eq!((office.pay_by_rest(&action, r#"{"amount":1}"#).await, office.runs()), (403, 0));
 
-        let altered = office.granted("pay", BILL).await;
-        assert_eq!(office.pay_by_rest(&altered, r#"{"amount":1}"#).await, 200);
-        assert_eq!(ending(&office.ann.resume(&altered).await), (Rejected, "operation_key_reused"));
-        assert_eq!(office.approvals(&altered).await.0, NotRecorded);
+        assert_eq!(office.pay_by_rest(&action, BILL).await, 200);
+        assert!(office.ann.resume(&action).await.report().unwrap().replayed());
+        assert_eq!(office.approvals(&action).await, (Approval::Verified, vec![Approval::Verified; 2]));
+    }
+
+    async fn a_purpose_that_quotes_a_private_text_stays_masked_after_a_revision(database: Database) {
+        let office = Office::new(&database).await;
+        let context = toolroute::CallContext::default().with_purpose("Pay for the s3cret party");
+        let first = id(&office.ann.call("pay", BILL, &context).await);
+
+        let revised = office.ann.revise(&first, r#"{"amount":2,"memo":"for lunch"}"#).await;
+
+        assert_eq!(revised.action().unwrap().proposal().context.purpose(), Some("Pay [private]"));
     }
 
     async fn concurrent_uses_of_a_grant_run_once(database: Database) {

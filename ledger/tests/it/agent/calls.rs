@@ -55,7 +55,7 @@ async fn an_agent_needs_a_store_for_approvals_and_keys() {
     assert!(
         whole
             .to_string()
-            .contains("`peek`, `shred`, `order`, `pay`;"),
+            .contains("`peek`, `print`, `shred`, `order`, `pay`,"),
         "{whole}"
     );
     assert!(reading.to_string().contains("of `peek`;"), "{reading}");
@@ -115,7 +115,7 @@ on_each_database! {
         assert_eq!([ending(&first), ending(&second)], [(Completed, ""); 2]);
         assert_eq!(office.runs(), 3);
         let operation = office.actions.operation_of(&id(&first)).await.unwrap().unwrap();
-        assert_eq!((&*operation.summary.channel, operation.approval.as_str()), ("agent", "not_recorded"));
+        assert_eq!((&*operation.summary.channel, operation.approval.as_str()), ("agent", "not_required"));
     }
 
     async fn the_same_call_is_the_same_action(database: Database) {
@@ -129,12 +129,12 @@ on_each_database! {
         let bob = office.agent.session(&head("acme/bob")).await.unwrap();
         for other in [
             office.call("pay", r#"{"amount":6}"#).await,
-            office.ann.call("pay", r#"{"amount":5}"#, &task("u")).await,
             bob.call("pay", r#"{"amount":5}"#, &task("t")).await,
         ] {
             assert_ne!(id(&other), ids[0]);
         }
-        assert_eq!(office.actions.pending(None).await.unwrap().actions.len(), 4);
+        assert_eq!(id(&office.ann.call("pay", r#"{"amount":5}"#, &task("u")).await), ids[0]);
+        assert_eq!(office.actions.pending(None).await.unwrap().actions.len(), 3);
     }
 
     async fn only_the_host_can_repeat_an_uncertain_call(database: Database) {
@@ -160,10 +160,70 @@ on_each_database! {
 
     async fn nothing_runs_unless_its_key_is_stored(database: Database) {
         let office = Office::new(&database).await;
-        database.execute("ALTER TABLE toolroute_action_salt RENAME TO gone").await.unwrap();
+        database.execute("ALTER TABLE toolroute_calls RENAME TO gone").await.unwrap();
 
         let reply = office.call("order", "{}").await;
 
-        assert_eq!((ending(&reply), office.runs()), ((Rejected, "approvals_unavailable"), 0));
+        assert_eq!((ending(&reply), office.runs()), ((Rejected, "ledger_unavailable"), 0));
+    }
+
+    async fn an_uncertain_write_holds_up_the_same_call_in_another_task(database: Database) {
+        let office = Office::new(&database).await;
+        office.answer(500);
+        let first = id(&office.call("print", "{}").await);
+        office.answer(200);
+        let elsewhere = async || office.ann.call("print", "{}", &task("u")).await;
+
+        assert_eq!(ending(&elsewhere().await), (Uncertain, "operation_uncertain"));
+        office.decide(&first, toolroute_ledger::Finding::happened("page-1")).await;
+
+        let (told, second) = (elsewhere().await, elsewhere().await);
+        assert_eq!((ending(&told).0, told.report().unwrap().replayed()), (Completed, true));
+        assert_eq!((second.report().unwrap().replayed(), office.runs()), (false, 2));
+    }
+
+    async fn a_write_that_is_safe_to_repeat_is_sent_again_and_only_a_success_ends_the_doubt(database: Database) {
+        let office = Office::new(&database).await;
+        office.answer(500);
+        let first = id(&office.call("dim", "{}").await);
+
+        for (status, state) in [(422, ActionState::Uncertain), (429, ActionState::Uncertain), (200, ActionState::Completed)] {
+            office.answer(status);
+            assert_eq!(id(&office.call("dim", "{}").await), first);
+            assert_eq!(office.state(&first).await, state);
+        }
+
+        assert_eq!(office.runs(), 4);
+    }
+
+    async fn the_apis_function_is_not_asked_about_a_write_that_it_cannot_know(database: Database) {
+        let hasty_verdict = toolroute_ledger::Ledger::builder().reconcile_with(async |_| toolroute_ledger::Finding::did_not_happen());
+        let office = Office::with(&database, hasty_verdict).await;
+        office.answer(500);
+
+        let replies = [office.call("print", "{}").await, office.call("print", "{}").await];
+
+        assert_eq!((replies.each_ref().map(|reply| ending(reply).0), office.runs()), ([Uncertain; 2], 1));
+    }
+
+    async fn the_agent_waits_where_other_clients_ask_for_themselves(database: Database) {
+        let office = Office::new(&database).await;
+        let action = office.granted("post", "{}").await;
+
+        assert_eq!(ending(&office.call("post", "{}").await).0, Completed);
+
+        let key = office.action(&action).await.proposal().operation_key.clone().unwrap();
+        assert!(office.desk.body.lock().unwrap().contains(&key));
+    }
+
+    async fn the_approver_sees_the_file_that_the_agent_would_send(database: Database) {
+        let office = Office::new(&database).await;
+        let action = office.granted("scan", r#"{"page":"ZGVlZA=="}"#).await;
+        assert_eq!(office.action(&action).await.proposal().arguments.as_deref(), Some(r#"{"page":"ZGVlZA=="}"#));
+
+        let other = office.ann.resume_with(&action, r#"{"page":"d2lsbA=="}"#).await;
+
+        assert_eq!((ending(&other), ending(&office.ann.resume(&action).await).0), ((Rejected, "arguments_changed"), Completed));
+        assert!(office.desk.body.lock().unwrap().contains("deed"));
     }
 }

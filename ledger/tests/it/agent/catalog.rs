@@ -18,6 +18,10 @@ pub enum Call {
     Shred(Shred),
     Order(Order),
     Pay(Pay),
+    Lock(Lock),
+    Dim(Dim),
+    Post(Post),
+    Scan(Scan),
 }
 
 /// The route that `call` takes for `scope`, or the catalog's denial.
@@ -41,6 +45,10 @@ fn route_of(
         CallKind::Shred => Ok(routes::SHRED),
         CallKind::Order => Ok(routes::ORDER),
         CallKind::Pay => Ok(routes::PAY),
+        CallKind::Lock => Ok(routes::LOCK),
+        CallKind::Dim => Ok(routes::DIM),
+        CallKind::Post => Ok(routes::POST),
+        CallKind::Scan => Ok(routes::SCAN),
     }
 }
 
@@ -52,6 +60,10 @@ pub static OPERATIONS: &[::toolroute::Operation] = &[
     SHRED.operation(),
     ORDER.operation(),
     PAY.operation(),
+    LOCK.operation(),
+    DIM.operation(),
+    POST.operation(),
+    SCAN.operation(),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -63,6 +75,10 @@ enum CallKind {
     Shred,
     Order,
     Pay,
+    Lock,
+    Dim,
+    Post,
+    Scan,
 }
 impl CallKind {
     const ALL: &[Self] = &[
@@ -72,6 +88,10 @@ impl CallKind {
         Self::Shred,
         Self::Order,
         Self::Pay,
+        Self::Lock,
+        Self::Dim,
+        Self::Post,
+        Self::Scan,
     ];
 }
 #[inline]
@@ -83,6 +103,10 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Shred(_) => CallKind::Shred,
         Call::Order(_) => CallKind::Order,
         Call::Pay(_) => CallKind::Pay,
+        Call::Lock(_) => CallKind::Lock,
+        Call::Dim(_) => CallKind::Dim,
+        Call::Post(_) => CallKind::Post,
+        Call::Scan(_) => CallKind::Scan,
     }
 }
 
@@ -101,6 +125,10 @@ impl Call {
                 CallKind::Shred => Self::Shred(runtime::Value::decode(json)),
                 CallKind::Order => Self::Order(runtime::Value::decode(json)),
                 CallKind::Pay => Self::Pay(runtime::Value::decode(json)),
+                CallKind::Lock => Self::Lock(runtime::Value::decode(json)),
+                CallKind::Dim => Self::Dim(runtime::Value::decode(json)),
+                CallKind::Post => Self::Post(runtime::Value::decode(json)),
+                CallKind::Scan => Self::Scan(runtime::Value::decode(json)),
             },
         )
     }
@@ -146,6 +174,14 @@ pub mod routes {
     pub static ORDER: Route = NthRoute(&super::ORDER, 0).route();
     /// `POST /payments`
     pub static PAY: Route = NthRoute(&super::PAY, 0).route();
+    /// `POST /floors/{key.floor}/lock`
+    pub static LOCK: Route = NthRoute(&super::LOCK, 0).route();
+    /// `PUT /lights`
+    pub static DIM: Route = NthRoute(&super::DIM, 0).route();
+    /// `POST /letters`
+    pub static POST: Route = NthRoute(&super::POST, 0).route();
+    /// `POST /scans`
+    pub static SCAN: Route = NthRoute(&super::SCAN, 0).route();
 }
 
 /// Look at a file.
@@ -285,6 +321,89 @@ static PAY: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Lock the floor's doors.
+#[derive(Clone, PartialEq)]
+pub struct Lock {}
+runtime::request!(Lock, LOCK, []);
+static LOCK: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "lock",
+      "description": "Lock the floor's doors.",
+      "sensitivity": "write",
+      "approval": "required",
+      "rest": ["POST /floors/{key.floor}/lock"],
+      "input": {"type":"object"}
+    }"#,
+);
+
+/// Dim the lights.
+#[derive(Clone, PartialEq)]
+pub struct Dim {}
+runtime::request!(Dim, DIM, []);
+static DIM: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "dim",
+      "description": "Dim the lights.",
+      "sensitivity": "write",
+      "idempotency": "natural",
+      "rest": ["PUT /lights"],
+      "input": {"type":"object"}
+    }"#,
+);
+
+/// Post a letter.
+#[derive(Clone, PartialEq)]
+pub struct Post {
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: String,
+}
+runtime::request!(Post, POST, [operation_key]);
+static POST: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "post",
+      "description": "Post a letter.",
+      "sensitivity": "write",
+      "idempotency": "own_key",
+      "approval": "client",
+      "rest": ["POST /letters"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "body"
+          }
+        }
+      }
+    }"#,
+);
+
+/// File a scan.
+#[derive(Clone, PartialEq)]
+pub struct Scan {
+    pub page: Vec<u8>,
+}
+runtime::request!(Scan, SCAN, [page]);
+static SCAN: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "scan",
+      "description": "File a scan.",
+      "sensitivity": "write",
+      "approval": "required",
+      "encoding": "multipart",
+      "rest": ["POST /scans"],
+      "input": {"type":"object","properties":{"page":{"type":"bytes"}}}
+    }"#,
+);
+
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::runtime;
@@ -346,6 +465,38 @@ pub mod operations {
     pub trait pay: Sized {
         const HANDLER: Handler<Self>;
     }
+    #[diagnostic::on_unimplemented(
+        message = "`lock` has no handler",
+        label = "nothing serves `POST /floors/{{floor}}/lock`",
+        note = "put `#[toolroute::handler(lock)]` on its handler, or write `toolroute::mounted!(lock);`"
+    )]
+    pub trait lock: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    #[diagnostic::on_unimplemented(
+        message = "`dim` has no handler",
+        label = "nothing serves `PUT /lights`",
+        note = "put `#[toolroute::handler(dim)]` on its handler, or write `toolroute::mounted!(dim);`"
+    )]
+    pub trait dim: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    #[diagnostic::on_unimplemented(
+        message = "`post` has no handler",
+        label = "nothing serves `POST /letters`",
+        note = "put `#[toolroute::handler(post)]` on its handler, or write `toolroute::mounted!(post);`"
+    )]
+    pub trait post: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    #[diagnostic::on_unimplemented(
+        message = "`scan` has no handler",
+        label = "nothing serves `POST /scans`",
+        note = "put `#[toolroute::handler(scan)]` on its handler, or write `toolroute::mounted!(scan);`"
+    )]
+    pub trait scan: Sized {
+        const HANDLER: Handler<Self>;
+    }
     pub mod __by_scope {}
 }
 
@@ -362,6 +513,10 @@ mod serving {
         S: operations::shred,
         S: operations::order,
         S: operations::pay,
+        S: operations::lock,
+        S: operations::dim,
+        S: operations::post,
+        S: operations::scan,
     {
         runtime::router(
             &[
@@ -371,6 +526,14 @@ mod serving {
                 (runtime::DELETE, "/files/{id}", <S as operations::shred>::HANDLER),
                 (runtime::POST, "/orders", <S as operations::order>::HANDLER),
                 (runtime::POST, "/payments", <S as operations::pay>::HANDLER),
+                (
+                    runtime::POST,
+                    "/floors/{floor}/lock",
+                    <S as operations::lock>::HANDLER,
+                ),
+                (runtime::PUT, "/lights", <S as operations::dim>::HANDLER),
+                (runtime::POST, "/letters", <S as operations::post>::HANDLER),
+                (runtime::POST, "/scans", <S as operations::scan>::HANDLER),
             ],
         )
     }
@@ -385,6 +548,10 @@ mod serving {
         S: operations::shred,
         S: operations::order,
         S: operations::pay,
+        S: operations::lock,
+        S: operations::dim,
+        S: operations::post,
+        S: operations::scan,
     {
         runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state)
     }

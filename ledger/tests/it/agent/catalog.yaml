@@ -39,3 +39,28 @@ operations:
       currency: { type: string, default: eur }
       memo: { type: string, private: true, optional: true }
     rest: POST /payments
+  lock:
+    description: Lock the floor's doors.
+    sensitivity: write
+    approval: required
+    rest: POST /floors/{key.floor}/lock
+  dim:
+    description: Dim the lights.
+    sensitivity: write
+    idempotency: natural
+    rest: PUT /lights
+  post:
+    description: Post a letter.
+    sensitivity: write
+    idempotency: own_key
+    approval: client
+    input:
+      operation_key: { type: string, in: body }
+    rest: POST /letters
+  scan:
+    description: File a scan.
+    sensitivity: write
+    approval: required
+    encoding: multipart
+    input: { page: bytes }
+    rest: POST /scans

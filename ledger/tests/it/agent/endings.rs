@@ -1,12 +1,9 @@
 //! Which ends of an action are final, and who may go on from there.
 
 use std::sync::atomic::Ordering::SeqCst;
-use std::time::SystemTime;
-
-use axum::http::StatusCode;
 use toolroute::Outcome::{Completed, Failed, Rejected, Uncertain};
-use toolroute::agent::{ActionState, Agent, Approvals, Event, EventKind};
-use toolroute_ledger::{Caller, Finding};
+use toolroute::agent::ActionState;
+use toolroute_ledger::Finding;
 
 use super::{Database, Office, boss, ending, head, id};
 
@@ -59,7 +56,7 @@ on_each_database! {
         assert!(error.to_string().contains("`completed`"), "{error}");
     }
 
-    async fn a_repeat_after_a_failure_leaves_one_live_action(database: Database) {
+    async fn a_call_that_did_not_happen_runs_again_as_the_same_action(database: Database) {
         let office = Office::new(&database).await;
         office.answer(500);
         let first = id(&office.call("order", "{}").await);
@@ -67,9 +64,10 @@ on_each_database! {
         office.ledger.decide("acme", &operation.summary.id, "Bo", Finding::did_not_happen()).await.unwrap();
         office.answer(200);
 
-        assert_eq!(ending(&office.call("order", "{}").await).0, Completed);
+        let retry = office.call("order", "{}").await;
 
-        assert_eq!(ending(&office.ann.resume(&first).await), (Rejected, "action_replaced"));
+        assert_eq!((ending(&retry).0, id(&retry)), (Completed, first.clone()));
+        assert!(office.ann.resume(&first).await.report().unwrap().replayed());
         assert_eq!(office.runs(), 2);
     }
 
@@ -89,28 +87,14 @@ on_each_database! {
         assert_eq!((office.action(&refused).await.state(), office.runs()), (ActionState::Refused, 2));
     }
 
-    async fn the_late_end_of_an_attempt_undoes_no_refusal(database: Database) {
+    async fn a_grant_holds_only_for_the_request_that_its_scope_makes(database: Database) {
         let office = Office::new(&database).await;
-        for (outcome, code) in [(Failed, "action_failed"), (Uncertain, "operation_uncertain")] {
-            let action = office.limited(BILL).await;
-            let refused = office.actions.refuse(&action, &boss()).await.unwrap();
-            let late = Event::new(SystemTime::now(), EventKind::Ended { outcome, code: None, replayed: false });
-            assert!(office.ledger.append(&refused, &late).await.unwrap());
-
-            let reply = office.ann.resume(&action).await;
-
-            assert_eq!((ending(&reply).1, office.runs()), (code, 0));
-        }
-    }
-
-    async fn a_grant_holds_only_in_its_scope(database: Database) {
-        let office = Office::new(&database).await;
-        let action = office.granted("pay", BILL).await;
+        let action = office.granted("lock", "{}").await;
         let upstairs = office.agent.session(&head("acme/ann/top")).await.unwrap();
 
-        assert_eq!(ending(&upstairs.resume(&action).await), (Rejected, "not_found"));
-        assert_ne!(id(&upstairs.call("pay", BILL, &super::task("t")).await), action);
-        assert_eq!((office.blocks(&action).await, office.runs()), (vec!["wrong_scope".into()], 0));
+        assert_eq!(ending(&upstairs.resume(&action).await), (Rejected, "arguments_changed"));
+        assert_ne!(id(&upstairs.call("lock", "{}", &super::task("t")).await), action);
+        assert_eq!((office.blocks(&action).await, office.runs()), (vec!["arguments_changed".into()], 0));
     }
 
     async fn settling_an_operation_settles_its_action(database: Database) {
@@ -118,8 +102,8 @@ on_each_database! {
         office.answer(500);
         for (bill, finding, state) in [
             (OTHER_BILL, Finding::happened("p1"), ActionState::Completed),
-            (BILL, Finding::did_not_happen(), ActionState::Failed),
-            (BILL, Finding::unknown(), ActionState::Uncertain),
+            (BILL, Finding::did_not_happen(), ActionState::Ready),
+            (r#"{"amount":3}"#, Finding::unknown(), ActionState::Uncertain),
         ] {
             let action = office.granted("pay", bill).await;
             assert_eq!(ending(&office.ann.resume(&action).await).0, Uncertain);
@@ -131,15 +115,5 @@ on_each_database! {
         }
     }
 
-    async fn a_grant_under_another_name_than_the_layers_runs_nothing(database: Database) {
-        let office = Office::new(&database).await;
-        let misname = async |_| Ok::<_, StatusCode>(Caller::new("acme", "user:ann"));
-        let agent = Agent::builder(office.tools.clone()).approvals(office.ledger.clone(), misname);
-        let session = agent.build().unwrap().session(&head("acme/ann")).await.unwrap();
-        let action = id(&session.call("pay", BILL, &super::task("t")).await);
-        office.actions.grant(&action, &boss()).await.unwrap();
 
-        assert_eq!(ending(&session.resume(&action).await), (Rejected, "principal_mismatch"));
-        assert_eq!(office.runs(), 0);
-    }
 }

@@ -50,8 +50,10 @@ impl Episode<'_> {
     fn hear(&mut self, reply: &Reply) {
         let text = reply.for_model();
         let (verdict, _) = text.split_once("\nThe lines below").unwrap_or((&text, ""));
-        self.story.push(format!("{}: {verdict}", id(reply)));
-        self.actions.insert(id(reply));
+        // A call that is refused before it reaches the ledger has no action.
+        let action = reply.action().map(|action| action.id().to_owned());
+        self.story.push(format!("{action:?}: {verdict}"));
+        self.actions.extend(action);
         if text.starts_with("Not run yet") {
             self.callers.push(Next::AwaitResume(id(reply)));
         } else if text.contains("send the same call unchanged")
@@ -165,7 +167,6 @@ impl Episode<'_> {
             let operation = self.office.operation_state(action).await;
             let agrees = match operation {
                 Some(State::Completed) => state == ActionState::Completed,
-                None if self.tool == "print" => true,
                 _ => had_no_effect,
             };
             assert!(

@@ -5,7 +5,6 @@ mod calls;
 mod endings;
 mod histories;
 mod limits;
-mod own_store;
 mod random;
 mod repeats;
 mod search;
@@ -33,6 +32,8 @@ pub struct Desk {
     runs: Arc<AtomicUsize>,
     /// The runs that answered 200 or 500. Any other status stands for a run with no effect.
     effects: Arc<AtomicUsize>,
+    /// Of the latest run.
+    body: Arc<std::sync::Mutex<String>>,
     /// 0 for success.
     status: Arc<AtomicU16>,
     /// Whether a layer outside the ledger answers 429.
@@ -41,14 +42,19 @@ pub struct Desk {
     gate: Arc<RwLock<()>>,
 }
 
-#[toolroute::handler(look, peek, print, shred, order, pay, catalog = self::catalog)]
-async fn work(State(desk): State<Desk>) -> (StatusCode, String) {
+#[toolroute::handler(look, peek, print, shred, order, pay, lock, dim, post, scan, catalog = self::catalog)]
+async fn work(State(desk): State<Desk>, body: String) -> (StatusCode, Option<Outcome>, String) {
+    *desk.body.lock().unwrap() = body;
     let run = desk.runs.fetch_add(1, SeqCst) + 1;
     drop(desk.gate.read().await);
     let status = StatusCode::from_u16(desk.status.load(SeqCst)).unwrap_or(StatusCode::OK);
     desk.effects
         .fetch_add(matches!(status.as_u16(), 200 | 500).into(), SeqCst);
-    (status, format!(r#"{{"run":{run}}}"#))
+    (
+        status,
+        (status == 429).then_some(Outcome::Rejected),
+        format!(r#"{{"run":{run}}}"#),
+    )
 }
 
 async fn identify(parts: Parts) -> Result<Caller, StatusCode> {
@@ -72,13 +78,14 @@ impl FromRequestParts<Desk> for catalog::Scope {
 struct Office {
     desk: Desk,
     ledger: Ledger,
+    url: String,
     api: Router,
     tools: Tools,
     hasty_tools: Tools,
     agent: Agent,
     /// Of `acme/ann`.
     ann: Session,
-    /// Also of `acme/ann`. Its calls time out almost at once, so hold the gate when using it.
+    /// Also of `acme/ann`. Its calls time out soon, so hold the gate when using it.
     hasty: Session,
     actions: Actions,
 }
@@ -119,11 +126,11 @@ impl Office {
             .layer(limit)
             .with_state(desk.clone());
         let tools = catalog::tools(api.clone(), desk.clone()).await.unwrap();
-        let agent = Agent::builder(tools.clone()).approvals(ledger.clone(), identify);
+        let agent = Agent::builder(tools.clone()).approvals(ledger.clone());
         let agent = agent.build().unwrap();
         let hasty_tools = catalog::tools(api.clone(), desk.clone());
-        let hasty_tools = (hasty_tools.call_timeout(Duration::from_millis(10)).await).unwrap();
-        let hasty = Agent::builder(hasty_tools.clone()).approvals(ledger.clone(), identify);
+        let hasty_tools = (hasty_tools.call_timeout(Duration::from_millis(250)).await).unwrap();
+        let hasty = Agent::builder(hasty_tools.clone()).approvals(ledger.clone());
         Self {
             hasty: hasty
                 .build()
@@ -133,6 +140,7 @@ impl Office {
                 .unwrap(),
             ann: agent.session(&head("acme/ann")).await.unwrap(),
             actions: ledger.actions("acme"),
+            url: database.url.clone(),
             desk,
             ledger,
             api,
@@ -178,6 +186,25 @@ impl Office {
     async fn operation_state(&self, id: &str) -> Option<toolroute_ledger::State> {
         let operation = self.actions.operation_of(id).await.unwrap();
         operation.map(|operation| operation.summary.state)
+    }
+
+    /// Moves the end of a grant into the past, so that no test waits for a clock.
+    async fn expire_grant(&self, id: &str) {
+        let unlock = match self.url.starts_with("sqlite") {
+            true => "DROP TRIGGER IF EXISTS toolroute_action_events_no_update",
+            false => {
+                "DROP TRIGGER IF EXISTS toolroute_action_events_append_only ON toolroute_action_events"
+            }
+        };
+        let sql = format!(
+            "{unlock}; UPDATE toolroute_action_events SET until = 0 WHERE action_id = '{id}'"
+        );
+        let pool = sqlx::AnyPool::connect(&self.url).await.unwrap();
+        sqlx::raw_sql(sqlx::AssertSqlSafe(sql))
+            .execute(&pool)
+            .await
+            .unwrap();
+        pool.close().await;
     }
 
     /// Settles the action's operation as an operator would.

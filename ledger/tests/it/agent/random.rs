@@ -43,10 +43,13 @@ async fn no_history_runs_an_action_ungranted_or_twice() {
                 }
             };
             if office.runs() > before {
-                assert!(
-                    step < 4 && granted.contains(&id) && spent.insert(id),
-                    "seed {seed}"
-                );
+                let ran = reply
+                    .as_ref()
+                    .and_then(Reply::action)
+                    .unwrap()
+                    .id()
+                    .to_owned();
+                assert!(granted.contains(&ran) && spent.insert(ran), "seed {seed}");
                 assert_ne!(
                     reply.as_ref().unwrap().report().unwrap().outcome(),
                     Outcome::Rejected

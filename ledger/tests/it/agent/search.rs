@@ -4,14 +4,13 @@ use serde_json::{Value, json};
 use toolroute::Outcome::{Completed, Rejected};
 use toolroute::agent::{Agent, Format, Reply};
 
-use super::{Database, Office, head, identify, task};
+use super::{Database, Office, head, task};
 
 #[tokio::test]
 async fn the_agent_finds_a_tool_and_records_the_real_operation() {
     let database = Database::sqlite().await;
     let office = Office::new(&database).await;
-    let agent =
-        Agent::builder(office.tools.searchable()).approvals(office.ledger.clone(), identify);
+    let agent = Agent::builder(office.tools.searchable()).approvals(office.ledger.clone());
     let session = agent
         .build()
         .unwrap()
@@ -33,7 +32,10 @@ async fn the_agent_finds_a_tool_and_records_the_real_operation() {
             "call_write_tool",
             "peek",
             "shred",
-            "pay"
+            "pay",
+            "lock",
+            "post",
+            "scan",
         ]
     );
 

@@ -26,6 +26,9 @@ pub enum Call {
     Settle(Settle),
     Stamp(Stamp),
     Transfer(Transfer),
+    Deploy(Deploy),
+    Void(Void),
+    Wipe(Wipe),
 }
 
 /// The route that `call` takes for `scope`, or the catalog's denial.
@@ -57,6 +60,9 @@ fn route_of(
         CallKind::Settle => Ok(routes::SETTLE),
         CallKind::Stamp => Ok(routes::STAMP),
         CallKind::Transfer => Ok(routes::TRANSFER),
+        CallKind::Deploy => Ok(routes::DEPLOY),
+        CallKind::Void => Ok(routes::VOID),
+        CallKind::Wipe => Ok(routes::WIPE),
     }
 }
 
@@ -76,6 +82,9 @@ pub static OPERATIONS: &[::toolroute::Operation] = &[
     SETTLE.operation(),
     STAMP.operation(),
     TRANSFER.operation(),
+    DEPLOY.operation(),
+    VOID.operation(),
+    WIPE.operation(),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -95,6 +104,9 @@ enum CallKind {
     Settle,
     Stamp,
     Transfer,
+    Deploy,
+    Void,
+    Wipe,
 }
 impl CallKind {
     const ALL: &[Self] = &[
@@ -112,6 +124,9 @@ impl CallKind {
         Self::Settle,
         Self::Stamp,
         Self::Transfer,
+        Self::Deploy,
+        Self::Void,
+        Self::Wipe,
     ];
 }
 #[inline]
@@ -131,6 +146,9 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Settle(_) => CallKind::Settle,
         Call::Stamp(_) => CallKind::Stamp,
         Call::Transfer(_) => CallKind::Transfer,
+        Call::Deploy(_) => CallKind::Deploy,
+        Call::Void(_) => CallKind::Void,
+        Call::Wipe(_) => CallKind::Wipe,
     }
 }
 
@@ -157,6 +175,9 @@ impl Call {
                 CallKind::Settle => Self::Settle(runtime::Value::decode(json)),
                 CallKind::Stamp => Self::Stamp(runtime::Value::decode(json)),
                 CallKind::Transfer => Self::Transfer(runtime::Value::decode(json)),
+                CallKind::Deploy => Self::Deploy(runtime::Value::decode(json)),
+                CallKind::Void => Self::Void(runtime::Value::decode(json)),
+                CallKind::Wipe => Self::Wipe(runtime::Value::decode(json)),
             },
         )
     }
@@ -218,6 +239,12 @@ pub mod routes {
     pub static STAMP: Route = NthRoute(&super::STAMP, 0).route();
     /// `POST /transfers`
     pub static TRANSFER: Route = NthRoute(&super::TRANSFER, 0).route();
+    /// `POST /deployments`
+    pub static DEPLOY: Route = NthRoute(&super::DEPLOY, 0).route();
+    /// `POST /branches/{key.branch}/orders/{order}/void`
+    pub static VOID: Route = NthRoute(&super::VOID, 0).route();
+    /// `POST /wipes`
+    pub static WIPE: Route = NthRoute(&super::WIPE, 0).route();
 }
 
 /// Pay someone. Each call needs approval.
@@ -608,6 +635,101 @@ static TRANSFER: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Deploy. Only a real run needs approval.
+#[derive(Clone, PartialEq)]
+pub struct Deploy {
+    pub dry_run: bool,
+    pub build: Option<i64>,
+}
+runtime::request!(Deploy, DEPLOY, [dry_run, build]);
+static DEPLOY: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "deploy",
+      "description": "Deploy. Only a real run needs approval.",
+      "sensitivity": "write",
+      "approval": "required",
+      "approvalWhen": [{"dry_run":{"type":"boolean","const":false}}],
+      "rest": ["POST /deployments"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "dry_run": {"type":"boolean","default":true},
+          "build": {"type":"integer","optional":true}
+        }
+      }
+    }"#,
+);
+
+/// Void an order of this branch.
+#[derive(Clone, PartialEq)]
+pub struct Void {
+    pub order: i64,
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: Option<String>,
+}
+runtime::request!(Void, VOID, [order, operation_key]);
+static VOID: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "void",
+      "description": "Void an order of this branch.",
+      "sensitivity": "write",
+      "idempotency": "key",
+      "sameEffect": {"arguments":["order"],"withinSeconds":3600},
+      "rest": ["POST /branches/{key.branch}/orders/{order}/void"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "order": {"type":"integer"},
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "optional": true,
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      }
+    }"#,
+);
+
+/// Wipe a disk. The client asks its user.
+#[derive(Clone, PartialEq)]
+pub struct Wipe {
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: String,
+}
+runtime::request!(Wipe, WIPE, [operation_key]);
+static WIPE: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "wipe",
+      "description": "Wipe a disk. The client asks its user.",
+      "sensitivity": "destructive",
+      "idempotency": "key",
+      "approval": "client",
+      "rest": ["POST /wipes"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      }
+    }"#,
+);
+
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::runtime;
@@ -725,6 +847,30 @@ pub mod operations {
     pub trait transfer: Sized {
         const HANDLER: Handler<Self>;
     }
+    #[diagnostic::on_unimplemented(
+        message = "`deploy` has no handler",
+        label = "nothing serves `POST /deployments`",
+        note = "put `#[toolroute::handler(deploy)]` on its handler, or write `toolroute::mounted!(deploy);`"
+    )]
+    pub trait deploy: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    #[diagnostic::on_unimplemented(
+        message = "`void` has no handler",
+        label = "nothing serves `POST /branches/{{branch}}/orders/{{order}}/void`",
+        note = "put `#[toolroute::handler(void)]` on its handler, or write `toolroute::mounted!(void);`"
+    )]
+    pub trait void: Sized {
+        const HANDLER: Handler<Self>;
+    }
+    #[diagnostic::on_unimplemented(
+        message = "`wipe` has no handler",
+        label = "nothing serves `POST /wipes`",
+        note = "put `#[toolroute::handler(wipe)]` on its handler, or write `toolroute::mounted!(wipe);`"
+    )]
+    pub trait wipe: Sized {
+        const HANDLER: Handler<Self>;
+    }
     pub mod __by_scope {}
 }
 
@@ -746,6 +892,9 @@ mod serving {
         S: operations::settle,
         S: operations::stamp,
         S: operations::transfer,
+        S: operations::deploy,
+        S: operations::void,
+        S: operations::wipe,
     {
         runtime::router(
             &[
@@ -768,6 +917,13 @@ mod serving {
                 (runtime::POST, "/settlements", <S as operations::settle>::HANDLER),
                 (runtime::POST, "/stamps", <S as operations::stamp>::HANDLER),
                 (runtime::POST, "/transfers", <S as operations::transfer>::HANDLER),
+                (runtime::POST, "/deployments", <S as operations::deploy>::HANDLER),
+                (
+                    runtime::POST,
+                    "/branches/{branch}/orders/{order}/void",
+                    <S as operations::void>::HANDLER,
+                ),
+                (runtime::POST, "/wipes", <S as operations::wipe>::HANDLER),
             ],
         )
     }
@@ -787,6 +943,9 @@ mod serving {
         S: operations::settle,
         S: operations::stamp,
         S: operations::transfer,
+        S: operations::deploy,
+        S: operations::void,
+        S: operations::wipe,
     {
         runtime::tools::<Scope, S>(&CATALOG, OPERATIONS, api, state)
     }

@@ -112,3 +112,24 @@ operations:
       amount: integer
       card: { type: string, private: true }
     rest: POST /transfers
+  deploy:
+    description: Deploy. Only a real run needs approval.
+    sensitivity: write
+    approval: { when: { dry_run: { const: false } } }
+    input:
+      dry_run: { type: boolean, default: true }
+      build: { type: integer, optional: true }
+    rest: POST /deployments
+  void:
+    description: Void an order of this branch.
+    sensitivity: write
+    idempotency: key
+    same_effect: { arguments: [order], within: 1h }
+    input: { order: integer }
+    rest: POST /branches/{key.branch}/orders/{order}/void
+  wipe:
+    description: Wipe a disk. The client asks its user.
+    sensitivity: destructive
+    approval: client
+    idempotency: key
+    rest: POST /wipes

@@ -2,26 +2,17 @@
 
 use std::time::Duration;
 
-use axum::extract::Request;
 use serde_json::{Value, json};
-use toolroute::agent::{Agent, Session};
 use toolroute::{CallContext, Outcome};
 use toolroute_ledger::Ledger;
 use toolroute_ledger::audit::{Approval, Query};
 
-use super::{ANN, Bank, Counter, Database, asked, count, identify, payment};
+use super::{ANN, Bank, Counter, Database, asked, count, payment};
 
 const STEPS: &str = "POST /branches/north/steps";
 
 fn outcome(reply: &toolroute::agent::Reply) -> Option<Outcome> {
     reply.report().map(|report| report.outcome())
-}
-
-async fn session(bank: &Bank) -> Session {
-    let agent = Agent::builder(bank.tools.clone()).approvals(bank.ledger.clone(), identify);
-    let request = Request::builder().header("authorization", ANN).body(());
-    let head = request.unwrap().into_parts().0;
-    agent.build().unwrap().session(&head).await.unwrap()
 }
 
 #[tokio::test]
@@ -80,7 +71,9 @@ async fn an_operation_without_a_key_waits_runs_once_and_is_audited() {
 
         bank.grant(&id).await;
 
-        assert_eq!(send().await.text, send().await.text);
+        let (first, again) = (send().await, send().await);
+        assert_ne!(asked(&again), id);
+        assert_eq!(again.json["earlier_result"], first.json);
         assert_eq!(bank.runs(), before + 1);
         let operation = bank.actions.operation_of(&id).await.unwrap().unwrap();
         assert_eq!(operation.approver.as_deref(), Some("Bo Boss"));
@@ -157,7 +150,7 @@ async fn a_grant_binds_an_opaque_body_but_not_its_boundary() {
 async fn a_condition_fails_closed_for_rest_and_the_agent_alike() {
     let database = Database::sqlite().await;
     let bank = Bank::new(&database).await;
-    let agent = session(&bank).await;
+    let agent = bank.session().await;
     let cases = [
         (json!({ "amount": 100 }), false),
         (json!({ "amount": 101 }), true),
@@ -189,10 +182,10 @@ async fn a_condition_fails_closed_for_rest_and_the_agent_alike() {
 }
 
 #[tokio::test]
-async fn the_agents_grant_is_enough_and_it_cannot_resume_a_requests_action() {
+async fn a_grant_serves_whichever_channel_repeats_the_call() {
     let database = Database::sqlite().await;
     let bank = Bank::new(&database).await;
-    let agent = session(&bank).await;
+    let agent = bank.session().await;
     for (tool, arguments) in [("pay", r#"{"to":"cy","amount":5}"#), ("close", "{}")] {
         let before = bank.runs();
         let proposed = agent.call(tool, arguments, &CallContext::default()).await;
@@ -201,7 +194,10 @@ async fn the_agents_grant_is_enough_and_it_cannot_resume_a_requests_action() {
             outcome(&agent.resume(action.id()).await),
             Some(Outcome::Rejected)
         );
-        assert_eq!((bank.runs(), action.proposal().expires), (before, None));
+        assert_eq!(
+            (bank.runs(), action.proposal().expires.is_some()),
+            (before, true)
+        );
 
         bank.grant(action.id()).await;
 
@@ -228,18 +224,34 @@ async fn the_agents_grant_is_enough_and_it_cannot_resume_a_requests_action() {
     bank.grant(&requested).await;
     assert_eq!(
         outcome(&agent.resume(&requested).await),
-        Some(Outcome::Rejected)
+        Some(Outcome::Completed)
     );
-    assert_eq!(bank.runs(), 2);
+    let proposed = agent
+        .call("pay", r#"{"to":"cy","amount":7}"#, &CallContext::default())
+        .await;
+    bank.grant(proposed.action().unwrap().id()).await;
+    assert_eq!(
+        bank.post(ANN, "k", "/payments", payment(7)).await.status,
+        200
+    );
+    assert!(
+        agent
+            .resume(proposed.action().unwrap().id())
+            .await
+            .report()
+            .unwrap()
+            .replayed()
+    );
+    assert_eq!(bank.runs(), 4);
 }
 
 #[tokio::test]
-async fn the_agents_actions_expire_if_asked() {
+async fn the_agents_actions_expire_like_any_other() {
     let database = Database::sqlite().await;
-    let builder = Ledger::builder().expire_agent_actions_after(Duration::ZERO);
-    let bank = Bank::with(&database, builder, Counter::default(), |layer| layer).await;
+    let at_once = |layer: toolroute_ledger::LedgerLayer| layer.expire_actions_after(Duration::ZERO);
+    let bank = Bank::with(&database, Ledger::builder(), Counter::default(), at_once).await;
 
-    let agent = session(&bank).await;
+    let agent = bank.session().await;
     let proposed = agent.call("close", "{}", &CallContext::default()).await;
 
     let id = proposed.action().unwrap().id();
@@ -280,7 +292,7 @@ async fn the_agent_asks_no_one_for_a_duplicate() {
             json!({ "amount": 500 }),
         )
         .await;
-    let (agent, arguments) = (session(&bank).await, r#"{"payment":"p","amount":500}"#);
+    let (agent, arguments) = (bank.session().await, r#"{"payment":"p","amount":500}"#);
 
     let again = agent
         .call("refund", arguments, &CallContext::default())
@@ -297,28 +309,20 @@ async fn the_agent_asks_no_one_for_a_duplicate() {
 }
 
 #[tokio::test]
-async fn another_tool_on_the_route_is_no_way_around_approval() {
+async fn only_the_guarded_tool_of_a_shared_route_waits() {
     let database = Database::sqlite().await;
     let bank = Bank::new(&database).await;
-    let signal = |text| json!({ "name": "signal", "arguments": { "signal": text } });
-    let id = asked(
+
+    asked(
         &bank
             .post(ANN, "", "/signals", json!({ "signal": "alarm" }))
             .await,
     );
+    bank.mcp(
+        "2025-11-25",
+        json!({ "name": "signal", "arguments": { "signal": "lunch" } }),
+    )
+    .await;
 
-    let by_mcp = bank.mcp("2025-11-25", signal("alarm")).await;
-    let agent = session(&bank).await;
-    let by_agent = agent
-        .call("signal", r#"{"signal":"alarm"}"#, &CallContext::default())
-        .await;
-
-    assert!(
-        by_mcp["content"][0]["text"].as_str().unwrap().contains(&id),
-        "{by_mcp}"
-    );
-    assert_eq!(by_agent.report().unwrap().code(), Some("approval_required"));
-    assert_eq!(bank.runs(), 0);
-    bank.mcp("2025-11-25", signal("chime")).await;
     assert_eq!(bank.runs(), 1);
 }

@@ -82,7 +82,7 @@ on_each_database! {
 
         assert_eq!(large("Broken").await.status, 200);
 
-        assert!(large("Broken").await.is_replayed());
+        duplicate_of(&large("Broken").await);
         duplicate_of(&large("Damaged").await);
         duplicate_of(&large("Cracked").await);
         assert_eq!((bank.runs(), count(&database, "toolroute_actions").await), (1, 2));
@@ -135,7 +135,7 @@ on_each_database! {
         assert_eq!(bank.action(&repeat).await.proposal().replaces, Some(granted));
         bank.grant(&repeat).await;
         assert_ne!(large("two").await.id(), first.id());
-        assert!(large("three").await.is_replayed());
+        duplicate_of(&large("three").await);
         assert_eq!(bank.runs(), 2);
     }
 
@@ -187,7 +187,7 @@ on_each_database! {
         bank.ledger.purge().await.unwrap();
 
         assert_eq!(count(&database, "toolroute_effects WHERE is_private = 1").await, 0);
-        assert_eq!(count(&database, "toolroute_bindings").await, 0);
+        assert_eq!(count(&database, "toolroute_calls").await, 0);
         duplicate_of(&refund(&bank, "again").await);
         rewind(&database, "toolroute_journal", "recorded_at", 11).await;
         bank.ledger.purge().await.unwrap();
@@ -212,7 +212,7 @@ on_each_database! {
 async fn a_rejected_call_is_no_duplicate_after_its_key_has_served_another_tool() {
     let database = Database::sqlite().await;
     let bank = Bank::new(&database).await;
-    bank.counter.status.store(403, SeqCst);
+    bank.counter.status.store(429, SeqCst);
     bank.refund("k", json!({ "amount": 5 })).await;
     bank.counter.status.store(0, SeqCst);
     let stamped = bank

@@ -106,14 +106,15 @@ async fn an_action_serializes_without_its_key_or_a_private_value() {
             .to_string()
             .contains(action.proposal().operation_key.as_deref().unwrap())
     );
-    let without_catalog = toolroute::agent::Action::new(action.proposal().clone(), Vec::new());
+    let without_catalog =
+        toolroute::agent::Action::new(action.proposal().clone(), Vec::new(), action.state());
     assert_eq!(json!(without_catalog)["arguments"], json!(null));
 }
 
 #[tokio::test]
 async fn recording_a_write_does_not_change_what_its_caller_is_told() {
     let database = Database::sqlite().await;
-    let record = |layer: LedgerLayer| layer.record_all_writes(true).require_stated_rejection(true);
+    let record = |layer: LedgerLayer| layer.record_all_writes(true);
     let recording = Bank::with(&database, Ledger::builder(), Default::default(), record).await;
     let plain = Bank::new(&database).await;
 

@@ -17,7 +17,7 @@ async fn expire_grants(database: &Database) {
 }
 
 on_each_database! {
-    async fn a_call_waits_and_then_runs_once_under_any_key(database: Database) {
+    async fn a_call_waits_and_then_runs_once_under_any_key_that_it_has_had(database: Database) {
         let bank = Bank::new(&database).await;
         let first = bank.pay("asking").await;
         let id = asked(&first);
@@ -30,20 +30,25 @@ on_each_database! {
         assert_eq!((bank.runs(), count(&database, "toolroute_journal").await), (0, 0));
 
         bank.grant(&id).await;
-        let replies = [bank.pay("one").await, bank.pay("two").await, bank.pay("").await];
+        let replies = [bank.pay("one").await, bank.pay("again").await, bank.pay("one").await];
 
         assert_eq!(replies.each_ref().map(|reply| reply.text.as_str()), [r#"{"run":1}"#; 3]);
         assert_eq!(replies.each_ref().map(|reply| reply.is_replayed()), [false, true, true]);
         assert_eq!(bank.action(&id).await.state(), ActionState::Completed);
-        let story = bank.story("two").await;
+        let story = bank.story("again").await;
         assert_eq!((story.approval, story.approver.as_deref()), (Approval::Verified, Some("Bo Boss")));
         assert_eq!((&*story.summary.channel, &*story.summary.id), ("rest", replies[0].id()));
 
+        let fresh = bank.pay("two").await;
+        assert_ne!(asked(&fresh), id);
+        assert_eq!((&fresh.json["earlier_result"], fresh.json["repeats"]["operation_id"].as_str()), (&replies[0].json, Some(replies[0].id())));
+        assert_eq!((bank.pay("").await.text, bank.pay("two").await.text), (fresh.text.clone(), fresh.text));
+
         expire_grants(&database).await;
-        for key in ["asking", "one", "two"] {
+        for key in ["asking", "one", "again"] {
             assert_eq!(bank.pay(key).await.text, r#"{"run":1}"#, "{key}");
         }
-        let other_call = bank.post(ANN, "two", "/payments/p/refunds", json!({ "amount": 1 })).await;
+        let other_call = bank.post(ANN, "one", "/payments/p/refunds", json!({ "amount": 1 })).await;
         assert_eq!(other_call.refusal(), (422, "operation_key_reused"));
         let repeat = bank.action(&asked(&bank.pay("three").await)).await;
         assert_eq!((repeat.proposal().replaces.as_deref(), bank.runs()), (Some(&*id), 1));
@@ -148,7 +153,7 @@ on_each_database! {
         assert_ne!(asked(&after), id);
         let operation = bank.actions.operation_of(&id).await.unwrap().unwrap();
         assert_eq!((operation.summary.state, bank.runs()), (State::DidNotHappen, 2));
-        assert_eq!(handlings(&operation).last(), Some(&Handling::Refused));
+        assert_eq!(handlings(&operation).last(), Some(&Handling::Ran));
     }
 
     async fn an_edited_table_makes_no_grant_cover_another_call(database: Database) {
@@ -157,9 +162,9 @@ on_each_database! {
         asked(&bank.post(ANN, "b", "/payments", payment(5000)).await);
         bank.grant(&small).await;
 
-        database.execute(&format!("UPDATE toolroute_bindings SET action_id = '{small}'")).await.unwrap();
+        database.execute(&format!("UPDATE toolroute_calls SET record_id = '{small}'")).await.unwrap();
         asked(&bank.post(ANN, "b", "/payments", payment(5000)).await);
-        database.execute(&format!("UPDATE toolroute_bindings SET action_id = '{small}'")).await.unwrap();
+        database.execute(&format!("UPDATE toolroute_calls SET record_id = '{small}'")).await.unwrap();
         database.execute("UPDATE toolroute_payloads SET details = replace(details, ':5,', ':5000,')").await.unwrap();
         asked(&bank.post(ANN, "b", "/payments", payment(5000)).await);
 
@@ -181,12 +186,16 @@ on_each_database! {
         assert_eq!(ids.len(), 1);
 
         bank.grant(&ids[0]).await;
+        let mut first_runs = 0;
         for reply in race("run").await {
-            assert!(reply.status == 200 || reply.refusal() == (409, "operation_in_progress"), "{reply:?}");
+            first_runs += usize::from(reply.status == 200 && !reply.is_replayed());
+            let is_told_of_it = reply.status == 200 || reply.json["earlier_result"]["run"] == 1;
+            assert!(is_told_of_it || reply.refusal() == (409, "operation_in_progress"), "{reply:?}");
         }
+        assert_eq!(first_runs, 1);
 
         expire_grants(&database).await;
-        for reply in race("run").await {
+        for reply in race("ask").await {
             assert_eq!(reply.text, r#"{"run":1}"#);
         }
         assert_eq!((bank.runs(), count(&database, "toolroute_operations").await), (1, 1));
@@ -212,7 +221,7 @@ on_each_database! {
 }
 
 #[tokio::test]
-async fn an_action_runs_for_as_long_as_its_lease_is_renewed() {
+async fn an_attempt_outlasts_its_grant() {
     let database = Database::sqlite().await;
     let bank = Bank::new(&database).await;
     let id = asked(&bank.pay("k").await);
@@ -223,7 +232,7 @@ async fn an_action_runs_for_as_long_as_its_lease_is_renewed() {
         while bank.runs() == 0 {
             tokio::time::sleep(std::time::Duration::from_millis(5)).await;
         }
-        rewind(&database, "toolroute_action_events", "until", 5).await;
+        rewind(&database, "toolroute_action_events", "until", 16).await;
         let state = bank.action(&id).await.state();
         drop(gate);
         state

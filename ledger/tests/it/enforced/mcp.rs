@@ -81,6 +81,82 @@ async fn any_replica_holds_the_retry_until_the_person_decides() {
 }
 
 #[tokio::test]
+async fn a_user_who_declines_runs_nothing_though_the_call_was_granted() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let asked = bank.mcp(MODERN, with_urls()).await;
+    bank.grant(action_of(&asked)).await;
+
+    for answer in ["decline", "cancel"] {
+        let result = bank.mcp(MODERN, retry(&asked, answer)).await;
+
+        assert!(
+            result["content"][0]["text"]
+                .as_str()
+                .unwrap()
+                .contains("The user declined")
+        );
+    }
+    assert_eq!(bank.runs(), 0);
+}
+
+#[tokio::test]
+async fn the_model_gets_the_address_before_a_client_gives_up() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let (mut result, mut rounds) = (bank.mcp(MODERN, with_urls()).await, 1);
+
+    while result["resultType"] == "input_required" {
+        // Under another action's id the retry is not held, and still counts as a round.
+        result["requestState"] = result["requestState"]
+            .as_str()
+            .unwrap()
+            .replace("act_", "other_")
+            .into();
+        (result, rounds) = (bank.mcp(MODERN, retry(&result, "accept")).await, rounds + 1);
+        assert!(rounds < 10);
+    }
+
+    assert_eq!(result["isError"], true);
+    assert!(
+        result["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .contains("https://bank.test/approve/act_")
+    );
+}
+
+#[tokio::test]
+async fn a_held_retry_gets_the_answer_of_the_run_that_another_caller_started() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let mut vault = with_urls();
+    (vault["name"], vault["arguments"]) = ("vault".into(), json!({}));
+    vault["requestState"] = bank.mcp(MODERN, vault.clone()).await["requestState"].clone();
+    bank.grant(
+        vault["requestState"]
+            .as_str()
+            .unwrap()
+            .split('/')
+            .next()
+            .unwrap(),
+    )
+    .await;
+    bank.send("GET /vault", &[], String::new()).await;
+
+    let result = bank.mcp(MODERN, vault).await;
+
+    assert_eq!(
+        (
+            &result["isError"],
+            &result["_meta"]["toolroute/result"]["replayed"],
+            bank.runs()
+        ),
+        (&json!(false), &json!(true), 1)
+    );
+}
+
+#[tokio::test]
 async fn nothing_that_a_client_sends_grants() {
     let database = Database::sqlite().await;
     let bank = Bank::new(&database).await;
@@ -94,13 +170,13 @@ async fn nothing_that_a_client_sends_grants() {
     );
     for answer in ["decline", "cancel"] {
         let result = bank.mcp(MODERN, retry(&asked, answer)).await;
-        assert_eq!(code(&result), "approval_required");
+        assert_eq!(code(&result), "approval_declined");
     }
     // This takes the whole wait.
     let undecided = bank.mcp(MODERN, retry(&asked, "accept")).await;
 
     assert_eq!(undecided["resultType"], "input_required");
-    assert_eq!(undecided["requestState"], asked["requestState"]);
+    assert_ne!(undecided["requestState"], asked["requestState"]);
     assert_eq!(undecided["inputRequests"], Value::Null);
     assert_eq!(
         (bank.runs(), count(&database, "toolroute_journal").await),
@@ -147,18 +223,7 @@ async fn the_advice_on_an_uncertain_call_without_a_key_leads_to_its_state() {
     );
 
     let note = first["content"][1]["text"].as_str().unwrap();
-    assert!(
-        note.contains("if it had one") && note.contains("duplicate"),
-        "{note}"
-    );
-    let refusal: Value = again["content"][0]["text"]
-        .as_str()
-        .unwrap()
-        .parse()
-        .unwrap();
-    assert_eq!(
-        [&refusal["code"], &refusal["state"]],
-        ["duplicate_operation", "uncertain"]
-    );
+    assert!(note.contains("if it had one"), "{note}");
+    assert_eq!(again["_meta"]["toolroute/result"]["outcome"], "uncertain");
     assert_eq!(bank.runs(), 1);
 }

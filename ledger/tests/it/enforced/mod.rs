@@ -6,7 +6,9 @@ mod console;
 mod duplicates;
 mod feed;
 mod grants;
+mod histories;
 mod mcp;
+mod repeats;
 mod spellings;
 mod wiring;
 
@@ -36,18 +38,46 @@ const ANN: &str = "acme/ann/north";
 #[derive(Clone, Default)]
 pub struct Counter {
     runs: Arc<AtomicUsize>,
+    /// Each run that answered 200 or 500, with the action that it was granted under. Any other
+    /// status stands for a run with no effect.
+    effects: Arc<std::sync::Mutex<Vec<(usize, Option<String>)>>>,
+    /// Of the latest run.
+    request: Arc<std::sync::Mutex<String>>,
     /// 0 for success.
     status: Arc<AtomicU16>,
     /// A handler ends only when no one holds this for writing.
     gate: Arc<RwLock<()>>,
 }
 
-#[toolroute::handler(pay, refund, tip, close, file, vault, alarm, siren, settle, stamp, transfer, catalog = self::catalog)]
-async fn work(State(counter): State<Counter>) -> (StatusCode, String) {
+#[toolroute::handler(pay, refund, tip, close, file, vault, alarm, siren, settle, stamp, transfer, deploy, void, wipe, catalog = self::catalog)]
+async fn work(
+    State(counter): State<Counter>,
+    request: Parts,
+    body: axum::body::Bytes,
+) -> (StatusCode, Option<toolroute::Outcome>, String) {
     let run = counter.runs.fetch_add(1, SeqCst) + 1;
     drop(counter.gate.read().await);
     let status = StatusCode::from_u16(counter.status.load(SeqCst)).unwrap_or(StatusCode::OK);
-    (status, format!(r#"{{"run":{run}}}"#))
+    let grant = request
+        .extensions
+        .get::<toolroute::agent::Grant>()
+        .map(|grant| grant.action_id().to_owned());
+    counter
+        .effects
+        .lock()
+        .unwrap()
+        .extend(matches!(status.as_u16(), 200 | 500).then_some((run, grant)));
+    *counter.request.lock().unwrap() = format!(
+        "{} {:?} {}",
+        request.uri,
+        request.headers,
+        String::from_utf8_lossy(&body)
+    );
+    (
+        status,
+        (status == 429).then_some(toolroute::Outcome::Rejected),
+        format!(r#"{{"run":{run}}}"#),
+    )
 }
 
 fn names(parts: &Parts) -> Result<[&str; 3], StatusCode> {
@@ -199,6 +229,18 @@ impl Bank {
         let reply = self.send("POST /mcp", &headers, call.to_string()).await;
         assert!(reply.json["result"].is_object(), "{reply:?}");
         reply.json["result"].clone()
+    }
+
+    async fn session(&self) -> toolroute::agent::Session {
+        let agent =
+            toolroute::agent::Agent::builder(self.tools.clone()).approvals(self.ledger.clone());
+        let request = Request::builder().header("authorization", ANN).body(());
+        agent
+            .build()
+            .unwrap()
+            .session(&request.unwrap().into_parts().0)
+            .await
+            .unwrap()
     }
 
     async fn grant(&self, id: &str) {

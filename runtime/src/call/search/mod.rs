@@ -3,7 +3,9 @@
 mod call_tool;
 mod definitions;
 mod directory;
+mod resolve;
 mod results;
 mod view;
 
 pub(super) use directory::Directory;
+pub(super) use resolve::{Resolved, resolve};

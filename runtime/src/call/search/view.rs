@@ -1,20 +1,12 @@
-//! Makes a searchable view, and decides what each call of one stands for.
+//! Makes a searchable view.
 
 use std::collections::HashSet;
 
-use toolroute_model::definition::Sensitivity;
-use toolroute_model::json::Json;
-use toolroute_model::validate::Violation;
 use toolroute_model::words;
 
-use super::call_tool;
-use super::definitions::{SEARCH_TOOL, is_reserved};
+use super::definitions::is_reserved;
 use super::directory::Directory;
-use crate::call::answer::{Answer, ToolResult};
-use crate::call::resolved::Resolved;
-use crate::codes::UNKNOWN_TOOL;
-use crate::generated::catalog::Caller;
-use crate::{Channel, Operation, SetupError, Tools};
+use crate::{Operation, SetupError, Tools};
 
 impl Tools {
     /// A view whose list stays under 4 KB, however many operations it has. It needs the feature `search`.
@@ -73,96 +65,5 @@ impl Tools {
             self.indexed(),
             chosen,
         ))
-    }
-
-    pub(in crate::call) fn resolve_in<'a>(
-        &self,
-        directory: &Directory,
-        name: &str,
-        arguments: Option<Json<'a>>,
-        caller: &dyn Caller,
-        channel: Channel,
-    ) -> Resolved<'a> {
-        let answered = |tool, answer: Answer| Resolved::Answered {
-            tool,
-            answer: answer.into(),
-        };
-        let stated = arguments
-            .filter(|json| !json.is_null())
-            .unwrap_or(Json::EMPTY_OBJECT);
-        if name == SEARCH_TOOL {
-            let result = directory.answer(stated, caller, channel, self.search_budget());
-            return answered(
-                SEARCH_TOOL,
-                result.map_or_else(Answer::Invalid, Answer::Result),
-            );
-        }
-        if let Some((tool, kind)) = directory.call_tool_named(name) {
-            return (self.unwrap_call(directory, kind, stated, caller))
-                .unwrap_or_else(|refusal| answered(tool, refusal));
-        }
-        match self.find(name, caller) {
-            // A host or a proxy that decides by a tool's name has never been shown this one.
-            Some((operation, Ok(_))) if !directory.is_listed(operation) => {
-                let tool = directory.tool_that_calls(operation);
-                let message = format!(
-                    "`{name}` is not listed here. Call `{tool}`, with `{name}` as its `name`."
-                );
-                answered(
-                    operation.name(),
-                    Answer::Result(ToolResult::rejected(UNKNOWN_TOOL, &message)),
-                )
-            }
-            _ => Resolved::Unchanged,
-        }
-    }
-
-    /// The call inside a call tool's arguments, unless that tool may not make it.
-    fn unwrap_call<'a>(
-        &self,
-        directory: &Directory,
-        kind: Sensitivity,
-        arguments: Json<'a>,
-        caller: &dyn Caller,
-    ) -> Result<Resolved<'a>, Answer> {
-        let invalid = |violation| Answer::Invalid(vec![violation]);
-        let (name, arguments) = call_tool::read(arguments).map_err(invalid)?;
-        let Some((operation, route)) = self.find(&name, caller) else {
-            let message = format!(
-                "There is no tool `{}`. Find one with `{SEARCH_TOOL}`.",
-                words::clip(&name)
-            );
-            return Err(Answer::Result(ToolResult::rejected(UNKNOWN_TOOL, &message)));
-        };
-        let actual = operation.0.definition().sensitivity;
-        let fault = match route {
-            // The call path refuses this, with the catalog's own code.
-            Err(_) => None,
-            Ok(_) if operation.needs_approval() => Some(format!(
-                "is a tool that needs approval; call `{name}` directly"
-            )),
-            Ok(_) if actual != kind => {
-                let tool = directory.tool_that_calls(operation);
-                Some(format!("is a {actual} tool; call it with `{tool}`"))
-            }
-            Ok(_) => None,
-        };
-        match fault {
-            Some(message) => Err(invalid(Violation::of_argument("name", message))),
-            None => Ok(Resolved::Unwrapped {
-                operation,
-                arguments,
-            }),
-        }
-    }
-
-    /// The catalog's budget for a result, or else the view's. Without either, it is the limit on any response.
-    fn search_budget(&self) -> usize {
-        let stated =
-            (self.catalog().max_result_bytes).and_then(|bytes| usize::try_from(bytes).ok());
-        let limit = self.shared().limits.response_bytes;
-        stated
-            .or(self.result_budget())
-            .map_or(limit, |budget| budget.min(limit))
     }
 }

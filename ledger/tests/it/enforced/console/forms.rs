@@ -80,7 +80,9 @@ on_each_database! {
         let page = format!("/operations/{}", refund().await.id());
         let (decide, reconcile) = (format!("{page}/decide"), format!("{page}/reconcile"));
         let form = site.form(BO, &decide).await + "&note=Not+in+the+books";
-        let of_colleague = site.form("acme/Di", &format!("{page}/allow-repeat")).await + "&holder=1&finding=did_not_happen&note=x";
+        let of_colleague = by_default.form("acme/Di", &format!("{page}/allow-repeat")).await + "&holder=1&finding=did_not_happen&note=x";
+        assert!(by_default.get("acme/Di", &page).await.text.contains("a repeat doubles it"));
+        assert_eq!(site.post("acme/Di", &format!("{page}/allow-repeat"), &of_colleague).await.status, 403);
 
         for (site, who, form) in [(&site, "acme/Di", &of_colleague), (&by_default, BO, &form)] {
             assert!(!site.get(who, &page).await.text.contains(&decide));
