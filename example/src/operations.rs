@@ -22,7 +22,6 @@ pub fn layer(state: &AppState) -> LedgerLayer {
         .layer(catalog::OPERATIONS, identify, move |call| {
             authorize(for_checks.clone(), call)
         })
-        .require_stated_rejection(true)
         .record_all_writes(true)
         .local_effects(["send_message"])
         .enforce_approval(move |action| format!("{public_url}/console/actions/{}", action.id()))

@@ -152,11 +152,20 @@ impl Ledger {
     }
 
     /// Like [`changes`](Self::changes), but waits until there is at least one. It is safe to cancel.
+    ///
+    /// It also waits while the database fails, and logs that. So an error means that the cursor is
+    /// wrong, or that the ledger is closed.
     pub async fn wait_for_changes(&self, after: i64) -> Result<Vec<Change>, Error> {
         loop {
-            match self.changes(after).await? {
-                changes if changes.is_empty() => tokio::time::sleep(POLL).await,
-                changes => return Ok(changes),
+            match self.changes(after).await {
+                Ok(changes) if changes.is_empty() => tokio::time::sleep(POLL).await,
+                Err(error)
+                    if error.kind() == ErrorKind::Database && !self.0.database.is_closed() =>
+                {
+                    tracing::warn!(%error, "the feed could not be read, and will be tried again");
+                    tokio::time::sleep(POLL * 4).await;
+                }
+                result => return result,
             }
         }
     }

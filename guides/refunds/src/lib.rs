@@ -24,7 +24,6 @@ pub async fn app(state: AppState) -> Result<Router, SetupError> {
     let (ledger, url) = (state.ledger.clone(), state.public_url.clone());
     let layer = ledger
         .layer(catalog::OPERATIONS, auth::identify, auth::authorize)
-        .require_stated_rejection(true)
         .enforce_approval(move |action| format!("{url}/console/actions/{}", action.id()));
     let api = catalog::router()
         .route("/me", get("You are signed in."))

@@ -162,6 +162,7 @@ impl Batches {
         // The jobs are taken only now, so that those which came during the wait share this commit.
         let (began, jobs) = (self.pace.begin_batch(), self.take());
         let jobs = match database.limited(write(&mut transaction, jobs)).await {
+            Ok(jobs) if jobs.is_empty() => return,
             Ok(jobs) => jobs,
             Err(error) => return tracing::debug!(%error, "the calls of a batch go on one by one"),
         };

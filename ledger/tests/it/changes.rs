@@ -35,6 +35,37 @@ on_each_database! {
         assert_eq!(api.ledger.changes(changes[6].cursor + 1).await.unwrap_err().kind(), ErrorKind::Conflict);
     }
 
+    async fn retention_trims_the_feed_and_a_reader_that_has_missed_changes_is_told(database: Database) {
+        let api = Api::new(&database).await;
+        for key in ["old", "older", "new"] {
+            database.execute("UPDATE toolroute_changes SET recorded_at = 1").await.unwrap();
+            api.charge(key).await;
+        }
+
+        api.ledger.purge().await.unwrap();
+
+        let kept = api.ledger.changes(0).await.unwrap();
+        assert_eq!((kept.len(), kept[0].cursor, &api.ledger.changes(4).await.unwrap()), (2, 5, &kept));
+        assert!(api.ledger.changes(3).await.unwrap_err().to_string().contains("is too old"));
+        database.execute("UPDATE toolroute_changes SET recorded_at = 1").await.unwrap();
+        api.ledger.purge().await.unwrap();
+        api.charge("next").await;
+        assert_eq!(api.ledger.changes(6).await.unwrap()[0].cursor, 7);
+    }
+
+    async fn a_waiting_reader_outlasts_a_failure_of_the_database(database: Database) {
+        let api = Api::new(&database).await;
+        api.charge("k").await;
+        database.execute("ALTER TABLE toolroute_open_actions RENAME TO away").await.unwrap();
+        let mut waiting = api.ledger.wait_for_changes(0).boxed();
+        assert!(api.ledger.changes(0).await.is_err());
+        assert!(tokio::time::timeout(Duration::from_millis(300), &mut waiting).await.is_err());
+
+        database.execute("ALTER TABLE away RENAME TO toolroute_open_actions").await.unwrap();
+
+        assert_eq!(waiting.await.unwrap().len(), 2);
+    }
+
     async fn a_waiting_reader_learns_of_a_crash_that_no_one_else_notices(database: Database) {
         let api = Api::with(&database, Ledger::builder().lease(Duration::from_secs(3600)), |layer| layer).await;
         let _held = api.hold("k").await;

@@ -129,6 +129,19 @@ on_each_database! {
         assert_eq!((api.runs(), charges(&database).await), (2, 1));
     }
 
+    async fn a_handler_that_has_succeeded_without_its_commit_is_no_longer_trusted(database: Database) {
+        let (api, _) = open(&database, HOUR).await;
+        assert_eq!(api.charge("first").await.status, 201);
+        let restarted = Api::with(&database, Ledger::builder(), |layer| layer.local_effects(["charge"])).await;
+        restarted.next_answer(StatusCode::BAD_GATEWAY);
+        restarted.next_finding(Finding::unknown());
+
+        let replies = [restarted.charge("k").await, restarted.charge("k").await];
+
+        assert!(replies.iter().all(|reply| reply.headers["toolroute-outcome"] == "uncertain"));
+        assert_eq!(restarted.runs(), 1);
+    }
+
     async fn an_operator_cannot_contradict_the_database(database: Database) {
         let (api, pool) = open(&database, HOUR).await;
         commit_then(&api, &pool, happened(), StatusCode::BAD_GATEWAY);

@@ -12,6 +12,7 @@ mod enforced;
 mod head;
 mod keys;
 mod local;
+mod outages;
 mod reports;
 mod setup;
 mod support;

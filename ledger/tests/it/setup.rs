@@ -24,6 +24,62 @@ on_each_database! {
     }
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn only_its_owner_can_read_a_new_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let folder = tempfile::tempdir().unwrap();
+
+    let _open = Ledger::connect(&format!(
+        "sqlite://{}/my%20ledger.db",
+        folder.path().display()
+    ))
+    .await
+    .unwrap();
+
+    let mut files: Vec<_> = folder
+        .path()
+        .read_dir()
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
+    files.sort_by_key(|file| file.file_name());
+    assert_eq!(
+        (files[0].file_name(), files.len()),
+        ("my ledger.db".into(), 3)
+    );
+    assert!(
+        files
+            .iter()
+            .all(|file| file.metadata().unwrap().permissions().mode() & 0o777 == 0o600)
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn the_tables_that_the_search_path_finds_are_used_and_upgraded_where_they_are() {
+    let (shared, own) = (Database::postgres().await, Database::postgres().await);
+    crate::upgrade::load(&shared, 5).await;
+    let url = format!("{},{}", own.url, shared.url.rsplit('=').next().unwrap());
+
+    let ledger = Ledger::connect(&url).await.unwrap();
+
+    assert!(
+        !ledger
+            .actions("acme")
+            .list(None)
+            .await
+            .unwrap()
+            .actions
+            .is_empty()
+    );
+    assert_eq!(
+        own.number("SELECT count(*) FROM pg_tables WHERE schemaname = current_schema()")
+            .await,
+        0
+    );
+}
+
 #[tokio::test]
 async fn a_wrong_url_is_explained_and_not_shown() {
     for url in ["ledger.db", "mysql://root:hunter2@db/app", ""] {

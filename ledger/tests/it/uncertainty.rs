@@ -43,6 +43,32 @@ async fn conclusions(api: &Api) -> Vec<Conclusion> {
 }
 
 on_each_database! {
+    async fn a_decision_about_an_earlier_attempt_settles_no_later_one(database: Database) {
+        let api = Api::new(&database).await;
+        api.next_answer(axum::http::StatusCode::BAD_GATEWAY);
+        api.next_answer(axum::http::StatusCode::BAD_GATEWAY);
+        let id = api.charge("k").await.id().to_owned();
+        api.next_finding(Finding::did_not_happen());
+        api.charge("k").await;
+
+        let decide = async |attempt| api.ledger.decide("acme", &id, "olga", Finding::did_not_happen().of_attempt(attempt)).await;
+
+        assert_eq!(decide(1).await.unwrap_err().kind(), toolroute_ledger::ErrorKind::Conflict);
+        assert_eq!(decide(2).await.unwrap(), State::DidNotHappen);
+    }
+
+    async fn a_findings_response_is_stored_like_a_handlers(database: Database) {
+        let api = Api::new(&database).await;
+        api.next_answer(axum::http::StatusCode::BAD_GATEWAY);
+        api.charge("k").await;
+        let body = crate::support::answer(201, serde_json::json!({ "id": "ch_1", "receipt_token": "SECRET" }));
+        api.next_finding(Finding::happened("ch_1").response(([("x-total-count", "7")], body)));
+
+        let replay = api.charge("k").await;
+
+        assert_eq!((replay.text.as_str(), replay.headers["x-total-count"].to_str().unwrap()), (r#"{"id":"ch_1"}"#, "7"));
+    }
+
     async fn a_panic_is_uncertain_and_never_runs_again(database: Database) {
         let api = Api::new(&database).await;
         api.next(|attempt| async move {

@@ -93,10 +93,5 @@ async fn each_transaction_is_durable_and_limited_whatever_the_session_says() {
     api.ledger.set_retention("acme", retention).await.unwrap();
 
     let seen = database.dump(&["seen"]).await;
-    // A commit that calls share waits only a moment for a lock.
-    let (shared, alone) = (
-        "0>8000 0>100 0>8000 off>on\n",
-        "0>8000 0>8000 0>8000 off>on\n",
-    );
-    assert_eq!(seen, [shared, shared, alone, alone].concat());
+    assert_eq!(seen, "0>8000 0>100 0>8000 off>on\n".repeat(4));
 }

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use axum::extract::Request;
 use toolroute::Outcome::{Completed, Rejected, Uncertain};
 use toolroute::agent::{ActionState, EventKind};
 use toolroute_ledger::ErrorKind;
 use toolroute_ledger::audit::Approval;
-use tower::ServiceExt;
 
 use super::{Database, Office, boss, catalog, ending, head, id};
 
@@ -21,15 +19,7 @@ impl Office {
             .proposal()
             .operation_key
             .clone();
-        let request = Request::post("/payments")
-            .header("authorization", "acme/ann")
-            .header("content-type", "application/json")
-            .header("idempotency-key", key.unwrap());
-        let response = self
-            .api
-            .clone()
-            .oneshot(request.body(axum::body::Body::from(body)).unwrap());
-        response.await.unwrap().status().as_u16()
+        self.rest(&key.unwrap(), "/payments", body).await.0
     }
 
     async fn approvals(&self, action_id: &str) -> (Approval, Vec<Approval>) {

@@ -9,6 +9,7 @@ mod random;
 mod repeats;
 mod search;
 mod settling;
+mod upgrade;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU16, AtomicUsize, Ordering::SeqCst};
@@ -160,6 +161,25 @@ impl Office {
 
     async fn call(&self, tool: &str, arguments: &str) -> Reply {
         self.ann.call(tool, arguments, &task("t")).await
+    }
+
+    async fn rest(&self, key: &str, path: &str, body: &str) -> (u16, String) {
+        let request = Request::post(path)
+            .header("authorization", "acme/ann")
+            .header("content-type", "application/json");
+        let request = request
+            .header("idempotency-key", key)
+            .body(body.to_owned())
+            .unwrap();
+        let (head, body) = tower::ServiceExt::oneshot(self.api.clone(), request)
+            .await
+            .unwrap()
+            .into_parts();
+        let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
+        (
+            head.status.as_u16(),
+            String::from_utf8(body.into()).unwrap(),
+        )
     }
 
     async fn propose(&self, tool: &str, arguments: &str) -> String {

@@ -127,6 +127,19 @@ on_each_database! {
         assert_eq!(bank.actions.withdraw_repeat(first.id(), &boss()).await.unwrap_err().kind(), ErrorKind::Conflict);
     }
 
+    async fn retention_deletes_only_the_links_that_lead_nowhere(database: Database) {
+        let bank = Bank::new(&database).await;
+        let pay = async |key, amount| bank.post(ANN, key, "/payments", payment(amount)).await;
+        bank.actions.refuse(&asked(&pay("refused", 1).await), &boss()).await.unwrap();
+        asked(&pay("waiting", 2).await);
+        bank.grant(&asked(&pay("paid", 3).await)).await;
+        pay("paid", 3).await;
+
+        bank.ledger.purge().await.unwrap();
+
+        assert_eq!((super::count(&database, "toolroute_key_links").await, pay("paid", 3).await.is_replayed()), (2, true));
+    }
+
     async fn a_relayed_refusal_uses_up_its_grant(database: Database) {
         let bank = Bank::new(&database).await;
         for (amount, status) in [(1, 401), (2, 403)] {

@@ -131,6 +131,10 @@ async fn each_right_wiring_starts_and_runs_nothing_without_a_grant() {
     let middleware = || map_request(async |request: Request| request);
     let with_page = layer().enforce_approval(|action| action.id().to_owned());
     let branch = Router::new().route("/{branch}/steps", on(MethodFilter::POST, work));
+    let branch = branch.route(
+        "/{branch}/orders/{order}/void",
+        on(MethodFilter::POST, work),
+    );
     let branch = branch.layer(layer()).with_state(wiring.counter.clone());
     let beside =
         wiring.routes(|path, method| (!path.starts_with("/branches")).then(|| on(method, work)));

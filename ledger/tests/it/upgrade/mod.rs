@@ -1,4 +1,4 @@
-//! Tables that the first release made.
+//! Tables that earlier releases made.
 
 use toolroute_ledger::changes::ChangeKind;
 use toolroute_ledger::{Ledger, State};
@@ -30,8 +30,8 @@ const ROWS: &str = "
 on_each_database! {
     async fn what_waited_before_an_upgrade_waits_after_it(database: Database) {
         let tables = match database.is_sqlite() {
-            true => [include_str!("../../migrations/sqlite/0001_operations.sql"), include_str!("../../migrations/sqlite/0002_actions.sql")],
-            false => [include_str!("../../migrations/postgres/0001_operations.sql"), include_str!("../../migrations/postgres/0002_actions.sql")],
+            true => [include_str!("../../../migrations/sqlite/0001_operations.sql"), include_str!("../../../migrations/sqlite/0002_actions.sql")],
+            false => [include_str!("../../../migrations/postgres/0001_operations.sql"), include_str!("../../../migrations/postgres/0002_actions.sql")],
         };
         if database.is_sqlite() {
             std::fs::write(database.folder.path().join("test.db"), "").unwrap();
@@ -47,4 +47,36 @@ on_each_database! {
         // Its handler knew nothing of local effects, so a missing row proves nothing.
         assert_eq!(ledger.reconcile("acme", "op_1", "olga").await.unwrap(), State::Uncertain);
     }
+}
+
+/// Gives `database` the tables of a release, with the rows that it wrote.
+pub async fn load(database: &Database, version: usize) {
+    let dialect = if database.is_sqlite() {
+        "sqlite"
+    } else {
+        "postgres"
+    };
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut files: Vec<_> = folder
+        .join("migrations")
+        .join(dialect)
+        .read_dir()
+        .unwrap()
+        .map(|file| file.unwrap().path())
+        .collect();
+    files.sort();
+    files.truncate(version);
+    files.push(folder.join(format!("tests/it/upgrade/version_{version}.sql")));
+    let mut sql: String = files
+        .iter()
+        .map(|file| std::fs::read_to_string(file).unwrap())
+        .collect();
+    sql += &format!(
+        "CREATE TABLE toolroute_migrations (version BIGINT PRIMARY KEY); INSERT INTO toolroute_migrations VALUES ({version})"
+    );
+    match database.is_sqlite() {
+        true => std::fs::write(database.folder.path().join("test.db"), "").unwrap(),
+        false => sql = sql.replace(" X'", r" '\x"),
+    }
+    database.execute(&sql).await.unwrap();
 }
