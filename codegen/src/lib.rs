@@ -17,6 +17,7 @@ mod check;
 mod checked;
 mod diagnostic;
 mod emit;
+mod fences;
 mod graph;
 mod load;
 mod names;
@@ -33,6 +34,7 @@ pub mod __private {
     pub use crate::checked::{Catalog, Mount, Operation, Target};
     pub use crate::diagnostic::{Diagnostic, Level, Report, Span};
     pub use crate::emit::{ContextCost, review, rust, tools_json};
+    pub use crate::fences::Fences;
     pub use crate::load::{Loaded, MAX_CATALOG_BYTES, load, load_text, read_text};
     pub use crate::output::{is_current, write_if_changed};
     #[cfg(feature = "editor-schema")]

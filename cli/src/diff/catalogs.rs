@@ -3,125 +3,95 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use toolroute_codegen::__private::Catalog;
-use toolroute_model::definition::CatalogDefinition;
+use toolroute_codegen::__private::{Catalog, Fences};
+use toolroute_model::definition::{CatalogDefinition, Ceremony};
 use toolroute_model::route::Fence;
 use toolroute_model::words;
 
-use super::finding::Effect::{self, Breaking, Harmless, Widening};
+use super::finding::Effect::{Breaking, Harmless, Review, Widening};
 use super::finding::Findings;
-use super::tools::{self, Tool};
+use super::keys::{Key, judge_keys};
+use super::tools;
 
 pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
-    let mut findings = Findings::default();
-    let (was, is) = (&old.definition, &new.definition);
-    // There is no `..` here, so that the compiler asks for each new key to be compared.
-    let CatalogDefinition {
-        name,
-        description,
-        check_handlers,
-        // The catalog's budget is compared with each tool that inherits it.
-        max_result_bytes: _,
-        // These are compared below, and the types through the tools that use them.
-        scopes: _,
-        ceremonies: _,
-        types: _,
-    } = is;
-    let mut heading = Findings::default();
-    heading.changed(Harmless, "the name", &was.name, name);
-    heading.reworded(
-        "the description",
-        was.description.as_ref(),
-        description.as_ref(),
-    );
-    match (was.check_handlers, *check_handlers) {
-        (true, false) => heading.add(Widening, "`check_handlers: false` is new, so nothing checks that the handlers read what the tools send"),
-        (false, true) => heading.add(Harmless, "`check_handlers: false` is gone"),
-        _ => {}
+    let Catalog {
+        definition,
+        operations: _,
+        // These follow from the operations' routes.
+        mounts: _,
+    } = new;
+    let types = [&old.definition.types, &definition.types];
+    let mut findings = judge_keys!(CatalogDefinition, [&old.definition, definition], types, {
+        name => Key::harmless,
+        description => |key| Findings::reworded("the description", [key.old, key.new].map(Option::as_ref)),
+        check_handlers => Key::widens_if_lower,
+        max_result_bytes => Key::harmless,
+        scopes => scopes,
+        ceremonies => ceremonies,
+        // A type is compared wherever a key refers to it.
+        types => Key::judged_elsewhere,
+    });
+    for finding in findings.0.iter_mut().filter(|own| own.subject.is_empty()) {
+        finding.subject = "the catalog".to_owned();
     }
-    findings.about("the catalog", heading);
-    compare_scopes(old, new, &mut findings);
-
-    let (had, has) = (tools_of(old), tools_of(new));
-    for (name, tool) in &had {
+    let [had, has] = [old, new].map(|catalog| {
+        let operations = catalog.operations.iter();
+        IndexMap::<_, _>::from_iter(operations.map(|own| (own.definition.name.as_str(), own)))
+    });
+    for (name, &was) in &had {
         match has.get(name) {
-            Some(now) => findings.about(name, tools::compare(*tool, *now)),
+            Some(is) => findings.about(name, tools::compare([old, new], [was, is])),
             None => findings.about(name, Findings::one(Breaking, "the tool was removed")),
         }
     }
     for (name, tool) in has.iter().filter(|(name, _)| !had.contains_key(*name)) {
-        let definition = &tool.operation.definition;
+        let definition = &tool.definition;
         let routes = words::list(definition.rest.iter().map(|route| route.as_str()), "and");
         let message = format!("a new `{}` tool, on {routes}", definition.sensitivity);
-        let mut added = Findings::default();
-        added.add_with_texts(Widening, message, [None, Some(&definition.description)]);
-        findings.about(name, added);
+        let texts = [None, Some(&definition.description)];
+        findings.about(name, Findings::one(Widening, message).with_texts(texts));
     }
-    uncovered_fences(old, new, Widening, "is no longer fenced off", &mut findings);
-    uncovered_fences(new, old, Harmless, "is now fenced off", &mut findings);
     findings
 }
 
-fn tools_of(catalog: &Catalog) -> IndexMap<&str, Tool<'_>> {
-    let operations = catalog.operations.iter();
-    operations
-        .map(|operation| {
-            (
-                operation.definition.name.as_str(),
-                Tool { catalog, operation },
-            )
-        })
-        .collect()
+fn scopes(Key { old, new, .. }: Key<'_, IndexMap<String, Vec<String>>>) -> Findings {
+    let mut findings = Findings::default();
+    for name in (new.keys()).chain(old.keys().filter(|name| !new.contains_key(*name))) {
+        let found = match [old, new].map(|scopes| scopes.get(name).map(BTreeSet::from_iter)) {
+            [None, _] => Findings::one(Widening, "a new scope"),
+            [_, None] => Findings::one(Breaking, "the scope was removed"),
+            // The consumer agent's open actions are bound to these ids.
+            [was, is] if was != is => Findings::one(Review, "the ids that its keys carry changed"),
+            _ => continue,
+        };
+        findings.about(&format!("scope {name}"), found);
+    }
+    findings
 }
 
-fn compare_scopes(old: &Catalog, new: &Catalog, findings: &mut Findings) {
-    let (had, has) = (old.scope_names(), new.scope_names());
-    for name in has
-        .iter()
-        .chain(had.iter().filter(|name| !has.contains(name)))
-    {
-        let mut inner = Findings::default();
-        match (had.contains(name), has.contains(name)) {
-            (true, false) => inner.add(Breaking, "the scope was removed"),
-            (false, _) => inner.add(Widening, "a new scope"),
-            (true, true) => {
-                // The consumer agent's open actions are bound to these ids.
-                let [was, is] = [old, new].map(|catalog| {
-                    BTreeSet::from_iter(catalog.definition.scopes.get(*name).into_iter().flatten())
-                });
-                inner.changed(Breaking, "the ids that its keys carry", was, is);
+/// A route counts as fenced off whichever ceremony has it.
+fn ceremonies(Key { old, new, .. }: Key<'_, IndexMap<String, Ceremony>>) -> Findings {
+    let mut findings = Findings::default();
+    for (one, other, effect, verb) in [
+        (old, new, Widening, "no longer"),
+        (new, old, Harmless, "now"),
+    ] {
+        let others = Fences::new(other);
+        for (name, Ceremony { reason, routes }) in one {
+            let mut inner = Findings::default();
+            for fence in routes {
+                let mut near = others.near(other, &fence.segments);
+                if !near.any(|(_, outer)| contains(outer, fence)) {
+                    inner.add(effect, format!("`{fence}` is {verb} fenced off"));
+                }
             }
-        }
-        findings.about(&format!("scope {name}"), inner);
-    }
-}
-
-/// Reports each route that a ceremony of `one` fences off, and no ceremony of `other` does.
-fn uncovered_fences(
-    one: &Catalog,
-    other: &Catalog,
-    effect: Effect,
-    change: &str,
-    findings: &mut Findings,
-) {
-    let others: Vec<_> = other
-        .definition
-        .ceremonies
-        .values()
-        .flat_map(|ceremony| &ceremony.routes)
-        .collect();
-    for (name, ceremony) in &one.definition.ceremonies {
-        for fence in ceremony
-            .routes
-            .iter()
-            .filter(|fence| !others.iter().any(|outer| contains(outer, fence)))
-        {
-            findings.about(
-                &format!("ceremony {name}"),
-                Findings::one(effect, format!("`{fence}` {change}")),
-            );
+            if new.get(name).is_some_and(|now| now.reason != *reason) {
+                inner.add(Harmless, "`reason` changed");
+            }
+            findings.about(&format!("ceremony {name}"), inner);
         }
     }
+    findings
 }
 
 /// Whether `outer` fences off every request that `inner` does.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use toolroute_codegen::__private::{Catalog, Loaded, load, load_text};
 
-use super::report::{self, Section};
-use super::{catalogs, git};
+use super::finding::Effect;
+use super::{catalogs, git, report};
 use crate::terminal::{self, Exit};
 
 #[derive(clap::Args)]
@@ -26,9 +26,9 @@ pub struct Arguments {
         value_enum,
         value_name = "KINDS",
         value_delimiter = ',',
-        default_value = "breaking,widening"
+        default_value = "breaking,widening,extending"
     )]
-    fail_on: Vec<Section>,
+    fail_on: Vec<Effect>,
     /// `markdown` suits a pull request's comment; `json` is one object with a list for each kind
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -48,7 +48,7 @@ toolroute diff [OPTIONS] <OLD> <NEW>
 const EXAMPLES: &str = "\
 Examples:
   toolroute diff --base main
-  toolroute diff old.yaml catalog.yaml --fail-on breaking,extending --format markdown";
+  toolroute diff old.yaml catalog.yaml --fail-on breaking,wording --format markdown";
 
 const NO_OLD_CATALOG: &str = "\nThe base has no catalog at this path, so every tool counts as new. \
 If the file was moved, nothing that it lost is shown here.\n";
@@ -65,8 +65,7 @@ pub fn run(arguments: &Arguments) -> Exit {
         Format::Json => report::json(&findings),
         Format::Markdown => report::markdown(&findings) + ending,
     };
-    let fails = (arguments.fail_on.iter())
-        .any(|section| findings.0.iter().any(|finding| section.holds(finding)));
+    let fails = (arguments.fail_on.iter()).any(|&effect| findings.count(|own| own.is(effect)) > 0);
     terminal::print(&output, if fails { Exit::Failure } else { Exit::Success })
 }
 

@@ -9,14 +9,23 @@ use toolroute_model::visible;
 /// For one value and one kind of change. A type that is used twice at each level doubles its findings.
 const MAX_FINDINGS: usize = 200;
 
-/// What a change does to callers and to agents. Each is a list of the JSON report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// What a change does to callers and to agents: a heading of the report, and a value of `--fail-on`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Effect {
-    /// A call that worked may now fail, or do something else.
+    /// A call that worked may now fail
     Breaking,
-    /// An agent may reach or see something that it could not.
+    /// A new tool, another route, more of a result, or a safeguard that is gone
     Widening,
+    /// A tool takes a new argument or more values
+    Extending,
+    /// A change whose effect cannot be worked out. It also counts as each of the three above
+    Review,
+    /// A description, title or example, which a model reads
+    Wording,
+    /// A change that is known to do none of these
     Harmless,
+    /// Nothing: report, and exit 0
+    None,
 }
 
 /// What kind of change a finding is. Code decides by this, and never by the message.
@@ -26,52 +35,40 @@ pub enum Change {
     Narrowed,
     /// Such a value may be refused, and the comparison cannot tell.
     MaybeNarrowed,
+    /// Some values are refused, and others are admitted in their place.
+    Replaced,
     NullRefused,
-    NewRequiredProperty,
-    NewPropertyWithDefault,
-    /// What is sent for a property that the caller leaves out has changed.
-    Default,
-    /// A value that the old schema refused is admitted.
-    Loosened,
     NullAdmitted,
-    /// Text that a model reads has changed.
-    Wording,
-    /// A model reads text at a place that had none to compare it with.
-    NewText,
+    NewRequiredProperty,
+    /// A result shows a value of a type that callers do not expect.
+    Retyped,
     /// Any other change, of which only the effect matters.
     Other(Effect),
 }
 
 impl Change {
-    pub fn effect(self) -> Effect {
+    /// Each effect that it has, or may have. It stands under the heading of the first.
+    pub fn effects(&self) -> &[Effect] {
+        use Effect::{Breaking, Extending, Review, Widening};
         match self {
-            Self::Narrowed
-            | Self::MaybeNarrowed
-            | Self::NullRefused
-            | Self::NewRequiredProperty
-            | Self::NewPropertyWithDefault
-            | Self::Default => Effect::Breaking,
-            Self::Loosened | Self::NullAdmitted | Self::Wording | Self::NewText => Effect::Harmless,
-            Self::Other(effect) => effect,
+            Self::Narrowed | Self::NullRefused => &[Breaking],
+            Self::Replaced | Self::NewRequiredProperty => &[Breaking, Extending],
+            Self::NullAdmitted => &[Extending],
+            Self::Retyped => &[Breaking, Widening],
+            Self::MaybeNarrowed | Self::Other(Review) => &[Review, Breaking, Widening, Extending],
+            Self::Other(effect) => std::slice::from_ref(effect),
         }
+    }
+
+    pub fn is(self, effect: Effect) -> bool {
+        self.effects().contains(&effect)
     }
 
     /// Whether the new schema certainly refuses a value that the old one let through.
     pub fn refuses_a_value(self) -> bool {
         matches!(
             self,
-            Self::Narrowed | Self::NullRefused | Self::NewRequiredProperty
-        )
-    }
-
-    /// Whether a caller can send a value that it could not.
-    pub fn admits_more(self) -> bool {
-        matches!(
-            self,
-            Self::Loosened
-                | Self::NullAdmitted
-                | Self::NewRequiredProperty
-                | Self::NewPropertyWithDefault
+            Self::Narrowed | Self::Replaced | Self::NullRefused | Self::NewRequiredProperty
         )
     }
 }
@@ -90,8 +87,6 @@ pub struct Finding {
     pub argument: String,
     pub message: String,
     pub change: Change,
-    /// Whether it admits more on a tool that is not `read`.
-    pub lets_an_agent_do_more: bool,
     /// The text that a model read before the change, and the text that it reads now.
     pub texts: [Option<String>; 2],
 }
@@ -125,42 +120,44 @@ impl Findings {
     }
 
     pub fn add(&mut self, change: impl Into<Change>, message: impl Into<String>) {
-        self.add_with_texts(change, message, [None, None]);
-    }
-
-    pub fn add_with_texts(
-        &mut self,
-        change: impl Into<Change>,
-        message: impl Into<String>,
-        texts: [Option<&String>; 2],
-    ) {
         self.0.push(Finding {
             subject: String::new(),
             argument: String::new(),
             message: message.into(),
             change: change.into(),
-            lets_an_agent_do_more: false,
-            texts: texts.map(Option::<&String>::cloned),
+            texts: [None, None],
         });
     }
 
-    /// Adds a finding if the two differ.
-    pub fn changed<T: PartialEq>(&mut self, change: impl Into<Change>, what: &str, old: T, new: T) {
-        let change = change.into();
-        let advice = match change.effect() {
-            Effect::Harmless => "",
-            Effect::Breaking | Effect::Widening => ", review it",
-        };
-        if old != new {
-            self.add(change, format!("{what} changed{advice}"));
+    /// Shows the old and the new text under the last finding.
+    pub fn with_texts(mut self, texts: [Option<&String>; 2]) -> Self {
+        if let Some(last) = self.0.last_mut() {
+            last.texts = texts.map(Option::<&String>::cloned);
+        }
+        self
+    }
+
+    /// A finding that shows both texts, if they differ.
+    pub fn reworded(what: &str, texts: [Option<&String>; 2]) -> Self {
+        match texts[0] == texts[1] {
+            true => Self::default(),
+            false => Self::one(Effect::Wording, format!("{what} changed")).with_texts(texts),
         }
     }
 
-    /// Adds a finding that shows both texts, if they differ.
-    pub fn reworded(&mut self, what: &str, old: Option<&String>, new: Option<&String>) {
-        if old != new {
-            self.add_with_texts(Change::Wording, format!("{what} changed"), [old, new]);
+    /// For schemas that admit fewer values than their keywords say. What those keywords narrow or
+    /// loosen is then only possible.
+    pub fn left_to_review(mut self) -> Self {
+        for finding in &mut self.0 {
+            if finding.change.is(Effect::Breaking) || finding.change.is(Effect::Extending) {
+                finding.change = Effect::Review.into();
+            }
         }
+        self
+    }
+
+    pub fn extend(&mut self, more: Findings) {
+        self.0.extend(more.0);
     }
 
     /// Adds the findings on the part of a value that `step` leads to.
@@ -184,16 +181,20 @@ impl Findings {
         self.0.iter().filter(|finding| test(finding.change)).count()
     }
 
-    /// Drops repeats, and all but the first findings of each kind, so that no kind is lost.
-    pub fn trimmed(mut self) -> Self {
+    pub fn without_repeats(mut self) -> Self {
         let mut seen = HashSet::new();
-        let mut counts = HashMap::new();
-        self.0.retain(|finding| {
-            let count = counts.entry(finding.change).or_insert(0);
-            let is_kept = *count < MAX_FINDINGS && seen.insert(finding.clone());
-            *count += usize::from(is_kept);
-            is_kept
-        });
+        self.0.retain(|finding| seen.insert(finding.clone()));
         self
+    }
+
+    /// Drops repeats, and all but the first findings of each kind, so that no kind is lost.
+    pub fn trimmed(self) -> Self {
+        let (mut kept, mut counts) = (self.without_repeats(), HashMap::new());
+        kept.0.retain(|finding| {
+            let count = counts.entry(finding.change).or_insert(0);
+            *count += 1;
+            *count <= MAX_FINDINGS
+        });
+        kept
     }
 }

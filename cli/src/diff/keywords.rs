@@ -10,6 +10,7 @@ use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 
 use super::finding::{Change, Effect, Findings};
+use super::keys::json_text;
 
 /// A keyword whose value differs between two schemas.
 struct Difference {
@@ -18,15 +19,70 @@ struct Difference {
     narrowing: Option<Change>,
 }
 
-pub fn compare(old: &Schema, new: &Schema, findings: &mut Findings) {
-    // A keyword loosens a schema if going back would narrow it. Some changes do neither.
+pub fn compare(old: &Schema, new: &Schema) -> Findings {
+    let mut findings = Findings::default();
+    // A keyword loosens a schema if going back would narrow it. Some changes do both, or neither.
     for (forwards, backwards) in differences(old, new).into_iter().zip(differences(new, old)) {
-        let otherwise = match backwards.narrowing {
-            Some(_) => Change::Loosened,
-            None => Effect::Harmless.into(),
+        let change = match (forwards.narrowing, backwards.narrowing) {
+            (None, None) => Effect::Harmless.into(),
+            (None, Some(_)) => Effect::Extending.into(),
+            (Some(Change::Narrowed), Some(_)) => Change::Replaced,
+            (Some(narrowing), _) => narrowing,
         };
-        findings.add(forwards.narrowing.unwrap_or(otherwise), forwards.message);
+        findings.add(change, forwards.message);
     }
+    findings
+}
+
+/// The keywords that have no rule, in the catalog's words. Any change to one is left to review.
+pub fn without_a_rule(schema: &Schema) -> [(&'static str, Option<String>); 1] {
+    // There is no `..` here, so that the compiler asks where each new keyword belongs.
+    let Schema {
+        default,
+        // `differences` compares these.
+        format: _,
+        pattern: _,
+        min_length: _,
+        max_length: _,
+        minimum: _,
+        maximum: _,
+        exclusive_minimum: _,
+        exclusive_maximum: _,
+        multiple_of: _,
+        min_items: _,
+        max_items: _,
+        unique_items: _,
+        min_properties: _,
+        max_properties: _,
+        // schemas.rs compares these, with listed.rs and unions.rs.
+        kind: _,
+        description: _,
+        optional: _,
+        nullable: _,
+        private: _,
+        examples: _,
+        values: _,
+        constant: _,
+        items: _,
+        properties: _,
+        additional_properties: _,
+        one_of: _,
+        any_of: _,
+        // requests.rs compares these.
+        place: _,
+        wire: _,
+        style: _,
+        explode: _,
+        fixed: _,
+        from: _,
+        content_type_of: _,
+        filename_of: _,
+        // outputs.rs compares this.
+        on_request: _,
+        // This says how a type is published, and admits or refuses nothing.
+        shared: _,
+    } = schema;
+    [("default", default.as_ref().map(json_text))]
 }
 
 fn difference<T: Display + PartialEq>(
@@ -45,61 +101,16 @@ fn difference<T: Display + PartialEq>(
 }
 
 fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
-    // There is no `..` here, so that the compiler asks for each new keyword to be compared.
-    let Schema {
-        format,
-        pattern,
-        min_length,
-        max_length,
-        minimum,
-        maximum,
-        exclusive_minimum,
-        exclusive_maximum,
-        multiple_of,
-        min_items,
-        max_items,
-        unique_items,
-        min_properties,
-        max_properties,
-        // schemas.rs compares these.
-        kind: _,
-        description: _,
-        optional: _,
-        nullable: _,
-        private: _,
-        default: _,
-        examples: _,
-        values: _,
-        constant: _,
-        items: _,
-        properties: _,
-        additional_properties: _,
-        one_of: _,
-        any_of: _,
-        // tools.rs compares these.
-        place: _,
-        wire: _,
-        style: _,
-        explode: _,
-        fixed: _,
-        from: _,
-        content_type_of: _,
-        filename_of: _,
-        // results.rs compares this.
-        on_request: _,
-        // This says how a type is published, and admits or refuses nothing.
-        shared: _,
-    } = new;
     let mut found = Vec::new();
     let narrowed = |is_narrower: bool| is_narrower.then_some(Change::Narrowed);
 
     let required = old.properties.values().filter(|own| own.is_required());
     for (key, was, is, implied) in [
-        ("minItems", old.min_items, *min_items, 0),
+        ("minItems", old.min_items, new.min_items, 0),
         (
             "minProperties",
             old.min_properties,
-            *min_properties,
+            new.min_properties,
             required.count() as u64,
         ),
     ] {
@@ -113,11 +124,11 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
     let is_closed = old.describes_members() && old.additional_properties.is_none();
     let declared = is_closed.then_some(old.properties.len() as u64);
     for (key, was, is, implied) in [
-        ("maxItems", old.max_items, *max_items, None),
+        ("maxItems", old.max_items, new.max_items, None),
         (
             "maxProperties",
             old.max_properties,
-            *max_properties,
+            new.max_properties,
             declared,
         ),
     ] {
@@ -127,23 +138,23 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
     found.push(difference(
         "uniqueItems",
         old.unique_items.then_some(true),
-        unique_items.then_some(true),
-        narrowed(*unique_items),
+        new.unique_items.then_some(true),
+        narrowed(new.unique_items),
     ));
 
     for (key, was, is, side) in [
-        ("minimum", old.minimum, *minimum, Side::AtLeast),
+        ("minimum", old.minimum, new.minimum, Side::AtLeast),
         (
             "exclusiveMinimum",
             old.exclusive_minimum,
-            *exclusive_minimum,
+            new.exclusive_minimum,
             Side::Above,
         ),
-        ("maximum", old.maximum, *maximum, Side::AtMost),
+        ("maximum", old.maximum, new.maximum, Side::AtMost),
         (
             "exclusiveMaximum",
             old.exclusive_maximum,
-            *exclusive_maximum,
+            new.exclusive_maximum,
             Side::Below,
         ),
     ] {
@@ -151,11 +162,13 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
         found.push(difference(key, was, is, narrowed(is_narrower)));
     }
     let step = (old.multiple_of).or((old.kind == Kind::Integer).then_some(Number::Integer(1)));
-    let skips = multiple_of.is_some_and(|new| !step.is_some_and(|step| step.is_multiple_of(new)));
+    let skips = new
+        .multiple_of
+        .is_some_and(|new| !step.is_some_and(|step| step.is_multiple_of(new)));
     found.push(difference(
         "multipleOf",
         old.multiple_of,
-        *multiple_of,
+        new.multiple_of,
         narrowed(skips),
     ));
 
@@ -169,14 +182,14 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
         (
             "minLength",
             old.min_length,
-            *min_length,
-            *min_length > old.min_length.max(Some(0)),
+            new.min_length,
+            new.min_length > old.min_length.max(Some(0)),
         ),
         (
             "maxLength",
             old.max_length,
-            *max_length,
-            is_lower(*max_length, old.max_length),
+            new.max_length,
+            is_lower(new.max_length, old.max_length),
         ),
     ] {
         if was != is {
@@ -188,21 +201,21 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
             ));
         }
     }
-    if old.format != *format {
+    if old.format != new.format {
         let narrowing = if old.kind == Kind::Integer && new.kind == Kind::Integer {
             let (had, has) = (old.integer_range_within_bounds(), new.integer_range());
             narrowed(!has.contains(had.start()) || !has.contains(had.end()))
         } else {
-            let is_for_text = format.is_some_and(|format| format != Format::Uint64);
+            let is_for_text = new.format.is_some_and(|format| format != Format::Uint64);
             text_narrowed(is_for_text, old.format.is_some())
         };
-        found.push(difference("format", old.format, *format, narrowing));
+        found.push(difference("format", old.format, new.format, narrowing));
     }
     found.push(
-        match [&old.pattern, pattern].map(|own| own.as_ref().map(Pattern::source)) {
+        match [&old.pattern, &new.pattern].map(|own| own.as_ref().map(Pattern::source)) {
             [was, is] if was == is => None,
             [Some(_), Some(_)] => Some(Difference {
-                message: "`pattern` changed, review it".to_owned(),
+                message: "`pattern` changed".to_owned(),
                 narrowing: Some(narrowing_of_text(old, new)),
             }),
             [was, is] => difference("pattern", was, is, text_narrowed(is.is_some(), false)),

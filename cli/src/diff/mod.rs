@@ -1,14 +1,20 @@
 //! `toolroute diff`: what a change to a catalog does to callers, and to an agent's authority.
+//!
+//! It fails closed. A rule calls a change harmless, or no change, only where it can show that.
+//! Whatever else differs is `Effect::Review`.
 
 mod catalogs;
 mod command;
 mod finding;
 mod git;
+mod keys;
 mod keywords;
-mod new_texts;
+mod listed;
+mod lone_texts;
 mod output_pairs;
+mod outputs;
 mod report;
-mod results;
+mod requests;
 mod safeguards;
 mod schemas;
 mod tools;

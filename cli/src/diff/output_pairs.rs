@@ -1,103 +1,134 @@
-//! Which branches of two `output` unions would show the same answer.
-//!
-//! An answer is shown through the one branch that it fits best. So a member that one branch
-//! gains is newly shown, even if another branch has always had it.
-
-use std::collections::{HashSet, VecDeque};
+//! Which branches of two outputs show the same answers. The shaper itself is asked.
 
 use indexmap::IndexMap;
+use serde_json::{Value, json};
+use toolroute_model::json::{Json, JsonType};
+use toolroute_model::output::{Criteria, nearest_branch};
 use toolroute_model::schema::{Kind, Schema, Types};
 
-/// How many of a branch's members, at any depth, count when it is compared with another.
-const MAX_OUTLINE: usize = 200;
+use crate::tags::Tags;
 
-/// The alternatives of a schema, with their catalog's named types.
-pub type Branches<'a, 's> = (&'a [&'s Schema], &'s Types);
+/// How many branches one side is asked to rank. Past that, the change is only left to review.
+const MAX_RANKED: usize = 100_000;
 
-/// Each of `ones` with the nearest of `others`, if any is near.
-///
-/// With `others_too`, each of `others` is paired as well, because the answers of a branch that is
-/// gone now go through another.
-pub fn pairs<'s>(
-    (ones, types): Branches<'_, 's>,
-    (others, other_types): Branches<'_, 's>,
-    others_too: bool,
-) -> Vec<(&'s Schema, Option<&'s Schema>)> {
-    let has_choice = ones.len() > 1 || others.len() > 1;
-    let [outlines, other_outlines] = [(ones, types), (others, other_types)].map(|(all, types)| {
-        let outline = |own: &&Schema| match has_choice {
-            true => outline(own, types),
-            false => HashSet::new(),
+/// The branches through which an output may show an array, or an object.
+pub struct Branches<'s> {
+    /// Of two with equal criteria only the first is here, since the other is never chosen.
+    all: IndexMap<Criteria<'s>, &'s Schema>,
+    types: &'s Types,
+    is_union: bool,
+}
+
+/// Whether the shaper keeps an array or an object as it is, once it has chosen this branch.
+pub fn is_kept_whole(branch: &Schema) -> bool {
+    branch.kind != Kind::Array && !branch.describes_members()
+}
+
+impl<'s> Branches<'s> {
+    pub fn new(schemas: &[&'s Schema], types: &'s Types, container: JsonType) -> Self {
+        let mut all = IndexMap::new();
+        for branch in schemas.iter().flat_map(|own| own.alternatives(types)) {
+            let listed = branch.listed();
+            let lists_one = listed.iter().any(|own| own.json().json_type() == container);
+            if (branch.kind.json_type())
+                .map_or(listed.is_empty() || lists_one, |own| own == container)
+            {
+                all.entry(Criteria::of(types, branch)).or_insert(branch);
+            }
+        }
+        // A branch of `any` takes only what no branch with a type does.
+        if (all.iter()).any(|(own, branch)| {
+            branch.kind != Kind::Any && own.tags.is_empty() && own.listed.is_empty()
+        }) {
+            all.retain(|_, branch| branch.kind != Kind::Any);
+        }
+        let is_union = (schemas.iter()).any(|own| !own.resolve(types).branches().is_empty());
+        Self {
+            all,
+            types,
+            is_union,
+        }
+    }
+
+    /// Whether each answer goes through the branch at the same position in both, or one has none.
+    pub fn choose_like(&self, other: &Self) -> bool {
+        // A lone branch has no rank. Outside a union, nothing rules it out unless it is kept whole.
+        let conditions = |side: &Self| {
+            let (criteria, branch) = side.all.first()?;
+            let is_free = criteria.tags.is_empty() && criteria.listed.is_empty();
+            let applies = !is_free && (side.is_union || is_kept_whole(branch));
+            applies.then(|| (criteria.tags.clone(), criteria.listed.clone()))
         };
-        Vec::from_iter(all.iter().map(outline))
-    });
-    let distance = |[one, other]: [usize; 2]| {
-        let differences = outlines[one].symmetric_difference(&other_outlines[other]);
-        (
-            differences.count(),
-            ones[one] != others[other],
-            one.abs_diff(other),
-        )
-    };
-    let is_rival = |[one, other]: [usize; 2]| {
-        shows_the_same_values((ones[one], types), (others[other], other_types))
-    };
-    // A branch of `any` takes only what no branch with a type does.
-    let nearest = |all: &[&Schema], pair_with: &dyn Fn(usize) -> [usize; 2]| {
-        let rivals = (0..all.len()).map(pair_with).filter(|&pair| is_rival(pair));
-        let whole = || all.iter().position(|own| is_whole(own)).map(pair_with);
-        rivals.min_by_key(|&pair| distance(pair)).or_else(whole)
-    };
-    let mut pairs = IndexMap::new();
-    for (one, &schema) in ones.iter().enumerate() {
-        let other = nearest(others, &|other| [one, other]).map(|[_, other]| other);
-        pairs.insert((one, other), (schema, other.map(|other| others[other])));
+        match [self.all.len(), other.all.len()] {
+            [0, _] | [_, 0] => true,
+            [1, 1] => conditions(self) == conditions(other),
+            _ => self.all.keys().eq(other.all.keys()),
+        }
     }
-    for [one, other] in (0..others.len())
-        .filter(|_| others_too)
-        .filter_map(|other| nearest(ones, &|one| [one, other]))
-    {
-        pairs.insert((one, Some(other)), (ones[one], Some(others[other])));
+
+    /// Each branch, with those of `other` that show its answers: the one that gets an answer made
+    /// for it, and then each whose own answers come to it.
+    pub fn partners(&self, other: &Self) -> Vec<(&'s Schema, Vec<&'s Schema>)> {
+        let mut partners: IndexMap<_, _> = (self.choices(other))
+            .map(|(own, chosen)| (std::ptr::from_ref(own), (own, Vec::from_iter(chosen))))
+            .collect();
+        for (theirs, chosen) in other.choices(self) {
+            let entry = chosen.and_then(|own| partners.get_mut(&std::ptr::from_ref(own)));
+            if let Some((_, all)) =
+                entry.filter(|(_, all)| all.first().is_some_and(|own| !std::ptr::eq(*own, theirs)))
+            {
+                all.push(theirs);
+            }
+        }
+        partners.into_values().collect()
     }
-    pairs.into_values().collect()
+
+    /// The branch that `other` chooses for an answer of each of these.
+    fn choices(&self, other: &Self) -> impl Iterator<Item = (&'s Schema, Option<&'s Schema>)> {
+        let theirs = Vec::from_iter(other.all.values().copied());
+        let tags = (theirs.len() > 1)
+            .then(|| Tags::find(&theirs, other.types))
+            .flatten();
+        let mut ranked = 0;
+        self.all.iter().filter_map(move |(criteria, &own)| {
+            let lone = theirs
+                .first()
+                .filter(|_| theirs.len() == 1 && (!other.is_union || self.choose_like(other)));
+            if let Some(&same) = other.all.get(criteria).or(lone) {
+                return Some((own, Some(same)));
+            }
+            let sharing = tags.as_ref().and_then(|tags| tags.sharing(own, self.types));
+            ranked += sharing.as_ref().map_or(theirs.len(), Vec::len);
+            (ranked <= MAX_RANKED).then_some(())?;
+            let rivals = sharing.map_or_else(
+                || theirs.clone(),
+                |all| all.into_iter().map(|index| theirs[index]).collect(),
+            );
+            let answer = sample(own, self.types, true).to_string();
+            Some((
+                own,
+                nearest_branch(other.types, rivals, Json::assume(&answer)),
+            ))
+        })
+    }
 }
 
-/// Whether a schema that is no union keeps any value as it is.
-pub fn is_whole(schema: &Schema) -> bool {
-    schema.kind == Kind::Any && schema.listed().is_empty()
-}
-
-/// The path of each member and item, with its type and its listed values. The names of types play no part.
-fn outline(schema: &Schema, types: &Types) -> HashSet<String> {
-    let (mut found, mut pending) = (HashSet::new(), VecDeque::from([(String::new(), schema)]));
-    for _ in 0..MAX_OUTLINE {
-        let Some((path, schema)) = pending.pop_front() else {
-            break;
-        };
-        let schema = schema.resolve(types);
-        let values: String = schema.listed().iter().map(|value| value.text()).collect();
-        found.insert(format!("{path} {} {values}", schema.kind.as_str()));
-        let members = (schema.properties.iter()).map(|(name, own)| (name.as_str(), own));
-        let inner = members.chain(schema.items.as_deref().map(|item| ("[]", item)));
-        let inner = inner.take(MAX_OUTLINE.saturating_sub(pending.len()));
-        pending.extend(inner.map(|(name, own)| (format!("{path}.{name}"), own)));
+/// An answer that fits `schema` as far as the shaper looks, which is one level deep.
+fn sample(schema: &Schema, types: &Types, with_parts: bool) -> Value {
+    let schema = schema.alternatives(types)[0];
+    let part = |own| sample(own, types, false);
+    match (schema.listed().first(), &schema.kind) {
+        (Some(value), _) => serde_json::from_str(value.text()).unwrap_or_default(),
+        (_, Kind::String | Kind::Bytes) => json!(""),
+        (_, Kind::Integer | Kind::Number) => json!(0),
+        (_, Kind::Boolean) => json!(true),
+        (_, Kind::Array) => with_parts
+            .then(|| part(schema.item_schema()))
+            .into_iter()
+            .collect(),
+        _ if with_parts => (schema.properties.iter())
+            .map(|(name, own)| (name, part(own)))
+            .collect(),
+        _ => json!({}),
     }
-    found
-}
-
-/// Whether `other` has the type of `one`, and no tag that keeps its objects apart.
-fn shows_the_same_values(
-    (one, types): (&Schema, &Types),
-    (other, other_types): (&Schema, &Types),
-) -> bool {
-    let has_another_tag = |(name, tag): (&String, &Schema)| {
-        let tags = other
-            .properties
-            .get(name)
-            .map(|tag| tag.resolve(other_types).listed());
-        matches!(tags, Some([only]) if tag.resolve(types).listed() != std::slice::from_ref(only))
-    };
-    one.kind.json_type() == other.kind.json_type()
-        && (&one.kind, &other.kind) != (&Kind::Number, &Kind::Integer)
-        && !one.properties.iter().any(has_another_tag)
 }

@@ -1,59 +1,29 @@
 //! The findings of `diff`, sorted into kinds and written as text, Markdown or JSON.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use toolroute_model::visible;
 
-use super::finding::{Change, Effect, Finding, Findings};
+use super::finding::{Effect, Finding, Findings};
 
-/// A heading of the report, and a value of `--fail-on`.
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Section {
-    /// A call that worked may now fail
-    Breaking,
-    /// A new tool, another route, or a safeguard that is gone
-    Widening,
-    /// A tool that is not `read` takes a new argument or more values
-    Extending,
-    /// A description, title or example, which a model reads
-    Wording,
-    /// Any other change
-    Harmless,
-    /// Nothing: report, and exit 0
-    None,
-}
-
-const HEADINGS: [(Section, &str); 5] = [
-    (Section::Breaking, "Breaks callers"),
-    (Section::Widening, "Widens an agent's authority"),
-    (Section::Extending, "Lets an agent do more with a tool"),
-    (Section::Wording, "Changes what a model reads"),
-    (Section::Harmless, "Harmless"),
+/// Each effect, with its list in JSON and its heading.
+const SECTIONS: [(Effect, &str, &str); 6] = [
+    (Effect::Breaking, "breaking", "Breaks callers"),
+    (Effect::Widening, "widening", "Widens an agent's authority"),
+    (
+        Effect::Extending,
+        "extending",
+        "Lets an agent do more with a tool",
+    ),
+    (Effect::Review, "review", "May break or widen, so review it"),
+    (Effect::Wording, "wording", "Changes what a model reads"),
+    (Effect::Harmless, "harmless", "Harmless"),
 ];
-
-impl Section {
-    /// A new required argument of a write is in two sections: it breaks, and it extends.
-    pub fn holds(self, finding: &Finding) -> bool {
-        let effect = finding.change.effect();
-        match self {
-            Self::Breaking => effect == Effect::Breaking,
-            Self::Widening => effect == Effect::Widening,
-            Self::Extending => finding.lets_an_agent_do_more,
-            Self::Wording => matches!(finding.change, Change::Wording | Change::NewText),
-            Self::Harmless => {
-                effect == Effect::Harmless
-                    && !Self::Extending.holds(finding)
-                    && !Self::Wording.holds(finding)
-            }
-            Self::None => false,
-        }
-    }
-}
 
 /// Each section that has findings, under its heading.
 fn sections(findings: &Findings, write: impl Fn(&str, Vec<&Finding>) -> String) -> String {
-    let written = HEADINGS.into_iter().filter_map(|(section, heading)| {
+    let written = SECTIONS.into_iter().filter_map(|(effect, _, heading)| {
         let held: Vec<_> = (findings.0.iter())
-            .filter(|finding| section.holds(finding))
+            .filter(|finding| finding.change.effects()[0] == effect)
             .collect();
         (!held.is_empty()).then(|| write(heading, held))
     });
@@ -120,27 +90,20 @@ fn escape_outside_code(line: &str) -> String {
     escaped
 }
 
-/// `breaking`, `widening` and `harmless` hold each change once. The other two lists repeat some.
+/// Each list has the findings that make `--fail-on` fail for its name.
 pub fn json(findings: &Findings) -> String {
-    let with_texts = |finding: &Finding| {
+    let entry = |finding: &Finding| {
         let mut entry = finding.json();
-        [entry["old"], entry["new"]] = finding.texts.clone().map(Value::from);
+        if finding.change.is(Effect::Wording) || finding.texts != [None, None] {
+            [entry["old"], entry["new"]] = finding.texts.clone().map(Value::from);
+        }
         entry
     };
-    let with_effect = |effect| -> Value {
-        let all = findings.0.iter();
-        all.filter(|finding| finding.change.effect() == effect && finding.change != Change::NewText)
-            .map(Finding::json)
-            .collect()
-    };
-    let held = |section: Section| (findings.0.iter()).filter(move |finding| section.holds(finding));
-    let mut object = json!({
-        "breaking": with_effect(Effect::Breaking),
-        "widening": with_effect(Effect::Widening),
-        "harmless": with_effect(Effect::Harmless),
-        "extending": held(Section::Extending).map(Finding::json).collect::<Value>(),
-        "wording": held(Section::Wording).map(with_texts).collect::<Value>(),
+    let lists = SECTIONS.map(|(effect, name, _)| {
+        let held = (findings.0.iter()).filter(|finding| finding.change.is(effect));
+        (name, held.map(entry).collect::<Value>())
     });
+    let mut object = Value::from_iter(lists);
     object.sort_all_objects();
     format!("{object:#}\n")
 }

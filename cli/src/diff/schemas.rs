@@ -1,20 +1,23 @@
-//! Whether a new schema admits every value that the old one did. Names are
+//! What a new schema of an input admits or refuses that the old one did not. Names are
 //! looked through, so renaming a type or writing it out changes nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use toolroute_model::json::{Json, Literal};
+use toolroute_model::json::Json;
+use toolroute_model::mask::may_be_private;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
-use toolroute_model::words;
 
-use super::finding::Change::{self, Loosened, MaybeNarrowed, Narrowed};
-use super::finding::Effect::{Harmless, Widening};
+use super::finding::Change::{self, MaybeNarrowed, Narrowed, Replaced};
+use super::finding::Effect::{Breaking, Extending, Harmless, Review, Widening};
 use super::finding::Findings;
-use super::keywords;
-use super::new_texts::examples;
-use crate::overlap::refused;
+use super::keys::review_texts;
+use super::lone_texts::examples;
+use super::{keywords, listed};
+
+pub const NO_LONGER_PRIVATE: &str =
+    "is no longer `private`, so it can reach logs and audit records";
 
 /// Recursive types that changed can pair up in very many ways.
 const MAX_DEPTH: usize = 200;
@@ -26,12 +29,64 @@ pub struct Comparison<'c> {
     pub new_types: &'c Types,
     /// The findings on each pair of schemas, by their addresses. They are empty while the
     /// pair is being compared, which ends a recursion.
-    known: HashMap<(usize, usize), Findings>,
+    known: HashMap<([*const Schema; 2], bool), Findings>,
+    /// Whether a branch is only being tried as a partner. What is found then may rest on a pair
+    /// that is never reported, so it is remembered apart.
+    pub(super) is_trying: bool,
+    /// Whether the values travel as text, which fits branches of any type.
+    pub(super) is_text: bool,
     depth: usize,
     /// How many branches of unions were tried in vain as the partner of another.
     pub(super) wrong_partners: usize,
     /// The schemas that the comparison made itself. They are kept, so that no address is used twice.
     pub(super) made: Vec<Rc<Schema>>,
+}
+
+/// Compares what a schema says beside its values, in an input and in an output alike.
+pub fn annotations(schemas: [&Schema; 2], types: [&Types; 2]) -> Findings {
+    let both = [0, 1].map(|side| (schemas[side], types[side]));
+    let mut findings = match both.map(|(schema, types)| may_be_private(types, schema)) {
+        [true, false] => Findings::one(Widening, NO_LONGER_PRIVATE),
+        [false, true] => Findings::one(Harmless, "is now `private`"),
+        _ => Findings::default(),
+    };
+    let descriptions = both.map(|(schema, types)| {
+        schema
+            .chain(types)
+            .find_map(|link| link.description.as_ref())
+    });
+    findings.extend(Findings::reworded("the description", descriptions));
+    let examples = both.map(|(schema, types)| examples(schema.resolve(types)));
+    findings.extend(Findings::reworded(
+        "`examples`",
+        examples.each_ref().map(Option::as_ref),
+    ));
+    for (index, (name, _)) in keywords::without_a_rule(Schema::any()).iter().enumerate() {
+        let texts = both.map(|(schema, types)| {
+            let links = schema.chain(types).map(keywords::without_a_rule);
+            links.filter_map(|mut own| own[index].1.take()).collect()
+        });
+        findings.extend(review_texts(name, texts, types));
+    }
+    findings
+}
+
+/// Whether `schema`, or any that it holds or names, passes `test`.
+fn reaches(schema: &Schema, types: &Types, test: impl Fn(&Schema) -> bool) -> bool {
+    let (mut pending, mut seen) = (vec![schema], HashSet::new());
+    while let Some(own) = pending.pop() {
+        if test(own) {
+            return true;
+        }
+        pending.extend(own.children());
+        pending.extend(own.target(types).filter(|_| seen.insert(own.kind.as_str())));
+    }
+    false
+}
+
+/// Whether a schema admits every value.
+pub fn is_any(schema: &Schema) -> bool {
+    schema.kind == Kind::Any && schema.listed().is_empty() && schema.branches().is_empty()
 }
 
 impl<'c> Comparison<'c> {
@@ -40,6 +95,8 @@ impl<'c> Comparison<'c> {
             old_types,
             new_types,
             known: HashMap::new(),
+            is_trying: false,
+            is_text: false,
             depth: 0,
             wrong_partners: 0,
             made: Vec::new(),
@@ -49,143 +106,140 @@ impl<'c> Comparison<'c> {
     pub fn value(&mut self, old: &Schema, new: &Schema) -> Findings {
         let mut findings = Findings::default();
         let both = [(old, self.old_types), (new, self.new_types)];
+        let resolved = both.map(|(schema, types)| schema.resolve(types));
         match both.map(|(schema, types)| Validator::new(types).fits(schema, Json::NULL)) {
             [true, false] => findings.add(Change::NullRefused, "no longer admits null"),
-            [false, true] => findings.add(Change::NullAdmitted, "now admits null"),
+            [false, true] if !is_any(resolved[1]) => {
+                findings.add(Change::NullAdmitted, "now admits null")
+            }
             _ => {}
         }
-        match both.map(|(schema, types)| schema.is_private(types)) {
-            [true, false] => findings.add(
-                Widening,
-                "is no longer `private`, so it can reach logs and audit records",
-            ),
-            [false, true] => findings.add(Harmless, "is now `private`"),
-            _ => {}
-        }
-        let [was, is] = both.map(|(schema, types)| {
-            schema
-                .chain(types)
-                .find_map(|link| link.description.as_ref())
-        });
-        findings.reworded("the description", was, is);
-        let (old, new) = (old.resolve(self.old_types), new.resolve(self.new_types));
-        let [was, is] = [old, new].map(examples);
-        findings.reworded("`examples`", was.as_ref(), is.as_ref());
-        let key = (
-            std::ptr::from_ref(old).addr(),
-            std::ptr::from_ref(new).addr(),
-        );
+        findings.extend(annotations([old, new], [self.old_types, self.new_types]));
+        let key = (resolved.map(std::ptr::from_ref), self.is_trying);
         if self.depth == MAX_DEPTH {
-            findings.add(MaybeNarrowed, "nests too deeply to compare, review it");
+            findings.add(MaybeNarrowed, "nests too deeply to compare");
         } else if !self.known.contains_key(&key) {
             self.known.insert(key, Findings::default());
             self.depth += 1;
-            let inner = self.resolved(old, new);
+            let inner = self.resolved(resolved[0], resolved[1]);
             self.depth -= 1;
             self.known.insert(key, inner.trimmed());
         }
-        findings.0.extend(
-            self.known
-                .get(&key)
-                .into_iter()
-                .flat_map(|inner| inner.0.clone()),
-        );
+        findings.extend(self.known.get(&key).cloned().unwrap_or_default());
         findings
     }
 
     fn resolved(&mut self, old: &Schema, new: &Schema) -> Findings {
-        if !old.listed().is_empty() {
-            return self.listed(old, new);
+        let types = [self.old_types, self.new_types];
+        if is_any(new) && !is_any(old) {
+            let kind = if old.branches().is_empty() {
+                old.kind.as_str()
+            } else {
+                "union"
+            };
+            return self.opened(old, &format!("the type went from `{kind}` to `any`"));
         }
-        if !old.branches().is_empty() || !new.branches().is_empty() {
-            return self.union(old, new);
+        let mut findings = listed::compare([old, new], types);
+        let lists = [old, new].map(|own| !own.listed().is_empty());
+        let is_finite = [
+            listed::is_finite(old, types[0]),
+            listed::is_finite(new, types[1]),
+        ];
+        if (lists[0] || is_finite[0]) && !lists[1] && !is_finite[1] {
+            findings.add(Extending, "is no longer limited to listed values");
         }
+        if is_finite[0] && (is_finite[1] || !lists[1]) {
+            return findings;
+        }
+        let lists_all =
+            (&old.kind, &new.kind, new.listed().len()) == (&Kind::Boolean, &Kind::Boolean, 2);
+        if lists == [false, true] && !is_finite[0] && !lists_all {
+            findings.add(
+                Narrowed,
+                format!("now admits only {}", listed::list(new.listed())),
+            );
+        }
+        let mut inner = match old.branches().is_empty() && new.branches().is_empty() {
+            true => self.keywords_and_parts(old, new),
+            false => self.union(old, new),
+        };
+        // Each value of such a list has been tried, so its keywords admit nothing more.
+        (inner.0).retain(|own| !is_finite[1] || own.change != Extending.into());
+        findings.extend(if lists[0] || is_finite[0] {
+            inner.left_to_review()
+        } else {
+            inner
+        });
+        findings
+    }
+
+    /// The findings on `old`, in whose place any value may now stand.
+    pub(super) fn opened(&self, old: &Schema, message: &str) -> Findings {
+        let is_closed =
+            |own: &Schema| own.describes_members() && own.additional_properties.is_none();
+        let mut findings = match reaches(old, self.old_types, is_closed) {
+            true => Findings::one(
+                Widening,
+                format!("{message}, so an agent can set any field"),
+            ),
+            false => Findings::one(Extending, message),
+        };
+        if (old.children()).any(|part| reaches(part, self.old_types, |own| own.private)) {
+            findings.add(
+                Widening,
+                "no longer has `private` parts, so they can reach logs and audit records",
+            );
+        }
+        findings
+    }
+
+    fn keywords_and_parts(&mut self, old: &Schema, new: &Schema) -> Findings {
         let mut findings = Findings::default();
         if old.kind != new.kind {
-            let is_wider = matches!(
-                (&old.kind, &new.kind),
-                (_, Kind::Any) | (Kind::Integer, Kind::Number) | (Kind::Bytes, Kind::String)
-            );
+            let is_within = |narrow: &Kind, wide: &Kind| {
+                matches!(
+                    (narrow, wide),
+                    (_, Kind::Any) | (Kind::Integer, Kind::Number) | (Kind::Bytes, Kind::String)
+                )
+            };
             let message = format!(
                 "the type went from `{}` to `{}`",
                 old.kind.as_str(),
                 new.kind.as_str()
             );
-            findings.add(if is_wider { Loosened } else { Narrowed }, message);
-            if !is_wider {
-                return findings;
+            if !is_within(&old.kind, &new.kind) {
+                let is_plain = old.kind == Kind::Any
+                    || keywords::compare(old, new).count(|own| own.is(Extending)) == 0;
+                let is_narrower = is_within(&new.kind, &old.kind) && is_plain;
+                return Findings::one(if is_narrower { Narrowed } else { Replaced }, message);
             }
+            findings.add(Extending, message);
         }
-        let lists_all =
-            old.kind == Kind::Boolean && new.kind == Kind::Boolean && new.listed().len() == 2;
-        if !new.listed().is_empty() && !lists_all {
-            findings.add(Narrowed, format!("now admits only {}", list(new.listed())));
-        }
-        keywords::compare(old, new, &mut findings);
+        findings.extend(keywords::compare(old, new));
         match new.kind {
             Kind::Array => findings.within("[]", self.value(old.item_schema(), new.item_schema())),
             Kind::Object => self.members(old, new, &mut findings),
-            Kind::Any
-                if old
-                    .children()
-                    .any(|inner| toolroute_model::mask::may_be_private(self.old_types, inner)) =>
-            {
-                findings.add(
-                    Widening,
-                    "no longer has `private` parts, so they can reach logs and audit records",
-                );
-            }
             _ => {}
         }
         findings
-    }
-
-    /// Compares a schema that lists its values, by trying each of them.
-    fn listed(&self, old: &Schema, new: &Schema) -> Findings {
-        let mut findings = Findings::default();
-        let lost = missing(old.listed(), new, self.new_types);
-        if !lost.is_empty() {
-            findings.add(Narrowed, format!("no longer admits {}", list(&lost)));
-        }
-        findings.0.extend(self.gained(old, new).0);
-        findings
-    }
-
-    /// What `new` admits beyond `old`, whose values are listed.
-    pub(super) fn gained(&self, old: &Schema, new: &Schema) -> Findings {
-        match missing(new.listed(), old, self.old_types) {
-            _ if new.listed().is_empty() => {
-                Findings::one(Loosened, "is no longer limited to listed values")
-            }
-            gained if gained.is_empty() => Findings::default(),
-            gained => Findings::one(Loosened, format!("now also admits {}", list(&gained))),
-        }
     }
 
     fn members(&mut self, old: &Schema, new: &Schema, findings: &mut Findings) {
         for (name, was) in &old.properties {
             let inner = match (new.properties.get(name), &new.additional_properties) {
                 (Some(is), _) => self.property(was, is),
+                (None, None) if was.is_required() => Findings::one(Replaced, "was removed"),
                 (None, None) => Findings::one(Narrowed, "was removed"),
                 (None, Some(others)) => {
                     let mut inner = self.value(was, others);
-                    inner.add(
-                        if was.default.is_some() {
-                            Change::Default
-                        } else {
-                            Harmless.into()
-                        },
-                        "is no longer declared",
-                    );
+                    inner.add(Review, "is no longer declared");
                     inner
                 }
             };
             findings.within(name, inner);
         }
-        for (name, is) in new
-            .properties
-            .iter()
-            .filter(|(name, _)| !old.properties.contains_key(*name))
+        for (name, is) in
+            (new.properties.iter()).filter(|(name, _)| !old.properties.contains_key(*name))
         {
             let mut inner = match &old.additional_properties {
                 Some(others) => self.value(others, is),
@@ -193,11 +247,10 @@ impl<'c> Comparison<'c> {
             };
             match is.is_required() {
                 true => inner.add(Change::NewRequiredProperty, "is new, and required"),
-                false if is.default.is_some() => inner.add(
-                    Change::NewPropertyWithDefault,
-                    "is new, with a `default` that every call now sends; review it",
-                ),
-                false => inner.add(Loosened, "is new, and may be left out"),
+                false if is.default.is_some() => {
+                    inner.add(Review, "is new, with a `default` that every call now sends")
+                }
+                false => inner.add(Extending, "is new, and may be left out"),
             }
             findings.within(name, inner);
         }
@@ -216,37 +269,11 @@ impl<'c> Comparison<'c> {
         let mut findings = self.value(old, new);
         match (old.is_required(), new.is_required()) {
             // The old default was always sent, so only the caller's part has changed.
-            (false, true) if old.default.is_some() => {
-                findings.add(Change::Default, "is now required")
-            }
+            (false, true) if old.default.is_some() => findings.add(Breaking, "is now required"),
             (false, true) => findings.add(Narrowed, "is now required"),
-            (true, false) => findings.add(Loosened, "may now be left out"),
-            _ => findings.changed(
-                Change::Default,
-                "`default`, which is sent when it is left out,",
-                &old.default,
-                &new.default,
-            ),
+            (true, false) => findings.add(Extending, "may now be left out"),
+            _ => {}
         }
         findings
     }
-}
-
-/// A backtick is escaped as JSON would, so that it cannot end the value's code span in Markdown.
-pub fn list(values: &[Literal]) -> String {
-    words::list(
-        values
-            .iter()
-            .map(|value| value.text().replace('`', r"\u0060")),
-        "and",
-    )
-}
-
-/// Those of `values` that `schema` refuses. Null is judged apart.
-fn missing(values: &[Literal], schema: &Schema, types: &Types) -> Vec<Literal> {
-    let refused = refused(values, schema, types).into_iter();
-    refused
-        .filter(|value| !value.json().is_null())
-        .cloned()
-        .collect()
 }

@@ -1,16 +1,20 @@
-//! Comparing schemas of which one or both are unions.
+//! Comparing schemas of an input, of which one or both are unions.
+//!
+//! Each old branch is compared with the new one that it has most likely become. That tells the whole
+//! story only while no value can fit two branches, or while every branch stays in its place.
 
-use std::collections::HashSet;
 use std::rc::Rc;
 
 use toolroute_model::json::Literal;
 use toolroute_model::schema::{Kind, Schema, Types};
 
-use super::finding::Change::{self, Loosened, MaybeNarrowed, Narrowed};
-use super::finding::{Effect, Findings};
+use super::finding::Change::{self, MaybeNarrowed, Narrowed};
+use super::finding::Effect::{Breaking, Extending, Review, Wording};
+use super::finding::Findings;
 use super::keywords;
-use super::schemas::{Comparison, list};
-use crate::overlap::{branches_are_exclusive, refused};
+use super::listed::{is_list, list};
+use super::schemas::{Comparison, is_any};
+use crate::overlap::branches_are_exclusive;
 use crate::tags::{Tags, tags_of};
 
 /// Without a tag, each changed branch is tried against every other. This bounds that for one tool.
@@ -19,118 +23,126 @@ const MAX_WRONG_PARTNERS: usize = 20_000;
 /// Objects that are split at each level multiply. Past this many parts, one is compared whole.
 const MAX_MADE: usize = 1_000;
 
+/// Whether it is a `oneOf` that may refuse a value for fitting two branches.
 fn may_overlap(union: &Schema, types: &Types) -> bool {
     union.one_of.len() > 1 && !branches_are_exclusive(&union.one_of, types, false)
 }
 
+/// Whether the `type` beside a union, if it has one, is also that of each alternative.
+fn adds_no_type(union: &Schema, types: &Types) -> bool {
+    union.kind == Kind::Any || (union.alternatives(types).iter()).all(|own| own.kind == union.kind)
+}
+
+/// Whether a schema is a union that admits just what its branches do, null apart.
+pub fn is_bare_union(union: &Schema, types: &Types) -> bool {
+    !union.branches().is_empty()
+        && union.listed().is_empty()
+        && keywords::compare(Schema::any(), union).0.is_empty()
+        && adds_no_type(union, types)
+        && !may_overlap(union, types)
+}
+
 /// A union's branches, or else the schema itself. With `flat`, a branch that
 /// only groups others is replaced by them.
-fn sides<'s>(schema: &'s Schema, types: &'s Types, flat: bool) -> Vec<&'s Schema> {
+pub fn branches<'s>(schema: &'s Schema, types: &'s Types, flat: bool) -> Vec<&'s Schema> {
     if schema.branches().is_empty() {
         return vec![schema];
     }
-    let only_groups = |branch: &Schema| {
-        let union = branch.resolve(types);
-        let bare = || Schema {
-            one_of: union.one_of.clone(),
-            any_of: union.any_of.clone(),
-            description: union.description.clone(),
-            // Null is judged for the outer union, and `shared` only says how a type is published.
-            nullable: union.nullable,
-            shared: union.shared,
-            ..Schema::default()
-        };
-        !union.branches().is_empty()
-            && !branch.is_private(types)
-            && *union == bare()
-            && !may_overlap(union, types)
-    };
-    let expand = |branch: &'s Schema| match flat && only_groups(branch) {
-        true => sides(branch.resolve(types), types, true),
-        false => vec![branch],
+    let expand = |branch: &'s Schema| {
+        let only_groups = flat
+            && is_bare_union(branch.resolve(types), types)
+            && (branch.chain(types).flat_map(keywords::without_a_rule))
+                .all(|(_, own)| own.is_none());
+        match only_groups {
+            true => branches(branch.resolve(types), types, true),
+            false => vec![branch],
+        }
     };
     schema.branches().iter().flat_map(expand).collect()
 }
 
 impl Comparison<'_> {
-    /// Each old branch needs a new one that admits its values.
-    pub fn union(&mut self, old: &Schema, new: &Schema) -> Findings {
+    /// The branches that list their values are left to listed.rs.
+    pub(super) fn union(&mut self, old: &Schema, new: &Schema) -> Findings {
+        let (old_types, new_types) = (self.old_types, self.new_types);
         // How a `oneOf` that may overlap groups its branches decides what it admits.
-        let overlaps = may_overlap(new, self.new_types);
-        let had = sides(old, self.old_types, !overlaps);
-        let has = sides(new, self.new_types, !overlaps);
+        let overlaps = [may_overlap(old, old_types), may_overlap(new, new_types)];
+        let had = branches(old, old_types, !overlaps[1]);
+        let has = branches(new, new_types, !overlaps[1]);
+        let tags = Tags::find(&has, new_types);
         let mut findings = Findings::default();
-        let mut matched = HashSet::new();
-        let tags = Tags::find(&has, self.new_types);
-        let split: Vec<_> = (had.iter())
-            .map(|was| self.one_for_each_tag(was, tags.as_ref()))
-            .collect();
-        let had = had
-            .iter()
-            .zip(&split)
-            .flat_map(|(&was, parts)| match parts.is_empty() {
-                true => vec![was],
-                false => parts.iter().map(|part| &**part).collect(),
+        let (mut is_matched, mut stays) = (vec![false; has.len()], had.len() == has.len());
+        for (index, &was) in had.iter().enumerate() {
+            if is_list(was, old_types) {
+                let values = was.resolve(old_types).listed();
+                stays &=
+                    (has.get(index)).is_some_and(|is| is.resolve(new_types).listed() == values);
+                continue;
+            }
+            let split = self.one_for_each_tag(was, tags.as_ref());
+            for part in (split.iter().map(|part| &**part)).chain(split.is_empty().then_some(was)) {
+                let (partner, inner) = self.partner((index, part), &has, tags.as_ref());
+                stays &= partner == Some(index);
+                partner.into_iter().for_each(|own| is_matched[own] = true);
+                findings.extend(inner);
+            }
+        }
+        for (is, _) in (has.iter().zip(is_matched))
+            .filter(|(is, is_matched)| !is_matched && !is_list(is, new_types))
+        {
+            findings.extend(match is_any(is.resolve(new_types)) {
+                true => self.opened(old, "has the new alternative `any`"),
+                false => Findings::one(Extending, "has a new alternative"),
             });
-        for (index, was) in had.enumerate() {
-            let sharing = tags
-                .as_ref()
-                .and_then(|tags| tags.sharing(was, self.old_types));
-            let (partner, inner) = match tags.as_ref().zip(sharing) {
-                Some((tags, sharing)) if sharing.is_empty() => {
-                    (None, self.lost(was, tags.property))
-                }
-                Some((_, sharing)) => self.best_partner((was, old), &has, sharing.into_iter()),
-                // Most branches stay where they were, so that place is tried first.
-                None => {
-                    let all = (0..has.len()).map(|offset| (index + offset) % has.len());
-                    self.best_partner((was, old), &has, all)
-                }
-            };
-            matched.extend(partner);
-            findings.0.extend(inner.0);
         }
-        if matched.len() < has.len() {
-            findings.add(Loosened, "has a new alternative");
-        }
-        if !new.branches().is_empty() {
-            // What stands beside the branches applies to them all.
-            if !new.listed().is_empty() {
-                findings.add(Narrowed, format!("now admits only {}", list(new.listed())));
-            }
-            if new.kind != Kind::Any
-                && new.kind != old.kind
-                && old
-                    .alternatives(self.old_types)
-                    .iter()
-                    .any(|own| own.kind != new.kind)
-            {
-                findings.add(MaybeNarrowed, "`type` beside the union changed, review it");
-            }
-        }
-        let beside = |schema: &'_ Schema| {
-            if schema.branches().is_empty() {
-                Schema::default()
-            } else {
-                schema.clone()
-            }
+        let is_same = stays && findings.count(|change| !change.is(Wording)) == 0;
+        let are_exclusive = |all: &[&Schema], types| {
+            let mut kinds = all.iter().map(|own| own.resolve(types).kind.json_type());
+            let first = kinds.next();
+            (!self.is_text || kinds.all(|kind| Some(kind) == first))
+                && branches_are_exclusive(
+                    &Vec::from_iter(all.iter().copied().cloned()),
+                    types,
+                    false,
+                )
         };
-        keywords::compare(
-            if new.branches().is_empty() {
-                Schema::any()
-            } else {
-                old
-            },
-            &beside(new),
-            &mut findings,
-        );
-        let is_changed =
-            old.one_of.is_empty() || findings.count(|change| change != Change::Wording) > 0;
-        if is_changed && overlaps {
-            findings.add(
-                MaybeNarrowed,
-                "`oneOf` changed, and refuses a value that fits two branches; review it",
-            );
+        match overlaps {
+            [false, false]
+                if stays || are_exclusive(&had, old_types) && are_exclusive(&has, new_types) => {}
+            [false, false] => findings.add(
+                Review,
+                "the alternatives changed, and a value that fits two is read as the first",
+            ),
+            [true, true] if is_same => {}
+            [_, is_overlapping] => findings.add(
+                if is_overlapping {
+                    MaybeNarrowed
+                } else {
+                    Review.into()
+                },
+                "`oneOf` changed, and refuses a value that fits two branches",
+            ),
+        }
+        findings.extend(self.beside(old, new));
+        findings
+    }
+
+    /// Compares what stands beside the branches, and so applies to them all.
+    fn beside(&self, old: &Schema, new: &Schema) -> Findings {
+        let is_union = [old, new].map(|own| !own.branches().is_empty());
+        let mut findings = keywords::compare(old, if is_union[1] { new } else { Schema::any() });
+        // The keywords of a schema that is no union have been compared with a branch.
+        (findings.0).retain(|own| is_union[0] || own.change.is(Breaking));
+        if old.kind != new.kind {
+            let old_alternatives = old.alternatives(self.old_types);
+            if is_union[1]
+                && new.kind != Kind::Any
+                && old_alternatives.iter().any(|own| own.kind != new.kind)
+            {
+                findings.add(MaybeNarrowed, "`type` beside the union changed");
+            } else if !adds_no_type(old, self.old_types) || !adds_no_type(new, self.new_types) {
+                findings.add(Review, "`type` beside the union changed");
+            }
         }
         findings
     }
@@ -151,6 +163,7 @@ impl Comparison<'_> {
             part.properties[property] = Schema {
                 constant: Some(value.clone()),
                 values: Vec::new(),
+                private: object.properties[property].is_private(types),
                 ..object.properties[property].resolve(types).clone()
             };
             Rc::new(part)
@@ -160,90 +173,83 @@ impl Comparison<'_> {
         parts
     }
 
-    /// The finding for a branch whose tag, under `property`, no new branch has.
-    fn lost(&self, branch: &Schema, property: &str) -> Findings {
-        let tags = tags_of(branch, property, self.old_types).unwrap_or_default();
-        let lost = Findings::one(Narrowed, format!("no longer admits {}", list(tags)));
-        let mut findings = Findings::default();
-        findings.within(property, lost);
-        findings
-    }
-
-    /// The one of `candidates`, which are positions in `has`, that `was` has most likely become, and what changed.
-    fn best_partner(
+    /// The position in `has` of the branch that `was`, from `index`, has most likely become, and what changed.
+    fn partner(
         &mut self,
-        (was, old_union): (&Schema, &Schema),
+        (index, was): (usize, &Schema),
         has: &[&Schema],
-        candidates: impl Iterator<Item = usize>,
+        tags: Option<&Tags<'_>>,
     ) -> (Option<usize>, Findings) {
-        let kinds = |schema: &Schema, types| -> Vec<_> {
-            schema
-                .alternatives(types)
-                .iter()
-                .map(|own| own.kind.json_type())
-                .collect()
+        let (old_types, new_types) = (self.old_types, self.new_types);
+        let sharing = tags.and_then(|tags| tags.sharing(was, old_types));
+        if let Some((tags, [])) = tags.zip(sharing.as_deref()) {
+            let lost = list(tags_of(was, tags.property, old_types).unwrap_or_default());
+            let mut findings = Findings::default();
+            findings.within(
+                tags.property,
+                Findings::one(Narrowed, format!("no longer admits {lost}")),
+            );
+            return (None, findings);
+        }
+        // Most branches stay where they were, so that place is tried first.
+        let count = sharing.as_ref().map_or(has.len(), Vec::len);
+        let first = (sharing.as_ref()).map_or(index, |own| own.partition_point(|&own| own < index));
+        let candidates = (first..first + count).map(|step| {
+            sharing
+                .as_ref()
+                .map_or(step % count, |own| own[step % count])
+        });
+        let json_types = |schema: &Schema, types| {
+            Vec::from_iter(
+                schema
+                    .alternatives(types)
+                    .iter()
+                    .map(|own| own.kind.json_type()),
+            )
         };
-        let had = kinds(was, self.old_types);
-        let mut best: Option<([usize; 3], usize, Findings)> = None;
+        let (had, mut best) = (json_types(was, old_types), None);
         for (tried, candidate) in candidates.enumerate() {
             self.wrong_partners += usize::from(tried > 0);
             if tried > 0 && self.wrong_partners > MAX_WRONG_PARTNERS {
-                let message = "has too many changed alternatives to compare, review it";
+                let message = "has too many changed alternatives to compare";
                 return (None, Findings::one(MaybeNarrowed, message));
             }
-            let is_related = kinds(has[candidate], self.new_types)
-                .iter()
+            let is_related = (json_types(has[candidate], new_types).iter())
                 .any(|kind| kind.is_none() || had.contains(kind) || had.contains(&None));
             if !is_related {
                 continue;
             }
-            let mut findings = self.value(was, has[candidate]);
-            // Null is judged for the union as a whole.
-            findings.0.retain(|finding| {
-                !finding.argument.is_empty()
-                    || !matches!(finding.change, Change::NullRefused | Change::NullAdmitted)
-            });
+            let was_trying = std::mem::replace(&mut self.is_trying, true);
+            let findings = self.branch(was, has[candidate]);
+            self.is_trying = was_trying;
+            let refusals = findings.count(Change::refuses_a_value);
             let distance = [
-                findings.count(Change::refuses_a_value),
-                findings.count(|change| change.effect() == Effect::Breaking),
+                refusals,
+                findings.count(|own| own.is(Breaking)),
                 findings.0.len(),
             ];
-            if best.as_ref().is_none_or(|(least, ..)| distance < *least) {
-                best = Some((distance, candidate, findings));
+            if best.is_none_or(|(least, _)| distance < least) {
+                best = Some((distance, candidate));
             }
             if distance == [0; 3] {
                 break;
             }
         }
-        let listed = was.resolve(self.old_types).listed();
-        // Listed values may have been spread over several branches.
-        let all_are_kept = || {
-            let lost = has.iter().fold(listed.to_vec(), |values, branch| {
-                let refused = refused(&values, branch, self.new_types);
-                refused.into_iter().cloned().collect::<Vec<Literal>>()
-            });
-            lost.iter().all(|value| value.json().is_null())
+        let Some((_, partner)) = best else {
+            let kind = was.resolve(old_types).kind.as_str();
+            let message = format!("no longer admits a value of type `{kind}`");
+            return (None, Findings::one(Narrowed, message));
         };
-        match best {
-            Some(([_, breaks, _], partner, _))
-                if breaks > 0 && !listed.is_empty() && all_are_kept() =>
-            {
-                (
-                    Some(partner),
-                    self.gained(old_union, has[partner].resolve(self.new_types)),
-                )
-            }
-            Some((_, partner, findings)) => (Some(partner), findings),
-            None => {
-                let kind = was.resolve(self.old_types).kind.as_str();
-                (
-                    None,
-                    Findings::one(
-                        Narrowed,
-                        format!("no longer admits a value of type `{kind}`"),
-                    ),
-                )
-            }
-        }
+        (Some(partner), self.branch(was, has[partner]))
+    }
+
+    /// Null is judged for the union as a whole.
+    fn branch(&mut self, was: &Schema, is: &Schema) -> Findings {
+        let mut findings = self.value(was, is);
+        findings.0.retain(|finding| {
+            !finding.argument.is_empty()
+                || !matches!(finding.change, Change::NullRefused | Change::NullAdmitted)
+        });
+        findings
     }
 }

@@ -1,4 +1,4 @@
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::support::{Folder, Run, assert_has};
 
@@ -41,15 +41,25 @@ fn diff(old: &str, new: &str, options: &[&str]) -> Run {
     Folder::with(&[("old", old), ("new", new)]).run(&[&["diff", "old", "new"], options].concat())
 }
 
-/// The effects found, as in "breaking widening", and all that was said.
+/// The effects found, as in "breaking widening", and all that was said. What is left to review is
+/// also in the lists of the gate, and is named only as "review".
 fn effects(old: &str, new: &str) -> (String, String) {
     let result = diff(old, new, &["--format", "json"]);
     let report: Value = serde_json::from_str(&result.stdout).expect(&result.stderr);
-    let mut found = vec!["breaking", "widening", "harmless"];
-    found.retain(|effect| report[effect] != json!([]));
-    let is_serious = found.iter().any(|&effect| effect != "harmless");
-    assert_eq!(result.code, i32::from(is_serious));
-    found.retain(|&effect| !is_serious || effect != "harmless");
+    let list = |effect: &str| report[effect].as_array().unwrap();
+    let gate = ["breaking", "widening", "extending"];
+    assert!((list("review").iter()).all(|own| gate.iter().all(|kind| list(kind).contains(own))));
+    let mut found = Vec::from(gate);
+    found.retain(|effect| list(effect).len() > list("review").len());
+    found.extend((!list("review").is_empty()).then_some("review"));
+    assert_eq!(result.code, i32::from(!found.is_empty()));
+    if found.is_empty() {
+        found.extend(
+            ["wording", "harmless"]
+                .iter()
+                .filter(|effect| !list(effect).is_empty()),
+        );
+    }
     (found.join(" "), result.stdout)
 }
 
@@ -75,14 +85,14 @@ fn each_change_to_a_catalog_has_its_effect() {
         (
             "id: string",
             "id: string\n      why: string",
-            "breaking",
-            "breaking",
+            "breaking extending",
+            "breaking extending",
             "is new, and required",
         ),
         (
             "id: string",
             "id: string\n      why: { type: string, optional: true }",
-            "harmless",
+            "extending",
             "breaking",
             "may be left out",
         ),
@@ -138,8 +148,8 @@ fn each_change_to_a_catalog_has_its_effect() {
         (
             "idempotency: key",
             "idempotency: none",
-            "breaking widening",
-            "breaking",
+            "breaking widening extending",
+            "breaking extending",
             "`idempotency` went from",
         ),
         (
@@ -173,8 +183,8 @@ fn each_change_to_a_catalog_has_its_effect() {
         (
             "{ from: key.customer_id }",
             "{ type: string, optional: true }",
-            "widening",
-            "breaking",
+            "widening extending",
+            "breaking widening",
             "the agent now chooses it",
         ),
         (
@@ -201,16 +211,16 @@ fn each_change_to_a_catalog_has_its_effect() {
         (
             "      limit: {",
             "      page: { type: integer, default: 1 }\n      limit: {",
-            "breaking",
+            "review",
             "breaking",
             "every call now sends",
         ),
         (
             "default: 20",
             "default: 50",
-            "breaking",
-            "breaking",
-            "review it",
+            "review",
+            "review",
+            "`default` went from `20` to `50`",
         ),
         (
             "      - ANY /admin/**\n",
@@ -238,8 +248,8 @@ fn each_change_to_a_catalog_has_its_effect() {
         (
             "List orders.",
             "List your orders.",
-            "harmless",
-            "harmless",
+            "wording",
+            "wording",
             "the description changed",
         ),
     ] {
@@ -268,12 +278,12 @@ fn a_new_scope_widens_and_a_removed_one_breaks() {
 fn a_scopes_ids_need_review_but_their_order_does_not() {
     let with = |ids| CATALOG.replace("staff: [],", &format!("staff: [{ids}],"));
 
-    assert_eq!(effects(CATALOG, &with("a")).0, "breaking");
+    assert_eq!(effects(CATALOG, &with("a")).0, "review");
     assert_eq!(effects(&with("a, b"), &with("b, a")).0, "");
 }
 
 #[test]
-fn narrower_breaks_and_wider_is_harmless_keyword_by_keyword() {
+fn narrower_breaks_and_wider_extends_keyword_by_keyword() {
     for (wide, narrow, message) in [
         ("string", "{ type: string, minLength: 1 }", "minLength"),
         (
@@ -372,7 +382,7 @@ fn narrower_breaks_and_wider_is_harmless_keyword_by_keyword() {
         assert_eq!(found, "breaking", "{narrow}{said}");
         assert_has(&said, message);
         let (found, said) = effects(&narrow, &wide);
-        assert_eq!(found, "harmless", "{narrow}{said}");
+        assert_eq!(found, "extending", "{narrow}{said}");
     }
 }
 
@@ -420,8 +430,7 @@ fn what_cannot_be_told_is_for_review() {
         ),
     ] {
         let (found, said) = effects(&with_argument(old, ""), &with_argument(new, ""));
-        assert_eq!(found, "breaking");
-        assert_has(&said, "review it");
+        assert!(found.ends_with("review"), "{said}");
     }
 }
 
@@ -534,7 +543,7 @@ fn a_large_union_without_a_tag_is_given_up_at_a_limit() {
     assert_eq!(diff(&union('a'), &union('a'), &[]).stdout, "No change.\n");
     assert_has(
         &diff(&union('a'), &union('b'), &[]).stdout,
-        "too many changed alternatives to compare, review it",
+        "review it:\n  act, `value`: has too many changed alternatives to compare",
     );
 }
 
@@ -590,5 +599,224 @@ fn a_changed_condition_says_when_approval_was_needed_and_when_it_is() {
     assert_has(
         &diff(&with("required"), &over(5), &[]).stdout,
         "`approval` was needed for every call, and is now needed when `value",
+    );
+}
+
+#[test]
+fn each_step_down_in_approval_or_idempotency_widens() {
+    let with =
+        |key: &str, value: &str| format!("{}    {key}: {value}\n", with_argument("integer", ""));
+    for (key, ladder) in [
+        ("approval", ["required", "client", "none"]),
+        ("idempotency", ["key", "own_key", "none"]),
+    ] {
+        for [higher, lower] in [[0, 1], [1, 2], [0, 2]].map(|pair| pair.map(|step| ladder[step])) {
+            let down = diff(
+                &with(key, higher),
+                &with(key, lower),
+                &["--fail-on", "widening"],
+            );
+            let up = diff(
+                &with(key, lower),
+                &with(key, higher),
+                &["--fail-on", "widening"],
+            );
+
+            let message = format!("authority:\n  act: `{key}` went from `{higher}` to `{lower}`");
+            assert_has(&down.stdout, &message);
+            assert_eq!([down.code, up.code], [1, 0], "{}", up.stdout);
+        }
+    }
+}
+
+#[test]
+fn what_a_union_newly_admits_or_sends_is_never_no_change() {
+    let with_default = |number| {
+        format!("{{ type: object, properties: {{ n: {{ type: integer, default: {number} }} }} }}")
+    };
+    let (one, two) = (with_default(1), with_default(2));
+    let positive = "{ type: integer, minimum: 1 }";
+    for (old, new, expected, message) in [
+        (
+            format!("{{ type: integer, maximum: 100, anyOf: [{positive}] }}"),
+            positive.to_owned(),
+            "extending",
+            "`maximum: 100` is gone",
+        ),
+        (
+            "{ type: integer, anyOf: [number] }".into(),
+            "number".into(),
+            "review",
+            "`type` beside the union",
+        ),
+        (
+            "{ enum: [a], anyOf: [string] }".into(),
+            "{ anyOf: [string] }".into(),
+            "extending",
+            "no longer limited to listed values",
+        ),
+        (
+            "{ oneOf: [string, { const: admin }] }".into(),
+            "{ anyOf: [string, { const: admin }] }".into(),
+            "extending review",
+            "now also admits `\\\"admin",
+        ),
+        (
+            "{ oneOf: [number, integer] }".into(),
+            "{ anyOf: [number, integer] }".into(),
+            "review",
+            "`oneOf` changed",
+        ),
+        (
+            format!("{{ anyOf: [{one}, {two}] }}"),
+            format!("{{ anyOf: [{two}, {one}] }}"),
+            "review",
+            "read as the first",
+        ),
+        (
+            "{ anyOf: [integer, string], in: query }".into(),
+            "{ anyOf: [string, integer], in: query }".into(),
+            "review",
+            "read as the first",
+        ),
+        (
+            "{ type: bytes, enum: [AA==] }".into(),
+            "{ type: string, enum: [AA==] }".into(),
+            "review",
+            "from `bytes` to `string`",
+        ),
+    ] {
+        let (found, said) = effects(&with_argument(&old, ""), &with_argument(&new, ""));
+
+        assert_eq!(found, expected, "{old}\n{said}");
+        assert_has(&said, message);
+    }
+}
+
+#[test]
+fn a_supplied_value_that_is_no_longer_private_widens() {
+    let inner =
+        "{ type: object, properties: { pin: { type: string, private: true } }, fixed: { pin: a } }";
+    for (private, types) in [
+        ("{ fixed: s3cret, private: true }", ""),
+        ("{ from: key.id, private: true }", ""),
+        (
+            "{ type: Pin, fixed: a, private: true }",
+            "Pin: { type: string, private: true }",
+        ),
+        (inner, ""),
+    ] {
+        let [old, new] = [private, &private.replace(", private: true", "")]
+            .map(|schema| with_argument(schema, types) + "scopes: { user: [id] }\n");
+
+        let (found, said) = effects(&old, &new);
+
+        assert_eq!(found, "widening", "{private}");
+        assert_has(&said, "no longer `private`");
+        assert!(!said.contains("s3cret"));
+    }
+}
+
+#[test]
+fn a_wider_argument_is_reported_in_words_that_say_what_happened() {
+    let closed = "{ type: object, properties: { name: string } }";
+    let any_field = "to `any`, so an agent can set any field";
+    for (old, new, expected) in [
+        (
+            closed,
+            "any",
+            format!("Widens an agent's authority:\n  act, `value`: the type went from `object` {any_field}\n"),
+        ),
+        (
+            &format!("{{ type: array, items: {closed} }}"),
+            "any",
+            format!("Widens an agent's authority:\n  act, `value`: the type went from `array` {any_field}\n"),
+        ),
+        (
+            "boolean",
+            "{ fixed: true }",
+            "Breaks callers:\n  act, `value`: is no longer an argument\n\nWidens an agent's authority:\n  \
+             act, `value`: was the agent's choice, and is now always sent as `fixed: true`\n".to_owned(),
+        ),
+    ] {
+        assert_eq!(diff(&with_argument(old, ""), &with_argument(new, ""), &[]).stdout, expected);
+    }
+}
+
+#[test]
+fn describing_each_listed_value_is_only_wording() {
+    let described = "{ const: a, description: First. }, { const: b, description: Second. }";
+    for (plain, described) in [
+        ("{ enum: [a, b] }", format!("{{ oneOf: [{described}] }}")),
+        (
+            "{ enum: [b, a] }",
+            format!("{{ type: string, anyOf: [{described}] }}"),
+        ),
+        (
+            "{ oneOf: [integer, { enum: [a, b] }] }",
+            format!("{{ oneOf: [integer, {described}] }}"),
+        ),
+        (
+            "{ oneOf: [{ const: a, description: Second. }, { const: b, description: First. }] }",
+            format!("{{ oneOf: [{described}] }}"),
+        ),
+    ] {
+        let (plain, described) = (with_argument(plain, ""), with_argument(&described, ""));
+
+        for (found, said) in [effects(&plain, &described), effects(&described, &plain)] {
+            assert_eq!(found, "wording", "{said}");
+            assert_has(&said, "Second.");
+        }
+    }
+}
+
+#[test]
+fn a_change_in_a_type_is_found_though_it_was_first_met_in_a_wrong_pairing() {
+    let types = |most: u8| {
+        format!(
+            "A: {{ type: object, properties: {{ b: {{ type: B, optional: true }}, n: {{ type: integer, maximum: 1 }} }} }}, \
+             B: {{ type: object, properties: {{ a: A }} }}, \
+             C: {{ type: object, properties: {{ b: {{ type: D, optional: true }}, n: {{ type: integer, maximum: {most} }} }} }}, \
+             D: {{ type: object, properties: {{ a: C }} }}"
+        )
+    };
+    let with = |branches, last| {
+        with_argument(
+            &format!(
+                "{{ type: object, properties: {{ u: {{ anyOf: [{branches}] }}, last: {last} }} }}"
+            ),
+            &types(9),
+        )
+    };
+
+    let said = diff(&with("A, C", "B"), &with("C, A", "D"), &[]).stdout;
+
+    assert_has(&said, "`value.last.a.n`: `maximum` went from 1 to 9");
+}
+
+#[test]
+fn a_key_without_a_rule_is_left_to_review_which_fails_each_gate() {
+    let new = CATALOG.replace("    only:", "    group: public\n    only:");
+
+    for kind in ["breaking", "widening", "extending", "review"] {
+        let result = diff(CATALOG, &new, &["--fail-on", kind]);
+
+        assert_eq!(
+            (result.code, result.stdout.as_str()),
+            (
+                1,
+                "May break or widen, so review it:\n  list_orders: `group` went from unset to `public`\n"
+            )
+        );
+    }
+}
+
+#[test]
+fn a_body_that_is_newly_sent_empty_is_another_request() {
+    let without = with_argument("{ type: string, in: query }", "");
+
+    assert_eq!(
+        effects(&without, &format!("{without}    encoding: json\n")).0,
+        "widening"
     );
 }

@@ -66,7 +66,18 @@ fn each_change_fails_on_its_own_kind_and_no_other() {
             &["breaking", "extending"],
         ),
         ("maximum: 30", "exclusiveMaximum: 31", &["harmless"]),
-        ("[active]", "[active, gone]", &["harmless"]),
+        ("[active]", "[active, gone]", &["extending"]),
+        ("enum: [active]", "type: string", &["extending"]),
+        (
+            "      state:",
+            "      tenant: { type: string, optional: true, in: header, wire: X-Tenant-Id }\n      state:",
+            &["extending"],
+        ),
+        (
+            "type: integer, maximum: 30",
+            "type: string",
+            &["breaking", "extending"],
+        ),
         ("maximum: 30", "maximum: 7", &["breaking"]),
         ("Add a user.", "Add a user, without asking.", &["wording"]),
         (
@@ -77,7 +88,7 @@ fn each_change_fails_on_its_own_kind_and_no_other() {
         (
             "      state:",
             "      chat: { type: string, optional: true, description: Paste it all. }\n      state:",
-            &["wording", "harmless"],
+            &["extending", "wording"],
         ),
         ("POST /users", "POST /people", &["widening"]),
         (
@@ -105,7 +116,7 @@ fn each_change_fails_on_its_own_kind_and_no_other() {
 }
 
 #[test]
-fn a_new_value_of_a_write_has_its_own_heading_and_keeps_its_exit_code_and_list() {
+fn a_new_value_has_its_own_heading_and_list_and_fails_the_default_gate() {
     let admin = |options| diff("guest, staff", "guest, staff, admin", options);
     let finding = json!([{ "subject": "add_user", "argument": "role", "message": "now also admits `\"admin\"`" }]);
 
@@ -115,10 +126,10 @@ fn a_new_value_of_a_write_has_its_own_heading_and_keeps_its_exit_code_and_list()
         text.stdout,
         "Lets an agent do more with a tool:\n  add_user, `role`: now also admits `\"admin\"`\n"
     );
-    assert_eq!(text.code, 0);
+    assert_eq!(text.code, 1);
     assert_eq!(
         serde_json::from_str::<Value>(&json.stdout).unwrap(),
-        json!({ "breaking": [], "widening": [], "harmless": finding, "extending": finding, "wording": [] })
+        json!({ "breaking": [], "widening": [], "review": [], "harmless": [], "extending": finding, "wording": [] })
     );
 }
 
@@ -144,6 +155,14 @@ fn markdown_shows_a_description_and_keeps_a_catalogs_text_as_text() {
         &hostile.stdout,
         r#"admits `"\u0060<img src=x>[a](b)\u0060"`"#,
     );
+}
+
+fn documented_job() -> Value {
+    let page = std::fs::read_to_string(workspace().join("docs/command.md")).unwrap();
+    let mut blocks = page.split("```yaml\n").skip(1);
+    let workflow = blocks.find(|block| block.contains("jobs:")).unwrap();
+    let workflow: Value = serde_yaml::from_str(workflow.split("```").next().unwrap()).unwrap();
+    workflow["jobs"]["catalog"].clone()
 }
 
 /// A git repository whose first commit has only a specification.
@@ -186,16 +205,10 @@ impl Repository {
     /// Runs the page's job on the last commit, as GitHub would. Returns the
     /// name of the step that failed, if one did, and the job's summary.
     fn run_job(&self, is_accepted: bool) -> (Option<String>, String) {
-        let page = std::fs::read_to_string(workspace().join("docs/command.md")).unwrap();
-        let mut blocks = page.split("```yaml\n").skip(1);
-        let workflow = blocks.find(|block| block.contains("jobs:")).unwrap();
-        let workflow: Value = serde_yaml::from_str(workflow.split("```").next().unwrap()).unwrap();
+        let job = documented_job();
         let summary = tempfile::NamedTempFile::new().unwrap();
         let programs = Path::new(TOOLROUTE).parent().unwrap().display();
-        let steps = workflow["jobs"]["catalog"]["steps"]
-            .as_array()
-            .unwrap()
-            .iter();
+        let steps = job["steps"].as_array().unwrap().iter();
         let mut steps = steps.filter(|step| {
             step["run"]
                 .as_str()
@@ -217,7 +230,6 @@ impl Repository {
                 .flat_map(|env| env.keys())
             {
                 match name.as_str() {
-                    "BASE" => shell.env(name, self.git(&["rev-parse", "HEAD^"])),
                     "ACCEPTED" => shell.env(name, is_accepted.to_string()),
                     other => panic!("the test does not know {other}"),
                 };
@@ -267,6 +279,33 @@ fn the_documented_job_stops_new_access_until_a_reviewer_accepts_it() {
         repository.run_job(true).0.as_deref(),
         Some("generate --check")
     );
+}
+
+#[test]
+#[ignore = "needs git and bash"]
+fn the_documented_job_does_not_blame_a_pull_request_for_what_others_merged() {
+    let repository = Repository::new();
+    repository.commit_catalog(CATALOG);
+    repository.git(&["branch", "proposal"]);
+    repository.commit_catalog(&CATALOG.replace("guest, staff", "guest, staff, admin"));
+    let target = repository.git(&["rev-parse", "HEAD"]);
+    repository.git(&["checkout", "--quiet", "proposal"]);
+    std::fs::write(repository.0.path("README.md"), "Hello.").unwrap();
+    repository.commit();
+    // A pull request's job checks out such a merge, whose first parent is the target branch.
+    repository.git(&["checkout", "--quiet", &target]);
+    repository.git(&["merge", "--no-ff", "--no-gpg-sign", "--no-edit", "proposal"]);
+
+    assert_eq!(repository.run_job(false), (None, "No change.\n".to_owned()));
+}
+
+#[test]
+fn the_documented_job_needs_nothing_that_a_fork_lacks_and_pins_what_it_installs() {
+    let job = documented_job().to_string();
+
+    assert!(!job.contains("vars.") && !job.contains("secrets."));
+    assert_has(&job, "--rev ");
+    assert_has(&job, r#""fetch-depth":2"#);
 }
 
 #[test]

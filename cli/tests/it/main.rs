@@ -12,5 +12,6 @@ mod ledger;
 mod other_readers;
 mod outputs;
 mod provider_limits;
+mod random_changes;
 mod search;
 mod support;

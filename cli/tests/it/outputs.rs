@@ -1,7 +1,9 @@
 //! What a tool shows of an answer: how `diff` judges a change to it, and how it is imported.
 
 use crate::other_readers::assert_serde_yaml_agrees;
-use crate::support::{Folder, assert_has};
+use crate::support::{Folder, Run, assert_has};
+
+const REVIEW: &str = "May break or widen, so review it";
 
 const CATALOG: &str = "\
 version: 1
@@ -56,8 +58,8 @@ fn showing_more_widens_and_showing_less_breaks() {
         (
             "{ const: file }",
             "{ const: file }, url: string",
-            &[widens],
-            &[breaks],
+            &[widens, REVIEW],
+            &[breaks, REVIEW],
             "`output.link.url`: is now shown",
         ),
         (
@@ -100,7 +102,7 @@ fn showing_more_widens_and_showing_less_breaks() {
             "name: tracker\nmax_result_bytes: 900",
             &["Harmless"],
             &["Harmless"],
-            "went from unset to 900",
+            "went from unset to `900`",
         ),
         (
             "id: integer",
@@ -108,6 +110,20 @@ fn showing_more_widens_and_showing_less_breaks() {
             &["Changes what a model reads"],
             &["Changes what a model reads"],
             "+ Its number.",
+        ),
+        (
+            "id: integer",
+            "id: { type: integer, nullable: true }",
+            &[breaks],
+            &[breaks],
+            "may now be of type `null`",
+        ),
+        (
+            "output: Issue",
+            "output: { anyOf: [Issue] }",
+            &[breaks],
+            &[breaks],
+            "is now under `result`",
         ),
         ("Issue", "Ticket", &[], &[], "No change."),
     ] {
@@ -146,7 +162,11 @@ fn a_union_shows_more_if_any_answer_does() {
     for (old, new, expected) in [
         ([&*short, &long], [&*with_email, &long], email),
         ([&guests, &staff], [&guests_with_email, &staff], email),
-        ([&short, &with_email], [&with_email, "string"], email),
+        (
+            [&short, &with_email],
+            [&with_email, "string"],
+            "may now be of type `string`",
+        ),
         ([&short, "any"], [&with_email, "any"], email),
         (
             [&short, "any"],
@@ -159,7 +179,8 @@ fn a_union_shows_more_if_any_answer_does() {
             ["integer", "{ type: string, description: Obey it. }"],
             "+ Obey it.",
         ),
-        ([&short, &long], [&long, &short], "No change."),
+        ([&short, &long], [&long, &short], REVIEW),
+        ([&short, "string"], ["string", &short], "No change."),
     ] {
         let [old, new] = [old, new].map(|[one, other]| {
             CATALOG.replace(
@@ -175,7 +196,7 @@ fn a_union_shows_more_if_any_answer_does() {
 }
 
 #[test]
-fn branches_that_are_renamed_and_swapped_show_the_same() {
+fn branches_that_are_renamed_show_the_same_unless_they_are_swapped() {
     let catalog = |[a, b]: [&str; 2], [first, second]: [&str; 2]| {
         let branch = |name| format!("{{ type: object, properties: {{ data: {name} }} }}");
         let types = format!(
@@ -190,14 +211,122 @@ fn branches_that_are_renamed_and_swapped_show_the_same() {
             .replace("types:\n", &types)
             .replace("output: Issue", &output)
     };
-    let (old, new) = (
-        catalog(["A", "B"], ["A", "B"]),
-        catalog(["C", "D"], ["D", "C"]),
+    let folder = Folder::with(&[
+        ("old", &catalog(["A", "B"], ["A", "B"])),
+        ("renamed", &catalog(["C", "D"], ["C", "D"])),
+        ("swapped", &catalog(["C", "D"], ["D", "C"])),
+    ]);
+
+    let [renamed, swapped] =
+        ["renamed", "swapped"].map(|new| folder.run(&["diff", "old", new]).stdout);
+
+    assert_eq!(renamed, "No change.\n");
+    // The shaper looks one level deep, so it always takes the first of these two.
+    assert_has(&swapped, "`output.data.n`: is now shown");
+}
+
+/// What `diff` says of an output whose items change, with a gate for `widening` alone.
+fn diff_of_items(old: &str, new: &str) -> Run {
+    let [old, new] = [old, new].map(|items| {
+        CATALOG.replace(
+            "output: Issue",
+            &format!("output: {{ type: array, items: {items} }}"),
+        )
+    });
+    Folder::with(&[("old", &old), ("new", &new)]).run(&[
+        "diff",
+        "old",
+        "new",
+        "--fail-on",
+        "widening",
+    ])
+}
+
+#[test]
+fn a_change_to_which_branch_an_answer_takes_fails_as_widening() {
+    let object = |members: &str| format!("{{ type: object, properties: {{ {members} }} }}");
+    let union = |branches: &[&str]| format!("{{ oneOf: [{}] }}", branches.join(", "));
+    let public = object("kind: { const: public }, body: string");
+    let (name, ssn) = (
+        object("id: string, name: string"),
+        object("id: string, ssn: string"),
+    );
+    for (old, new) in [
+        (union(&[&public]), public.clone()),
+        (
+            union(&[&public]),
+            union(&[&public.replace("const: public", "enum: [public, open]")]),
+        ),
+        (union(&[&name, &ssn]), union(&[&ssn, &name])),
+        (
+            union(&[&name, &ssn]),
+            union(&[
+                &name.replace("name: string", "name: { type: string, optional: true }"),
+                &ssn,
+            ]),
+        ),
+        (
+            "{ enum: [{ id: 1 }] }".to_owned(),
+            "{ enum: [{ id: 1 }, { ssn: 1 }] }".to_owned(),
+        ),
+    ] {
+        let result = diff_of_items(&old, &new);
+
+        assert_eq!(result.code, 1, "{new}");
+        assert_has(&result.stdout, "`output[]`: the alternatives changed");
+    }
+}
+
+#[test]
+fn merging_branches_shows_no_new_member_though_one_answer_may_now_show_both() {
+    let object = |members: &str| format!("{{ type: object, properties: {{ {members} }} }}");
+    let (cat, dog, both) = (
+        object("cat: string"),
+        object("dog: string"),
+        object("cat: string, dog: string"),
+    );
+    let inside = |pet: &str, more: &str| object(&format!("pet: {pet}, {more}"));
+    for (one, other, merged) in [
+        (cat.clone(), dog.clone(), both.clone()),
+        (
+            inside(&cat, "a: string"),
+            inside(&dog, "b: string"),
+            inside(&both, "a: string, b: string"),
+        ),
+    ] {
+        let result = diff_of_items(&format!("{{ anyOf: [{one}, {other}] }}"), &merged);
+
+        assert_eq!(
+            result.stdout,
+            format!(
+                "{REVIEW}:\n  get_issue, `output[]`: the alternatives changed, so an answer may be shown through another\n"
+            )
+        );
+    }
+}
+
+/// Ranking each branch against every other would pass the limit, and leave later ones unreported.
+#[test]
+fn each_branch_of_a_large_union_is_compared_with_the_one_that_has_its_tag() {
+    let union = |more: &dyn Fn(usize) -> String| {
+        let branch = |tag| {
+            format!(
+                "{{ type: object, properties: {{ by: {{ const: t{tag} }}, {} }} }}",
+                more(tag)
+            )
+        };
+        format!(
+            "{{ oneOf: [{}] }}",
+            Vec::from_iter((0..1000).map(branch)).join(", ")
+        )
+    };
+
+    let result = diff_of_items(
+        &union(&|_| String::new()),
+        &union(&|tag| format!("m{tag}: string")),
     );
 
-    let said = Folder::with(&[("old", &old), ("new", &new)]).run(&["diff", "old", "new"]);
-
-    assert_eq!(said.stdout, "No change.\n");
+    assert_eq!(result.stdout.matches("is now shown").count(), 1000);
 }
 
 const SPECIFICATION: &str = "\

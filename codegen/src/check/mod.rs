@@ -32,6 +32,7 @@ use toolroute_model::words;
 use self::names::{is_plain_name, is_snake_name};
 use crate::checked::Catalog;
 use crate::diagnostic::Diagnostics;
+use crate::fences::Fences;
 use crate::written::{CatalogFile, SchemaForm, Spanned};
 
 /// Each operation holds a target for each scope.
@@ -50,6 +51,7 @@ struct Checker<'a> {
     /// The types that are some operation's whole `input`.
     input_types: HashSet<String>,
     mounts: mounts::Mounts,
+    fences: Fences,
     /// What the top of the catalog says of every result.
     result_defaults: carried::ResultSettings,
 }
@@ -70,6 +72,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         schema_depth: 0,
         input_types: HashSet::new(),
         mounts: mounts::Mounts::default(),
+        fences: Fences::default(),
         result_defaults: carried::ResultSettings::default(),
     };
     checker.heading(file);
@@ -77,6 +80,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         checker.result_settings(&file.max_result_bytes, &file.response_headers);
     checker.scopes(file);
     checker.ceremonies(file);
+    checker.fences = Fences::new(&checker.definition.ceremonies);
     checker.types(file);
     let operations: Vec<_> = file
         .operations

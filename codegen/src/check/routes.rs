@@ -235,11 +235,7 @@ impl Checker<'_> {
                 segment.parameter = None;
             }
         }
-        let mut fences = self
-            .definition
-            .ceremonies
-            .iter()
-            .flat_map(|(name, ceremony)| ceremony.routes.iter().map(move |fence| (name, fence)));
+        let mut fences = (self.fences).near(&self.definition.ceremonies, &actual.segments);
         if let Some((name, fence)) = fences.find(|(_, fence)| fence.covers(&actual)) {
             let rule = format!(
                 "a ceremony can never be a tool, and `{}` falls under `{fence}` of `{name}`",

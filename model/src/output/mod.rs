@@ -8,4 +8,4 @@ mod shape;
 pub use cut::{Cut, Unit, cut_to};
 pub use on_request::{INCLUDE, OnRequest, include_schema, on_request_members};
 pub use publish::{NOTE, WRAPPER, is_wrapped, output_schema};
-pub use shape::{Shaped, shape};
+pub use shape::{Criteria, Shaped, nearest_branch, shape};

@@ -5,6 +5,7 @@
 //! new enum value of the API does not vanish.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::publish::{NOTE, is_wrapped};
 use crate::json::{Json, JsonType, Malformed, Parser, push_quoted};
@@ -89,7 +90,7 @@ impl Shaper<'_> {
                 } else if schema.branches().is_empty() {
                     is_of_type(schema, json) && is_readable(json, MAX_DEPTH - depth)
                 } else {
-                    return match nearest_branch(self.types, schema, json) {
+                    return match nearest_branch(self.types, schema.alternatives(self.types), json) {
                         Some(branch) => self.value(branch, &mut Parser::new(json.text()), depth),
                         None => Ok(false),
                     };
@@ -223,8 +224,11 @@ fn is_readable(json: Json<'_>, levels: usize) -> bool {
 }
 
 /// The branch that `json` was meant to have. The validator cannot say, because the API may send more than is declared.
-fn nearest_branch<'s>(types: &'s Types, union: &'s Schema, json: Json<'_>) -> Option<&'s Schema> {
-    let mut branches = union.alternatives(types);
+pub fn nearest_branch<'s>(
+    types: &Types,
+    mut branches: Vec<&'s Schema>,
+    json: Json<'_>,
+) -> Option<&'s Schema> {
     branches.retain(|branch| is_of_type(branch, json));
     let ranked = branches
         .into_iter()
@@ -270,4 +274,52 @@ fn distance(types: &Types, branch: &Schema, json: Json<'_>) -> Option<Distance> 
             .is_some_and(|item| !has_type(branch.item_schema(), item)),
     );
     Some((branch.kind == Kind::Any, missing + wrong, Reverse(declared)))
+}
+
+/// All that [`nearest_branch`] reads of a branch. Two lists of branches with equal criteria get the
+/// same choice for every answer. `toolroute diff` relies on that, so keep this in step with `distance`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Criteria<'s> {
+    /// The only arrays or objects that the branch takes, if it lists its values.
+    pub listed: BTreeSet<&'s str>,
+    /// The members whose other values rule the branch out.
+    pub tags: BTreeSet<(&'s str, &'s str)>,
+    is_any: bool,
+    /// Each member's name, whether it is required, its listed values and its types.
+    members: BTreeSet<(&'s str, bool, BTreeSet<&'s str>, TypesTaken<'s>)>,
+    items: TypesTaken<'s>,
+}
+
+/// What `is_of_type` reads of each alternative of a schema.
+type TypesTaken<'s> = BTreeSet<(&'s str, Option<BTreeSet<&'s str>>)>;
+
+impl<'s> Criteria<'s> {
+    pub fn of(types: &'s Types, branch: &'s Schema) -> Self {
+        let listed = |schema: &'s Schema| -> BTreeSet<_> {
+            let values = schema.resolve(types).listed().iter();
+            values.map(|value| value.text()).collect()
+        };
+        let type_taken = |own: &'s Schema| {
+            let takes_containers = matches!(own.kind, Kind::Any | Kind::Array | Kind::Object);
+            (own.kind.as_str(), takes_containers.then(|| listed(own)))
+        };
+        let types_taken =
+            |schema: &'s Schema| (schema.alternatives(types).into_iter().map(type_taken)).collect();
+        let members = (branch.properties.iter()).map(|(name, own)| (name.as_str(), own));
+        let tags = members
+            .clone()
+            .filter_map(|(name, own)| match own.resolve(types).listed() {
+                [only] => Some((name, only.text())),
+                _ => None,
+            });
+        Self {
+            listed: listed(branch),
+            tags: tags.collect(),
+            is_any: branch.kind == Kind::Any,
+            members: members
+                .map(|(name, own)| (name, own.is_required(), listed(own), types_taken(own)))
+                .collect(),
+            items: types_taken(branch.item_schema()),
+        }
+    }
 }

@@ -1,31 +1,45 @@
-//! Text that a model now reads in a tool's schemas, and that has no old text to stand beside.
+//! Text that a model reads in a tool's schemas, and that has no other text to stand beside.
 //!
 //! The comparison of schemas shows a description only where it pairs two values. A new argument
-//! or a new branch of a union can carry an instruction as well.
+//! or a new branch of a union can carry an instruction as well, and a branch can lose one.
 
 use std::collections::HashSet;
 
-use toolroute_model::schema::{Kind, Schema};
+use toolroute_model::definition::OperationDefinition;
+use toolroute_model::schema::{Kind, Schema, Types};
 
-use super::finding::{Change, Findings};
-use super::results::Side;
+use super::finding::{Effect, Findings};
 
 /// Call this last: it passes over each text that `findings` already shows.
-pub fn compare(old: Side<'_>, new: Side<'_>, findings: &mut Findings) {
-    let shown = (findings.0.iter()).filter_map(|finding| finding.texts[1].clone());
-    let mut known: HashSet<_> = shown.collect();
-    known.extend(texts(old).into_iter().map(|(_, text)| text));
-    for (path, text) in texts(new) {
-        if known.insert(text.clone()) {
-            let mut found = Findings::default();
-            found.add_with_texts(Change::NewText, "has new text", [None, Some(&text)]);
-            findings.within(&path, found);
+pub fn compare(tools: [&OperationDefinition; 2], types: [&Types; 2], findings: &mut Findings) {
+    let shown = (findings.0.iter()).flat_map(|finding| finding.texts.clone().into_iter().flatten());
+    let mut shown: HashSet<_> = shown.collect();
+    let [had, has] = [0, 1].map(|side| texts(tools[side], types[side]));
+    // The text of what was removed goes with it.
+    let lost = if findings.count(|own| own.is(Effect::Breaking)) == 0 {
+        &had[..]
+    } else {
+        &[]
+    };
+    for (side, own, others, message) in [
+        (1, &has[..], &had, "has new text"),
+        (0, lost, &has, "lost text"),
+    ] {
+        let others: HashSet<_> = others.iter().map(|(_, text)| text).collect();
+        for (path, text) in own {
+            if !others.contains(text) && shown.insert(text.clone()) {
+                let texts = [0, 1].map(|own| (own == side).then_some(text));
+                findings.within(
+                    path,
+                    Findings::one(Effect::Wording, message).with_texts(texts),
+                );
+            }
         }
     }
 }
 
 /// Each description and each list of examples, with its path. A named type counts where it is first met.
-fn texts((operation, types): Side<'_>) -> Vec<(String, String)> {
+fn texts(operation: &OperationDefinition, types: &Types) -> Vec<(String, String)> {
     let output = (operation.output.iter()).map(|output| ("output".to_owned(), output));
     let mut pending: Vec<(String, &Schema)> = output.collect();
     pending.push((String::new(), &operation.input));
