@@ -1,10 +1,14 @@
 //! `toolroute generate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use toolroute_codegen::__private::{is_current, review, rust, tools_json, write_if_changed};
+use toolroute_codegen::__private::{
+    OPENAPI_MARK, is_current, openapi, review, rust, tools_json, write_if_changed,
+};
 
 use crate::terminal::{self, Exit};
+
+const OPENAPI: &str = "openapi.json";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,6 +30,7 @@ pub fn run(arguments: &Arguments) -> Exit {
     let files = [
         ("catalog.rs", rust(&catalog)),
         ("tools.json", tools_json(&catalog)),
+        (OPENAPI, openapi(&catalog)),
         ("REVIEW.md", review(&catalog)),
     ];
     let mut exit = Exit::Success;
@@ -33,6 +38,10 @@ pub fn run(arguments: &Arguments) -> Exit {
     for (name, text) in files {
         let path = arguments.out.join(name);
         let written = match arguments.check {
+            _ if name == OPENAPI && is_the_users_own(&path) => Err(format!(
+                "{} was not written by toolroute; move it, or choose another `--out`",
+                path.display()
+            )),
             true if is_current(&path, &text) => Ok(false),
             true => Err(format!("{} is stale or missing", path.display())),
             false => write_if_changed(&path, &text)
@@ -51,4 +60,9 @@ pub fn run(arguments: &Arguments) -> Exit {
         ));
     }
     terminal::print(&output, exit)
+}
+
+/// Many APIs keep a specification of their own under this name.
+fn is_the_users_own(path: &Path) -> bool {
+    std::fs::read(path).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).contains(OPENAPI_MARK))
 }

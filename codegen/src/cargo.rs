@@ -11,6 +11,9 @@ use crate::{emit, load, output};
 /// at the package's root. Cargo runs the script again when the catalog
 /// changes, and shows its warnings.
 ///
+/// With the feature `openapi`, it also writes the catalog's OpenAPI document, which the crate gets as
+/// `include_str!(env!("TOOLROUTE_OPENAPI_NAME"))`, with the catalog's `name` for `NAME`.
+///
 /// If the catalog has faults, this prints all of them and ends the process,
 /// which fails the build.
 pub fn build(path: impl AsRef<Path>) {
@@ -36,16 +39,22 @@ fn try_build(path: &Path) -> Result<(), String> {
     }
     let name = &catalog.definition.name;
     claim_name(name, path)?;
-    let file = Path::new(&out_dir)
-        .join("toolroute")
-        .join(format!("{name}.rs"));
-    output::write_if_changed(&file, &emit::rust(&catalog))
-        .map_err(|error| format!("error: cannot write {}: {error}", file.display()))?;
-    println!(
-        "cargo:rustc-env=TOOLROUTE_CATALOG_{name}={}",
-        file.display()
-    );
-    Ok(())
+    let write = |variable: &str, extension: &str, text: String| {
+        let file = Path::new(&out_dir)
+            .join("toolroute")
+            .join(format!("{name}.{extension}"));
+        output::write_if_changed(&file, &text)
+            .map_err(|error| format!("error: cannot write {}: {error}", file.display()))?;
+        println!("cargo:rustc-env={variable}_{name}={}", file.display());
+        Ok::<_, String>(())
+    };
+    #[cfg(feature = "openapi")]
+    write(
+        "TOOLROUTE_OPENAPI",
+        "json",
+        emit::openapi::openapi(&catalog),
+    )?;
+    write("TOOLROUTE_CATALOG", "rs", emit::rust(&catalog))
 }
 
 /// Keeps a second catalog from silently replacing the first one's output.

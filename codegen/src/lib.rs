@@ -33,6 +33,8 @@ pub mod __private {
     pub use crate::check::suspicion::{looks_like_ceremony, looks_like_secret};
     pub use crate::checked::{Catalog, Mount, Operation, Target};
     pub use crate::diagnostic::{Diagnostic, Level, Report, Span};
+    #[cfg(feature = "openapi")]
+    pub use crate::emit::openapi::{OPENAPI_MARK, openapi};
     pub use crate::emit::{ContextCost, review, rust, tools_json};
     pub use crate::fences::Fences;
     pub use crate::load::{Loaded, MAX_CATALOG_BYTES, load, load_text, read_text};

@@ -27,7 +27,9 @@ use std::time::Duration;
 
 pub use assistant::agent;
 use axum::Router;
+use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
+use axum::routing::get;
 pub use error::Error;
 pub use operations::decide;
 pub use settled_mail::keep_in_step;
@@ -39,6 +41,8 @@ use toolroute_ledger::connected::Apps;
 pub use workspaces::{Seed, claim_code, is_empty, seed};
 
 toolroute::catalog!(pub mod catalog = "mailroom", state = AppState);
+
+const OPENAPI: &str = include_str!(env!("TOOLROUTE_OPENAPI_mailroom"));
 
 /// What the handlers share.
 #[derive(Clone, Debug)]
@@ -122,6 +126,10 @@ pub async fn app(state: AppState) -> Result<(Router, Tools), SetupError> {
     let api = catalog::router()
         .route_layer(operations::layer(&state))
         .route_layer(from_fn_with_state(state.clone(), auth::require_key))
+        .route(
+            "/openapi.json",
+            get(([(CONTENT_TYPE, "application/json")], OPENAPI)),
+        )
         .merge(ceremonies::router())
         .merge(connections::ceremonies())
         .merge(console::router(&state))

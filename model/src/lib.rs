@@ -22,7 +22,7 @@ pub mod output;
 pub mod part;
 pub mod pattern;
 pub mod plan;
-mod portable_pattern;
+pub mod portable_pattern;
 pub mod publish;
 pub mod rewrite;
 pub mod route;

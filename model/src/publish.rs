@@ -109,6 +109,7 @@ pub fn schema(types: &Types, root: &Schema) -> String {
         types,
         shared: IndexMap::new(),
         omits_patterns: omits_a_pattern(types, root),
+        folder: None,
     };
     let mut object = publisher.keywords(root);
     let mut definitions = ObjectWriter::default();
@@ -123,6 +124,17 @@ pub fn schema(types: &Types, root: &Schema) -> String {
     object.finish()
 }
 
+/// `schema` as JSON Schema, in which each named type is a reference into `folder`.
+pub fn with_references(types: &Types, schema: &Schema, folder: &str) -> String {
+    let mut publisher = Publisher {
+        types,
+        shared: IndexMap::new(),
+        omits_patterns: true,
+        folder: Some(folder),
+    };
+    publisher.keywords(schema).finish()
+}
+
 /// The length of `schema` where it is written out.
 pub fn inline_size(types: &Types, schema: &Schema) -> usize {
     Publisher {
@@ -130,6 +142,7 @@ pub fn inline_size(types: &Types, schema: &Schema) -> usize {
         shared: IndexMap::new(),
         // It changes `oneOf` to `anyOf`, which is as long.
         omits_patterns: false,
+        folder: None,
     }
     .keywords(schema)
     .finish()
@@ -160,13 +173,16 @@ struct Publisher<'a> {
     shared: IndexMap<&'a str, &'a Schema>,
     /// Whether any pattern is omitted. Most inputs have none, and their unions need no search for one.
     omits_patterns: bool,
+    /// Where every named type is, if none is to be written out.
+    folder: Option<&'a str>,
 }
 
 impl<'a> Publisher<'a> {
     fn keywords(&mut self, written: &'a Schema) -> ObjectWriter {
         let (mut schema, mut nullable, mut description) =
             (written, written.nullable, written.description.as_ref());
-        while let Some(target) = schema.target(self.types).filter(|target| !target.shared) {
+        let is_written_out = |target: &&Schema| !target.shared && self.folder.is_none();
+        while let Some(target) = schema.target(self.types).filter(is_written_out) {
             schema = target;
             nullable |= target.nullable;
             description = description.or(target.description.as_ref());
@@ -266,7 +282,8 @@ impl<'a> Publisher<'a> {
                         .target(self.types)
                         .map(|target| (name.as_str(), target)),
                 );
-                return object.value("$ref", format!("#/$defs/{name}"));
+                let folder = self.folder.unwrap_or("#/$defs/");
+                return object.value("$ref", format!("{folder}{name}"));
             }
             Kind::Any => {}
             kind => {
@@ -287,6 +304,9 @@ impl<'a> Publisher<'a> {
             "contentEncoding",
             (*kind == Kind::Bytes).then_some("base64"),
         );
+        // OpenAPI's tools know base64 by this name.
+        let is_byte = *kind == Kind::Bytes && self.folder.is_some();
+        object.optional("format", is_byte.then_some("byte"));
         object.optional("format", *format);
         object.optional(
             "pattern",

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use toolroute_codegen::__private::{
-    editor_schema, is_current, load, load_text, review, rust, tools_json, yaml,
+    editor_schema, is_current, load, load_text, openapi, review, rust, tools_json, yaml,
 };
 
 fn root() -> PathBuf {
@@ -26,6 +26,7 @@ fn the_reference_catalogs_output_is_fresh() {
 
     assert_fresh("generated/catalog.rs", &rust(&catalog));
     assert_fresh("generated/tools.json", &tools_json(&catalog));
+    assert_fresh("generated/openapi.json", &openapi(&catalog));
     assert_fresh("generated/REVIEW.md", &review(&catalog));
 }
 

@@ -1,6 +1,7 @@
 //! The body that a tool sends, beside the one that the specification wants.
 
 use toolroute_model::definition::{Encoding, OperationDefinition};
+use toolroute_model::part::PartDetail;
 use toolroute_model::plan::Plan;
 use toolroute_model::schema::{Kind, Place, Schema};
 use toolroute_model::words;
@@ -19,7 +20,10 @@ fn whole(fields: &[Field], others: Option<&Schema>) -> Schema {
     if let Some(payload) = payload(fields) {
         return payload.schema.clone();
     }
-    let members = fields.iter().filter(|field| field.place == Place::Body);
+    // A part's media type or file name is no member of the body.
+    let members = (fields.iter()).filter(|field| {
+        field.place == Place::Body && PartDetail::given_by(&field.schema).is_none()
+    });
     Schema {
         properties: members
             .map(|field| (field.wire.clone(), field.schema.clone()))

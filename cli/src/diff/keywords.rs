@@ -6,6 +6,7 @@ use toolroute_model::format::Format;
 use toolroute_model::json::{self, Json};
 use toolroute_model::number::Number;
 use toolroute_model::pattern::Pattern;
+use toolroute_model::portable_pattern::portable;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 
@@ -214,6 +215,10 @@ fn differences(old: &Schema, new: &Schema) -> Vec<Difference> {
     found.push(
         match [&old.pattern, &new.pattern].map(|own| own.as_ref().map(Pattern::source)) {
             [was, is] if was == is => None,
+            // A published pattern may be spelt another way.
+            [Some(was), Some(is)] if portable(was).is_some_and(|was| Some(was) == portable(is)) => {
+                None
+            }
             [Some(_), Some(_)] => Some(Difference {
                 message: "`pattern` changed".to_owned(),
                 narrowing: Some(narrowing_of_text(old, new)),

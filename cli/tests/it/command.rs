@@ -37,7 +37,9 @@ fn help_names_every_subcommand_and_each_explains_itself() {
     let help = valid().run(&["--help"]);
     assert_eq!(help.code, 0);
     assert_has(&help.stdout, "2 for a wrong call");
-    for name in ["check", "generate", "import", "diff", "schema", "call"] {
+    for name in [
+        "check", "generate", "openapi", "import", "diff", "schema", "call",
+    ] {
         assert_has(&help.stdout, &format!("\n  {name} "));
         assert_has(
             &valid().run(&[name, "--help"]).stdout,
@@ -63,7 +65,7 @@ fn a_wrong_call_exits_2_and_prints_no_result() {
 
 #[test]
 fn a_faulty_or_missing_catalog_exits_1() {
-    for call in ["check", "generate"] {
+    for call in ["check", "generate", "openapi"] {
         let result = faulty().run(&[call]);
         assert_eq!((result.code, result.stdout.as_str()), (1, ""));
         assert_has(&result.stderr, "catalog.yaml:8:18");

@@ -9,6 +9,7 @@ mod import;
 mod install;
 #[cfg(feature = "ledger")]
 mod ledger;
+mod openapi;
 mod other_readers;
 mod outputs;
 mod provider_limits;

@@ -110,7 +110,9 @@ fn change(rng: &mut Rng, case: &mut Value) {
             own[if key == "oneOf" { "anyOf" } else { "oneOf" }] = branches;
         }
         (3, Some(key)) => *own = pick(rng, &own[key]),
-        (4, Some(key)) => drop(keywords[key].as_array_mut().unwrap().remove(0)),
+        (4, Some(key)) if keywords[key].get(1).is_some() => {
+            drop(keywords[key].as_array_mut().unwrap().remove(0))
+        }
         (5, Some(key)) => {
             let more = if rng.bool() {
                 schema(rng, 1)

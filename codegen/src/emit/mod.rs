@@ -3,6 +3,8 @@
 mod cost;
 mod dispatch;
 mod literal;
+#[cfg(feature = "openapi")]
+pub mod openapi;
 mod reveals;
 mod review;
 mod routes;

@@ -10,6 +10,7 @@ mod coverage;
 mod ledger;
 mod mail;
 mod official_clients;
+mod openapi;
 mod parity;
 mod process;
 mod released;

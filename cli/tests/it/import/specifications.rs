@@ -9,6 +9,7 @@ use toolroute_model::plan::Plan;
 use toolroute_model::schema::Kind;
 
 use super::Imported;
+use crate::openapi::{assert_agrees_with_its_document, assert_documents_are_valid};
 use crate::support::{Folder, assert_has, cargo, is_soak, run, workspace};
 
 const SPECIFICATIONS: [&str; 5] = [
@@ -194,6 +195,23 @@ fn outputs_are_imported_for_the_same_tools_and_pass_check() {
             shaped.summary.lines().last().unwrap()
         );
     }
+}
+
+#[test]
+#[ignore = "needs the public specifications and openapi-spec-validator"]
+fn an_import_agrees_with_its_own_document_which_is_valid() {
+    let catalogs = SPECIFICATIONS.map(|file| {
+        assert_agrees_with_its_document(&import_every_operation(file).0.text);
+        run(Folder::with(&[])
+            .command(&["import", "--all", "--outputs"])
+            .arg(path_of(file)))
+        .stdout
+    });
+
+    catalogs
+        .iter()
+        .for_each(|own| assert_agrees_with_its_document(own));
+    assert_documents_are_valid(&catalogs);
 }
 
 fn python(script: &str, file: &str, echo: &Path) -> Command {
