@@ -157,9 +157,13 @@ fn omitted_pattern(schema: &Schema) -> Option<&str> {
 
 /// Whether `root`, or a schema that it reaches, has such a pattern.
 fn omits_a_pattern(types: &Types, root: &Schema) -> bool {
+    reaches(types, root, |schema| omitted_pattern(schema).is_some())
+}
+
+fn reaches(types: &Types, root: &Schema, test: impl Fn(&Schema) -> bool) -> bool {
     let (mut pending, mut seen_types) = (vec![root], HashSet::new());
     while let Some(schema) = pending.pop() {
-        if omitted_pattern(schema).is_some() {
+        if test(schema) {
             return true;
         }
         pending.extend(schema.children());
@@ -322,6 +326,11 @@ impl<'a> Publisher<'a> {
         // Without their patterns, two branches may both admit a value, and `oneOf` would refuse it.
         let may_overlap =
             self.omits_patterns && !one_of.is_empty() && omits_a_pattern(self.types, schema);
+        // Nor do other validators check base64, so any string fits a branch of `bytes` for them.
+        let may_overlap = may_overlap
+            || self.folder.is_some()
+                && !one_of.is_empty()
+                && reaches(self.types, schema, |own| own.kind == Kind::Bytes);
         let exclusive = if may_overlap { "anyOf" } else { "oneOf" };
         for (keyword, branches) in [(exclusive, one_of), ("anyOf", any_of)] {
             if !branches.is_empty() {

@@ -257,13 +257,17 @@ fn a_json_body_fits_the_document_just_when_it_fits_the_catalog() {
             )
             .map(drop);
             verdicts[usize::from(verdict.is_ok())] += 1;
-            // JSON Schema does not assert that text is base64.
-            if !format!("{verdict:?}").contains("base64") {
+            // JSON Schema does not assert base64, so a `oneOf` around `bytes` is published as `anyOf`.
+            let (refusal, has_bytes) = (
+                format!("{verdict:?}"),
+                schema["properties"].to_string().contains("base64"),
+            );
+            if !(refusal.contains("base64") || has_bytes && refusal.contains("exactly one")) {
                 assert_eq!(
                     judge.is_valid(&body),
                     verdict.is_ok(),
-                    "{}: {body}",
-                    tool.name
+                    "{body}\n{}",
+                    catalog["operations"][&tool.name]
                 );
             }
         }
@@ -331,4 +335,16 @@ fn generate_writes_the_document_and_never_over_the_users_own() {
     let refused = folder.run(&["generate"]);
     assert_has(&refused.stderr, "was not written by toolroute");
     assert_eq!((refused.code, read(&path).as_str()), (1, own));
+}
+
+#[test]
+fn a_string_that_is_no_base64_still_fits_its_own_branch_beside_bytes() {
+    let union = "state: { oneOf: [{ const: open-now }, bytes] }";
+    let document = document(&CATALOG.replace("state: { fixed: open }", union));
+    let body = &document["paths"]["/state"]["put"]["requestBody"]["content"]["application/json"];
+
+    assert!(jsonschema::is_valid(
+        &body["schema"],
+        &json!({ "state": "open-now" })
+    ));
 }
