@@ -77,12 +77,21 @@ async fn waits_then_runs_once(view: fn(Tools) -> Tools, calls: &[(&'static str, 
         .grant(action.id(), &Decision::new("Bo", "test"))
         .await
         .unwrap();
-    for _ in 0..2 {
-        assert_eq!(
-            call("pay", &large).await.unwrap()["content"][0]["text"],
-            "1"
-        );
-    }
+    let (first, again) = (
+        call("pay", &large).await.unwrap(),
+        call("pay", &large).await.unwrap(),
+    );
+    assert_eq!(
+        (&first["content"][0]["text"], payments.0.load(SeqCst)),
+        (&json!("1"), 1)
+    );
+    assert!(
+        again["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .contains(r#""earlier_result":1"#),
+        "{again}"
+    );
 }
 
 #[tokio::test]

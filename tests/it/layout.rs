@@ -1,23 +1,35 @@
-//! Dependencies point one way: between the runtime's folders, and between the files of each library.
+//! Dependencies point one way: between the floors of the two libraries, and between the folders and
+//! the files of every crate.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use syn::visit::Visit;
 
-/// Each of the runtime's modules may use only those in earlier rows, as docs/development.md says.
-const LAYERS: &[&[&str]] = &[
-    &["generated", "codes"],
+const CRATES: [&str; 6] = ["cli", "codegen", "ledger", "macros", "model", "runtime"];
+
+/// Each module may use only those in earlier rows, as docs/development.md says.
+const RUNTIME: &[&[&str]] = &[
+    &["generated", "codes", "random"],
     &["outcome"],
-    &["wire", "doubt"],
+    &["wire"],
     &["handlers"],
     &["call"],
-    &["approval"],
     &["protocol"],
     &["report"],
     &["agent", "server", "client"],
     &["testing"],
     &["private"],
+];
+const LEDGER: &[&[&str]] = &[
+    &["error"],
+    &["record"],
+    &["store"],
+    &["shared"],
+    &["approvals", "audit", "changes", "settle"],
+    &["layer"],
+    &["ledger"],
+    &["console", "connected"],
 ];
 
 type Module = Vec<String>;
@@ -27,6 +39,9 @@ type Module = Vec<String>;
 struct Imports {
     paths: Vec<Vec<String>>,
     reexports: BTreeMap<String, Vec<String>>,
+    /// The types that it has an `impl` block for, without a trait.
+    extended: Vec<String>,
+    has_sql: bool,
 }
 
 impl Imports {
@@ -69,6 +84,14 @@ impl Visit<'_> for Imports {
         syn::visit::visit_path(self, path);
     }
 
+    fn visit_item_impl(&mut self, item: &syn::ItemImpl) {
+        if let (None, syn::Type::Path(name)) = (&item.trait_, &*item.self_ty) {
+            self.extended
+                .push(name.path.segments.last().unwrap().ident.to_string());
+        }
+        syn::visit::visit_item_impl(self, item);
+    }
+
     // An inline module holds tests, or re-exports for generated code.
     fn visit_item_mod(&mut self, _: &syn::ItemMod) {}
     fn visit_visibility(&mut self, _: &syn::Visibility) {}
@@ -85,8 +108,15 @@ fn read_folder(folder: &Path, module: &Module, files: &mut BTreeMap<Module, Impo
         if path.is_dir() {
             read_folder(&path, &inner, files);
         } else if path.extension().is_some_and(|extension| extension == "rs") {
-            let file = syn::parse_file(&std::fs::read_to_string(&path).unwrap()).unwrap();
-            files.entry(inner).or_default().visit_file(&file);
+            let (text, imports) = (
+                std::fs::read_to_string(&path).unwrap(),
+                files.entry(inner).or_default(),
+            );
+            imports.visit_file(&syn::parse_file(&text).unwrap());
+            let code = text.lines().take_while(|line| *line != "#[cfg(test)]");
+            imports.has_sql = code
+                .filter(|line| !line.trim_start().starts_with("//"))
+                .any(|line| line.contains("sqlx::query") || line.contains("SELECT "));
         }
     }
 }
@@ -119,15 +149,19 @@ fn defining_file(
     Some(module)
 }
 
-/// Each pair of a file and another that it uses.
-fn dependencies(package: &str) -> BTreeSet<(Module, Module)> {
+fn files_of(package: &str) -> BTreeMap<Module, Imports> {
     let source = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
         .join("..")
         .join(package)
         .join("src");
     let mut files = BTreeMap::new();
     read_folder(&source, &Vec::new(), &mut files);
-    let mut pairs = BTreeSet::new();
+    files
+}
+
+/// Each pair of a file and another that it uses.
+fn dependencies(package: &str) -> BTreeSet<(Module, Module)> {
+    let (files, mut pairs) = (files_of(package), BTreeSet::new());
     for (from, imports) in &files {
         let used = imports
             .paths
@@ -143,39 +177,100 @@ fn show((from, to): &(Module, Module)) -> String {
     format!("{} uses {}", from.join("::"), to.join("::"))
 }
 
-#[test]
-fn each_folder_of_the_runtime_uses_only_those_below_it() {
-    let layer = |module: &String| {
-        let found = LAYERS.iter().position(|row| row.contains(&module.as_str()));
-        found.unwrap_or_else(|| panic!("`{module}` has no layer"))
+/// The pairs that lie on a cycle, of any length.
+fn on_cycles(pairs: &BTreeSet<(Module, Module)>) -> Vec<String> {
+    let leads_back = |(from, to): &&(Module, Module)| {
+        let (mut reached, mut next) = (BTreeSet::new(), vec![to]);
+        while let Some(module) = next.pop() {
+            let used = pairs
+                .iter()
+                .filter(|(user, _)| user == module)
+                .map(|(_, used)| used);
+            next.extend(used.filter(|used| reached.insert(*used)));
+        }
+        reached.contains(from)
     };
-    let upward: Vec<_> = (dependencies("runtime").iter())
-        .filter(|(from, to)| {
-            from.first()
-                .zip(to.first())
-                .is_some_and(|(from, to)| from != to && layer(from) <= layer(to))
-        })
-        .map(show)
-        .collect();
-
-    assert_eq!(upward, [""; 0]);
+    pairs.iter().filter(leads_back).map(show).collect()
 }
 
 #[test]
-fn no_two_files_of_a_library_use_each_other() {
-    let mut mutual = Vec::new();
-    for package in ["codegen", "ledger", "macros", "model", "runtime"] {
-        let pairs = dependencies(package);
-        let is_mutual = |(from, to): &&(Module, Module)| {
-            from < to && pairs.contains(&(to.clone(), from.clone()))
+fn each_floor_uses_only_those_below_it() {
+    for (package, floors) in [("runtime", RUNTIME), ("ledger", LEDGER)] {
+        let floor = |module: &String| {
+            let found = floors.iter().position(|row| row.contains(&module.as_str()));
+            found.unwrap_or_else(|| panic!("`{module}` has no floor"))
         };
-        mutual.extend(
-            pairs
-                .iter()
-                .filter(is_mutual)
-                .map(|pair| format!("{package}: {}, and back", show(pair))),
-        );
+        let is_upward = |(from, to): &&(Module, Module)| {
+            (from.first().zip(to.first()))
+                .is_some_and(|(from, to)| from != to && floor(from) <= floor(to))
+        };
+
+        let upward: Vec<_> = dependencies(package)
+            .iter()
+            .filter(is_upward)
+            .map(show)
+            .collect();
+
+        assert_eq!(upward, [""; 0], "{package}");
+    }
+}
+
+#[test]
+fn no_files_and_no_folders_form_a_cycle() {
+    let mut found = Vec::new();
+    for package in CRATES {
+        let files = dependencies(package);
+        // Where two paths part, each stands for all that lies below it.
+        let siblings = files.iter().filter_map(|(from, to)| {
+            let depth = from.iter().zip(to).position(|(from, to)| from != to)?;
+            Some((from[..=depth].to_vec(), to[..=depth].to_vec()))
+        });
+        let pairs =
+            BTreeSet::from_iter([on_cycles(&siblings.collect()), on_cycles(&files)].concat());
+        found.extend(pairs.iter().map(|pair| format!("{package}: {pair}")));
     }
 
-    assert!(mutual.is_empty(), "{mutual:#?}");
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
+fn a_cycle_of_three_is_found() {
+    let pair = |(from, to): (&str, &str)| (vec![from.to_owned()], vec![to.to_owned()]);
+
+    let found = on_cycles(
+        &[("a", "b"), ("b", "c"), ("c", "a"), ("c", "d")]
+            .map(pair)
+            .into(),
+    );
+
+    assert_eq!(found, ["a uses b", "b uses c", "c uses a"]);
+}
+
+/// Methods in another file would be used without an import, so the tests above could miss a cycle.
+#[test]
+fn a_types_methods_are_in_its_own_file() {
+    let mut found = Vec::new();
+    for (package, files) in CRATES.map(|package| (package, files_of(package))) {
+        for (module, imports) in &files {
+            let imported = imports
+                .extended
+                .iter()
+                .filter(|name| imports.reexports.contains_key(*name));
+            found
+                .extend(imported.map(|name| format!("{package}: {name} in {}", module.join("::"))));
+        }
+    }
+
+    assert!(found.is_empty(), "{found:#?}");
+}
+
+#[test]
+fn all_of_the_ledgers_sql_is_in_its_store() {
+    let files = files_of("ledger");
+    let with_sql = files
+        .iter()
+        .filter(|(_, imports)| imports.has_sql)
+        .map(|(module, _)| module[0].as_str());
+
+    assert_eq!(BTreeSet::from_iter(with_sql), ["store"].into());
 }

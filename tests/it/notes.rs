@@ -117,7 +117,8 @@ async fn an_uncertain_write_says_so_and_what_to_do() {
         )
     );
     assert!(advice(&keyed).contains("with the same `operation_key`"));
-    assert_eq!(keyed.note()["operationId"], "op_1");
+    // Only the ledger can name an operation, and a handler may have relayed this header.
+    assert!(keyed.note()["operationId"].is_null());
     assert_eq!(read.note(), json!({ "retryAfter": 7 }));
 }
 

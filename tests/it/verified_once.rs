@@ -100,7 +100,9 @@ async fn the_recipe_passes_coverage() {
 #[tokio::test]
 async fn the_recipe_verifies_once_for_the_agent() {
     let keys = Keys::default();
-    let agent = Agent::builder(tools(&keys).await).build().unwrap();
+    let agent = Agent::builder(tools(&keys).await.read_only())
+        .build()
+        .unwrap();
     let (customer, _) = call("get_file", "{}").into_parts();
 
     let session = agent.session(&customer).await.unwrap();

@@ -202,7 +202,7 @@ fn notes(catalog: &Catalog) -> String {
                 .supplied
                 .iter()
                 .map(|(name, schema)| match (&schema.from, &schema.fixed) {
-                    (None, Some(fixed)) if !schema.private => {
+                    (None, Some(fixed)) if !schema.is_private(types) => {
                         format!("always sends {} as {}", code(name), code(fixed.text()))
                     }
                     (Some(id), _) => format!("sends the key's {} as {}", code(id), code(name)),

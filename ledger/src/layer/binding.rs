@@ -36,9 +36,11 @@ impl Binding {
         matched: &Matched,
         sent: &Sent,
     ) -> Option<Self> {
-        let (definition, read) = (definition_of(reading.tool).1, reading.arguments.as_ref()?);
+        let ((types, definition), read) =
+            (definition_of(reading.tool), reading.arguments.as_ref()?);
         let values = read.supplied().iter().map(|(&name, text)| {
-            let is_private = (definition.supplied.get(name)).is_some_and(|schema| schema.private);
+            let is_private =
+                (definition.supplied.get(name)).is_some_and(|schema| schema.is_private(types));
             let shown = match is_private {
                 true => json!({ "digest": digest([text.as_bytes()]) }),
                 false => text.as_str().into(),

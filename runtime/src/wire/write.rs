@@ -130,7 +130,7 @@ fn distribute<'a, 'i>(
         let written = match value.place {
             Place::Path => Ok(()),
             Place::Query => query.add(value),
-            Place::Header => add_header(value, headers),
+            Place::Header => add_header(value, value.schema.is_private(entry.types()), headers),
             Place::Body | Place::Payload => body.add(entry, mapping, value, limit),
         };
         let Err(violation) = written else { return true };
@@ -177,7 +177,7 @@ fn distribute<'a, 'i>(
     (target.into(), body)
 }
 
-fn add_header(value: Sent<'_>, headers: &mut HeaderMap) -> Result<(), Violation> {
+fn add_header(value: Sent<'_>, is_private: bool, headers: &mut HeaderMap) -> Result<(), Violation> {
     let is_list = value.json.json_type() == JsonType::Array;
     let items = value.json.items().chain((!is_list).then_some(value.json));
     let (mut line, mut is_valid) = (None::<String>, true);
@@ -203,7 +203,7 @@ fn add_header(value: Sent<'_>, headers: &mut HeaderMap) -> Result<(), Violation>
             "travels in a header, so it must be printable ASCII with no space at either end",
         ));
     };
-    text.set_sensitive(value.schema.private);
+    text.set_sensitive(is_private);
     headers.insert(name, text);
     Ok(())
 }

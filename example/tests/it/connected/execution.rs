@@ -69,6 +69,7 @@ async fn a_lost_response_is_recovered_with_one_effect_and_a_whole_story() {
         .attempts
         .iter()
         .map(|attempt| attempt.handling)
+        .filter(|handling| *handling != Handling::InProgress)
         .collect();
     assert_eq!(handlings, [Handling::Ran, Handling::Replayed]);
     let ran = story.attempts[0].result.as_ref().unwrap();
@@ -218,7 +219,14 @@ async fn rest_mcp_and_the_agent_share_one_key_and_one_policy() {
         (story.attempts.len(), world.upstream.effects().len()),
         (9, 1)
     );
-    assert!(story.attempts.iter().all(|attempt| (attempt.approval == Approval::Verified) == (attempt.channel == "agent")));
+    let verified = story
+        .attempts
+        .iter()
+        .filter(|attempt| attempt.approval == Approval::Verified);
+    assert_eq!(
+        Vec::from_iter(verified.map(|attempt| attempt.handling)),
+        [Handling::Ran]
+    );
 }
 
 #[tokio::test]

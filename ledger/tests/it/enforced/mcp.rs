@@ -223,7 +223,10 @@ async fn the_advice_on_an_uncertain_call_without_a_key_leads_to_its_state() {
     );
 
     let note = first["content"][1]["text"].as_str().unwrap();
-    assert!(note.contains("if it had one"), "{note}");
+    assert!(
+        note.contains("if it had one") && note.contains(r#""operationId":"op_"#),
+        "{note}"
+    );
     assert_eq!(again["_meta"]["toolroute/result"]["outcome"], "uncertain");
     assert_eq!(bank.runs(), 1);
 }

@@ -39,6 +39,7 @@ on_each_database! {
 
     async fn any_shape_of_arguments_gives_a_page_of_bounded_size(database: Database) {
         let (customer, _mail) = open(&database).await;
+        customer.mailroom.execute("INSERT INTO connections SELECT 'c', id, 't', 'ann', '', 1 FROM workspaces").await;
         let deep = (0..20).fold(json!("<b>deep"), |inner, _| json!({ "<b>": [inner] }));
         let odd = json!({ "\u{202e}": "<b>", "": [[], {}, "", null, 1e300] });
 
@@ -50,7 +51,7 @@ on_each_database! {
             (json!({ "é".repeat(70_000): "Its value" }), "Its value"),
         ] {
             let call = json!({
-                "connection_id": "c\0", "connection_revision": 1, "toolkit": "t", "tool_slug": "s", "version": "v",
+                "connection_id": "c", "connection_revision": 1, "toolkit": "t\0", "tool_slug": "s", "version": "v",
                 "schema_digest": "d", "reviewed_at": "2030-01-01T00:00:00Z", "arguments": arguments,
             });
             let path = format!("/actions/{}", customer.propose("run_app_tool", &call).await);
