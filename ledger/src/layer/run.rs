@@ -15,9 +15,9 @@ use toolroute::__private::ledger::{Refusals, outcome_of, redacted};
 use toolroute::Outcome;
 use tracing::Instrument;
 
-use super::admit::Started;
 use super::answer::{Refusal, label, receipt};
 use super::attempt::{Attached, Attempt, Commit};
+use super::case::Started;
 use super::describe::aside;
 use super::ending::Ending;
 use super::intent::Intent;

@@ -16,9 +16,10 @@ use toolroute::Operation;
 use tower::{Layer, Service};
 use tracing::Instrument;
 
-use super::admit::{Started, add_attempt, admit};
+use super::admit::admit;
 use super::answer::{Answered, Code, Refusal, rejected, unavailable};
 use super::call::Call;
+use super::case::{Started, add_attempt};
 use super::describe::aside;
 use super::host;
 use super::intent::{Intent, agent_of};
