@@ -182,6 +182,9 @@ pub struct OperationDefinition {
     /// What an agent may see of a successful answer.
     #[serde(skip_serializing_if = "is_default")]
     pub output: Option<Schema>,
+    /// What an agent may see of an error, beside the usual members: the operation's own, or else the catalog's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub error_output: Option<Schema>,
     /// The schema of the argument `include`, which is no part of `input` because it is not sent.
     #[serde(skip_serializing_if = "is_default")]
     pub include: Option<Schema>,
@@ -212,6 +215,11 @@ impl OperationDefinition {
             None => self.input.properties.get_index(index),
             Some(index) => self.supplied.get_index(index),
         }
+    }
+
+    /// The schemas by which the API's answers are shaped.
+    pub fn answers(&self) -> impl Iterator<Item = &Schema> {
+        self.output.iter().chain(&self.error_output)
     }
 
     /// The catalog's keys that hold only behind the ledger's layer.

@@ -43,6 +43,10 @@ pub fn description(operation: &OperationDefinition) -> String {
     format!("{notice}{}", operation.description)
 }
 
+/// The budget of a result that a model reads, unless the catalog has another. Claude Code and Codex
+/// cut a result again from about 48,000 bytes.
+pub const MODEL_RESULT_BYTES: usize = 40_000;
+
 /// The key, in a tool's `_meta`, of what the catalog says about it.
 pub const FACTS_KEY: &str = "toolroute/tool";
 
@@ -73,6 +77,11 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
     if operation.approval.is_left_to_client() {
         meta.value("anthropic/requiresUserInteraction", true);
     }
+    // Claude Code would put a longer result in a file, and show only its start.
+    let budget = operation
+        .max_result_bytes
+        .filter(|&bytes| bytes > MODEL_RESULT_BYTES as u64);
+    meta.optional("anthropic/maxResultSizeChars", budget);
 
     let mut tool = ObjectWriter::default();
     tool.value("name", &operation.name);
@@ -369,7 +378,11 @@ impl<'a> Publisher<'a> {
             .collect();
         object.optional("required", Some(required).filter(|names| !names.is_empty()));
         match &schema.additional_properties {
-            Some(others) => object.member("additionalProperties", &self.keywords(others).finish()),
+            // Some models take `{}` for the value itself, and send only that.
+            Some(others) => match self.keywords(others).finish().as_str() {
+                "{}" => object.value("additionalProperties", true),
+                keywords => object.member("additionalProperties", keywords),
+            },
             None => object.value("additionalProperties", false),
         }
     }

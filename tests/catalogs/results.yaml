@@ -80,3 +80,20 @@ operations:
     rest: POST /payments
     response_headers: [Link, X-Receipt]
     output: { type: object, properties: { id: integer, memo: { type: string, on_request: true } } }
+  find_order:
+    description: Find an order.
+    sensitivity: read
+    rest: GET /orders/{id}
+    max_result_bytes: 90000
+    input:
+      id: integer
+      currency: { type: string, optional: true }
+    error_output: { type: object, properties: { reason: string } }
+  cancel_order:
+    description: Cancel an order.
+    sensitivity: write
+    rest: POST /orders/{id}/cancel
+    max_result_bytes: 1000
+    input:
+      id: integer
+      reason: { type: string, optional: true }

@@ -152,7 +152,7 @@ async fn schemas_have_the_form_that_every_provider_accepts() {
             &loose["anything"],
             &loose["map"]["additionalProperties"]
         ),
-        (&json!({}), &json!({}), &json!({}))
+        (&json!({}), &json!({}), &json!(true))
     );
     assert!(
         !published["draw"].to_string().contains("$ref"),

@@ -1,5 +1,6 @@
 //! Other people's clients and agent frameworks, against an API that answers badly.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use axum::Router;
@@ -12,13 +13,15 @@ use serde_json::{Value, json};
 use toolroute::Mcp;
 use toolroute_corpus::count;
 
-use crate::support::results::tools_with;
+use crate::support::results::{JPEG, tools_with};
 use crate::support::{MODERN, REVISIONS, listen, outside};
 
 /// Runs a script of `tests/interop/clients` against `app`, and gives what it printed.
 async fn run(interpreter: &str, script: &str, arguments: &[&str], app: Router) -> Value {
     let mut command = std::process::Command::new(outside(interpreter));
-    command.arg(format!(
+    // Any words before the script's name are options of the interpreter.
+    let (options, script) = script.rsplit_once(' ').unwrap_or(("", script));
+    command.args(options.split_whitespace()).arg(format!(
         "{}/interop/clients/{script}",
         env!("CARGO_MANIFEST_DIR")
     ));
@@ -57,6 +60,61 @@ async fn offer_only(
     }
     next.run(Request::from_parts(head, message.to_string().into()))
         .await
+}
+
+const KINDS: usize = 10;
+
+/// Each kind of answer that needs no `output`, with what a model must be shown of it.
+fn answer_of_kind(kind: usize) -> (Response, &'static str) {
+    let typed =
+        |media_type, body: &[u8]| ([("content-type", media_type)], body.to_vec()).into_response();
+    match kind % KINDS {
+        0 => (typed("image/png", JPEG), "image/jpeg"),
+        1 => (typed("audio/wav", b"RIFF\xff"), "audio/wav"),
+        2 => (typed("application/pdf", b"%PDF\xff"), "application/pdf"),
+        3 => (
+            typed("text/csv; charset=iso-8859-1", b"name\ncaf\xe9"),
+            "caf",
+        ),
+        4 => (
+            typed("application/json", br#"{"id":725000000000000123}"#),
+            "725000000000000123",
+        ),
+        5 => (typed("text/plain", &b"word ".repeat(50_000)), "was cut"),
+        6 => (StatusCode::NO_CONTENT.into_response(), "204"),
+        7 => (
+            (StatusCode::NOT_FOUND, r#"{"code":"gone"}"#).into_response(),
+            "gone",
+        ),
+        8 => (
+            (StatusCode::BAD_GATEWAY, "<br>".repeat(300_000)).into_response(),
+            "was cut",
+        ),
+        _ => (
+            (StatusCode::INTERNAL_SERVER_ERROR, vec![0xff_u8]).into_response(),
+            "is not text",
+        ),
+    }
+}
+
+/// Answers `export` with each kind in turn, and anything else as `other` does.
+fn each_kind_or(other: impl Fn(Request) -> Response) -> impl Fn(Request) -> Response {
+    let next = AtomicUsize::new(0);
+    move |request| match request.uri().path() {
+        "/export" => answer_of_kind(next.fetch_add(1, Ordering::SeqCst)).0,
+        _ => other(request),
+    }
+}
+
+fn assert_each_kind_was_shown(shown: &[Value]) {
+    assert_eq!(shown.len(), KINDS);
+    for (kind, shown) in shown.iter().map(Value::to_string).enumerate() {
+        assert!(shown.contains(answer_of_kind(kind).1), "{kind}: {shown}");
+        assert!(
+            !shown.contains("JVBER") && !shown.contains("UklGR"),
+            "base64 in {shown}"
+        );
+    }
 }
 
 /// A success that does not fit `output`, in one of many ways.
@@ -115,12 +173,20 @@ async fn throws_on_no_answer(interpreter: &str, script: &str, major: &str) {
         let rng = Arc::new(Mutex::new(Rng::with_seed(
             revision.bytes().map(u64::from).sum(),
         )));
-        let tools = tools_with(|api| api, move |_| bad_answer(&mut rng.lock().unwrap())).await;
+        let answer = each_kind_or(move |request| match request.uri().path() {
+            "/issues" if request.method() == "GET" => {
+                (StatusCode::CONFLICT, r#"{"ssn":1}"#).into_response()
+            }
+            _ => bad_answer(&mut rng.lock().unwrap()),
+        });
+        let tools = tools_with(|api| api, answer).await;
         let app = Router::new().route_service("/mcp", Mcp::for_models(tools));
         let app = app.layer(from_fn_with_state(revision, offer_only));
 
-        let seen = run(interpreter, script, &[major, &calls.to_string()], app).await;
+        let mut seen = run(interpreter, script, &[major, &calls.to_string()], app).await;
 
+        let kinds = seen.as_object_mut().unwrap().remove("kinds").unwrap();
+        assert_each_kind_was_shown(kinds.as_array().unwrap());
         let has_output = usize::from(revision != REVISIONS[0]);
         assert_eq!(
             seen,
@@ -144,8 +210,16 @@ async fn no_answer_makes_a_typescript_client_throw() {
 }
 
 #[tokio::test]
+#[ignore = "needs the TypeScript SDKs"]
+async fn the_validator_that_the_manual_names_works_where_no_code_can_be_generated() {
+    let script = "--disallow-code-generation-from-strings outputs.test.js";
+    throws_on_no_answer("TOOLROUTE_NODE", script, "1").await;
+    throws_on_no_answer("TOOLROUTE_NODE", script, "2").await;
+}
+
+#[tokio::test]
 #[ignore = "needs LangChain and the OpenAI Agents SDK"]
-async fn a_frameworks_model_reads_a_violation_and_that_a_502_is_uncertain() {
+async fn a_frameworks_model_reads_a_violation_an_uncertain_write_and_each_kind_of_result() {
     for framework in ["langchain", "openai-agents"] {
         let answer = |request: Request| match request.uri().query() {
             Some(query) => json!({ "issues": [], "next": query })
@@ -153,8 +227,10 @@ async fn a_frameworks_model_reads_a_violation_and_that_a_502_is_uncertain() {
                 .into_response(),
             None => (StatusCode::BAD_GATEWAY, "try again").into_response(),
         };
-        let app = Router::new()
-            .route_service("/mcp", Mcp::for_models(tools_with(|api| api, answer).await));
+        let app = Router::new().route_service(
+            "/mcp",
+            Mcp::for_models(tools_with(|api| api, each_kind_or(answer)).await),
+        );
 
         let shown = run(
             "TOOLROUTE_PYTHON_FRAMEWORKS",
@@ -164,6 +240,7 @@ async fn a_frameworks_model_reads_a_violation_and_that_a_502_is_uncertain() {
         )
         .await;
 
+        assert_each_kind_was_shown(&shown.as_array().unwrap()[3..]);
         let shown = |turn: usize| shown[turn].as_str().unwrap();
         assert!(
             shown(0).contains("must be at most 100"),

@@ -1,11 +1,11 @@
-//! What a model reads beside the body: headers, uncertainty and cuts.
+//! What a model reads beside the body: headers and uncertainty.
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode};
 use serde_json::{Value, json};
 use toolroute::Mcp;
 
-use crate::support::results::{call, call_on, tools};
+use crate::support::results::{call, tools};
 use crate::support::{REVISIONS, rpc, send};
 
 fn headers(pairs: &[(&'static str, &str)]) -> HeaderMap {
@@ -13,10 +13,6 @@ fn headers(pairs: &[(&'static str, &str)]) -> HeaderMap {
         .iter()
         .map(|&(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
         .collect()
-}
-
-fn advice(answer: &crate::support::Answer) -> String {
-    answer.note()["advice"].as_str().unwrap().to_owned()
 }
 
 #[tokio::test]
@@ -91,7 +87,12 @@ async fn a_url_on_another_host_and_a_header_beside_redact_need_the_catalog_to_na
     let anchored = headers(&[("link", r#"</a>; anchor="https://bucket.test/SIGNED""#)]);
     let anchored = call((anchored, "{}"), "export", json!({})).await;
     assert_eq!(anchored.note(), json!({ "headersWithheld": ["Link"] }));
-    let beside_redact = call((headers(&[("etag", "1")]), "{}"), "list_issues", json!({})).await;
+    let beside_redact = call(
+        (headers(&[("etag", "1")]), r#"{"issues":[],"next":null}"#),
+        "list_issues",
+        json!({}),
+    )
+    .await;
     assert_eq!(beside_redact.note(), json!({ "headersWithheld": ["ETag"] }));
 }
 
@@ -112,64 +113,14 @@ async fn an_uncertain_write_says_so_and_what_to_do() {
         ("try again", &json!("uncertain"))
     );
     assert!(
-        advice(&plain).starts_with(
+        plain.advice().starts_with(
             "The call may have taken effect, and repeating it could repeat the effect."
         )
     );
-    assert!(advice(&keyed).contains("with the same `operation_key`"));
+    assert!(keyed.advice().contains("with the same `operation_key`"));
     // Only the ledger can name an operation, and a handler may have relayed this header.
     assert!(keyed.note()["operationId"].is_null());
     assert_eq!(read.note(), json!({ "retryAfter": 7 }));
-}
-
-#[tokio::test]
-async fn a_long_list_is_cut_between_items_under_the_budget_for_models() {
-    let items =
-        Value::from_iter((0..5_000).map(|id| json!({ "id": id, "title": "An ordinary title" })));
-    let body = json!({ "items": items, "next": "cursor" }).to_string();
-    let tools = tools(body.clone()).await;
-
-    let cut = call_on(Mcp::for_models(tools.clone()), "export", json!({})).await;
-    let whole = call_on(Mcp::new(tools), "export", json!({})).await;
-
-    let shown: Value = cut.content().parse().unwrap();
-    let count = shown["items"].as_array().unwrap().len();
-    assert!((79_950..=80_000).contains(&cut.content().len()));
-    assert_eq!(
-        (&shown["items"][count - 1], &shown["next"]),
-        (&items[count - 1], &json!("cursor"))
-    );
-    assert_eq!(
-        cut.note()["cut"],
-        json!([{ "pointer": "/items", "shown": count, "of": 5000, "unit": "items" }])
-    );
-    assert!(
-        advice(&cut).contains(&format!("{count} of 5000 items"))
-            && advice(&cut).ends_with("ask for a smaller page.")
-    );
-    assert_eq!(
-        (&cut.facts()["outcome"], whole.content()),
-        (&json!("completed"), &*body)
-    );
-}
-
-#[tokio::test]
-async fn the_catalogs_budget_comes_after_output_and_cuts_a_text_where_no_list_helps() {
-    let body = json!({ "id": 1, "labels": ["a", "b"], "extra": "é\n🙂".repeat(1_000), "dropped": "x".repeat(9_000) });
-
-    let answer = call(body.to_string(), "create_issue", json!({})).await;
-
-    let kept = answer.structured()["extra"].as_str().unwrap();
-    assert!(
-        (1_990..=2_000).contains(&answer.content().len())
-            && body["extra"].as_str().unwrap().starts_with(kept)
-    );
-    assert_eq!(answer.structured()["labels"], json!(["a", "b"]));
-    assert_eq!(
-        answer.note()["cut"],
-        json!([{ "pointer": "/extra", "shown": kept.chars().count(), "of": 3000, "unit": "characters" }])
-    );
-    assert!(advice(&answer).ends_with("do not repeat it."));
 }
 
 #[tokio::test]
@@ -217,7 +168,7 @@ async fn only_four_types_are_images_and_other_bytes_are_labelled_truly() {
         ),
         (
             vec![("content-type", "image/webp")],
-            latin,
+            b"RIFF\xff\0\0\0WEBP",
             ["image", "image/webp"],
         ),
         (

@@ -21,14 +21,21 @@ async fn only_declared_members_are_shown_and_they_keep_every_digit() {
 
     let shown = r#"{"issues":[{"id":9007199254740993,"state":"triaged","author":{},"extra":{"kept":[1.10]},"comments":[{"replies":[{}]}]}],"next":null}"#;
     assert_eq!(answer.content(), shown);
+    let members = shown.trim_end_matches('}');
     assert!(
         answer
             .text
-            .contains(&format!(r#""structuredContent":{shown}"#)),
+            .contains(&format!(r#""structuredContent":{members},"_note""#)),
         "{}",
         answer.text
     );
-    assert_eq!(answer.note(), Value::Null);
+    // `redact` removes the required `name`, which is no fault of the API.
+    let mut note = answer.note();
+    note.as_object_mut().unwrap().remove("advice");
+    assert_eq!(
+        note,
+        json!({ "exactIntegers": { "/issues/0/id": "9007199254740993" } })
+    );
 }
 
 #[tokio::test]
@@ -182,21 +189,9 @@ async fn a_success_that_cannot_be_shaped_is_withheld_and_still_completed() {
     let empty = call(StatusCode::NO_CONTENT, "create_issue", json!({})).await;
     assert_eq!(
         (empty.content(), empty.structured()),
-        (r#"{"status":204}"#, &json!({}))
+        (r#"{"status":204}"#, &json!({ "_note": empty.note() }))
     );
-}
-
-#[tokio::test]
-async fn an_error_is_only_redacted() {
-    let body = r#"{"code":"gone","issues":[{"author":{"name":"Ada","hash":"x"}}]}"#;
-
-    let answer = call((StatusCode::GONE, body), "list_issues", json!({})).await;
-
-    assert_eq!(
-        answer.content(),
-        r#"{"code":"gone","issues":[{"author":{"hash":"x"}}]}"#
-    );
-    assert_eq!(answer.structured(), &Value::Null);
+    assert!(empty.advice().contains("sent no body"));
 }
 
 #[tokio::test]
@@ -247,6 +242,7 @@ async fn coverage_holds_an_answer_to_its_output_strictly() {
         let findings = coverage
             .public("list_issues")
             .public("export")
+            .public("find_order")
             .check()
             .await
             .unwrap_err();

@@ -45,7 +45,7 @@ async fn payments(folder: &TempDir, stored_bytes: usize) -> (Tools, Ledger) {
 }
 
 #[tokio::test]
-async fn a_replay_is_shaped_afresh_and_has_the_same_note() {
+async fn a_replay_is_shaped_afresh_and_has_the_same_headers() {
     let folder = TempDir::new().unwrap();
     let mcp = Mcp::for_models(payments(&folder, 1000).await.0);
 
@@ -66,9 +66,10 @@ async fn a_replay_is_shaped_afresh_and_has_the_same_note() {
         json!({ "headers": { "Link": "</a>; rel=prev, </b>; rel=next", "X-Receipt": "r-1" } })
     );
     assert_eq!(
-        (replay.note(), &replay.facts()["replayed"]),
-        (first.note(), &json!(true))
+        (&replay.note()["headers"], &replay.facts()["replayed"]),
+        (&first.note()["headers"], &json!(true))
     );
+    assert!(replay.advice().ends_with("Nothing ran now."));
 }
 
 #[tokio::test]
@@ -82,10 +83,7 @@ async fn a_replay_whose_body_was_not_stored_says_so() {
     assert_eq!(replay.facts()["outcome"], "completed");
     assert_eq!(replay.note()["headers"]["X-Receipt"], "r-1");
     assert!(
-        replay.note()["advice"]
-            .as_str()
-            .unwrap()
-            .ends_with("is no longer stored."),
+        replay.advice().contains("is no longer stored."),
         "{}",
         replay.text
     );

@@ -64,9 +64,9 @@ async fn bytes_stay_bytes() {
     let resource = |media_type: &str, blob: &str| json!({ "type": "resource", "resource": { "uri": "toolroute://result/read", "mimeType": media_type, "blob": blob } });
     for (media_type, body, item) in [
         (
-            "image/png",
-            &b"\x89PNG"[..],
-            json!({ "type": "image", "mimeType": "image/png", "data": "iVBORw==" }),
+            "image/jpeg",
+            crate::support::results::JPEG,
+            json!({ "type": "image", "mimeType": "image/jpeg", "data": "/9j/4A==" }),
         ),
         (
             "Audio/WAV",
@@ -105,13 +105,16 @@ async fn metadata_adds_to_the_type_and_the_size() {
         (
             Metadata::new().with("name", "a").with("size", 0),
             [("content-type", "image/gif")],
-            vec![7u8; 30_000],
+            [&b"GIF89a"[..], &[7; 29_994]].concat(),
         )
     });
 
     let content = api.call("read").await.json["result"]["content"].take();
 
-    assert_eq!(content[0]["data"], "BwcH".repeat(10_000));
+    assert_eq!(
+        content[0]["data"],
+        format!("R0lGODlh{}", "BwcH".repeat(9_998))
+    );
     assert_eq!(
         content[1]["text"]
             .as_str()

@@ -22,7 +22,11 @@ pub type Client = RunningService<RoleClient, ()>;
 
 fn api() -> Scripted {
     Scripted::new(async |request: Request| match request.uri().path() {
-        "/files/logo" => ([("content-type", "image/png")], &b"\x89PNG"[..]).into_response(),
+        "/files/logo" => (
+            [("content-type", "image/png")],
+            crate::support::results::PNG,
+        )
+            .into_response(),
         "/thing" => (StatusCode::NOT_FOUND, r#"{"code":"not_found"}"#).into_response(),
         path => path.to_owned().into_response(),
     })
@@ -81,7 +85,7 @@ async fn sees_every_kind_of_answer(app: Router) {
             call(&client, "file", json!({ "path": "logo" }))
                 .await
                 .unwrap()["content"][0],
-            json!({ "type": "image", "mimeType": "image/png", "data": "iVBORw==" })
+            json!({ "type": "image", "mimeType": "image/png", "data": "iVBORw0KGgo=" })
         );
         let failed = call(&client, "read", json!({})).await.unwrap();
         assert_eq!(

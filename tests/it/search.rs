@@ -296,7 +296,7 @@ async fn a_search_keeps_to_the_budget_and_names_what_it_leaves_out() {
             .as_str()
             .unwrap_or_default();
         assert_eq!(
-            note.contains("shows 1 of 2 tools. It leaves out `keyed`."),
+            note.contains("shows 1 of 2 tools. Among those left out: `keyed`. To see one of those"),
             shown == 1,
             "{note}"
         );
@@ -385,7 +385,7 @@ mod awkward {
         assert!(
             answer
                 .text
-                .contains("It leaves out `huge`. No search can show `huge`")
+                .contains("left out: `huge`. No search can show `huge`")
         );
     }
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 use toolroute_codegen::__private::load_text;
 use toolroute_corpus::{Values, count, random_catalog};
-use toolroute_model::output::{cut_to, is_wrapped, on_request_members, output_schema, shape};
+use toolroute_model::output::{Keep, cut_to, is_wrapped, on_request_members, output_schema, shape};
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::validate;
 
@@ -166,7 +166,7 @@ fn a_shaped_answer_is_the_reference_projection_and_fits_the_published_schema() {
     );
 }
 
-fn random_value(rng: &mut Rng, depth: u8) -> Value {
+pub fn random_value(rng: &mut Rng, depth: u8) -> Value {
     match rng.u8(if depth == 0 { 0..2 } else { 0..6 }) {
         0 => rng.i32(..).into(),
         1 => rng
@@ -183,7 +183,7 @@ fn random_value(rng: &mut Rng, depth: u8) -> Value {
     }
 }
 
-/// Whether `cut` is `whole` with some arrays and texts ended early.
+/// Whether `cut` is `whole` with some arrays, objects and texts ended early.
 fn is_start_of(cut: &Value, whole: &Value) -> bool {
     match (cut, whole) {
         (Value::String(cut), Value::String(whole)) => whole.starts_with(cut),
@@ -194,9 +194,8 @@ fn is_start_of(cut: &Value, whole: &Value) -> bool {
                     .zip(whole)
                     .all(|(cut, whole)| is_start_of(cut, whole))
         }
-        (Value::Object(cut), Value::Object(whole)) => {
-            cut.len() == whole.len() && cut.iter().all(|(name, cut)| is_start_of(cut, &whole[name]))
-        }
+        (Value::Object(cut), Value::Object(whole)) => (cut.iter().zip(whole))
+            .all(|((name, cut), (own, whole))| name == own && is_start_of(cut, whole)),
         _ => cut == whole,
     }
 }
@@ -204,10 +203,10 @@ fn is_start_of(cut: &Value, whole: &Value) -> bool {
 #[test]
 fn a_cut_keeps_json_valid_stays_in_its_budget_and_is_told_truly() {
     let (mut rng, mut cut_results, mut given_up) = (Rng::with_seed(10), 0, 0);
-    let length = |value: &Value| {
-        value
-            .as_array()
-            .map_or_else(|| value.as_str().unwrap().chars().count(), Vec::len)
+    let length = |value: &Value| match value {
+        Value::Array(items) => items.len(),
+        Value::Object(members) => members.len(),
+        text => text.as_str().unwrap().chars().count(),
     };
     for _ in 0..count(1_000, 50_000) {
         let (whole, budget) = (random_value(&mut rng, 4), rng.usize(256..2_000));
@@ -217,7 +216,7 @@ fn a_cut_keeps_json_valid_stays_in_its_budget_and_is_told_truly() {
             format!("{whole:#}\n")
         };
 
-        let Some(cuts) = cut_to(&mut text, budget) else {
+        let Some(cuts) = cut_to(&mut text, budget, Keep::Start) else {
             given_up += 1;
             continue;
         };
@@ -243,7 +242,7 @@ fn a_cut_keeps_json_valid_stays_in_its_budget_and_is_told_truly() {
 #[test]
 fn long_lists_are_cut_before_a_long_text_and_a_short_list_is_not() {
     let cut_places = |whole: Value| {
-        let cuts = cut_to(&mut whole.to_string(), 80_000).unwrap();
+        let cuts = cut_to(&mut whole.to_string(), 80_000, Keep::Start).unwrap();
         Vec::from_iter(cuts.into_iter().map(|cut| cut.pointer))
     };
     let (list, text) = (vec![1000; 10_000], "a".repeat(70_000));
@@ -257,7 +256,7 @@ fn long_lists_are_cut_before_a_long_text_and_a_short_list_is_not() {
     let many = many
         .enumerate()
         .map(|(index, part)| (index.to_string(), part));
-    assert!(cut_places(Value::Object(many.collect())).len() > 15);
+    assert_eq!(cut_places(Value::Object(many.collect())), [""]);
     assert_eq!(
         cut_places(json!({ "tags": [1, 2], "text": text.repeat(2) })),
         ["/text"]
@@ -268,6 +267,6 @@ fn long_lists_are_cut_before_a_long_text_and_a_short_list_is_not() {
 fn a_cut_of_white_space_alone_is_not_told() {
     let mut text = "[1, 2    ]".to_owned();
 
-    assert_eq!(cut_to(&mut text, 8), Some(Vec::new()));
+    assert_eq!(cut_to(&mut text, 8, Keep::Start), Some(Vec::new()));
     assert_eq!(text, "[1, 2]");
 }

@@ -118,6 +118,7 @@ fn facts(report: &Report, call: &Call) -> Vec<(&'static str, Option<String>)> {
             "protocol error",
             error.map(|error| format!("{} {}", error.code(), clip(error.message()))),
         ),
+        ("page to visit", report.consent_url()),
         (
             "status",
             report.operation_status().map(|status| status.to_string()),

@@ -41,7 +41,8 @@ pub fn compare(tools: [&OperationDefinition; 2], types: [&Types; 2], findings: &
 /// Each description and each list of examples, with its path. A named type counts where it is first met.
 fn texts(operation: &OperationDefinition, types: &Types) -> Vec<(String, String)> {
     let output = (operation.output.iter()).map(|output| ("output".to_owned(), output));
-    let mut pending: Vec<(String, &Schema)> = output.collect();
+    let errors = (operation.error_output.iter()).map(|errors| ("error_output".to_owned(), errors));
+    let mut pending: Vec<(String, &Schema)> = output.chain(errors).collect();
     pending.push((String::new(), &operation.input));
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     while let Some((path, schema)) = pending.pop() {

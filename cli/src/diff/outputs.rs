@@ -7,7 +7,7 @@ use std::collections::{HashSet, VecDeque};
 
 use indexmap::IndexSet;
 use toolroute_model::json::JsonType;
-use toolroute_model::output::{INCLUDE, WRAPPER, is_wrapped, shape};
+use toolroute_model::output::{INCLUDE, WRAPPER, error_schema, is_wrapped, shape};
 use toolroute_model::schema::{Kind, Schema, Types};
 
 use super::finding::Effect::{Breaking, Review, Widening};
@@ -27,6 +27,24 @@ const SCALARS: [(&str, &str); 5] = [
     ("integer", "1"),
     ("number", "0.5"),
 ];
+
+/// A tool with an `output` shows only the usual members of an error, and those that it declares.
+pub fn errors(key: Key<'_, Option<Schema>>, has_output: [bool; 2]) -> Findings {
+    let shaping = |declared: &Option<Schema>, side: usize| {
+        (declared.is_some() || has_output[side])
+            .then(|| error_schema(key.types[side], declared.as_ref()))
+    };
+    match (key.old, key.new) {
+        // The `output` that came or went is reported.
+        (None, None) => Findings::default(),
+        _ => compare(Key {
+            old: &shaping(key.old, 0),
+            new: &shaping(key.new, 1),
+            name: key.name,
+            types: key.types,
+        }),
+    }
+}
 
 /// The rule for any key that holds a schema by which answers are shaped.
 pub fn compare(

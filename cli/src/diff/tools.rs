@@ -46,6 +46,7 @@ pub fn compare(catalogs: [&Catalog; 2], [old, new]: [&Operation; 2]) -> Findings
         content_type => Key::judged_elsewhere,
 
         output => outputs::compare,
+        error_output => |key| outputs::errors(key, [was, is].map(|own| own.output.is_some())),
         include => outputs::include,
         response_headers => outputs::headers,
         max_result_bytes => Key::harmless,

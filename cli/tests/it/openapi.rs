@@ -186,7 +186,7 @@ fn a_type_is_closed_in_a_request_and_open_in_an_answer() {
         "#/components/schemas/NoteOutput"
     );
     assert_eq!(schemas["Note"]["additionalProperties"], false);
-    assert_eq!(schemas["NoteOutput"]["additionalProperties"], json!({}));
+    assert_eq!(schemas["NoteOutput"]["additionalProperties"], true);
     assert_eq!(schemas["NoteOutput"]["required"], json!(["text"]));
     assert_eq!(schemas.get("Unused"), None);
 }

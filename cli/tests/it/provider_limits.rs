@@ -36,10 +36,24 @@ fn too_many_tools_name_each_provider_that_would_refuse_them() {
 }
 
 #[test]
-fn a_huge_tool_is_named_with_its_size() {
-    let run = check([("get_all".to_owned(), "word ".repeat(48_000))], &[]);
+fn a_tool_that_a_host_would_cut_or_a_search_would_leave_out_is_named() {
+    let described = |length| check([("get_all".to_owned(), "é".repeat(length))], &[]).stderr;
+    let with_values = |count: usize| {
+        let values = Vec::from_iter((0..count).map(|number| format!("v{number:06}"))).join(", ");
+        let entry = format!("Reads., input: {{ kind: {{ type: string, enum: [{values}] }} }}");
+        check([("get_all".to_owned(), entry)], &[]).stderr
+    };
 
-    assert_has(&run.stderr, "warning: `get_all` takes 240");
+    assert_eq!([described(4096), with_values(480)], ["", ""]);
+    assert_has(
+        &described(4097),
+        "at 4096 characters, and so cuts that of `get_all`",
+    );
+    assert_has(
+        &with_values(600),
+        "more than 5000 bytes, and so from that of `get_all`",
+    );
+    assert_has(&described(21_000), "and so cannot show `get_all`");
 }
 
 #[test]

@@ -17,4 +17,5 @@ pub struct Claim {
 pub struct ResultSettings {
     pub max_result_bytes: Option<u64>,
     pub response_headers: Option<Vec<String>>,
+    pub error_output: Option<toolroute_model::schema::Schema>,
 }

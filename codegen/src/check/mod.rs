@@ -76,12 +76,16 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         result_defaults: carried::ResultSettings::default(),
     };
     checker.heading(file);
-    checker.result_defaults =
-        checker.result_settings(&file.max_result_bytes, &file.response_headers);
     checker.scopes(file);
     checker.ceremonies(file);
     checker.fences = Fences::new(&checker.definition.ceremonies);
     checker.types(file);
+    checker.diagnostics.subject = None;
+    checker.result_defaults = checker.result_settings(
+        &file.max_result_bytes,
+        &file.response_headers,
+        &file.error_output,
+    );
     let operations: Vec<_> = file
         .operations
         .entries()

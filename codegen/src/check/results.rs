@@ -1,4 +1,4 @@
-//! What a model is shown of an answer: `output`, `max_result_bytes` and `response_headers`.
+//! What a model is shown of an answer: `output`, `error_output`, `max_result_bytes` and `response_headers`.
 
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::headers::{is_valid_name, may_hold_credential};
@@ -9,7 +9,7 @@ use super::Checker;
 use super::arguments::Arguments;
 use super::carried::ResultSettings;
 use super::schemas::Position;
-use crate::written::{self, Field, Spanned};
+use crate::written::{self, Field, SchemaForm, Spanned};
 
 /// A smaller budget is probably a number of kilobytes or of tokens.
 const LEAST_RESULT_BYTES: u64 = 256;
@@ -19,6 +19,7 @@ impl Checker<'_> {
         &mut self,
         budget: &Field<u64>,
         headers: &Field<Vec<Spanned<String>>>,
+        errors: &Field<SchemaForm>,
     ) -> ResultSettings {
         if let Some(small) = budget
             .spanned()
@@ -52,7 +53,23 @@ impl Checker<'_> {
                 help,
             );
         }
+        let error_output = errors
+            .get()
+            .map(|form| self.schema(Some(form), Position::Inner));
+        if let (Some(schema), Some(written)) = (&error_output, errors.spanned()) {
+            let mut has_key = false;
+            schema.walk(&mut |inner| has_key |= inner.on_request);
+            if has_key {
+                let help = "remove it, or remove the property if a model must not see it";
+                self.diagnostics.error(
+                    written.span,
+                    "`on_request` belongs to a property of `output`",
+                    help,
+                );
+            }
+        }
         ResultSettings {
+            error_output,
             max_result_bytes: budget.get().copied(),
             response_headers: headers.get().map(|_| names),
         }
@@ -64,10 +81,15 @@ impl Checker<'_> {
         definition: &mut OperationDefinition,
         arguments: &Arguments<'_>,
     ) {
-        let settings = self.result_settings(&written.max_result_bytes, &written.response_headers);
+        let settings = self.result_settings(
+            &written.max_result_bytes,
+            &written.response_headers,
+            &written.error_output,
+        );
         let defaults = self.result_defaults.clone();
         definition.max_result_bytes = settings.max_result_bytes.or(defaults.max_result_bytes);
         definition.response_headers = settings.response_headers.or(defaults.response_headers);
+        definition.error_output = settings.error_output.or(defaults.error_output);
         // A named type may serve both an input and an output, so only arguments that are written here count.
         for (name, schema) in definition
             .values()

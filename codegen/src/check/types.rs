@@ -167,7 +167,7 @@ impl Checker<'_> {
         pending.extend(
             operations
                 .iter()
-                .flat_map(|operation| &operation.definition.output),
+                .flat_map(|operation| operation.definition.answers()),
         );
         while let Some(root) = pending.pop() {
             root.walk(&mut |schema| {

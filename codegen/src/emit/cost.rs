@@ -1,6 +1,7 @@
 //! How much of a model's context the tools take.
 
 use serde::Serialize;
+use toolroute_model::publish::MODEL_RESULT_BYTES;
 use toolroute_model::{publish, words};
 
 use crate::checked::{Catalog, Target};
@@ -10,8 +11,10 @@ use crate::diagnostic::{Diagnostic, Level};
 const TOOL_LIMITS: [(usize, &str); 2] = [(128, "OpenAI's Chat Completions"), (512, "Gemini")];
 /// The longest name that every provider takes, with the prefix that a client adds.
 const MAX_NAME: usize = 64;
-/// The default budget of a result under `Mcp::for_models`. A search cannot show a larger tool.
-const MAX_TOOL_BYTES: usize = 80_000;
+/// Codex strips parts from a larger input schema.
+const MAX_SCHEMA_BYTES: usize = 5000;
+/// Claude Code cuts a longer description.
+const MAX_DESCRIPTION: usize = 4096;
 
 /// Sizes in bytes, as `tools/list` sends them.
 #[derive(Serialize)]
@@ -25,6 +28,10 @@ pub struct ContextCost {
 pub struct ToolCost {
     pub name: String,
     pub bytes: usize,
+    #[serde(skip)]
+    schema_bytes: usize,
+    #[serde(skip)]
+    description_characters: usize,
 }
 
 #[derive(Serialize)]
@@ -37,12 +44,18 @@ pub struct ScopeCost {
 
 impl ContextCost {
     pub fn new(catalog: &Catalog) -> Self {
-        let tools: Vec<_> = (catalog.operations.iter())
-            .map(|operation| ToolCost {
-                name: operation.definition.name.clone(),
-                bytes: publish::tool(&catalog.definition.types, &operation.definition, true).len(),
-            })
-            .collect();
+        let types = &catalog.definition.types;
+        let tools: Vec<_> = (catalog
+            .operations
+            .iter()
+            .map(|operation| &operation.definition))
+        .map(|tool| ToolCost {
+            name: tool.name.clone(),
+            bytes: publish::tool(types, tool, true).len(),
+            schema_bytes: publish::input_schema(types, tool, &tool.input).len(),
+            description_characters: publish::description(tool).chars().count(),
+        })
+        .collect();
         let scope_cost = |(index, name): (usize, &str)| {
             let listed = catalog
                 .operations
@@ -87,26 +100,50 @@ impl ContextCost {
             let help = "serve `tools.searchable()`, or a narrower view such as `tools.groups([…])`";
             (!passed.is_empty()).then(|| warning(rule, help))
         });
-        let too_large = (self.tools.iter().filter(|tool| tool.bytes > MAX_TOOL_BYTES)).map(|tool| {
-            let rule = format!(
-                "`{}` takes {} bytes of a model's context, and a search shows no tool of more than {MAX_TOOL_BYTES}",
-                tool.name, tool.bytes,
-            );
-            warning(rule, "leave out the arguments and the listed values that an agent does not need")
-        });
         let prefix = format!("mcp__{server_name}__");
         let room = MAX_NAME.saturating_sub(prefix.len());
-        let long_names: Vec<_> = (self.tools.iter().map(|tool| &tool.name))
-            .filter(|name| name.len() > room)
-            .collect();
-        let too_long = (!long_names.is_empty()).then(|| {
-            let rule = format!(
-                "a tool's name may have {MAX_NAME} characters, and a client's prefix such as `{prefix}` leaves too few for {}",
-                words::list(long_names, "and"),
-            );
-            warning(rule, &format!("use at most {room} characters, or shorten the catalog's `name`"))
-        });
-        too_many.chain(too_large).chain(too_long).collect()
+        let about = |passes: &dyn Fn(&ToolCost) -> bool, rule: String, help: &str| {
+            let names: Vec<_> = self
+                .tools
+                .iter()
+                .filter(|tool| passes(tool))
+                .map(|tool| &tool.name)
+                .collect();
+            (!names.is_empty())
+                .then(|| warning(format!("{rule} {}", words::list(names, "and")), help))
+        };
+        let smaller = "leave out the arguments and the listed values that an agent does not need";
+        let too_large = [
+            about(
+                &|tool| tool.bytes > MODEL_RESULT_BYTES,
+                format!(
+                    "a search shows no tool of more than {MODEL_RESULT_BYTES} bytes, and so cannot show"
+                ),
+                smaller,
+            ),
+            about(
+                &|tool| tool.schema_bytes > MAX_SCHEMA_BYTES,
+                format!(
+                    "Codex strips parts from an input schema of more than {MAX_SCHEMA_BYTES} bytes, and so from that of"
+                ),
+                smaller,
+            ),
+            about(
+                &|tool| tool.description_characters > MAX_DESCRIPTION,
+                format!(
+                    "Claude Code cuts a description at {MAX_DESCRIPTION} characters, and so cuts that of"
+                ),
+                "shorten the `summary` and the `description`",
+            ),
+            about(
+                &|tool| tool.name.len() > room,
+                format!(
+                    "a tool's name may have {MAX_NAME} characters, and a client's prefix such as `{prefix}` leaves too few for"
+                ),
+                &format!("use at most {room} characters, or shorten the catalog's `name`"),
+            ),
+        ];
+        too_many.chain(too_large.into_iter().flatten()).collect()
     }
 
     /// The three largest tools, largest first.

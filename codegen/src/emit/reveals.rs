@@ -5,8 +5,9 @@ use toolroute_model::schema::{Kind, Schema, Types};
 
 pub(super) const LEGEND: &str = "\
 `[…]` is a list, `?` marks a member that is shown only on request, `*` stands for members of any name, and `any` for a
-value that is kept whole. An error's body is always shown whole, less `redact`. The usual headers are `Link`,
-`Location`, `ETag`, `X-Total-Count` and `Content-Range`, unless they hold a URL on another host.";
+value that is kept whole. An error's usual members are `code`, `message`, `error`, `errors`, `violations` and those
+of RFC 9457. The usual headers are `Link`, `Location`, `ETag`, `X-Total-Count` and `Content-Range`, unless they hold a
+URL on another host.";
 
 /// Writes schemas, and collects the named types that they use.
 pub(super) struct Notation<'a> {

@@ -158,17 +158,25 @@ fn results(catalog: &Catalog) -> String {
                 None | Some([]) => "none".to_owned(),
                 Some(names) => Vec::from_iter(names.iter().map(|name| code(name))).join(", "),
             };
+            let errors = match (&definition.error_output, &definition.output) {
+                (Some(declared), _) => {
+                    format!("the usual members, and {}", code(&notation.write(declared)))
+                }
+                (None, Some(_)) => "the usual members".to_owned(),
+                (None, None) => "whole".to_owned(),
+            };
             let budget = definition.max_result_bytes.map(|bytes| bytes.to_string());
             [
                 code(&definition.name),
                 body,
+                errors,
                 headers,
                 budget.unwrap_or_default(),
             ]
         });
     let table = table(
         "What results reveal",
-        ["Tool", "Body", "Headers", "Budget in bytes"],
+        ["Tool", "Body", "Errors", "Headers", "Budget in bytes"],
         rows,
     );
     let named = notation.named_types().into_iter();

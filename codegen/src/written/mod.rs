@@ -32,6 +32,8 @@ section! {
         "description" description: String,
         /// With `false`, start-up no longer checks that each handler reads what its operation sends.
         "check_handlers" check_handlers: bool,
+        /// What a model may see of an error beside the usual members, for any operation that does not say.
+        "error_output" error_output: SchemaForm,
         /// Cuts a longer result of any operation that has no budget of its own.
         "max_result_bytes" max_result_bytes: u64,
         /// The response headers that a model is shown, for any operation that does not name its own.
@@ -78,6 +80,8 @@ section! {
         "redact" redact: Vec<Spanned<String>>,
         /// The schema of a successful answer. An agent sees only the members that it declares.
         "output" output: SchemaForm,
+        /// What a model may see of an error, beside `code`, `message`, `error`, `errors`, `violations` and RFC 9457's members.
+        "error_output" error_output: SchemaForm,
         /// Cuts a longer result, between the items of its largest array or at the end of its longest text.
         "max_result_bytes" max_result_bytes: u64,
         /// The response headers that a model is shown, in place of the usual five; `[]` for none.

@@ -119,18 +119,17 @@ async fn typed_calls_send_an_image_and_fetch_it_as_bytes() {
     let served = Served::start().await;
     let inbox_id = &served.seed.inbox_id;
     let client = served.client(&served.seed.workspace_key);
-    let mut action =
-        Action::from_request(&catalog::SendMessage {
-            inbox_id: inbox_id.clone(),
-            to: vec![served.seed.inbox_address.clone()],
-            subject: "A picture".into(),
-            text: "Attached.".into(),
-            attachments: Some(vec![serde_json::from_value::<Attachment>(
-            json!({ "filename": "a.png", "content_type": "image/png", "content": "iVBORw==" }),
+    let mut action = Action::from_request(&catalog::SendMessage {
+        inbox_id: inbox_id.clone(),
+        to: vec![served.seed.inbox_address.clone()],
+        subject: "A picture".into(),
+        text: "Attached.".into(),
+        attachments: Some(vec![serde_json::from_value::<Attachment>(
+            json!({ "filename": "a.png", "content_type": "image/png", "content": "iVBORw0KGgo=" }),
         ).unwrap()]),
-            operation_key: String::new(),
-        })
-        .unwrap();
+        operation_key: String::new(),
+    })
+    .unwrap();
     let sent = value(client.send(&mut action).await.unwrap());
     let message_id = sent["id"].as_str().unwrap().to_owned();
 
@@ -149,7 +148,7 @@ async fn typed_calls_send_an_image_and_fetch_it_as_bytes() {
     let image = output.media().next().unwrap();
     assert_eq!(
         (image.mime_type(), image.bytes()),
-        ("image/png", &b"\x89PNG"[..])
+        ("image/png", &b"\x89PNG\r\n\x1a\n"[..])
     );
     assert_eq!(
         image.metadata().unwrap().parse::<Value>().unwrap()["size"],

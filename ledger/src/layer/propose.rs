@@ -108,7 +108,9 @@ pub(super) async fn propose(
     };
     let ran = |action: &StoredAction| Some(action.outcome().and(action.operation.clone())?.0);
     let repeated = replaced.as_ref().filter(|_| case.is_hosts_repeat());
-    case.earlier_id = (previous.as_ref().and_then(ran)).or(repeated.and_then(ran)).or(case.earlier_id.take());
+    case.earlier_id = (previous.as_ref().and_then(ran))
+        .or(repeated.and_then(ran))
+        .or(case.earlier_id.take());
     supersede(case, previous).await?;
     supersede(case, replaced).await?;
     actions::insert(&mut case.transaction, &action).await?;

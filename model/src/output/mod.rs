@@ -1,11 +1,13 @@
 //! An operation's `output`: what an agent may see of an answer, and how much of it.
 
 mod cut;
+mod errors;
 mod on_request;
 mod publish;
 mod shape;
 
-pub use cut::{Cut, Unit, cut_to};
+pub use cut::{Cut, Keep, Unit, cut_to};
+pub use errors::error_schema;
 pub use on_request::{INCLUDE, OnRequest, include_schema, on_request_members};
 pub use publish::{NOTE, WRAPPER, is_wrapped, output_schema};
-pub use shape::{Criteria, Shaped, nearest_branch, shape};
+pub use shape::{Criteria, Gap, Loss, Shaped, nearest_branch, shape};

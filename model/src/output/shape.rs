@@ -1,11 +1,11 @@
 //! Keeps only what `output` declares of an answer, in one pass. Kept values keep their spelling.
 //!
 //! Whatever this writes must fit the published schema, and be readable by every client. A value
-//! that would not is left out and named. Bounds and listed values are not enforced here, so a
-//! new enum value of the API does not vanish.
+//! that would not is left out and named, and so is a required member that the answer lacks. Bounds
+//! and listed values are not enforced here, so a new enum value of the API does not vanish.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use super::publish::{NOTE, is_wrapped};
 use crate::json::{Json, JsonType, Malformed, Parser, push_quoted};
@@ -20,15 +20,36 @@ const MAX_DEPTH: usize = 64;
 /// Python refuses an integer with thousands of digits.
 const MAX_NUMBER_BYTES: usize = 300;
 
-/// The most values that are named as left out. Further ones are only counted.
+/// This many values that do not fit are each named. After that only the first at each place is.
 const MAX_NAMED: usize = 10;
+/// A recursive type has endless places.
+const MAX_GAPS: usize = 200;
 
 pub struct Shaped {
     /// `None` if the answer as a whole is not of the declared type.
     pub json: Option<String>,
-    /// JSON Pointers, into the API's answer, of the first values that did not fit.
-    pub left_out: Vec<String>,
-    pub left_out_count: usize,
+    pub gaps: Vec<Gap>,
+    /// How many values were [unfit](Loss::Unfit), named or not.
+    pub unfit_count: usize,
+}
+
+/// A place at which the result has less than `output` declares.
+pub struct Gap {
+    pub loss: Loss,
+    /// A JSON Pointer into the API's answer.
+    pub pointer: String,
+    /// The same with `*` for each index and each key of a map, so that it holds none of the answer's data.
+    pub place: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Loss {
+    /// The value is of another type, or only another branch of a union declares it.
+    Unfit,
+    /// A required member is absent.
+    Missing,
+    /// The object has members, and none that is declared.
+    Emptied,
 }
 
 /// `included` are the `on_request` properties to keep.
@@ -43,16 +64,19 @@ pub fn shape(
         included,
         reserves_note: !is_wrapped(types, output),
         out: String::new(),
-        left_out: Vec::new(),
-        left_out_count: 0,
+        gaps: Vec::new(),
+        unfit_count: 0,
+        path: 0,
+        reported: HashSet::new(),
+        seen: Vec::new(),
     };
     let mut parser = Parser::new(answer);
     let fits = shaper.value(output, &mut parser, 0)?;
     parser.finish()?;
     Ok(Shaped {
         json: fits.then_some(shaper.out),
-        left_out: shaper.left_out,
-        left_out_count: shaper.left_out_count,
+        gaps: shaper.gaps,
+        unfit_count: shaper.unfit_count,
     })
 }
 
@@ -62,11 +86,67 @@ struct Shaper<'s> {
     /// Whether the root's members stand beside the note, so that none may take its name.
     reserves_note: bool,
     out: String,
-    left_out: Vec<String>,
-    left_out_count: usize,
+    gaps: Vec<Gap>,
+    unfit_count: usize,
+    /// A hash of the schemas around the value, which tells apart two uses of one named type.
+    path: usize,
+    /// The places that already have a gap of each kind.
+    reported: HashSet<(usize, *const Schema, Loss)>,
+    /// For each property of each open object, whether the answer has had it.
+    seen: Vec<bool>,
 }
 
 impl Shaper<'_> {
+    /// Records a gap in the value that is being read, or in its member `name`.
+    fn report(&mut self, loss: Loss, schema: &Schema, name: Option<&str>) {
+        self.unfit_count += usize::from(loss == Loss::Unfit);
+        let is_first =
+            self.gaps.len() < MAX_GAPS && self.reported.insert((self.path, schema, loss));
+        if is_first || loss == Loss::Unfit && self.unfit_count <= MAX_NAMED {
+            let pointer = name.map_or_else(String::new, |name| {
+                format!("/{}", words::pointer_token(name))
+            });
+            self.gaps.push(Gap {
+                loss,
+                place: pointer.clone(),
+                pointer,
+            });
+        }
+    }
+
+    fn is_asked_for(&self, member: &Schema) -> bool {
+        !member.on_request
+            || self
+                .included
+                .iter()
+                .any(|included| std::ptr::eq(*included, member))
+    }
+
+    /// Shapes by the nearest branch. A member that only another possible branch declares is then
+    /// not shown, although the catalog promises it, so it is named.
+    fn union(&mut self, schema: &Schema, json: Json<'_>, depth: usize) -> Result<bool, Malformed> {
+        let branches = schema.alternatives(self.types);
+        let Some(nearest) = nearest_branch(self.types, branches.clone(), json) else {
+            return Ok(false);
+        };
+        let names = json.members().filter_map(|(key, _)| key.as_str());
+        let undeclared =
+            |name: &str| nearest.describes_members() && nearest.member_schema(name).is_none();
+        for name in names.filter(|name| undeclared(name)) {
+            let is_possible = |branch: &Schema| distance(self.types, branch, json).is_some();
+            let declared = branches.iter().find_map(|branch| {
+                branch
+                    .properties
+                    .get(&*name)
+                    .filter(|_| is_possible(branch))
+            });
+            if let Some(member) = declared.filter(|member| self.is_asked_for(member)) {
+                self.report(Loss::Unfit, member, Some(&name));
+            }
+        }
+        self.value(nearest, &mut Parser::new(json.text()), depth)
+    }
+
     /// Reads one value, and writes what is kept of it. `Ok(false)` if it does not fit, and nothing was written.
     fn value(
         &mut self,
@@ -90,10 +170,7 @@ impl Shaper<'_> {
                 } else if schema.branches().is_empty() {
                     is_of_type(schema, json) && is_readable(json, MAX_DEPTH - depth)
                 } else {
-                    return match nearest_branch(self.types, schema.alternatives(self.types), json) {
-                        Some(branch) => self.value(branch, &mut Parser::new(json.text()), depth),
-                        None => Ok(false),
-                    };
+                    return self.union(schema, json, depth);
                 };
                 self.out.push_str(if fits { json.text() } else { "" });
                 Ok(fits)
@@ -108,25 +185,32 @@ impl Shaper<'_> {
         depth: usize,
     ) -> Result<(), Malformed> {
         self.out.push('{');
-        let start = self.out.len();
+        let (start, first, mut has_others) = (self.out.len(), self.seen.len(), false);
+        self.seen.resize(first + schema.properties.len(), false);
         parser.object(|name, parser| {
-            let member = match schema.property_index(name) {
-                Some(index) => Some(&schema.properties[index]),
-                None if depth == 0 && self.reserves_note && name == NOTE => None,
-                None => schema.additional_properties.as_deref(),
+            let (member, step) = match schema.property_index(name) {
+                Some(index) => {
+                    self.seen[first + index] = true;
+                    (Some(&schema.properties[index]), Step::Member(name))
+                }
+                None if depth == 0 && self.reserves_note && name == NOTE => (None, Step::Key(name)),
+                None => (schema.additional_properties.as_deref(), Step::Key(name)),
             };
-            let is_asked_for = |member: &&Schema| {
-                !member.on_request
-                    || self
-                        .included
-                        .iter()
-                        .any(|included| std::ptr::eq(*included, *member))
-            };
-            match member.filter(is_asked_for) {
-                Some(member) => self.child(member, parser, depth, start, Step::Member(name)),
+            has_others |= member.is_none();
+            match member.filter(|member| self.is_asked_for(member)) {
+                Some(member) => self.child(member, parser, depth, start, step),
                 None => parser.value().map(drop),
             }
         })?;
+        for (index, (name, member)) in schema.properties.iter().enumerate() {
+            if !self.seen[first + index] && member.is_required() && self.is_asked_for(member) {
+                self.report(Loss::Missing, member, Some(name));
+            }
+        }
+        if has_others && !schema.properties.is_empty() && !self.seen[first..].contains(&true) {
+            self.report(Loss::Emptied, schema, None);
+        }
+        self.seen.truncate(first);
         self.out.push('}');
         Ok(())
     }
@@ -153,25 +237,36 @@ impl Shaper<'_> {
         start: usize,
         step: Step<'_>,
     ) -> Result<(), Malformed> {
-        let (written, named) = (self.out.len(), self.left_out.len());
+        let (written, named) = (self.out.len(), self.gaps.len());
         if written > start {
             self.out.push(',');
         }
-        if let Step::Member(name) = step {
+        if let Step::Member(name) | Step::Key(name) = step {
             push_quoted(&mut self.out, name);
             self.out.push(':');
         }
-        if !self.value(schema, parser, depth + 1)? {
+        let outer = self.path;
+        self.path =
+            (outer.rotate_left(5) ^ std::ptr::from_ref(schema).addr()).wrapping_mul(0x9e37_79b9);
+        let fits = self.value(schema, parser, depth + 1)?;
+        self.path = outer;
+        if !fits {
             self.out.truncate(written);
-            self.left_out_count += 1;
-            self.left_out.extend((named < MAX_NAMED).then(String::new));
+            self.report(Loss::Unfit, schema, None);
         }
         // Each level puts its own step in front, so a value that fits costs no pointer.
-        for pointer in &mut self.left_out[named..] {
-            *pointer = match step {
-                Step::Member(name) => format!("/{}{pointer}", words::pointer_token(name)),
-                Step::Index(index) => format!("/{index}{pointer}"),
+        for gap in &mut self.gaps[named..] {
+            let token = match step {
+                Step::Member(name) | Step::Key(name) => words::pointer_token(name),
+                Step::Index(index) => index.to_string(),
             };
+            let place = if let Step::Member(_) = step {
+                &token
+            } else {
+                "*"
+            };
+            gap.place = format!("/{place}{}", gap.place);
+            gap.pointer = format!("/{token}{}", gap.pointer);
         }
         Ok(())
     }
@@ -180,6 +275,8 @@ impl Shaper<'_> {
 #[derive(Clone, Copy)]
 enum Step<'a> {
     Member(&'a str),
+    /// A member that is no declared property.
+    Key(&'a str),
     Index(usize),
 }
 

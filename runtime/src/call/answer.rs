@@ -96,14 +96,18 @@ pub(crate) struct Media {
     pub(crate) operation: Operation,
 }
 
+/// Providers refuse other images, and then the rest of the conversation too.
+pub(super) const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
 impl Media {
-    /// `image` or `audio`, if a model can be given it as that. Providers refuse other images, and
-    /// then the rest of the conversation too.
+    pub(super) fn is_image(&self) -> bool {
+        IMAGE_TYPES.contains(&self.media_type.as_str())
+    }
+
+    /// `image` or `audio`, if a model can be given it as that.
     pub(crate) fn kind(&self) -> Option<&'static str> {
-        match self.media_type.as_str() {
-            "image/png" | "image/jpeg" | "image/gif" | "image/webp" => Some("image"),
-            other => other.starts_with("audio/").then_some("audio"),
-        }
+        let audio = self.media_type.starts_with("audio/").then_some("audio");
+        self.is_image().then_some("image").or(audio)
     }
 
     /// Bytes of no such kind are a resource, which needs a name.

@@ -1,27 +1,32 @@
-//! A response's body to a result's content. A success is redacted, shaped by `output`, and then
-//! cut to its budget. An error is only redacted.
+//! A response's body to a result's content. It is redacted, and then shaped by `output` or, if it is
+//! an error, by `error_output`.
 
+use std::collections::HashSet;
 use std::string::FromUtf8Error;
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::http::response::Parts;
-use toolroute_model::output::{cut_to, is_wrapped, shape};
+use toolroute_model::json::Json;
+use toolroute_model::output::{error_schema, is_wrapped, shape};
 use toolroute_model::schema::Schema;
+use toolroute_model::words;
 
 use super::answer::{Content, Structure, ToolResult};
+use super::gaps::{MAX_NAMED, note_gaps, tell_operator};
 use super::ledger::{Author, Receipt};
 use super::media::{content_encoding, is_text, media};
 use super::redact::redacted;
 use crate::codes::{self, error_code};
 use crate::{Operation, Outcome};
 
-/// What one call may be shown of a success.
+/// What one call may be shown.
 #[derive(Default)]
 pub(super) struct Wanted {
     /// The `on_request` members that the call named.
     pub included: Vec<&'static Schema>,
     pub result_bytes: Option<usize>,
+    pub is_for_models: bool,
 }
 
 pub(super) fn with_body(
@@ -31,15 +36,21 @@ pub(super) fn with_body(
     body: Bytes,
     wanted: &Wanted,
 ) -> ToolResult {
+    let definition = operation.0.definition();
     let withheld = |reason: &str| withheld(operation, outcome, head.status, reason);
     if body.is_empty() {
-        return match outcome {
+        let mut result = match outcome {
             Outcome::Completed => without_body(
                 operation,
                 format!(r#"{{"status":{}}}"#, head.status.as_u16()),
             ),
-            _ => withheld("is empty"),
+            _ => return withheld(EMPTY),
         };
+        if definition.output.is_some() {
+            tell_operator(operation, "withheld", EMPTY);
+            result.note_mut().advise("The call completed. The API sent no body, so all that this tool declares is missing.");
+        }
+        return result;
     }
     let author = head
         .extensions
@@ -51,17 +62,13 @@ pub(super) fn with_body(
     let Some(body) = redacted(operation, body) else {
         return withheld("is not JSON, so it cannot be redacted and is withheld");
     };
-    let definition = operation.0.definition();
     // This reuses the buffer, unless the API still shares it.
     let text = String::from_utf8(body.into());
-    let mut result = match (outcome, text, &definition.output) {
+    match (outcome, text, &definition.output) {
         (Outcome::Completed, Ok(text), Some(output)) => {
-            match shaped(operation, output, &text, wanted) {
-                Ok(result) => result,
-                Err(reason) => return withheld(reason),
-            }
+            shaped(operation, output, &text, wanted).unwrap_or_else(withheld)
         }
-        (Outcome::Completed, Err(_), Some(_)) => return withheld(NOT_JSON),
+        (Outcome::Completed, Err(_), Some(_)) => withheld(NOT_JSON),
         (Outcome::Completed, Ok(text), None)
             if !definition.redact.is_empty()
                 || is_text(&head.headers, text.as_bytes())
@@ -71,32 +78,15 @@ pub(super) fn with_body(
         }
         (Outcome::Completed, text, None) => {
             let bytes = text.map_or_else(FromUtf8Error::into_bytes, String::into_bytes);
-            return ToolResult::new(outcome, media(operation, head, bytes));
+            ToolResult::new(outcome, media(operation, head, bytes))
         }
-        (_, Ok(text), _) => {
-            return ToolResult {
-                code: error_code(text.as_bytes()),
-                ..ToolResult::new(outcome, Content::Text(text))
-            };
-        }
-        (_, Err(_), _) => return withheld("is not text"),
-    };
-    if let (Content::Text(text), Some(budget)) = (&mut result.content, wanted.result_bytes)
-        && text.len() > budget
-    {
-        match cut_to(text, budget) {
-            Some(cuts) if cuts.is_empty() => {}
-            Some(cuts) => result.note_mut().record_cuts(operation, cuts),
-            None => {
-                return withheld(&format!(
-                    "is larger than the budget of {budget} bytes, and has too many parts to be cut down to it"
-                ));
-            }
-        }
+        (_, Ok(text), _) => error(operation, outcome, text).unwrap_or_else(withheld),
+        (_, Err(_), _) => withheld("is not text"),
     }
-    result
 }
 
+const EMPTY: &str = "is empty";
+const OTHER_TYPE: &str = "is of another type than this tool declares, so it is withheld";
 const NOT_JSON: &str = "is not JSON, so it is withheld";
 
 /// An error says why the body is withheld.
@@ -108,21 +98,78 @@ fn shaped(
 ) -> Result<ToolResult, &'static str> {
     let types = operation.0.types();
     let shaped = shape(types, output, &wanted.included, text).map_err(|_| NOT_JSON)?;
-    let json = shaped
-        .json
-        .ok_or("is of another type than this tool declares, so it is withheld")?;
+    let json = shaped.json.ok_or(OTHER_TYPE)?;
     let mut result = ToolResult::new(Outcome::Completed, Content::Text(json));
     result.structure = Some(if is_wrapped(types, output) {
         Structure::Wrapped
     } else {
         Structure::Members
     });
-    if shaped.left_out_count > 0 {
+    note_gaps(&mut result, operation, &shaped.gaps, shaped.unfit_count);
+    Ok(result)
+}
+
+/// A tool that limits what it shows of a success does so for an error too. A page of text has no
+/// members to choose among, and stays.
+fn error(operation: Operation, outcome: Outcome, text: String) -> Result<ToolResult, &'static str> {
+    let (types, definition) = (operation.0.types(), operation.0.definition());
+    let (code, is_limited) = (
+        error_code(text.as_bytes()),
+        definition.answers().next().is_some(),
+    );
+    let result = |text| ToolResult {
+        code,
+        ..ToolResult::new(outcome, Content::Text(text))
+    };
+    if !is_limited
+        || !text
+            .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
+            .starts_with(['{', '['])
+    {
+        return Ok(result(text));
+    }
+    let whole = text.trim_start_matches('\u{feff}');
+    let schema = error_schema(types, definition.error_output.as_ref());
+    let shown = shape(types, &schema, &[], whole)
+        .map_err(|_| NOT_JSON)?
+        .json
+        .ok_or(OTHER_TYPE)?;
+    let names = |text: &str| -> Vec<String> {
+        let json = Json::assume(text.trim_ascii());
+        let objects = std::iter::once(json).chain(json.items().take(1));
+        objects
+            .flat_map(Json::members)
+            .filter_map(|(name, _)| Some(words::clip(&name.as_str()?)))
+            .collect()
+    };
+    let kept = HashSet::<String>::from_iter(names(&shown));
+    let dropped: Vec<_> = names(whole)
+        .into_iter()
+        .filter(|name| !kept.contains(name))
+        .take(MAX_NAMED)
+        .collect();
+    let mut result = result(shown);
+    if !dropped.is_empty() {
         result
             .note_mut()
-            .record_left_out(shaped.left_out, shaped.left_out_count);
+            .advise("The error had further members, which this tool does not show.");
+        result.note_mut().members_withheld = dropped;
     }
     Ok(result)
+}
+
+/// The body of a refusal that goes to the client as an HTTP error, which some clients quote to their model.
+pub(super) fn shown_refusal(operation: Operation, body: Bytes) -> Option<Bytes> {
+    let body = redacted(operation, body)?;
+    match String::from_utf8(body.to_vec()).map(|text| {
+        error(operation, Outcome::Rejected, text)
+            .ok()
+            .map(|result| result.content)
+    }) {
+        Ok(Some(Content::Text(text))) => Some(text.into()),
+        Ok(_) => None,
+        Err(_) => Some(body),
+    }
 }
 
 /// The ledger's own words stay whole, since shaping would erase them.
@@ -163,6 +210,7 @@ pub(super) fn withheld(
     let message = format!("The API answered {}. Its body {reason}.", status.as_u16());
     let code = match outcome {
         Outcome::Completed => {
+            tell_operator(operation, "withheld", reason);
             let text = format!(
                 r#"{{"status":{},"bodyOmitted":true,"message":"{message}"}}"#,
                 status.as_u16()

@@ -38,7 +38,10 @@ pub(crate) fn split_include(
             )]);
         }
     };
-    if let Err(mut violations) = validate_untrusted(types, schema, labels) {
+    // Strict modes send null for an argument that they leave out.
+    if let (false, Err(mut violations)) =
+        (labels.is_null(), validate_untrusted(types, schema, labels))
+    {
         for violation in &mut violations {
             violation.pointer.insert_str(0, &format!("/{INCLUDE}"));
         }

@@ -1,5 +1,8 @@
 //! Validates a call's arguments, and maps them to a request.
 
+#[cfg(feature = "agent")]
+use std::borrow::Cow;
+
 use axum::extract::Request;
 use toolroute_model::json::Json;
 use toolroute_model::schema::Schema;
@@ -9,6 +12,7 @@ use super::identity::{Identity, Standing};
 use super::include::{Included, split_include};
 use super::invocation::Invocation;
 use super::limits::Limits;
+use super::repair::repair;
 use crate::{Operation, Route, wire};
 
 /// A valid call, as a request.
@@ -21,8 +25,9 @@ pub(super) struct Ready {
     pub included: Vec<&'static Schema>,
 }
 
+/// `is_from_model` says that the arguments may be [repaired](repair).
 pub(super) fn map(
-    limits: &Limits,
+    (limits, is_from_model): (&Limits, bool),
     identity: Identity,
     invocation: Invocation,
     arguments: Json<'_>,
@@ -47,13 +52,25 @@ pub(super) fn map(
     };
     let arguments = (split.as_ref()).map_or(arguments, |split| Json::assume(&split.arguments));
     let limit = size_limit(arguments.text().len(), limits.growth_bytes);
-    let validate = |json| validate_within(entry.types(), &entry.definition().input, json, limit);
-    let arguments = match invocation.channel {
+    let validate = |json| match invocation.channel {
         #[cfg(feature = "agent")]
         super::invocation::Channel::Agent => {
-            agents_arguments(operation, &extensions, arguments, limit)?.into()
+            agents_arguments(operation, &extensions, json, limit).map(Cow::Owned)
         }
-        _ => validate(arguments)?,
+        _ => validate_within(entry.types(), &entry.definition().input, json, limit),
+    };
+    let repaired;
+    let arguments = match validate(arguments) {
+        Err(_) if is_from_model => {
+            repaired = repair(
+                entry.types(),
+                &entry.definition().input,
+                arguments,
+                operation.is_read(),
+            );
+            validate(Json::assume(&repaired))?
+        }
+        valid => valid?,
     };
     let (uri, body) = wire::write::write(
         entry,

@@ -3,7 +3,7 @@
 use axum::http::response::Parts;
 use axum::http::{HeaderMap, header};
 
-use super::answer::{Content, Media};
+use super::answer::{Content, IMAGE_TYPES, Media};
 use super::metadata::Metadata;
 use crate::Operation;
 use crate::wire::body::{ends_with_ignoring_case, is_json, media_type};
@@ -58,10 +58,42 @@ pub(super) fn content_encoding(headers: &HeaderMap) -> Option<String> {
         .filter(|encoding| !matches!(encoding.as_str(), "" | "identity"))
 }
 
+/// The type of an image that a model can be given. A provider that finds other bytes under one of
+/// these types refuses the rest of the conversation, so a label is never believed.
+fn image_type(bytes: &[u8]) -> Option<&'static str> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1a, b'\n', ..] => Some("image/png"),
+        [0xff, 0xd8, 0xff, ..] => Some("image/jpeg"),
+        [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => Some("image/gif"),
+        [
+            b'R',
+            b'I',
+            b'F',
+            b'F',
+            _,
+            _,
+            _,
+            _,
+            b'W',
+            b'E',
+            b'B',
+            b'P',
+            ..,
+        ] => Some("image/webp"),
+        _ => None,
+    }
+}
+
 pub(super) fn media(operation: Operation, head: &Parts, bytes: Vec<u8>) -> Content {
-    let mut media_type = match media_type(&head.headers) {
-        "" => "application/octet-stream".to_owned(),
-        stated => stated.to_ascii_lowercase(),
+    let mut media_type = match (
+        image_type(&bytes),
+        media_type(&head.headers).to_ascii_lowercase(),
+    ) {
+        (Some(found), _) => found.to_owned(),
+        (None, stated) if stated.is_empty() || IMAGE_TYPES.contains(&&*stated) => {
+            "application/octet-stream".to_owned()
+        }
+        (None, stated) => stated,
     };
     // An image's type stays bare, because providers compare it exactly.
     if let Some(charset) = charset(&head.headers)

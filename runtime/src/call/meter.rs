@@ -41,6 +41,11 @@ impl Drop for Meter {
     }
 }
 
+/// Counts a result that shows less than the API answered, or than the catalog declares.
+pub(super) fn count_incomplete(tool: &'static str, cause: &'static str) {
+    counter!("toolroute_incomplete_results_total", "tool" => tool, "cause" => cause).increment(1);
+}
+
 /// Counts as a call in flight until it is dropped.
 pub(super) struct Running(Gauge);
 

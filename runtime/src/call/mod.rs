@@ -4,11 +4,13 @@ mod answer;
 pub(crate) mod audience;
 // This is public only through `__private`.
 pub(crate) mod authentication;
+mod budget;
 mod builder;
 mod contain;
 mod content;
 #[allow(missing_docs)]
 pub(crate) mod from_catalog;
+mod gaps;
 pub(crate) mod guard;
 mod identify;
 pub(crate) mod identity;
@@ -30,6 +32,7 @@ pub(crate) mod presence;
 pub(crate) mod published;
 pub(crate) mod redact;
 mod refusal;
+mod repair;
 mod response;
 mod route_check;
 mod run;

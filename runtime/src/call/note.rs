@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 use toolroute_model::output::{Cut, Unit};
+use toolroute_model::words::clip;
 
 use super::ledger::{EARLIER_RESULT, PendingApproval};
-use crate::{Idempotency, Operation};
+use crate::{Idempotency, Operation, Outcome};
 
 /// A plain success has an empty one, which is not sent.
 #[derive(Clone, Default, PartialEq, Serialize)]
@@ -28,13 +29,22 @@ pub(crate) struct Note {
     /// JSON Pointers of values that do not fit the operation's `output`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<String>,
+    /// The places of required members that the answer lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// The members of an error that the tool does not declare.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members_withheld: Vec<String>,
+    /// The digits of each integer that a host's own parser may round, by its JSON Pointer.
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_map")]
+    pub exact_integers: Vec<(String, String)>,
     /// What it all means and what to do, in whole sentences.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub advice: String,
 }
 
 fn as_map<S: serde::Serializer>(
-    headers: &[(&str, String)],
+    headers: &[(impl Serialize, String)],
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     serializer.collect_map(headers.iter().map(|(name, value)| (name, value)))
@@ -49,7 +59,7 @@ impl Note {
     }
 
     pub fn mark_uncertain(&mut self, operation: Operation) {
-        self.outcome = Some(crate::Outcome::Uncertain.as_str());
+        self.outcome = Some(Outcome::Uncertain.as_str());
         self.advise(match operation.idempotency() {
             Idempotency::Key if operation.0.definition().same_effect.is_some() => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key` if it had one. That does not run it again, and the answer says where this call stands.",
             Idempotency::Key | Idempotency::OwnKey => "The call may have taken effect. To find out, repeat it unchanged, with the same `operation_key`. A new key could repeat the effect.",
@@ -69,35 +79,75 @@ impl Note {
         self.advise(&format!("The call has not run now, because a person must approve it. Show the user {show} When they have approved, repeat the call unchanged. You cannot approve it yourself."));
     }
 
-    pub fn record_left_out(&mut self, pointers: Vec<String>, count: usize) {
-        let values = toolroute_model::words::count(count as u64, "value", "values");
-        self.advise(&format!("The API's answer had {values} of another type than this tool declares, which you are not shown."));
-        self.left_out = pointers;
-    }
-
-    pub fn record_cuts(&mut self, operation: Operation, cuts: Vec<Cut>) {
+    pub fn record_cuts(&mut self, (operation, outcome): (Operation, Outcome), cuts: Vec<Cut>) {
         self.advise("The result was too long, and was cut.");
-        for cut in &cuts {
-            let unit = if cut.unit == Unit::Items {
-                "items"
-            } else {
-                "characters"
-            };
-            let place = if cut.pointer.is_empty() {
-                "It".to_owned()
-            } else {
-                format!("`{}`", cut.pointer)
+        for cut in cuts.iter().take(2) {
+            let place = match cut.pointer.as_str() {
+                "" => "It".to_owned(),
+                pointer => format!("`{}`", clip(pointer)),
             };
             self.advise(&format!(
-                "{place} shows {} of {} {unit}.",
-                cut.shown, cut.of
+                "{place} shows {} of {} {}.",
+                cut.shown,
+                cut.of,
+                cut.unit.as_str()
             ));
         }
-        if !operation.is_read() {
+        if cuts.len() > 2 {
+            self.advise(&format!("It was cut at {} places in all.", cuts.len()));
+        }
+        if outcome == Outcome::Completed && !operation.is_read() {
             self.advise("The call has completed, so do not repeat it.");
-        } else if cuts.iter().any(|cut| cut.unit == Unit::Items) {
+        } else if outcome == Outcome::Completed
+            && cuts.iter().any(|cut| cut.unit != Unit::Characters)
+        {
             self.advise("A cursor or a next link in this answer would skip the items that were cut, so ask for a smaller page.");
         }
         self.cut = cuts;
     }
+
+    /// Its length as JSON.
+    pub fn size(&self) -> usize {
+        size_of(self)
+    }
+
+    /// Halves its longest list until it has at most `limit` bytes, or none is left. The sentences stay.
+    pub fn shrink(&mut self, limit: usize) {
+        while self.size() > limit {
+            let sizes = [
+                size_of(&self.headers),
+                size_of(&self.cut),
+                size_of(&self.left_out),
+                size_of(&self.missing),
+                size_of(&self.members_withheld),
+                size_of(&self.exact_integers),
+            ];
+            match (0..)
+                .zip(sizes)
+                .filter(|(_, size)| *size > "[]".len())
+                .max_by_key(|(_, size)| *size)
+            {
+                None => return,
+                Some((0, _)) => {
+                    let longest =
+                        (0..self.headers.len()).max_by_key(|&index| self.headers[index].1.len());
+                    self.headers_withheld
+                        .extend(longest.map(|index| self.headers.remove(index).0));
+                }
+                Some((1, _)) => halve(&mut self.cut),
+                Some((2, _)) => halve(&mut self.left_out),
+                Some((3, _)) => halve(&mut self.missing),
+                Some((4, _)) => halve(&mut self.members_withheld),
+                Some(_) => halve(&mut self.exact_integers),
+            }
+        }
+    }
+}
+
+fn halve<T>(list: &mut Vec<T>) {
+    list.truncate(list.len() / 2);
+}
+
+fn size_of(value: &impl Serialize) -> usize {
+    serde_json::to_string(value).map_or(0, |json| json.len())
 }

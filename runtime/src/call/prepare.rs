@@ -56,6 +56,7 @@ pub(super) struct Large {
     pub identity: Identity,
     invocation: Invocation,
     arguments: String,
+    is_from_model: bool,
 }
 
 pub(super) fn prepare(tools: &Tools, identity: Identity, call: Call<'_>) -> Pending {
@@ -100,15 +101,22 @@ pub(super) fn prepare(tools: &Tools, identity: Identity, call: Call<'_>) -> Pend
             };
             let arguments =
                 (arguments.filter(|json| !json.is_null())).unwrap_or(Json::EMPTY_OBJECT);
+            let is_from_model = tools.is_for_models() || channel == Channel::Agent;
             if arguments.text().len() > LARGE_ARGUMENTS {
                 let arguments = arguments.text().to_owned();
                 Stage::Large(Box::new(Large {
                     identity,
                     invocation,
                     arguments,
+                    is_from_model,
                 }))
             } else {
-                match map(&tools.shared().limits, identity, invocation, arguments) {
+                match map(
+                    (&tools.shared().limits, is_from_model),
+                    identity,
+                    invocation,
+                    arguments,
+                ) {
                     Ok(ready) => Stage::Ready(ready),
                     Err(violations) => Stage::Refused(Answer::Invalid(violations).into()),
                 }
@@ -125,6 +133,11 @@ pub(super) fn prepare(tools: &Tools, identity: Identity, call: Call<'_>) -> Pend
 impl Large {
     pub fn map(self, limits: &Limits) -> Result<Box<Ready>, Vec<Violation>> {
         let arguments = Json::assume(&self.arguments);
-        map(limits, self.identity, self.invocation, arguments)
+        map(
+            (limits, self.is_from_model),
+            self.identity,
+            self.invocation,
+            arguments,
+        )
     }
 }

@@ -3,17 +3,17 @@
 use std::time::SystemTime;
 
 use axum::http::response::Parts;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
 
 use toolroute_model::json::{Json, ObjectWriter, quote};
 
 use super::answer::{Answer, Content, ToolResult};
-use super::content::{Wanted, with_body, withheld};
+use super::budget::fit;
+use super::content::{Wanted, shown_refusal, with_body, withheld};
 use super::guard::Stopped;
-use super::ledger::{EARLIER_RESULT, Receipt};
+use super::ledger::{Author, EARLIER_RESULT, Receipt};
 use super::noted_headers::{is_noted, note_headers};
-use super::redact::redacted;
 use super::refusal::limited_refusal;
 use crate::codes::is_identifier;
 use crate::outcome::{Refusals, outcome_of};
@@ -77,7 +77,7 @@ pub(super) async fn interpret(response: Response, expected: &Expected) -> Answer
     let outcome = outcome_of(operation, &response, refusals);
     // An HTTP refusal tells a client that nothing ran, so a handler that says otherwise gets a result.
     if refusals == Refusals::Trusted && outcome == Outcome::Rejected {
-        let redact = |body| redacted(operation, body);
+        let redact = |body| shown_refusal(operation, body);
         return Answer::Refused(Box::pin(limited_refusal(response, expected.limit, redact)).await);
     }
     let (head, body) = response.into_parts();
@@ -124,8 +124,19 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
         has_noted_header |= is_noted(operation, name);
     }
     result.request_id = request_id.and_then(identifier);
-    if let Some(receipt) = head.extensions.get() {
+    let receipt = head.extensions.get::<Receipt>();
+    if let Some(receipt) = receipt {
         read_receipt(result, receipt, expected);
+    }
+    if result.replayed {
+        result
+            .note_mut()
+            .advise("This is the answer of the earlier call. Nothing ran now.");
+    }
+    if head.status == StatusCode::ACCEPTED && result.outcome == Outcome::Completed {
+        result
+            .note_mut()
+            .advise("The API accepted the work, which may not be finished yet.");
     }
     if let Some(seconds) = result.retry_after {
         result.note_mut().retry_after = Some(seconds);
@@ -142,6 +153,10 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
         result
             .note_mut()
             .advise("The API answered with a redirect, which was not followed.");
+    }
+    // The ledger's own words stay whole.
+    if receipt.is_none_or(|receipt| receipt.author == Author::Api) {
+        fit(result, operation, &expected.wanted);
     }
 }
 

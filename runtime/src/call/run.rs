@@ -125,7 +125,8 @@ async fn send(
         ready,
         slot,
         budget.response_bytes,
-        tools.result_budget_of(operation),
+        tools.result_budget(operation.0.definition().max_result_bytes),
+        tools.is_for_models(),
     );
     let ended = if operation.is_read() {
         contain(budget.time, pin!(call)).await
@@ -160,10 +161,12 @@ async fn through_router(
     _slot: Slot,
     limit: usize,
     result_bytes: Option<usize>,
+    is_for_models: bool,
 ) -> Answer {
     let wanted = Wanted {
         included: ready.included,
         result_bytes,
+        is_for_models,
     };
     let expected = Expected::new(
         ready.operation,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use toolroute_model::definition::{CatalogDefinition, OperationDefinition};
+use toolroute_model::publish::MODEL_RESULT_BYTES;
 use toolroute_model::words;
 
 use super::authentication::Method;
@@ -18,9 +19,6 @@ use super::search::Directory;
 use super::setup_error::SetupError;
 use crate::generated::catalog::{Caller, Denial};
 use crate::{Operation, Route};
-
-/// About 20,000 tokens of JSON. Claude Code refuses a result of more than 25,000.
-const MODEL_RESULT_BYTES: usize = 80_000;
 
 /// A catalog's operations, ready to run through the API's own router.
 ///
@@ -46,8 +44,8 @@ struct View {
     indices: Vec<usize>,
     /// The same with their names, sorted by [`sort_key`].
     by_name: Vec<(&'static str, usize)>,
-    /// The budget of a result for which the catalog states none.
-    result_bytes: Option<usize>,
+    /// Whether a model makes its calls and reads its results.
+    is_for_models: bool,
     /// Present in a searchable view.
     #[cfg(feature = "search")]
     directory: Option<Arc<Directory>>,
@@ -78,7 +76,7 @@ fn sort_key(name: &str) -> (usize, &str) {
 }
 
 impl View {
-    fn new(shared: Arc<Shared>, indices: Vec<usize>, result_bytes: Option<usize>) -> Self {
+    fn new(shared: Arc<Shared>, indices: Vec<usize>, is_for_models: bool) -> Self {
         let named = |&index: &usize| (shared.operations[index].name(), index);
         let mut by_name: Vec<_> = indices.iter().map(named).collect();
         by_name.sort_unstable_by_key(|&(name, _)| sort_key(name));
@@ -86,7 +84,7 @@ impl View {
             shared,
             indices,
             by_name,
-            result_bytes,
+            is_for_models,
             #[cfg(feature = "search")]
             directory: None,
         }
@@ -96,13 +94,13 @@ impl View {
 impl Tools {
     pub(super) fn new(shared: Shared) -> Self {
         let indices = (0..shared.operations.len()).collect();
-        Self(View::new(Arc::new(shared), indices, None).into())
+        Self(View::new(Arc::new(shared), indices, false).into())
     }
 
     fn narrow(&self, keep: impl Fn(Operation) -> bool) -> Self {
         let kept = || self.indexed().filter(|&(_, operation)| keep(operation));
         let indices = kept().map(|(index, _)| index).collect();
-        let view = View::new(Arc::clone(&self.0.shared), indices, self.0.result_bytes);
+        let view = View::new(Arc::clone(&self.0.shared), indices, self.0.is_for_models);
         let narrower = Self(view.into());
         #[cfg(feature = "search")]
         if let Some(directory) = self.directory() {
@@ -111,10 +109,10 @@ impl Tools {
         narrower
     }
 
-    /// The same view, in which no result is longer than a model's context can well take.
+    /// The same view, with results that a model's host can show, and patience with the arguments that it sends.
     pub(crate) fn for_models(&self) -> Self {
         let mut view = View::clone(&self.0);
-        view.result_bytes = Some(MODEL_RESULT_BYTES);
+        view.is_for_models = true;
         Self(view.into())
     }
 
@@ -130,14 +128,14 @@ impl Tools {
         self.0.directory.as_deref()
     }
 
-    /// The budget of a result for which the catalog states none.
-    pub(crate) fn result_budget(&self) -> Option<usize> {
-        self.0.result_bytes
+    pub(crate) fn is_for_models(&self) -> bool {
+        self.0.is_for_models
     }
 
-    pub(super) fn result_budget_of(&self, operation: Operation) -> Option<usize> {
-        let stated = operation.0.definition().max_result_bytes;
-        (stated.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX))).or(self.result_budget())
+    /// The budget of a result for which the catalog has `stated` one, or none.
+    pub(super) fn result_budget(&self, stated: Option<u64>) -> Option<usize> {
+        let stated = stated.map(|bytes| usize::try_from(bytes).unwrap_or(usize::MAX));
+        stated.or(self.is_for_models().then_some(MODEL_RESULT_BYTES))
     }
 
     pub(super) fn shared(&self) -> &Shared {

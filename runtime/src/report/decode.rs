@@ -22,7 +22,7 @@ use crate::protocol::client::incoming::{Message, Response};
 use crate::protocol::client::results::Stated;
 use crate::protocol::rpc_codes::{
     HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR,
-    UNSUPPORTED_VERSION,
+    UNSUPPORTED_VERSION, VISIT_REQUIRED,
 };
 
 /// Codes by which a tool says that it does not know what happened.
@@ -90,6 +90,8 @@ impl Facts {
                 INVALID_PARAMS => !may_follow_handler(&error),
                 // A server's own come with a 400. With a 200, a handler is relaying another server's.
                 HEADER_MISMATCH | UNSUPPORTED_VERSION => class == 4,
+                // The SDKs raise this inside a handler, so a write may have begun.
+                VISIT_REQUIRED => self.sent.outcome_without_evidence() != Outcome::Uncertain,
                 _ => false,
             };
             if nothing_ran {

@@ -11,8 +11,9 @@ use super::answer::{Answer, Fault, Sent};
 use super::content::{Content, JsonText, Output};
 use super::protocol_error::ProtocolError;
 use crate::Outcome;
-use crate::codes::{error_code, is_identifier};
+use crate::codes::{APPROVAL_REQUIRED, error_code, is_identifier};
 use crate::outcome::settles_doubt;
+use crate::protocol::rpc_codes::VISIT_REQUIRED;
 
 /// What is known of one attempt at a call.
 ///
@@ -158,6 +159,31 @@ impl Report {
         self.0.protocol_error.as_ref()
     }
 
+    /// The page on which a person can approve this call, if it waits for one.
+    ///
+    /// The address is the server's word. Show it to the user, and do not open it unasked.
+    pub fn approval_url(&self) -> Option<String> {
+        let Verdict::Rejected([Content::Json(body), ..]) = self.verdict() else {
+            return None;
+        };
+        let url = web_address(Json::assume(body.as_str().trim_ascii()).get("approval_url")?);
+        url.filter(|_| self.code() == Some(APPROVAL_REQUIRED))
+    }
+
+    /// The page that the server wants the user to visit first, if it answered with the error -32042.
+    ///
+    /// Unlike a call that waits for [approval](Self::approval_url), a write may have begun, so check
+    /// the outcome before you send it again. Show the address to the user, and do not open it unasked.
+    pub fn consent_url(&self) -> Option<String> {
+        let error = self
+            .protocol_error()
+            .filter(|error| error.code() == VISIT_REQUIRED)?;
+        let mut requests = Json::assume(error.data()?.as_str().trim_ascii())
+            .get("elicitations")?
+            .items();
+        requests.find_map(|request| web_address(request.get("url")?))
+    }
+
     /// The status of the REST handler behind the tool, from a toolroute server.
     pub fn operation_status(&self) -> Option<StatusCode> {
         self.0.status
@@ -290,6 +316,13 @@ pub(super) fn violations(body: &JsonText) -> Vec<Violation> {
         .flat_map(Json::items)
         .filter_map(violation)
         .collect()
+}
+
+fn web_address(json: Json<'_>) -> Option<String> {
+    let url = json.as_str()?;
+    let is_address = (url.starts_with("https://") || url.starts_with("http://"))
+        && url.bytes().all(|byte| byte.is_ascii_graphic());
+    is_address.then(|| url.into_owned())
 }
 
 pub(super) fn identifier(text: &str) -> Option<String> {

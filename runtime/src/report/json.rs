@@ -31,6 +31,7 @@ impl Serialize for Report {
         optional(map, "cause", self.cause())?;
         optional(map, "httpStatus", facts.http_status.map(u16::from))?;
         optional(map, "protocolError", self.protocol_error())?;
+        optional(map, "consentUrl", self.consent_url())?;
         optional(map, "status", facts.status.map(u16::from))?;
         optional(map, "code", self.code())?;
         optional(map, "requestId", self.request_id())?;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::after_handler::may_follow_handler;
 use super::answer::Fault;
 use super::facts::{Facts, Report, Stage};
-use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
+use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, VISIT_REQUIRED};
 use crate::{Outcome, codes};
 
 /// What a caller can do about a call that did not complete, from [`Report::next_step`]. `Display` is a fixed sentence.
@@ -73,6 +73,7 @@ fn by_protocol_error(facts: &Facts) -> Option<NextStep> {
     let error = (facts.protocol_error.as_ref()).filter(|_| facts.stage == Stage::Protocol)?;
     match error.code() {
         METHOD_NOT_FOUND => Some(NextStep::RefreshTools),
+        VISIT_REQUIRED => Some(NextStep::ObtainPermission),
         INVALID_PARAMS if may_follow_handler(error) => None,
         // MCP gives an unknown tool the code of bad arguments. Only the message tells them apart.
         INVALID_PARAMS if facts.violations.is_empty() && names_unknown_tool(error.message()) => {

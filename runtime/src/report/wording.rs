@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use toolroute_model::json::{Json, quote};
-use toolroute_model::output::{Cut, Unit, cut_to};
+use toolroute_model::output::{Cut, Keep, Unit, cut_to};
 use toolroute_model::visible;
 
 use super::answer::Fault;
@@ -191,8 +191,8 @@ impl Quoted {
         let room = self.room(label)?;
         let is_whole = value.len() <= room;
         if !is_whole {
-            let cuts = cut_to(&mut value, room).unwrap_or_default();
-            self.cut_list = cuts.into_iter().find(|cut| cut.unit == Unit::Items);
+            let cuts = cut_to(&mut value, room, Keep::Start).unwrap_or_default();
+            self.cut_list = cuts.into_iter().find(|cut| cut.unit != Unit::Characters);
             if self.cut_list.is_none() {
                 return self.text(label, json.as_str());
             }

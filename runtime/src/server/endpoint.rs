@@ -21,7 +21,6 @@ pub(super) struct Endpoint {
     pub resource: Option<ProtectedResource>,
     pub specification_errors: bool,
     /// Whether invalid arguments are a result in every revision.
-    pub is_for_models: bool,
     pub request_bytes: usize,
     pub request_time: Duration,
     pub batch_size: usize,

@@ -39,11 +39,11 @@ pub struct Mcp(Arc<Endpoint>);
 impl Mcp {
     /// An endpoint for clients that put its answers in front of a model. Most servers want this one.
     ///
-    /// It differs from [`Mcp::new`] in two ways. Invalid arguments are an `isError` result in every
-    /// revision, so the model reads what to repair. And a result is cut to 80,000 bytes, unless the
-    /// catalog has its own `max_result_bytes`.
+    /// Unlike with [`Mcp::new`], invalid arguments are an `isError` result in every revision, so the
+    /// model reads what to repair. A result is cut to 40,000 bytes, unless the catalog has its own
+    /// `max_result_bytes`, and holds only text and images, which every host can show.
     pub fn for_models(tools: Tools) -> Self {
-        Self::new(tools.for_models()).with(|endpoint| endpoint.is_for_models = true)
+        Self::new(tools.for_models())
     }
 
     /// An endpoint for programs: invalid arguments are the error -32602, and only the catalog gives a result a budget.
@@ -57,7 +57,6 @@ impl Mcp {
             origins: Vec::new(),
             resource: None,
             specification_errors: false,
-            is_for_models: false,
             request_bytes: 4 << 20,
             request_time: Duration::from_secs(30),
             batch_size: 32,

@@ -42,17 +42,12 @@ pub struct RmcpTools {
     lists: std::sync::Arc<ToolLists>,
     /// Stands in for the HTTP request, where the transport has none.
     local_request: Parts,
-    /// Whether invalid arguments are a result, and not an error.
-    is_for_models: bool,
 }
 
 impl RmcpTools {
     /// Like [`Self::new`], with the errors and the budget of [`Mcp::for_models`](crate::Mcp::for_models).
     pub fn for_models(tools: Tools) -> Self {
-        Self {
-            is_for_models: true,
-            ..Self::new(tools.for_models())
-        }
+        Self::new(tools.for_models())
     }
 
     /// A handler with no credential of its own.
@@ -60,7 +55,6 @@ impl RmcpTools {
         Self {
             lists: ToolLists::new(&tools).into(),
             tools,
-            is_for_models: false,
             local_request: Request::new(()).into_parts().0,
         }
     }
@@ -129,7 +123,7 @@ impl RmcpTools {
                 let message = format!("Unknown tool: `{name}`.");
                 Err(to_rmcp(RpcError::new(METHOD_NOT_FOUND, message)))
             }
-            Answer::Invalid(violations) if self.is_for_models => {
+            Answer::Invalid(violations) if self.tools.is_for_models() => {
                 Ok(ToolResult::invalid(&violations))
             }
             Answer::Invalid(violations) => Err(to_rmcp(RpcError::invalid_arguments(&violations))),

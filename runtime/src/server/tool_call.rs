@@ -116,7 +116,7 @@ impl Asked {
                 ))
             }
             Answer::Invalid(violations)
-                if endpoint.is_for_models
+                if endpoint.tools.is_for_models()
                     || endpoint.specification_errors
                         && revision.reports_invalid_arguments_as_results() =>
             {

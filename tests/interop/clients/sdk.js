@@ -9,10 +9,20 @@ async function load(major) {
     : await import("@modelcontextprotocol/client");
 }
 
+// The default validator generates code, which some edge runtimes forbid.
+async function validator(major) {
+  if (!process.execArgv.includes("--disallow-code-generation-from-strings")) return undefined;
+  const { CfWorkerJsonSchemaValidator } = await import(
+    major === "1" ? "@modelcontextprotocol/sdk/validation/cfworker" : "@modelcontextprotocol/client/validators/cf-worker"
+  );
+  return new CfWorkerJsonSchemaValidator();
+}
+
 export async function prepare(major, url, options) {
   const { Client, StreamableHTTPClientTransport } = await load(major);
   const transport = new StreamableHTTPClientTransport(new URL(url), options);
-  const client = new Client({ name: "interop", version: "1" }, { versionNegotiation: { mode: "auto" } });
+  const settings = { versionNegotiation: { mode: "auto" }, jsonSchemaValidator: await validator(major) };
+  const client = new Client({ name: "interop", version: "1" }, settings);
   return { client, transport };
 }
 

@@ -15,7 +15,9 @@ def next_call(last_result):
     shown.append(last_result)
     if len(shown) == 1:
         return "list_issues", {"limit": int(re.search(r"at most (\d+)", last_result)[1])}
-    return ("create_issue", {}) if len(shown) == 2 else None
+    if len(shown) == 2:
+        return "create_issue", {}
+    return ("export", {}) if len(shown) < 13 else None
 
 
 async def with_langchain(url):
@@ -39,7 +41,7 @@ async def with_langchain(url):
             return ChatResult(generations=[ChatGeneration(message=AIMessage(content="Done.", tool_calls=calls))])
 
     tools = await MultiServerMCPClient({"api": {"url": url, "transport": "streamable_http"}}).get_tools()
-    await create_agent(Scripted(), tools).ainvoke({"messages": [{"role": "user", "content": "Go."}]})
+    await create_agent(Scripted(), tools).ainvoke({"messages": [{"role": "user", "content": "Go."}]}, {"recursion_limit": 50})
 
 
 async def with_openai_agents(url):
@@ -68,7 +70,7 @@ async def with_openai_agents(url):
     # Or the SDK would send traces to its maker.
     set_tracing_disabled(True)
     async with MCPServerStreamableHttp({"url": url}, client_session_timeout_seconds=60) as server:
-        await Runner.run(Agent(name="test", model=Scripted(), mcp_servers=[server]), "Go.")
+        await Runner.run(Agent(name="test", model=Scripted(), mcp_servers=[server]), "Go.", max_turns=20)
 
 
 asyncio.run({"langchain": with_langchain, "openai-agents": with_openai_agents}[sys.argv[2]](sys.argv[1]))

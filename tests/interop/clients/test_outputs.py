@@ -1,4 +1,7 @@
-"""Calls two writes that have an output schema, many times. The SDK raises if a result does not fit."""
+"""Calls two writes that have an output schema, many times, and then asks for each other kind of result.
+
+The SDK raises if a result does not fit.
+"""
 
 import asyncio
 import json
@@ -14,7 +17,10 @@ async def main(url, major, calls):
             (await client.call_tool("create_issue" if call % 4 else "add_labels", {})).model_dump(by_alias=True)
             for call in range(int(calls))
         ]
+        results.append((await client.call_tool("list_issues", {})).model_dump(by_alias=True))
+        kinds = [(await client.call_tool("export", {})).model_dump(mode="json")["content"] for _ in range(10)]
     seen = {
+        "kinds": kinds,
         "revision": revision,
         "with_schema": sum(tool["outputSchema"] is not None for tool in tools),
         "completed": sum(not result["isError"] for result in results),

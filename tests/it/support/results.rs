@@ -16,7 +16,7 @@ toolroute::catalog!(pub mod catalog = "results", state = Script, authenticate = 
 #[derive(Clone)]
 pub struct Script(Arc<dyn Fn(Request) -> Response + Send + Sync>);
 
-#[toolroute::handler(list_issues, create_issue, add_labels, export, upload, pay, catalog = self::catalog)]
+#[toolroute::handler(list_issues, create_issue, add_labels, export, upload, pay, find_order, cancel_order, catalog = self::catalog)]
 async fn handle(State(script): State<Script>, request: Request) -> Response {
     (script.0)(request)
 }
@@ -72,7 +72,23 @@ pub async fn call<R: IntoResponse + Clone + Send + Sync + 'static>(
     call_on(Mcp::new(tools(answer).await), tool, arguments).await
 }
 
+/// Calls `tool` through `Mcp::for_models`, on an API that gives `answer`.
+pub async fn call_for_model<R: IntoResponse + Clone + Send + Sync + 'static>(
+    answer: R,
+    tool: &str,
+    arguments: Value,
+) -> Answer {
+    call_on(Mcp::for_models(tools(answer).await), tool, arguments).await
+}
+
+pub const PNG: &[u8] = b"\x89PNG\r\n\x1a\n";
+pub const JPEG: &[u8] = b"\xff\xd8\xff\xe0";
+
 impl Answer {
+    pub fn advice(&self) -> String {
+        self.note()["advice"].as_str().unwrap().to_owned()
+    }
+
     /// The note, which is the last item; null if there is none.
     pub fn note(&self) -> Value {
         let last = self.json["result"]["content"].as_array().unwrap()[1..].last();

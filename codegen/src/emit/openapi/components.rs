@@ -57,7 +57,7 @@ impl<'c> Components<'c> {
             values.flat_map(names_in).chain(own.input_type.as_deref())
         });
         let in_answers = operations
-            .flat_map(|own| &own.definition.output)
+            .flat_map(|own| own.definition.answers())
             .flat_map(names_in);
         let in_requests = reached(types, in_requests.collect());
         let in_answers = reached(types, in_answers.collect());

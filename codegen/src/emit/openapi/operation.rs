@@ -60,6 +60,7 @@ pub fn write(
             external: _,
             keywords: _,
             redact: _,
+            error_output: _,
             max_result_bytes: _,
             include: _,
             unchecked: _,

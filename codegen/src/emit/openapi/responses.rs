@@ -148,7 +148,19 @@ pub fn write(uses: &[RouteUse<'_>], components: &mut Components<'_>) -> String {
             error(&Vec::from_iter(lines).join("\n\n")),
         ));
     }
-    responses.push(("default".to_owned(), error("Any other error.")));
+    let declared: Vec<_> = uses
+        .iter()
+        .filter_map(|own| own.operation.definition.error_output.as_ref())
+        .collect();
+    let declared: Vec<_> = declared
+        .into_iter()
+        .map(|own| components.answer(own))
+        .collect();
+    let other = match declared.is_empty() {
+        true => error("Any other error."),
+        false => any_error("Any other error.", declared, components),
+    };
+    responses.push(("default".to_owned(), other));
     object(responses)
 }
 
@@ -197,19 +209,22 @@ fn header<'t>((name, description): (&'t str, &str)) -> (&'t str, String) {
 
 /// The document's `components.responses`.
 pub fn shared(components: &Components<'_>) -> String {
-    let own = object([(
+    object([(ERROR, any_error("An error.", Vec::new(), components))])
+}
+
+/// `declared` are the schemas of `error_output`. Middleware and proxies may answer otherwise.
+fn any_error(description: &str, declared: Vec<String>, components: &Components<'_>) -> String {
+    let other = object([(
         "description",
         quote("The API's own error, which the catalog does not describe."),
     )]);
-    let json = object([("schema", any_of([components.refusal(), own]))]);
-    let error = object([
-        ("description", quote("An error.")),
-        (
-            "content",
-            object([("application/json", json), ("*/*", "{}".to_owned())]),
-        ),
-    ]);
-    object([(ERROR, error)])
+    let schemas = [components.refusal()]
+        .into_iter()
+        .chain(declared)
+        .chain([other]);
+    let json = object([("schema", any_of(schemas))]);
+    let content = object([("application/json", json), ("*/*", "{}".to_owned())]);
+    object([("description", quote(description)), ("content", content)])
 }
 
 /// The body with which toolroute or the ledger refuses a call.

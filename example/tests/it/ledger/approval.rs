@@ -192,8 +192,9 @@ on_each_database! {
             window = window.mul_f64(if came_in_time { 1.03 } else { 0.8 });
             server = serve();
             for (_, mail) in &granted[first..] {
-                let is_final = |reply: &Reply| reply.status == 202 || ["operation_uncertain", "duplicate_operation"].contains(&reply.refusal().1);
-                eventually(async || send(&server.url, mail).await.filter(is_final)).await;
+                let is_final = |reply: &Reply| reply.status == 202 || reply.refusal().1 != "operation_in_progress";
+                let reply = eventually(async || send(&server.url, mail).await.filter(is_final)).await;
+                assert!(reply.status == 202 || ["operation_uncertain", "duplicate_operation"].contains(&reply.refusal().1), "{}", reply.json);
             }
         }
 

@@ -112,6 +112,10 @@ pub fn call_tool(kind: Sensitivity, operations: &[&OperationDefinition]) -> Oper
             false => Idempotency::None,
         },
         input: CALL_INPUT.clone(),
+        max_result_bytes: operations
+            .iter()
+            .filter_map(|tool| tool.max_result_bytes)
+            .max(),
         ..OperationDefinition::default()
     }
 }

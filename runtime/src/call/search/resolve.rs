@@ -112,9 +112,8 @@ fn unwrap_call<'a>(
 
 /// The catalog's budget for a result, or else the view's. Without either, it is the limit on any response.
 fn search_budget(tools: &Tools) -> usize {
-    let stated = (tools.catalog().max_result_bytes).and_then(|bytes| usize::try_from(bytes).ok());
     let limit = tools.shared().limits.response_bytes;
-    stated
-        .or(tools.result_budget())
+    tools
+        .result_budget(tools.catalog().max_result_bytes)
         .map_or(limit, |budget| budget.min(limit))
 }

@@ -10,11 +10,14 @@ use super::definitions::SEARCH_INPUT;
 use super::directory::{Directory, Entry};
 use crate::call::answer::{Content, ToolResult};
 use crate::call::published;
+use crate::call::repair::repair;
 use crate::generated::catalog::Caller;
 use crate::{Channel, Outcome};
 
 /// Room for the longest query with each character escaped. Longer arguments are not even read.
 const MAX_ARGUMENT_BYTES: usize = 16 * MAX_QUERY_CHARS;
+/// The room that is kept for the note, if a tool is skipped.
+const NOTE_BYTES: usize = 1000;
 const EMPTY: &str = r#"{"tools":[]}"#;
 
 impl Directory {
@@ -31,18 +34,27 @@ impl Directory {
             return Err(vec![Violation::new("", message)]);
         }
         let no_types = Default::default();
-        let valid = validate_untrusted(&no_types, &SEARCH_INPUT, arguments)?;
+        let repaired = repair(&no_types, &SEARCH_INPUT, arguments, true);
+        let valid = validate_untrusted(&no_types, &SEARCH_INPUT, Json::assume(&repaired))?;
         let argument = |name| Json::assume(&valid).get(name);
         let query = argument("query").and_then(Json::as_str).unwrap_or_default();
         let limit = argument("limit").and_then(|limit| limit.text().parse().ok());
         let found = self.search(&query, limit.unwrap_or(DEFAULT_LIMIT), caller);
 
+        let whole: usize = found
+            .iter()
+            .map(|entry| self.text_of(entry, channel).len() + 1)
+            .sum();
+        let room = match EMPTY.len() + whole > budget + 1 {
+            true => budget - NOTE_BYTES.min(budget / 2),
+            false => budget,
+        };
         // A tool that does not fit is skipped, so that one huge schema cannot hide the other matches.
         let (mut shown, mut skipped, mut bytes) = (Vec::new(), Vec::new(), EMPTY.len());
         for entry in &found {
             let text = self.text_of(entry, channel);
             let needed = text.len() + usize::from(!shown.is_empty());
-            if bytes + needed <= budget {
+            if bytes + needed <= room {
                 bytes += needed;
                 shown.push(text);
             } else {
@@ -51,6 +63,9 @@ impl Directory {
         }
         let text = format!(r#"{{"tools":[{}]}}"#, shown.join(","));
         let mut result = ToolResult::new(Outcome::Completed, Content::Text(text));
+        if found.is_empty() {
+            result.note_mut().advise("No tool matches these words. Search again with others, such as a synonym or the name of the thing alone, before you decide that it cannot be done.");
+        }
         if !skipped.is_empty() {
             let note = result.note_mut();
             note.cut.push(Cut {
@@ -60,10 +75,10 @@ impl Directory {
                 unit: Unit::Items,
             });
             note.advise(&format!(
-                "The result was too long, and shows {} of {} tools. It leaves out {}.",
+                "The result was too long, and shows {} of {} tools. Among those left out: {}.",
                 shown.len(),
                 found.len(),
-                words::list(skipped.iter().map(|(name, _)| name), "and"),
+                words::list(skipped.iter().take(4).map(|(name, _)| name), "and"),
             ));
             let (fit_alone, never_fit): (Vec<_>, Vec<_>) =
                 skipped.iter().partition(|(_, fits)| *fits);
@@ -73,7 +88,7 @@ impl Directory {
             if !never_fit.is_empty() {
                 note.advise(&format!(
                     "No search can show {}, because the server's `max_result_bytes` is too small. Tell the user if you need it.",
-                    words::list(never_fit.iter().map(|(name, _)| name), "or"),
+                    words::list(never_fit.iter().take(4).map(|(name, _)| name), "or"),
                 ));
             }
         }

@@ -1,4 +1,5 @@
 use serde_json::json;
+use toolroute::Outcome;
 use toolroute::report::NextStep::{self, *};
 use toolroute::report::Sent;
 
@@ -90,4 +91,29 @@ fn doubt_outranks_every_other_step() {
         stated(true, json!({ "outcome": "failed", "replayed": true })),
     );
     assert!(!replay.needs_reconciling());
+}
+
+#[test]
+fn an_address_at_which_to_consent_is_shown_and_is_no_approval() {
+    let asking = |url: &str| {
+        let mut body = error(-32042, "URL elicitation required");
+        body["error"]["data"] = json!({ "elicitations": [{ "mode": "url", "url": url }] });
+        body
+    };
+    let url = "https://example.test/connect";
+
+    let (of_read, of_write) = (read(200, asking(url)), write(200, asking(url)));
+
+    assert_eq!(
+        [of_read.outcome(), of_write.outcome()],
+        [Outcome::Rejected, Outcome::Uncertain]
+    );
+    assert_eq!(of_read.next_step(), Some(NextStep::ObtainPermission));
+    for report in [of_read, of_write] {
+        assert_eq!(
+            (report.consent_url().as_deref(), report.approval_url()),
+            (Some(url), None)
+        );
+    }
+    assert_eq!(read(200, asking("javascript:alert(1)")).consent_url(), None);
 }
