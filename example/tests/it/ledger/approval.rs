@@ -26,8 +26,13 @@ impl Office {
 
     /// Each call has a new operation key. `None` if the server died first.
     async fn send_as(&self, token: &str, url: &str, letter: &Value) -> Option<Reply> {
-        let (bearer, key) = (format!("Bearer {token}"), fastrand::u64(..).to_string());
-        let headers = [("Authorization", &*bearer), ("Idempotency-Key", &key)];
+        self.send_under(&fastrand::u64(..).to_string(), token, url, letter)
+            .await
+    }
+
+    async fn send_under(&self, key: &str, token: &str, url: &str, letter: &Value) -> Option<Reply> {
+        let bearer = format!("Bearer {token}");
+        let headers = [("Authorization", &*bearer), ("Idempotency-Key", key)];
         let route = format!("POST /v1/inboxes/{}/messages", self.seed.inbox_id);
         read_reply(start_request(url, &route, &headers, letter).await).await
     }
@@ -168,6 +173,8 @@ on_each_database! {
         let office = Office::open(database).await;
         let serve = || office.serve_with(&[("MAILROOM_LEASE_MS", "300")]);
         let send = async |url: &str, mail: &Value| office.send_as(&office.seed.agent_key, url, mail).await;
+        // The call that is killed has a key of its own, and the first key must still lead to it.
+        let send_first = async |url: &str, mail: &Value| office.send_under(mail["subject"].as_str().unwrap(), &office.seed.agent_key, url, mail).await;
         let (mut random, mut server, mut granted) = (fastrand::Rng::with_seed(17), serve(), Vec::new());
         let (mut kills, mut window) = (0, Duration::from_millis(100));
 
@@ -175,7 +182,7 @@ on_each_database! {
             let (first, url) = (granted.len(), server.url.clone());
             for to in [OUTSIDE, &office.seed.inbox_address] {
                 let mail = letter(&format!("m{}", granted.len()), &[to]);
-                let id = send(&url, &mail).await.unwrap().json["action_id"].as_str().unwrap().to_owned();
+                let id = send_first(&url, &mail).await.unwrap().json["action_id"].as_str().unwrap().to_owned();
                 office.grant(&id).await;
                 granted.push((id, mail));
             }
@@ -193,8 +200,8 @@ on_each_database! {
             server = serve();
             for (_, mail) in &granted[first..] {
                 let is_final = |reply: &Reply| reply.status == 202 || reply.refusal().1 != "operation_in_progress";
-                let reply = eventually(async || send(&server.url, mail).await.filter(is_final)).await;
-                assert!(reply.status == 202 || ["operation_uncertain", "duplicate_operation"].contains(&reply.refusal().1), "{}", reply.json);
+                let reply = eventually(async || send_first(&server.url, mail).await.filter(is_final)).await;
+                assert!(reply.status == 202 || reply.refusal().1 == "operation_uncertain", "{}", reply.json);
             }
         }
 
