@@ -20,6 +20,8 @@ fn main() -> std::io::Result<()> {
         "agreeing",
         "approval",
         "conformance",
+        "delegated",
+        "drifted",
         "drifts",
         "costly",
         "endpoint",

@@ -133,8 +133,8 @@ struct NewKey {
     inbox_id: Option<String>,
     /// All of them if left out.
     permissions: Option<Vec<Permission>>,
-    #[serde(default)]
-    enforce_approval: bool,
+    /// Only `false` lets the key's calls skip approval.
+    enforce_approval: Option<bool>,
 }
 
 async fn issue_key(
@@ -167,7 +167,7 @@ async fn issue_key(
     };
     let permissions = new.permissions.as_deref().unwrap_or(Permission::ALL);
     let key = Key {
-        enforce_approval: new.enforce_approval,
+        enforce_approval: new.enforce_approval.unwrap_or(true),
         ..Key::new(&owner.workspace_id, scope, permissions)
     };
     let secret = key.issue(&mut *state.database.acquire().await?).await?;

@@ -80,9 +80,7 @@ impl AppState {
             .map(Smtp::from_url)
             .transpose()?;
         let unusable = |error: &dyn Display| format!("cannot open DATABASE_URL: {error}");
-        let database = database::open(url)
-            .await
-            .map_err(|error| unusable(&error))?;
+        let database = database::pool(url).map_err(|error| unusable(&error))?;
         let for_inquiries = database.clone();
         let mut ledger = Ledger::builder()
             .reconcile_with(move |inquiry| operations::reconcile(for_inquiries.clone(), inquiry));
@@ -91,6 +89,9 @@ impl AppState {
         }
         let ledger = ledger
             .connect(url)
+            .await
+            .map_err(|error| unusable(&error))?;
+        database::migrate(&database)
             .await
             .map_err(|error| unusable(&error))?;
         Ok(Self {

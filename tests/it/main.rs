@@ -10,6 +10,7 @@ mod budget;
 mod checked_in;
 mod conformance;
 mod costly;
+mod defaults;
 mod guard;
 mod handler_reads;
 mod handlers;

@@ -15,6 +15,7 @@ pages! {
     Handlers "docs/handlers.md",
     Ledger "docs/ledger.md",
     OAuth "docs/oauth.md",
+    Reconciliation "docs/reconciliation.md",
     Results "docs/results.md",
     Search "docs/search.md",
     Testing "docs/testing.md",

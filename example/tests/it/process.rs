@@ -128,9 +128,19 @@ fn a_first_starts_settings_have_the_key_whose_sends_wait_for_approval() {
     let mut server = Server::start(command(&database_url(&folder)));
 
     let mut lines = (&mut server.output).lines().map(Result::unwrap);
-    let [listed, setting] = ["  agent_key", "\"Authorization\""]
-        .map(|label| lines.find(|line| line.contains(label)).unwrap());
+    let [listed, skipping, curl, setting] =
+        ["  agent_key", "These keys", "-H 'Auth", "\"Authorization\""]
+            .map(|label| lines.find(|line| line.contains(label)).unwrap());
 
     let key = listed.split_whitespace().last().unwrap();
     assert!(setting.contains(&format!("\"Bearer {key}\"")), "{setting}");
+    assert!(skipping.contains("skip approval") && curl.contains(key));
+    #[cfg(unix)]
+    for file in std::fs::read_dir(folder.path()).unwrap() {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(
+            file.unwrap().metadata().unwrap().permissions().mode() & 0o777,
+            0o600
+        );
+    }
 }

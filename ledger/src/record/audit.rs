@@ -211,7 +211,7 @@ pub struct Evidence {
 pub struct Reconciliation {
     /// When it was recorded.
     pub at: Timestamp,
-    /// The attempt that triggered it, or else the latest before it.
+    /// The latest attempt before it. A retry that asked for it is recorded afterwards.
     pub attempt: u64,
     /// The operator who asked or decided. `None` if a retry or the background reconciler asked.
     pub operator: Option<String>,

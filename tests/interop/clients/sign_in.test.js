@@ -1,7 +1,7 @@
 // Starts an authorization server, signs in to each view with the official client, and prints what each token opens.
 
 import assert from "node:assert/strict";
-import { generateKeyPairSync } from "node:crypto";
+import { generateKeyPairSync, sign } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 
@@ -10,13 +10,14 @@ import Provider from "oidc-provider";
 import { prepare } from "./sdk.js";
 
 const [origin, major, restAudience] = process.argv.slice(2);
+const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
 const redirectUrl = "http://127.0.0.1/callback";
 
 async function startAuthorizationServer() {
   const server = createServer().listen(0, "127.0.0.1").unref();
   await once(server, "listening");
   const issuer = `http://127.0.0.1:${server.address().port}`;
-  const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
+  const key = privateKey.export({ format: "jwk" });
   const provider = new Provider(issuer, {
     jwks: { keys: [{ ...key, alg: "RS256" }] },
     scopes: ["openid", "offline_access", "issues"],
@@ -102,9 +103,25 @@ async function restToken({ authorization, clientInformation, codeVerifier }, tok
   return (await (await fetch(tokenEndpoint, { method: "POST", body })).json()).access_token;
 }
 
+function validFrom(token, days) {
+  const [header, claims] = token.split(".");
+  const nbf = Math.floor(Date.now() / 1000) + days * 86400;
+  const changed = JSON.stringify({ ...JSON.parse(Buffer.from(claims, "base64url")), nbf });
+  const signed = `${header}.${Buffer.from(changed).toString("base64url")}`;
+  return `${signed}.${sign("sha256", Buffer.from(signed), privateKey).toString("base64url")}`;
+}
+
 const issuer = await startAuthorizationServer();
 const metadata = await (await fetch(`${issuer}/.well-known/openid-configuration`)).json();
 console.log(JSON.stringify({ issuer, keys: await (await fetch(metadata.jwks_uri)).json() }));
 const [whole, readOnly] = [await signIn("/mcp"), await signIn("/mcp/read-only")];
-const rest = await statuses(await restToken(whole.kept, metadata.token_endpoint));
-console.log(JSON.stringify({ "/mcp": whole.seen, "/mcp/read-only": readOnly.seen, rest }));
+const token = await restToken(whole.kept, metadata.token_endpoint);
+console.log(
+  JSON.stringify({
+    "/mcp": whole.seen,
+    "/mcp/read-only": readOnly.seen,
+    rest: await statuses(token),
+    valid_since_yesterday: await statuses(validFrom(token, -1)),
+    valid_from_tomorrow: await statuses(validFrom(token, 1)),
+  }),
+);

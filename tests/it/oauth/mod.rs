@@ -122,7 +122,7 @@ async fn signs_in(major: &'static str) {
     let mut printed = lines.filter_map(|line| line.unwrap().parse::<Value>().ok());
     let server = printed.next().unwrap();
     let url = server["issuer"].as_str().unwrap().to_owned();
-    let keys = serde_json::from_value(server["keys"].clone()).unwrap();
+    let keys = RwLock::new(serde_json::from_value(server["keys"].clone()).unwrap());
     let issuer = Arc::new(Issuer {
         url: url.clone(),
         keys,
@@ -156,7 +156,7 @@ async fn signs_in(major: &'static str) {
     let view = |path: &str, tools: usize| json!({ "challenge": "S256", "tools": tools, "caller": "ada", "statuses": opens(path) });
     assert_eq!(
         seen.unwrap(),
-        json!({ "/mcp": view("/mcp", 6), "/mcp/read-only": view("/mcp/read-only", 2), "rest": opens("") })
+        json!({ "/mcp": view("/mcp", 8), "/mcp/read-only": view("/mcp/read-only", 3), "rest": opens(""), "valid_since_yesterday": opens(""), "valid_from_tomorrow": opens("none") })
     );
 }
 

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, RwLock};
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -15,7 +15,7 @@ const API: &str = "https://api.example.com";
 /// Your authorization server, and the public keys that it publishes.
 struct Issuer {
     url: String,
-    keys: JwkSet,
+    keys: RwLock<JwkSet>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -27,13 +27,15 @@ impl Issuer {
     fn verify(&self, request: &Request) -> Option<User> {
         let header = request.headers().get("authorization")?;
         let token = header.to_str().ok()?.strip_prefix("Bearer ")?;
-        let key = self.keys.find(&decode_header(token).ok()?.kid?)?;
+        let keys = self.keys.read().ok()?;
+        let key = keys.find(&decode_header(token).ok()?.kid?)?;
         // A tool call needs a token for its endpoint. Any other request needs one for the API.
         let endpoint = request.extensions().get::<Audience>();
         let mut rules = Validation::new(Algorithm::RS256);
         rules.set_audience(&[endpoint.map_or(API, Audience::as_str)]);
         rules.set_issuer(&[&self.url]);
         rules.set_required_spec_claims(&["aud", "exp", "iss"]);
+        rules.validate_nbf = true;
         let key = DecodingKey::from_jwk(key).ok()?;
         Some(decode(token, &key, &rules).ok()?.claims)
     }

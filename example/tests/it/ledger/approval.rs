@@ -51,15 +51,15 @@ impl Office {
 }
 
 #[tokio::test]
-async fn only_a_key_that_was_issued_so_waits_for_the_owner() {
+async fn a_new_key_waits_for_the_owner_unless_they_say_otherwise() {
     let office = Office::open(Database::sqlite().await).await;
     let server = office.serve_with(&[("MAILROOM_PUBLIC_URL", "https://mail.example/")]);
     let (seed, mail) = (&office.seed, letter("Hello", &[&office.seed.inbox_address]));
     for (settings, status) in [
-        (json!({ "scope": "workspace" }), 202),
+        (json!({ "scope": "workspace" }), 403),
         (
-            json!({ "scope": "workspace", "enforce_approval": true }),
-            403,
+            json!({ "scope": "workspace", "enforce_approval": false }),
+            202,
         ),
     ] {
         let issued = (office.post(&server, &seed.owner_token, "/v1/api-keys", settings)).await;

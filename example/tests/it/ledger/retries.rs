@@ -18,7 +18,7 @@ on_each_database! {
         eventually(async || office.audit().list(&Query::new().state(State::Completed)).await.unwrap().operations.pop()).await;
         drop(unread);
 
-        let rotated = office.post(&server, &seed.owner_token, "/v1/api-keys", json!({ "scope": "workspace" })).await;
+        let rotated = office.post(&server, &seed.owner_token, "/v1/api-keys", json!({ "scope": "workspace", "enforce_approval": false })).await;
         let token = rotated["key"].as_str().unwrap();
         (mail["inbox_id"], mail["operation_key"]) = (json!(seed.inbox_id), json!("refund"));
         let (stated, sent) = office.call(&server, token, "send_message", mail).await;
