@@ -28,6 +28,7 @@ fn main() -> std::io::Result<()> {
         "invitations",
         "kit",
         "language",
+        "long",
         "notes",
         "start_up",
         "unchecked",

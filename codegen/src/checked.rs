@@ -46,6 +46,13 @@ impl Mount {
 }
 
 impl Catalog {
+    /// The operations that an agent can call.
+    pub fn tools(&self) -> impl Iterator<Item = &Operation> + Clone {
+        self.operations
+            .iter()
+            .filter(|own| !own.definition.is_unlisted)
+    }
+
     /// The scopes, or `any` where the catalog has none.
     pub fn scope_names(&self) -> Vec<&str> {
         match self.definition.scopes.len() {

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::is_default;
+use crate::job::Job;
 use crate::json::Json;
 use crate::route::{Fence, Route};
 use crate::safeguards::{self, Condition, SameEffect};
@@ -160,6 +161,20 @@ pub struct OperationDefinition {
     pub approval_when: Vec<Condition>,
     #[serde(skip_serializing_if = "is_default")]
     pub same_effect: Option<SameEffect>,
+    /// With `listed: false`, it is in no list and no search, and only another tool can call it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_unlisted: bool,
+    /// The operations that its handler may send.
+    #[serde(skip_serializing_if = "is_default")]
+    pub calls: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub job: Option<Box<Job>>,
+    /// The tools whose jobs have this one as their status. Only the first is named if they all end alike.
+    #[serde(skip_serializing_if = "is_default")]
+    pub waits_for: Vec<String>,
+    /// Replaces the endpoint's time for a call.
+    #[serde(skip_serializing_if = "is_default")]
+    pub timeout_seconds: Option<u64>,
     #[serde(skip_serializing_if = "is_default")]
     pub group: Option<String>,
     /// Further words by which a search finds this tool.
@@ -220,6 +235,14 @@ impl OperationDefinition {
     /// The schemas by which the API's answers are shaped.
     pub fn answers(&self) -> impl Iterator<Item = &Schema> {
         self.output.iter().chain(&self.error_output)
+    }
+
+    /// The schema of the tool's successful result. A job's result is its last status.
+    pub fn result_schema(&self) -> Option<&Schema> {
+        self.job
+            .as_ref()
+            .map_or(&self.output, |job| &job.output)
+            .as_ref()
     }
 
     /// The catalog's keys that hold only behind the ledger's layer.

@@ -15,6 +15,7 @@
 pub mod definition;
 pub mod format;
 pub mod headers;
+pub mod job;
 pub mod json;
 pub mod mask;
 pub mod number;
@@ -30,6 +31,7 @@ pub mod safeguards;
 pub mod schema;
 #[cfg(feature = "search")]
 pub mod search;
+pub mod time;
 pub mod validate;
 pub mod visible;
 mod witness;

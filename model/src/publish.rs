@@ -5,11 +5,14 @@
 
 use std::collections::HashSet;
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use crate::definition::{OperationDefinition, Sensitivity};
 use crate::format::Format;
+use crate::job::{WAIT, wait_schema};
 use crate::json::{Json, ObjectWriter};
 use crate::number::Number;
 use crate::output::{INCLUDE, output_schema};
@@ -72,6 +75,15 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
     };
     facts.value("approval", approval);
     facts.value("operationKey", operation.idempotency.takes_key());
+    let wait = operation.job.as_ref().map(|job| job.wait_seconds);
+    facts.optional(
+        "maxSeconds",
+        operation
+            .timeout_seconds
+            .into_iter()
+            .chain(wait)
+            .reduce(u64::saturating_add),
+    );
     let mut meta = ObjectWriter::default();
     meta.member(FACTS_KEY, &facts.finish());
     if operation.approval.is_left_to_client() {
@@ -94,7 +106,7 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
         "inputSchema",
         &input_schema(types, operation, &operation.input),
     );
-    if let Some(output) = operation.output.as_ref().filter(|_| is_after_march_2025) {
+    if let Some(output) = operation.result_schema().filter(|_| is_after_march_2025) {
         tool.member("outputSchema", &output_schema(types, output));
     }
     tool.member("annotations", &annotations.finish());
@@ -102,13 +114,18 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
     tool.finish()
 }
 
-/// The schema of a call's arguments: `input`, which is the operation's own or a part of it, and `include`.
+/// The schema of a call's arguments: `input`, which is the operation's own or a part of it, and those that toolroute adds.
 pub fn input_schema(types: &Types, operation: &OperationDefinition, input: &Schema) -> String {
-    let Some(include) = &operation.include else {
-        return schema(types, input);
-    };
-    let mut input = input.clone();
-    input.properties.insert(INCLUDE.to_owned(), include.clone());
+    let added = [
+        (INCLUDE, operation.include.clone()),
+        (WAIT, wait_schema(&operation.waits_for)),
+    ];
+    let mut input = Cow::Borrowed(input);
+    for (name, schema) in added {
+        if let Some(schema) = schema {
+            input.to_mut().properties.insert(name.to_owned(), schema);
+        }
+    }
     schema(types, &input)
 }
 

@@ -14,9 +14,6 @@ use crate::validate::validate;
 /// One map under `approval.when`: a schema for each argument that it looks at.
 pub type Condition = IndexMap<String, Schema>;
 
-/// The units of `within`, each with its length in seconds.
-const UNITS: [(char, u64); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
-
 sparse! {
     pub struct SameEffect {
         pub arguments: Vec<String>,
@@ -25,24 +22,8 @@ sparse! {
 }
 
 impl SameEffect {
-    /// Reads a time such as `10m`, in seconds.
-    pub fn parse_time(text: &str) -> Option<u64> {
-        UNITS.iter().find_map(|&(unit, seconds)| {
-            let digits = text.strip_suffix(unit)?;
-            let is_plain = digits.bytes().all(|byte| byte.is_ascii_digit());
-            (digits.parse::<u64>().ok().filter(|_| is_plain))?.checked_mul(seconds)
-        })
-    }
-
     pub fn within(&self) -> Duration {
         Duration::from_secs(self.within_seconds)
-    }
-
-    /// `within`, in the largest unit that is exact.
-    pub fn within_text(&self) -> String {
-        let is_exact = |&(_, seconds): &(char, u64)| self.within_seconds.is_multiple_of(seconds);
-        let (unit, seconds) = UNITS.into_iter().find(is_exact).unwrap_or(('s', 1));
-        format!("{}{unit}", self.within_seconds / seconds)
     }
 }
 

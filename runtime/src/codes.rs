@@ -16,6 +16,9 @@ pub const OVERLOADED: &str = "overloaded";
 /// The call gave no whole answer.
 pub const OPERATION_FAILED: &str = "operation_failed";
 
+/// The call started a job, and its status says that it has failed.
+pub const JOB_FAILED: &str = "job_failed";
+
 /// The ledger got no operation key.
 pub const OPERATION_KEY_REQUIRED: &str = "operation_key_required";
 /// The ledger knows the key from a call with other arguments.

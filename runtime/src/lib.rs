@@ -72,7 +72,6 @@ mod generated;
 pub mod handlers;
 mod outcome;
 mod protocol;
-#[cfg(feature = "agent")]
 mod random;
 #[cfg(feature = "report")]
 pub mod report;
@@ -88,7 +87,7 @@ pub mod __private;
 pub use call::audience::Audience;
 pub use call::invocation::{CallContext, Channel, Invocation};
 pub use call::metadata::Metadata;
-pub use call::{SetupError, Tools, ToolsBuilder};
+pub use call::{CallAnswer, CallError, Calls, Progress, SetupError, Tools, ToolsBuilder};
 pub use generated::catalog::Denial;
 pub use generated::maybe::Maybe;
 pub use generated::operation::{Idempotency, Operation, Request, Route, Sensitivity};

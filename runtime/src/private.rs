@@ -4,7 +4,7 @@
 ///
 /// During a call the two speak through two extensions: a channel may put an
 /// [`Errand`](ledger::Errand) on its request, and the layer puts a [`Receipt`](ledger::Receipt) on
-/// its response. At start-up, [`Presence`](ledger::Presence) shows which routes have the layer. The
+/// its response. A tool with `calls` has a third, its [`Steps`](ledger::Steps). At start-up, [`Presence`](ledger::Presence) shows which routes have the layer. The
 /// rest is the runtime's own rules for reading a request and an outcome, which the ledger must share.
 #[cfg(feature = "agent")]
 pub mod ledger {
@@ -13,6 +13,7 @@ pub mod ledger {
     pub use crate::call::noted_headers::noted_headers;
     pub use crate::call::presence::Presence;
     pub use crate::call::redact::redacted;
+    pub use crate::call::steps::Steps;
     pub use crate::codes::error_code;
     pub use crate::generated::operation::definition_of;
     pub use crate::outcome::{Refusals, is_refusal, outcome_of, settles_doubt};

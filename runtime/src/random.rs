@@ -4,11 +4,15 @@
 pub fn uuid() -> Result<String, getrandom::Error> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes)?;
+    Ok(as_uuid(bytes))
+}
+
+pub(crate) fn as_uuid(mut bytes: [u8; 16]) -> String {
     bytes[6] = bytes[6] & 0x0f | 0x40;
     bytes[8] = bytes[8] & 0x3f | 0x80;
     let mut text = format!("{:032x}", u128::from_be_bytes(bytes));
     for position in [20, 16, 12, 8] {
         text.insert(position, '-');
     }
-    Ok(text)
+    text
 }

@@ -97,3 +97,8 @@ operations:
     input:
       id: integer
       reason: { type: string, optional: true }
+  tail_log:
+    description: Follow the log.
+    sensitivity: read
+    rest: GET /log
+    output: { type: array, items: { type: object, properties: { level: string } } }

@@ -16,6 +16,7 @@ toolroute::mounted!(
     test_image_content,
     test_audio_content,
     test_embedded_resource,
+    test_tool_with_progress,
     catalog = self::catalog
 );
 
@@ -26,6 +27,15 @@ impl axum::extract::FromRequestParts<()> for catalog::Scope {
     async fn from_request_parts(_: &mut Parts, _: &()) -> Result<Self, StatusCode> {
         Ok(Self::Any)
     }
+}
+
+/// The suite wants three reports, and a stream begins only after two seconds.
+async fn report_progress(progress: toolroute::Progress) -> &'static str {
+    for (done, milliseconds) in [(0, 3000), (50, 1000), (100, 0)] {
+        progress.report(done, 100);
+        tokio::time::sleep(std::time::Duration::from_millis(milliseconds)).await;
+    }
+    "Done."
 }
 
 async fn passes(revision: &str) {
@@ -39,7 +49,8 @@ async fn passes(revision: &str) {
                 "This tool intentionally returns an error for testing",
             )),
         )
-        .route("/image", media("image/png"))
+        .route("/progress", get(report_progress))
+        .route("/image", get(crate::support::results::PNG))
         .route("/audio", media("audio/wav"))
         .route("/document", media("application/pdf"));
     let tools = catalog::tools(api, ()).await.unwrap();

@@ -23,6 +23,7 @@ mod layout;
 mod limits;
 mod load;
 mod logs;
+mod long;
 mod losses;
 mod model_clients;
 mod notes;

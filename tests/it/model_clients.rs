@@ -17,7 +17,7 @@ use crate::support::results::{JPEG, tools_with};
 use crate::support::{MODERN, REVISIONS, listen, outside};
 
 /// Runs a script of `tests/interop/clients` against `app`, and gives what it printed.
-async fn run(interpreter: &str, script: &str, arguments: &[&str], app: Router) -> Value {
+pub async fn run(interpreter: &str, script: &str, arguments: &[&str], app: Router) -> Value {
     let mut command = std::process::Command::new(outside(interpreter));
     // Any words before the script's name are options of the interpreter.
     let (options, script) = script.rsplit_once(' ').unwrap_or(("", script));
@@ -190,7 +190,7 @@ async fn throws_on_no_answer(interpreter: &str, script: &str, major: &str) {
         let has_output = usize::from(revision != REVISIONS[0]);
         assert_eq!(
             seen,
-            json!({ "revision": revision, "with_schema": 4 * has_output, "completed": calls, "structured": calls * has_output })
+            json!({ "revision": revision, "with_schema": 5 * has_output, "completed": calls, "structured": calls * has_output })
         );
     }
 }

@@ -243,6 +243,7 @@ async fn coverage_holds_an_answer_to_its_output_strictly() {
             .public("list_issues")
             .public("export")
             .public("find_order")
+            .public("tail_log")
             .check()
             .await
             .unwrap_err();

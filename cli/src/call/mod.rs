@@ -8,9 +8,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use toolroute::Outcome;
-use toolroute::client::{Client, ErrorKind};
+use toolroute::client::{Client, ErrorKind, ProgressUpdate};
 use toolroute::report::Report;
-use toolroute_model::visible;
+use toolroute_model::{visible, words};
 
 use self::input::ToolArguments;
 use self::save::Destination;
@@ -38,9 +38,9 @@ pub struct Arguments {
     /// Save the result's media to this file; further items go to FILE-2 and so on
     #[arg(long, value_name = "FILE", requires = "tool")]
     save: Option<PathBuf>,
-    /// How long to wait for each answer
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    timeout: Duration,
+    /// How long to wait for each answer, and for a task [default: 60, more for a slow tool, and an hour for a task]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
     /// If the call needs approval, how long to wait for a person to give it
     #[arg(long, value_name = "SECONDS", requires = "tool", value_parser = seconds)]
     wait: Option<Duration>,
@@ -89,10 +89,28 @@ fn token() -> Option<String> {
     (!token.trim().is_empty()).then_some(token)
 }
 
+fn show_progress(update: &ProgressUpdate<'_>) {
+    let total = update
+        .total
+        .map(|total| format!(" of {total}"))
+        .unwrap_or_default();
+    let message = update
+        .message
+        .map(|message| format!(": {}", visible::line(&words::clip(message))));
+    terminal::note(&format!(
+        "progress {}{total}{}",
+        update.done,
+        message.unwrap_or_default()
+    ));
+}
+
 fn client(arguments: &Arguments) -> Result<Client, String> {
     let mut builder = Client::builder(&arguments.url)
-        .timeout(arguments.timeout)
+        .on_progress(show_progress)
         .allow_plain_http(arguments.allow_http);
+    if let Some(timeout) = arguments.timeout {
+        builder = builder.timeout(timeout);
+    }
     if let Some(token) = token() {
         builder = builder.bearer(token);
     }

@@ -47,9 +47,14 @@ pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
     for (name, tool) in has.iter().filter(|(name, _)| !had.contains_key(*name)) {
         let definition = &tool.definition;
         let routes = words::list(definition.rest.iter().map(|route| route.as_str()), "and");
-        let message = format!("a new `{}` tool, on {routes}", definition.sensitivity);
+        // A tool that names it in `calls` has a finding of its own.
+        let (effect, noun) = match definition.is_unlisted {
+            true => (Harmless, "operation that is no tool"),
+            false => (Widening, "tool"),
+        };
+        let message = format!("a new `{}` {noun}, on {routes}", definition.sensitivity);
         let texts = [None, Some(&definition.description)];
-        findings.about(name, Findings::one(Widening, message).with_texts(texts));
+        findings.about(name, Findings::one(effect, message).with_texts(texts));
     }
     findings
 }

@@ -76,7 +76,7 @@ pub fn same_effect(key: Key<'_, Option<SameEffect>>) -> Findings {
         Some(same) => format!(
             "`[{}]` within {}",
             same.arguments.join(", "),
-            same.within_text()
+            toolroute_model::time::text(same.within_seconds)
         ),
         None => "none".to_owned(),
     };
@@ -108,6 +108,17 @@ pub fn redact(Key { old, new, .. }: Key<'_, Vec<String>>) -> Findings {
     for pointer in new.iter().filter(|pointer| !is_covered(pointer, old)) {
         let message = format!("`{pointer}` is now redacted, so callers no longer get it");
         findings.add(Breaking, message);
+    }
+    findings
+}
+
+pub fn calls(Key { old, new, .. }: Key<'_, Vec<String>>) -> Findings {
+    let mut findings = Findings::default();
+    for name in new.iter().filter(|name| !old.contains(name)) {
+        findings.add(Widening, format!("can now call `{name}`"));
+    }
+    for name in old.iter().filter(|name| !new.contains(name)) {
+        findings.add(Harmless, format!("can no longer call `{name}`"));
     }
     findings
 }

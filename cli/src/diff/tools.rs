@@ -2,6 +2,8 @@
 
 use toolroute_codegen::__private::{Catalog, Operation, Target};
 use toolroute_model::definition::OperationDefinition;
+use toolroute_model::job::Job;
+use toolroute_model::time;
 
 use super::finding::Effect::{Breaking, Widening, Wording};
 use super::finding::Findings;
@@ -37,6 +39,22 @@ pub fn compare(catalogs: [&Catalog; 2], [old, new]: [&Operation; 2]) -> Findings
         redact => safeguards::redact,
         unchecked => |key| safeguards::exemption(key.old.as_ref(), key.new.as_ref()),
         unchecked_arguments => safeguards::exempt_arguments,
+        calls => safeguards::calls,
+        is_unlisted => |key| match (key.old, key.new) {
+            (true, false) => Findings::one(Widening, "is now listed, so an agent can call it"),
+            (false, true) => Findings::one(Breaking, "is no longer listed, so no agent can call it"),
+            _ => Findings::default(),
+        },
+        // The status's own `output` is compared under its name.
+        job => |key| {
+            let [old, new] = [key.old, key.new].map(|job| job.as_deref().map(|job| Job { output: None, ..job.clone() }));
+            Key { name: key.name, old: &old, new: &new, types }.review()
+        },
+        waits_for => |key| match key.old.is_empty() {
+            true => key.judged_elsewhere(),
+            false => key.review(),
+        },
+        timeout_seconds => |key| Key { name: "timeout", old: &key.old.map(time::text), new: &key.new.map(time::text), types }.harmless(),
         // A server offers tools by their group, and only it knows to whom.
         group => Key::review,
 

@@ -5,8 +5,10 @@
 
 mod arguments;
 mod bounds;
+mod calls;
 mod carried;
 mod exemptions;
+mod jobs;
 mod literals;
 mod mounts;
 mod names;
@@ -22,18 +24,19 @@ mod types;
 mod wire;
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
 use indexmap::IndexMap;
 use toolroute_model::definition::{CatalogDefinition, Ceremony};
 use toolroute_model::pattern::PatternSet;
 use toolroute_model::route::Fence;
-use toolroute_model::words;
+use toolroute_model::{time, words};
 
 use self::names::{is_plain_name, is_snake_name};
 use crate::checked::Catalog;
 use crate::diagnostic::Diagnostics;
 use crate::fences::Fences;
-use crate::written::{CatalogFile, SchemaForm, Spanned};
+use crate::written::{CatalogFile, Field, SchemaForm, Spanned};
 
 /// Each operation holds a target for each scope.
 const MAX_SCOPES: usize = 64;
@@ -86,12 +89,17 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         &file.response_headers,
         &file.error_output,
     );
-    let operations: Vec<_> = file
-        .operations
-        .entries()
-        .iter()
-        .filter_map(|(name, operation)| Some(checker.operation(name, operation.as_ref()?)))
+    let written =
+        || (file.operations.entries().iter()).filter_map(|(name, own)| Some((name, own.as_ref()?)));
+    let mut operations: Vec<_> = written()
+        .map(|(name, own)| checker.operation(name, own))
         .collect();
+    for (index, (name, own)) in written().enumerate() {
+        checker.enter(name);
+        checker.calls(own, index, &mut operations);
+        checker.job(own, index, &mut operations);
+    }
+    jobs::link_statuses(&mut operations);
     checker.settle_claims();
     checker.type_uses(file, &operations);
     checker.shared_routes(file, &operations);
@@ -123,6 +131,29 @@ impl Checker<'_> {
             ),
             help,
         );
+    }
+
+    /// The time under `key`, in seconds.
+    fn time(
+        &mut self,
+        key: &str,
+        written: &Field<String>,
+        range: RangeInclusive<u64>,
+    ) -> Option<u64> {
+        let written = written.spanned()?;
+        let seconds = time::parse(&written.value).filter(|seconds| range.contains(seconds));
+        if seconds.is_none() {
+            self.diagnostics.error(
+                written.span,
+                format!(
+                    "`{key}` is a time from `{}` to `{}`",
+                    time::text(*range.start()),
+                    time::text(*range.end())
+                ),
+                "write a whole number and one of `s`, `m`, `h` or `d`, as in `10m`",
+            );
+        }
+        seconds
     }
 
     fn heading(&mut self, file: &CatalogFile) {

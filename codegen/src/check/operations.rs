@@ -2,6 +2,7 @@
 
 use toolroute_model::definition::{OperationDefinition, Sensitivity};
 use toolroute_model::headers;
+use toolroute_model::json::is_pointer;
 
 use super::Checker;
 use crate::checked::{Operation, Target};
@@ -23,6 +24,11 @@ impl<'a> Checker<'a> {
             external: written.external.is_true(),
             idempotency: written.idempotency.word().unwrap_or_default(),
             approval: (written.approval.get().map(ApprovalForm::word)).unwrap_or_default(),
+            is_unlisted: written.listed.get() == Some(&false),
+            calls: (written.calls.get().into_iter().flatten())
+                .map(|name| name.value.clone())
+                .collect(),
+            timeout_seconds: self.time("timeout", &written.timeout, 1..=24 * 3600),
             group: written.group.get().cloned(),
             keywords: written.keywords.get().cloned().unwrap_or_default(),
             deprecated: written.deprecated.is_true(),
@@ -127,12 +133,7 @@ impl<'a> Checker<'a> {
             );
         }
         for pointer in written.redact.get().into_iter().flatten() {
-            let text = &pointer.value;
-            let escapes_are_valid = text
-                .split('~')
-                .skip(1)
-                .all(|rest| rest.starts_with(['0', '1']));
-            if !text.starts_with('/') || !escapes_are_valid || text.matches('/').count() > 64 {
+            if !is_pointer(&pointer.value) {
                 let help =
                     "write `/name` or `/items/*/name`, with at most 64 steps, and `~0` for `~`";
                 self.diagnostics.error(

@@ -224,16 +224,8 @@ impl Checker<'_> {
                 same_effect.arguments.push(name.value.clone());
             }
         }
-        if let Some(within) = written.within.spanned() {
-            match SameEffect::parse_time(&within.value) {
-                Some(seconds @ 1..=MAX_WITHIN_SECONDS) => same_effect.within_seconds = seconds,
-                _ => self.diagnostics.error(
-                    within.span,
-                    "`within` is a time from `1s` to `30d`",
-                    "write a whole number and one of `s`, `m`, `h` or `d`, as in `10m`",
-                ),
-            }
-        }
+        same_effect.within_seconds =
+            (self.time("within", &written.within, 1..=MAX_WITHIN_SECONDS)).unwrap_or_default();
         same_effect
     }
 }

@@ -45,21 +45,17 @@ pub struct ScopeCost {
 impl ContextCost {
     pub fn new(catalog: &Catalog) -> Self {
         let types = &catalog.definition.types;
-        let tools: Vec<_> = (catalog
-            .operations
-            .iter()
-            .map(|operation| &operation.definition))
-        .map(|tool| ToolCost {
-            name: tool.name.clone(),
-            bytes: publish::tool(types, tool, true).len(),
-            schema_bytes: publish::input_schema(types, tool, &tool.input).len(),
-            description_characters: publish::description(tool).chars().count(),
-        })
-        .collect();
+        let tools: Vec<_> = (catalog.tools().map(|operation| &operation.definition))
+            .map(|tool| ToolCost {
+                name: tool.name.clone(),
+                bytes: publish::tool(types, tool, true).len(),
+                schema_bytes: publish::input_schema(types, tool, &tool.input).len(),
+                description_characters: publish::description(tool).chars().count(),
+            })
+            .collect();
         let scope_cost = |(index, name): (usize, &str)| {
             let listed = catalog
-                .operations
-                .iter()
+                .tools()
                 .zip(&tools)
                 .filter(|(operation, _)| matches!(operation.targets[index], Target::Route(_)));
             let (count, bytes) = listed.fold((0usize, 0), |(count, bytes), (_, tool)| {

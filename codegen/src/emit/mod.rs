@@ -61,8 +61,7 @@ fn pretty(items: TokenStream) -> String {
 pub fn tools_json(catalog: &Catalog) -> String {
     let types = &catalog.definition.types;
     let tools: Vec<_> = catalog
-        .operations
-        .iter()
+        .tools()
         .map(|operation| publish::tool(types, &operation.definition, true))
         .collect();
     let mut text = String::new();

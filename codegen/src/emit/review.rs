@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::part::PartDetail;
 use toolroute_model::schema::Types;
-use toolroute_model::{publish, visible, words};
+use toolroute_model::{publish, time, visible, words};
 
 use super::ContextCost;
 use super::literal::markdown;
@@ -39,6 +39,7 @@ pub fn review(catalog: &Catalog) -> String {
             .map(|found| format!("**The catalog's description has hidden characters:** {found}"))
             .unwrap_or_default(),
         tools(catalog, &cost),
+        unlisted(catalog),
         APPROVAL.to_owned(),
         routes(catalog),
         match catalog.definition.check_handlers {
@@ -80,40 +81,59 @@ fn code(text: &str) -> String {
     }
 }
 
+/// The columns that tools share with other operations.
+fn safeguards_of(definition: &OperationDefinition) -> [String; 5] {
+    [
+        code(&definition.name),
+        definition.sensitivity.to_string(),
+        safeguards::approval(definition, code),
+        if definition.external { "**yes**" } else { "no" }.to_owned(),
+        safeguards::idempotency(definition).to_owned(),
+    ]
+}
+
 fn tools(catalog: &Catalog, cost: &ContextCost) -> String {
-    let rows =
-        catalog
-            .operations
-            .iter()
-            .zip(&cost.tools)
-            .map(|(Operation { definition, .. }, tool)| {
-                let word = |is_notable: bool, word: &str| {
-                    if is_notable {
-                        word.to_owned()
-                    } else {
-                        "no".to_owned()
-                    }
-                };
-                [
-                    code(&definition.name),
-                    definition.sensitivity.to_string(),
-                    safeguards::approval(definition, code),
-                    word(definition.external, "**yes**"),
-                    safeguards::idempotency(definition).to_owned(),
-                    tool.bytes.to_string(),
-                ]
-            });
-    table(
-        "Tools",
+    let rows = catalog.tools().zip(&cost.tools).map(|(tool, cost)| {
+        let [name, sensitivity, approval, external, idempotency] = safeguards_of(&tool.definition);
         [
-            "Tool",
-            "Sensitivity",
-            "Approval",
-            "External",
-            "Idempotency",
-            "Bytes",
-        ],
-        rows,
+            name,
+            sensitivity,
+            approval,
+            external,
+            idempotency,
+            cost.bytes.to_string(),
+        ]
+    });
+    let header = [
+        "Tool",
+        "Sensitivity",
+        "Approval",
+        "External",
+        "Idempotency",
+        "Bytes",
+    ];
+    table("Tools", header, rows)
+}
+
+fn unlisted(catalog: &Catalog) -> String {
+    let operations = catalog.operations.iter().map(|own| &own.definition);
+    let rows: Vec<_> = operations
+        .filter(|own| own.is_unlisted)
+        .map(safeguards_of)
+        .collect();
+    if rows.is_empty() {
+        return String::new();
+    }
+    let header = [
+        "Operation",
+        "Sensitivity",
+        "Approval",
+        "External",
+        "Idempotency",
+    ];
+    let table = table("Operations that are no tools", header, rows.into_iter());
+    format!(
+        "{table}\n\nAn agent cannot list or call these. A tool reaches one only if its notes say that it calls it."
     )
 }
 
@@ -140,40 +160,40 @@ fn routes(catalog: &Catalog) -> String {
 
 fn results(catalog: &Catalog) -> String {
     let mut notation = Notation::new(&catalog.definition.types);
-    let rows = catalog
-        .operations
-        .iter()
-        .map(|Operation { definition, .. }| {
-            let body = match definition
-                .output
-                .as_ref()
-                .map(|output| notation.write(output))
-            {
-                None => "**the whole answer**".to_owned(),
-                Some(written) if written.is_empty() => "one value".to_owned(),
-                Some(written) => code(&written),
-            };
-            let headers = match definition.response_headers.as_deref() {
-                None if definition.redact.is_empty() => "the usual".to_owned(),
-                None | Some([]) => "none".to_owned(),
-                Some(names) => Vec::from_iter(names.iter().map(|name| code(name))).join(", "),
-            };
-            let errors = match (&definition.error_output, &definition.output) {
-                (Some(declared), _) => {
-                    format!("the usual members, and {}", code(&notation.write(declared)))
-                }
-                (None, Some(_)) => "the usual members".to_owned(),
-                (None, None) => "whole".to_owned(),
-            };
-            let budget = definition.max_result_bytes.map(|bytes| bytes.to_string());
-            [
-                code(&definition.name),
-                body,
-                errors,
-                headers,
-                budget.unwrap_or_default(),
-            ]
-        });
+    let rows = catalog.tools().map(|Operation { definition, .. }| {
+        let mut body = match definition
+            .output
+            .as_ref()
+            .map(|output| notation.write(output))
+        {
+            None => "**the whole answer**".to_owned(),
+            Some(written) if written.is_empty() => "one value".to_owned(),
+            Some(written) => code(&written),
+        };
+        if let Some(job) = &definition.job {
+            body = format!("that of {}; until that is read, {body}", code(&job.status));
+        }
+        let headers = match definition.response_headers.as_deref() {
+            None if definition.redact.is_empty() => "the usual".to_owned(),
+            None | Some([]) => "none".to_owned(),
+            Some(names) => Vec::from_iter(names.iter().map(|name| code(name))).join(", "),
+        };
+        let errors = match (&definition.error_output, &definition.output) {
+            (Some(declared), _) => {
+                format!("the usual members, and {}", code(&notation.write(declared)))
+            }
+            (None, Some(_)) => "the usual members".to_owned(),
+            (None, None) => "whole".to_owned(),
+        };
+        let budget = definition.max_result_bytes.map(|bytes| bytes.to_string());
+        [
+            code(&definition.name),
+            body,
+            errors,
+            headers,
+            budget.unwrap_or_default(),
+        ]
+    });
     let table = table(
         "What results reveal",
         ["Tool", "Body", "Errors", "Headers", "Budget in bytes"],
@@ -190,91 +210,127 @@ fn results(catalog: &Catalog) -> String {
     )
 }
 
-/// What is sent, hidden or excused besides the arguments.
 fn notes(catalog: &Catalog) -> String {
-    let types = &catalog.definition.types;
-    let mut rows = Vec::new();
-    for Operation {
+    let rows = catalog.operations.iter().filter_map(|operation| {
+        let notes = notes_of(&catalog.definition.types, operation);
+        (!notes.is_empty()).then(|| [code(&operation.definition.name), notes.join("; ")])
+    });
+    match Vec::from_iter(rows) {
+        rows if rows.is_empty() => String::new(),
+        rows => table("Notes", ["Tool", "Notes"], rows.into_iter()),
+    }
+}
+
+/// What is sent, hidden or excused besides the arguments.
+fn notes_of(types: &Types, operation: &Operation) -> Vec<String> {
+    // There is no `..` here, so that the compiler asks for each new key's place on the page.
+    let Operation {
         definition,
         reviewed,
-        ..
-    } in &catalog.operations
-    {
-        let private = definition
-            .input
-            .properties
+        // The table of routes has these.
+        targets: _,
+        // These only name things in the generated Rust.
+        per_scope: _,
+        input_type: _,
+    } = operation;
+    let OperationDefinition {
+        input,
+        supplied,
+        calls,
+        job,
+        timeout_seconds,
+        redact,
+        group,
+        unchecked,
+        unchecked_arguments,
+        keywords,
+        deprecated,
+        // `safeguards::same_effect` writes this note.
+        same_effect: _,
+        // The tables of tools and of routes have these.
+        name: _,
+        sensitivity: _,
+        approval: _,
+        approval_when: _,
+        external: _,
+        idempotency: _,
+        is_unlisted: _,
+        rest: _,
+        // The table of results has these.
+        output: _,
+        error_output: _,
+        include: _,
+        response_headers: _,
+        max_result_bytes: _,
+        // These are searched for hidden characters.
+        title: _,
+        description: _,
+        // These change nothing of what an agent can do or see.
+        encoding: _,
+        content_type: _,
+        waits_for: _,
+    } = definition;
+    let listed = |names: &[String]| Vec::from_iter(names.iter().map(|name| code(name))).join(", ");
+    let mut notes = Vec::new();
+    notes.extend((!calls.is_empty()).then(|| format!("**calls** {}", listed(calls))));
+    notes.extend(job.iter().map(|job| {
+        let (status, wait) = (code(&job.status), time::text(job.wait_seconds));
+        format!("starts a job, and asks {status} for up to {wait}")
+    }));
+    notes.extend(timeout_seconds.map(|seconds| format!("may take {}", time::text(seconds))));
+    notes.extend(
+        supplied
             .iter()
-            .filter(|(_, schema)| definition.input.private || schema.is_private(types));
-        let supplied =
-            definition
-                .supplied
-                .iter()
-                .map(|(name, schema)| match (&schema.from, &schema.fixed) {
-                    (None, Some(fixed)) if !schema.is_private(types) => {
-                        format!("always sends {} as {}", code(name), code(fixed.text()))
-                    }
-                    (Some(id), _) => format!("sends the key's {} as {}", code(id), code(name)),
-                    _ => format!("always sends {}", code(name)),
-                });
-        let notes: Vec<String> = supplied
-            .chain(definition.values().filter_map(|(name, schema)| {
-                let (detail, part) = PartDetail::given_by(schema)?;
-                Some(format!(
-                    "{} is the {} of {}",
-                    code(name),
-                    detail.noun(),
-                    code(part)
-                ))
-            }))
-            .chain(safeguards::same_effect(definition, code))
-            .chain(private.map(|(name, _)| format!("{} is private", code(name))))
-            .chain(
-                definition
-                    .redact
-                    .iter()
-                    .map(|pointer| format!("redacts {}", code(pointer))),
-            )
-            .chain(
-                definition
-                    .input
-                    .additional_properties
-                    .iter()
-                    .map(|_| "**takes arguments that it does not name**".to_owned()),
-            )
-            .chain(
-                definition
-                    .group
-                    .iter()
-                    .map(|group| format!("in group {}", code(group))),
-            )
-            .chain(
-                (definition.unchecked.iter())
-                    .map(|reason| format!("**its handler is unchecked:** {}", markdown(reason))),
-            )
-            .chain(definition.unchecked_arguments.iter().map(|(name, reason)| {
-                format!("**{} is unchecked:** {}", code(name), markdown(reason))
-            }))
-            .chain((!definition.keywords.is_empty()).then(|| {
-                let keywords: Vec<_> = definition.keywords.iter().map(|word| code(word)).collect();
-                format!("a search also finds it by {}", keywords.join(", "))
-            }))
-            .chain(hidden_characters(types, definition))
-            .chain(definition.deprecated.then(|| "deprecated".to_owned()))
-            .chain(
-                reviewed
-                    .iter()
-                    .map(|reason| format!("**reviewed:** {}", markdown(reason))),
-            )
-            .collect();
-        if !notes.is_empty() {
-            rows.push([code(&definition.name), notes.join("; ")]);
-        }
-    }
-    if rows.is_empty() {
-        String::new()
-    } else {
-        table("Notes", ["Tool", "Notes"], rows.into_iter())
-    }
+            .map(|(name, schema)| match (&schema.from, &schema.fixed) {
+                (None, Some(fixed)) if !schema.is_private(types) => {
+                    format!("always sends {} as {}", code(name), code(fixed.text()))
+                }
+                (Some(id), _) => format!("sends the key's {} as {}", code(id), code(name)),
+                _ => format!("always sends {}", code(name)),
+            }),
+    );
+    notes.extend(definition.values().filter_map(|(name, schema)| {
+        let (detail, part) = PartDetail::given_by(schema)?;
+        Some(format!(
+            "{} is the {} of {}",
+            code(name),
+            detail.noun(),
+            code(part)
+        ))
+    }));
+    notes.extend(safeguards::same_effect(definition, code));
+    let private =
+        (input.properties.iter()).filter(|(_, schema)| input.private || schema.is_private(types));
+    notes.extend(private.map(|(name, _)| format!("{} is private", code(name))));
+    notes.extend(
+        redact
+            .iter()
+            .map(|pointer| format!("redacts {}", code(pointer))),
+    );
+    notes.extend(
+        (input.additional_properties.iter())
+            .map(|_| "**takes arguments that it does not name**".to_owned()),
+    );
+    notes.extend(
+        group
+            .iter()
+            .map(|group| format!("in group {}", code(group))),
+    );
+    notes.extend(
+        (unchecked.iter())
+            .map(|reason| format!("**its handler is unchecked:** {}", markdown(reason))),
+    );
+    notes
+        .extend((unchecked_arguments.iter()).map(|(name, reason)| {
+            format!("**{} is unchecked:** {}", code(name), markdown(reason))
+        }));
+    notes.extend(
+        (!keywords.is_empty()).then(|| format!("a search also finds it by {}", listed(keywords))),
+    );
+    notes.extend(hidden_characters(types, definition));
+    notes.extend(deprecated.then(|| "deprecated".to_owned()));
+    notes.extend((reviewed.iter()).map(|reason| format!("**reviewed:** {}", markdown(reason))));
+    notes
 }
 
 /// This page leaves out descriptions, so it names any text that a model reads and a reviewer of the catalog cannot see.

@@ -40,6 +40,6 @@ pub fn same_effect(operation: &OperationDefinition, code: fn(&str) -> String) ->
     Some(format!(
         "the ledger refuses a second call with the same {} within {}",
         words::join(names.collect(), "and"),
-        same_effect.within_text()
+        toolroute_model::time::text(same_effect.within_seconds)
     ))
 }

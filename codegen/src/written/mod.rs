@@ -86,6 +86,14 @@ section! {
         "max_result_bytes" max_result_bytes: u64,
         /// The response headers that a model is shown, in place of the usual five; `[]` for none.
         "response_headers" response_headers: Vec<Spanned<String>>,
+        /// With `false`, it is no tool: it is in no list and no search, and only another tool's `calls` can reach it.
+        "listed" listed: bool,
+        /// The operations that its handler may send through `toolroute::Calls`.
+        "calls" calls: Vec<Spanned<String>>,
+        /// For work that goes on after the answer: how toolroute finds out that it has ended.
+        "job" job: Job,
+        /// Replaces the endpoint's time for a call of this tool, as in `5m`.
+        "timeout" timeout: String,
         /// A name by which a server can offer some tools only.
         "group" group: String,
         /// Further words by which a search finds this tool. A model does not see them.
@@ -106,6 +114,22 @@ section! {
         "when" when: Conditions,
         /// Leaves the asking to the client's own prompt, as `approval: client` does.
         "client" client: bool,
+    }
+}
+
+section! {
+    /// How to follow the work that an operation starts.
+    pub struct Job as "`job`", requires ["status", "done"] {
+        /// The `read` operation that tells how the job stands.
+        "status" status: String,
+        /// A JSON Pointer into the first answer for each argument of `status`. A required one that is left out is taken from this operation's argument of that name.
+        "arguments" arguments: Map<Spanned<String>>,
+        /// A schema for each of some members of the status, by name or JSON Pointer, all of which must fit; or a list of such maps, of which one must. An absent member does not fit.
+        "done" done: Conditions,
+        /// The same, for a job that has failed.
+        "failed" failed: Conditions,
+        /// How long a call waits for the job to end: `25s` by default.
+        "wait" wait: String,
     }
 }
 

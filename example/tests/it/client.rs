@@ -152,7 +152,7 @@ async fn typed_calls_send_an_image_and_fetch_it_as_bytes() {
     );
     assert_eq!(
         image.metadata().unwrap().parse::<Value>().unwrap()["size"],
-        4
+        8
     );
     assert_eq!(output.content().len(), 1);
 }

@@ -116,9 +116,14 @@ fn claim_refuses_an_unknown_workspace() {
         (output.status.code(), &output.stdout[..]),
         (Some(1), &b""[..])
     );
-    assert_eq!(
-        String::from_utf8_lossy(&output.stderr),
-        "error: There is no such workspace.\n"
+    let errors = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        errors.contains("a new, empty ledger was created"),
+        "{errors}"
+    );
+    assert!(
+        errors.ends_with("\nerror: There is no such workspace.\n"),
+        "{errors}"
     );
 }
 

@@ -8,13 +8,13 @@ use axum::response::Response;
 use futures_util::FutureExt;
 use serde_json::json;
 use toolroute::__private::codes::DUPLICATE_OPERATION;
-use toolroute::__private::ledger::{Debt, HostRequest, PendingApproval};
-use toolroute::agent::{ActionState, Grant};
+use toolroute::__private::ledger::{Cover, Debt, HostRequest, PendingApproval};
+use toolroute::agent::ActionState;
 
 use super::answer::{self, Answered, Earlier, Refusal};
 use super::describe::brief;
 
-use super::intent::Intent;
+use super::intent::{Intent, cover_of};
 use super::settings::LedgerLayer;
 use crate::record::action::StoredAction;
 use crate::record::audit::Handling;
@@ -36,7 +36,7 @@ const POLL: Duration = Duration::from_millis(250);
 /// An attempt whose start is durable. This call alone holds its lease.
 pub(super) struct Started {
     pub operation: Draft,
-    pub grant: Option<Grant>,
+    pub grant: Option<Cover>,
     /// Whether it repeats an uncertain attempt, so that only a success ends the doubt.
     pub was_in_doubt: bool,
 }
@@ -194,9 +194,7 @@ impl Case<'_> {
         if let Some(action) = action {
             self.owe(action.id(), Some(action), true).await?;
         }
-        let granted = action.filter(|action| action.grant().is_some());
-        let grant = granted
-            .map(|action| Grant::new(action.id().to_owned(), action.proposal.principal.clone()));
+        let grant = action.and_then(cover_of);
         Ok(Ruling::Run(Box::new(Started {
             operation,
             grant,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use axum::response::{IntoResponse, Response};
-use toolroute::__private::ledger::{AgentCall, Errand, RestArguments, definition_of};
+use toolroute::__private::ledger::{AgentCall, Cover, Errand, RestArguments, definition_of};
 use toolroute::agent::Proposal;
 use toolroute::{CallContext, Invocation, Operation};
 use toolroute_model::definition::OPERATION_KEY;
@@ -33,6 +33,8 @@ pub(super) struct Intent {
     pub channel: Option<&'static str>,
     pub errand: Option<Errand>,
     pub needs_grant: bool,
+    /// Another tool's grant, if this call would otherwise need one of its own.
+    pub cover: Option<Cover>,
     /// The key that the caller or the agent sent, or else a random one.
     pub key: String,
     pub key_digest: String,
@@ -53,6 +55,15 @@ pub(super) struct Intent {
     pub details: Details,
     approval: Option<Approval>,
     task_digest: Option<String>,
+}
+
+/// The action's grant, if it has one.
+pub(super) fn cover_of(action: &StoredAction) -> Option<Cover> {
+    let approver = action.grant()?.person.to_owned();
+    Some(Cover {
+        action_id: action.id().to_owned(),
+        approver,
+    })
 }
 
 impl Intent {
@@ -98,7 +109,19 @@ impl Intent {
                     .1
                     .needs_approval_for(reading.json())
         };
-        let to_approve = fitting.iter().copied().find(needs_it);
+        // The grant of a tool with `calls` covers the tool that its handler names, and no other on the same route.
+        let cover = match &errand {
+            Some(Errand::Step(cover)) => cover.clone(),
+            _ => None,
+        };
+        let is_covered = |reading: &&Reading| cover.is_some() && Some(reading.tool) == called;
+        let to_approve = fitting
+            .iter()
+            .copied()
+            .filter(|reading| !is_covered(reading))
+            .find(needs_it);
+        let is_under_cover =
+            to_approve.is_none() && fitting.iter().copied().any(|reading| needs_it(&reading));
         let as_called = readings.iter().find(|reading| Some(reading.tool) == called);
         let reading = to_approve.or(as_called).unwrap_or(chosen.0);
         let (tool, definition, needs_grant) = (
@@ -237,6 +260,7 @@ impl Intent {
             tool,
             caller,
             channel,
+            cover: cover.filter(|_| is_under_cover),
             errand,
             needs_grant,
             key,
@@ -315,9 +339,8 @@ impl Intent {
 
     /// The journal's entry for this call, before anything has become of it. `action` is the one that it comes under.
     pub(super) fn entry(&self, action: Option<&StoredAction>) -> Entry<'_> {
-        let approver = action
-            .and_then(StoredAction::grant)
-            .map(|grant| grant.person.to_owned());
+        let grant = action.and_then(cover_of).or(self.cover.clone());
+        let (action_id, approver) = grant.map(|grant| (grant.action_id, grant.approver)).unzip();
         let mut details = self.details.clone();
         // A client that repeats a granted call need not state its task and purpose again.
         if let Some(stated) = action
@@ -335,9 +358,7 @@ impl Intent {
                 .as_ref()
                 .map(|_| Approval::Verified)
                 .or(self.approval),
-            action_id: action
-                .filter(|_| approver.is_some())
-                .map(|action| action.id().to_owned()),
+            action_id,
             approver,
             details,
             ..Entry::default()
@@ -361,7 +382,7 @@ impl Intent {
 pub(super) fn agent_of(errand: Option<&Errand>) -> Option<&AgentCall> {
     match errand? {
         Errand::Agent(call) => Some(call),
-        Errand::HeldRetry(_) => None,
+        Errand::HeldRetry(_) | Errand::Step(_) => None,
     }
 }
 

@@ -11,8 +11,9 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::json;
 use tokio::sync::oneshot;
-use toolroute::__private::ledger::{Refusals, outcome_of, redacted};
+use toolroute::__private::ledger::{Refusals, Steps, outcome_of, redacted};
 use toolroute::Outcome;
+use toolroute::agent::Grant;
 use tracing::Instrument;
 
 use super::answer::{Refusal, label, receipt};
@@ -48,10 +49,15 @@ pub(super) async fn run(
         intent.caller.clone(),
     );
     request.extensions_mut().insert(attempt.clone());
-    if let Some(grant) = started.grant {
+    if let Some(cover) = started.grant.as_ref().or(intent.cover.as_ref()) {
+        let grant = Grant::new(cover.action_id.clone(), intent.caller.clone().into());
         request.extensions_mut().insert(grant);
     }
     let id = attempt.operation_id();
+    if let Some(steps) = request.extensions().get::<Arc<Steps>>() {
+        // A call that is only recorded is a new operation each time, so its own key says more.
+        steps.run_as((!intent.is_only_recorded).then_some(id), started.grant);
+    }
     // Renewal runs in a task of its own, so that a handler that blocks its thread keeps its lease.
     let (_running, ended) = oneshot::channel::<()>();
     tokio::spawn(renew(shared.clone(), attempt.clone(), ended).in_current_span());
@@ -122,7 +128,10 @@ async fn handle(
     limit: usize,
 ) -> Result<(Response, Option<Bytes>), &'static str> {
     let is_head = request.method() == Method::HEAD;
-    let (head, body) = next(request).await.into_parts();
+    let steps = request.extensions().get::<Arc<Steps>>().cloned();
+    let mut response = next(request).await;
+    steps.inspect(|steps| steps.end(&mut response));
+    let (head, body) = response.into_parts();
     let (rest, body) = buffer(body, limit).await.map_err(|_| "response_broken")?;
     // A handler may leave out the body for HEAD, and a later GET must not take that for the result.
     Ok((

@@ -11,7 +11,7 @@ use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use toolroute::__private::ledger::{Errand, Presence, definition_of, redacted};
+use toolroute::__private::ledger::{Errand, Presence, Steps, definition_of, redacted};
 use toolroute::Operation;
 use tower::{Layer, Service};
 use tracing::Instrument;
@@ -42,6 +42,11 @@ async fn protect(
     next: Next,
 ) -> Result<Response, Response> {
     let (mut parts, body) = request.into_parts();
+    // Nobody should be asked to approve a request that cannot run.
+    let has_calls = |&tool: &Operation| !definition_of(tool).1.calls.is_empty();
+    if matched.tools.iter().any(has_calls) && parts.extensions.get::<Arc<Steps>>().is_none() {
+        return Err(Steps::not_found());
+    }
     let caller = (layer.identify)(parts.clone()).await.map_err(rejected)?;
     let errand = parts.extensions.get::<Errand>().cloned();
     let agent = agent_of(errand.as_ref());

@@ -142,8 +142,13 @@ impl LedgerLayer {
     /// no longer concludes this for its tool.
     pub fn local_effects<'a>(mut self, names: impl IntoIterator<Item = &'a str>) -> Self {
         for name in names {
-            if !self.tools.iter().any(|tool| tool.name() == name) {
-                tracing::warn!(name, "`local_effects` names a tool that the catalog lacks");
+            let tool = self.tools.iter().find(|tool| tool.name() == name);
+            if tool.is_none_or(|&tool| !definition_of(tool).1.calls.is_empty()) {
+                tracing::warn!(
+                    name,
+                    "`local_effects` ignores a tool that the catalog lacks, or that has `calls`"
+                );
+                continue;
             }
             Arc::make_mut(&mut self.local_effects).insert(name.to_owned());
             self.shared.has_local_effects.store(true, Ordering::Relaxed);

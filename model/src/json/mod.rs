@@ -15,7 +15,7 @@ pub use literal::Literal;
 pub use outline::{Children, Outline};
 pub use parse::{Malformed, Parser};
 pub use scan::nests_deeper_than;
-pub use view::{Json, JsonType};
+pub use view::{Json, JsonType, is_pointer};
 pub use write::{ObjectWriter, lay_out, push_quoted, quote};
 
 #[cfg(test)]

@@ -41,6 +41,15 @@ impl<'a> From<&'a RawValue> for Json<'a> {
     }
 }
 
+/// Whether `text` is a JSON Pointer of 1 to 64 steps.
+pub fn is_pointer(text: &str) -> bool {
+    let escapes_are_valid = text
+        .split('~')
+        .skip(1)
+        .all(|rest| rest.starts_with(['0', '1']));
+    text.starts_with('/') && escapes_are_valid && text.matches('/').count() <= 64
+}
+
 impl<'a> Json<'a> {
     /// This object's text without the members whose keys `is_left_out` picks.
     pub fn without_members(self, is_left_out: impl Fn(Json<'_>) -> bool) -> String {
@@ -164,6 +173,14 @@ impl<'a> Json<'a> {
             let token;
             (token, rest) = rest[start..].split_at_checked(length)?;
             Some(token)
+        })
+    }
+
+    /// The value that a JSON Pointer names.
+    pub fn pointer(self, pointer: &str) -> Option<Json<'a>> {
+        (pointer.split('/').skip(1)).try_fold(self, |json, step| {
+            let member = json.get(&step.replace("~1", "/").replace("~0", "~"));
+            member.or_else(|| json.items().nth(step.parse().ok()?))
         })
     }
 

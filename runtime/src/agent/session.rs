@@ -181,6 +181,7 @@ impl Session {
                 .insert(Errand::Agent(Arc::clone(&errand.0)));
             let wanted = Call {
                 tool,
+                role: crate::call::Role::Whole,
                 arguments: Some(arguments),
                 channel: Channel::Agent,
                 context: context.clone(),

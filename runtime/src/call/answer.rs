@@ -1,6 +1,7 @@
 //! How a call ended, in terms that belong to no channel.
 
-use axum::http::StatusCode;
+use axum::body::Bytes;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use toolroute_model::json::{ObjectWriter, quote};
 use toolroute_model::output::{NOTE, WRAPPER};
@@ -68,6 +69,8 @@ pub(crate) struct ToolResult {
     pub(crate) receipt: Option<Box<Receipt>>,
     /// The result of the run that this call's waiting action would repeat.
     pub(crate) earlier: Option<Box<ToolResult>>,
+    /// The API's headers and its body, less `redact`, for a job or a handler that reads them.
+    pub(crate) source: Option<Box<(HeaderMap, Bytes)>>,
 }
 
 /// How a success's text becomes an object that fits the published `output`.
@@ -149,6 +152,7 @@ impl ToolResult {
             note: None,
             receipt: None,
             earlier: None,
+            source: None,
         }
     }
 

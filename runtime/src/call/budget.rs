@@ -9,6 +9,7 @@ use toolroute_model::words::pointer_token;
 use super::answer::{Content, ToolResult};
 use super::content::{Wanted, withheld};
 use super::gaps::count;
+use super::ledger::Author;
 use super::note::Note;
 use super::repair::is_past_floats;
 use crate::{Operation, Outcome};
@@ -20,6 +21,10 @@ const LEAST_BODY_BYTES: usize = 256;
 const MAX_EXACT_INTEGERS: usize = 1000;
 
 pub(super) fn fit(result: &mut ToolResult, operation: Operation, wanted: &Wanted) {
+    // The ledger's own words stay whole.
+    if (result.receipt.as_ref()).is_some_and(|receipt| receipt.author != Author::Api) {
+        return;
+    }
     let budget = wanted.result_bytes.unwrap_or(usize::MAX);
     describe_bytes(result, operation, wanted);
     if wanted.is_for_models && result.outcome == Outcome::Uncertain {

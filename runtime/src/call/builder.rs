@@ -138,7 +138,7 @@ impl ToolsBuilder {
         self
     }
 
-    /// How long a caller waits for a call, and for `Scope`. The default is 30 seconds.
+    /// How long a caller waits for a call, and for `Scope`. The default is 30 seconds, and a tool's `timeout` replaces it.
     ///
     /// Then a `read` is stopped and has failed. Any other call is uncertain, and runs on to its end.
     pub fn call_timeout(mut self, time: Duration) -> Self {
@@ -159,6 +159,14 @@ impl ToolsBuilder {
     /// One more is rejected as `overloaded`.
     pub fn max_calls_per_credential(mut self, calls: usize) -> Self {
         self.limits.calls_per_credential = Some(calls);
+        self
+    }
+
+    /// How many calls may wait for a job at once. The default is 4,096; one more is told at once that its job is still running.
+    ///
+    /// As with the calls in flight, no credential can take the last places.
+    pub fn max_waiting_jobs(mut self, calls: usize) -> Self {
+        self.limits.waiting_jobs = calls;
         self
     }
 

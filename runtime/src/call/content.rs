@@ -17,6 +17,7 @@ use super::gaps::{MAX_NAMED, note_gaps, tell_operator};
 use super::ledger::{Author, Receipt};
 use super::media::{content_encoding, is_text, media};
 use super::redact::redacted;
+use super::tools::Tools;
 use crate::codes::{self, error_code};
 use crate::{Operation, Outcome};
 
@@ -27,6 +28,18 @@ pub(super) struct Wanted {
     pub included: Vec<&'static Schema>,
     pub result_bytes: Option<usize>,
     pub is_for_models: bool,
+    /// Whether the result keeps its source, and is not yet fitted to the budget.
+    pub is_kept: bool,
+}
+
+impl Wanted {
+    pub(super) fn of(tools: &Tools, operation: Operation) -> Self {
+        Self {
+            result_bytes: tools.result_budget(operation.0.definition().max_result_bytes),
+            is_for_models: tools.is_for_models(),
+            ..Self::default()
+        }
+    }
 }
 
 pub(super) fn with_body(

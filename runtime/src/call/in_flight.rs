@@ -17,6 +17,9 @@ const LEAST_UNAUTHENTICATED_BYTES: usize = 64 << 10;
 
 pub(super) struct InFlight {
     limits: Limits,
+    /// The name of the metric.
+    #[cfg_attr(not(feature = "metrics"), expect(dead_code))]
+    gauge: &'static str,
     running: AtomicUsize,
     idle: Notify,
     credential_header: HeaderName,
@@ -43,10 +46,24 @@ pub(super) struct Unauthenticated {
 }
 
 impl InFlight {
+    /// Counts the calls that wait for a job, which have a limit of their own.
+    pub fn of_waits(limits: Limits, credential_header: HeaderName) -> Self {
+        let limits = Limits {
+            calls_in_flight: limits.waiting_jobs,
+            calls_per_credential: None,
+            ..limits
+        };
+        Self {
+            gauge: "toolroute_waiting_jobs",
+            ..Self::new(limits, credential_header)
+        }
+    }
+
     pub fn new(limits: Limits, credential_header: HeaderName) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             limits,
+            gauge: "toolroute_calls_in_flight",
             running: AtomicUsize::new(0),
             idle: Notify::new(),
             credential_header,
@@ -61,12 +78,7 @@ impl InFlight {
     pub fn admit(self: &Arc<Self>, headers: &HeaderMap) -> Option<Slot> {
         let limit = self.limits.calls_in_flight;
         let free = limit - add_within(&self.running, 1, limit)?;
-        let mut slot = Slot {
-            counts: Arc::clone(self),
-            credential: None,
-            #[cfg(feature = "metrics")]
-            _running: super::meter::Running::start(),
-        };
+        let mut slot = self.slot();
         // Once half of the places are taken, a credential gets no more of the rest than stay free.
         // Until then nothing is counted, so a quiet server pays nothing for this.
         let crowded_share = (free <= limit / 2).then_some(free);
@@ -83,6 +95,21 @@ impl InFlight {
             slot.credential = Some(credential);
         }
         Some(slot)
+    }
+
+    /// A place beyond the limit.
+    pub fn add(self: &Arc<Self>) -> Slot {
+        self.running.fetch_add(1, Ordering::AcqRel);
+        self.slot()
+    }
+
+    fn slot(self: &Arc<Self>) -> Slot {
+        Slot {
+            counts: Arc::clone(self),
+            credential: None,
+            #[cfg(feature = "metrics")]
+            _running: super::meter::Running::start(self.gauge),
+        }
     }
 
     /// Only the header's last word counts, or another spelling of `Bearer` would get a second share.

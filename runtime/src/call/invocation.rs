@@ -27,6 +27,20 @@ impl Channel {
     }
 }
 
+/// What a call is made for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// A caller wants its result, and that of any job that it starts.
+    Whole,
+    /// The test kit wants the result of this one request.
+    #[cfg(feature = "testing")]
+    Alone,
+    /// It starts a job or asks about one, so toolroute reads its answer before a caller does.
+    Status,
+    /// Another tool's handler makes it, and reads its answer.
+    Step,
+}
+
 /// An extension of each request that a tool call makes. A plain REST request
 /// has none, and no network client can add one.
 ///

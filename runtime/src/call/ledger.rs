@@ -19,6 +19,17 @@ pub enum Errand {
     HeldRetry(String),
     /// The consumer agent sends it.
     Agent(Arc<AgentCall>),
+    /// Another tool's handler sends it, under that tool's grant if it has one.
+    Step(Option<Cover>),
+}
+
+/// The grant of a tool with `calls`, which covers the calls that its handler makes.
+#[derive(Clone)]
+pub struct Cover {
+    /// The action that was granted.
+    pub action_id: String,
+    /// Who granted it.
+    pub approver: String,
 }
 
 /// One call of the consumer agent. The layer writes its progress here, and not only in its

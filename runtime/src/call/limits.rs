@@ -13,6 +13,7 @@ pub(super) struct Limits {
     pub call_time: Duration,
     pub calls_in_flight: usize,
     pub calls_per_credential: Option<usize>,
+    pub waiting_jobs: usize,
     pub unauthenticated_bytes: usize,
 }
 
@@ -25,6 +26,7 @@ impl Default for Limits {
             call_time: Duration::from_secs(30),
             calls_in_flight: 1024,
             calls_per_credential: None,
+            waiting_jobs: 4096,
             unauthenticated_bytes: 16 << 20,
         }
     }

@@ -3,16 +3,22 @@
 #[cfg(feature = "agent")]
 use std::borrow::Cow;
 
+use std::sync::Arc;
+
 use axum::extract::Request;
+use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::json::Json;
 use toolroute_model::schema::Schema;
 use toolroute_model::validate::{Violation, size_limit, validate_within};
 
 use super::identity::{Identity, Standing};
 use super::include::{Included, split_include};
-use super::invocation::Invocation;
-use super::limits::Limits;
+use super::invocation::{Channel, Invocation, Role};
+#[cfg(feature = "agent")]
+use super::ledger::{AgentCall, Errand};
 use super::repair::repair;
+use super::steps::Steps;
+use super::tools::{Origin, Tools};
 use crate::{Operation, Route, wire};
 
 /// A valid call, as a request.
@@ -23,15 +29,29 @@ pub(super) struct Ready {
     pub standing: Standing,
     /// The `on_request` members that the call named.
     pub included: Vec<&'static Schema>,
+    pub role: Role,
+    /// Present if the tool has `calls`.
+    pub steps: Option<Arc<Steps>>,
 }
 
-/// `is_from_model` says that the arguments may be [repaired](repair).
 pub(super) fn map(
-    (limits, is_from_model): (&Limits, bool),
+    tools: &Tools,
     identity: Identity,
-    invocation: Invocation,
+    (invocation, role): (Invocation, Role),
     arguments: Json<'_>,
 ) -> Result<Box<Ready>, Vec<Violation>> {
+    let limits = &tools.shared().limits;
+    let is_from_model =
+        (tools.is_for_models() || invocation.channel == Channel::Agent) && role != Role::Step;
+    let has_calls = !invocation.operation.0.definition().calls.is_empty();
+    let origin = has_calls.then(|| {
+        Box::new(Origin::of(
+            tools,
+            &identity,
+            invocation.channel,
+            &invocation.context,
+        ))
+    });
     let Identity {
         caller,
         mut headers,
@@ -52,12 +72,14 @@ pub(super) fn map(
     };
     let arguments = (split.as_ref()).map_or(arguments, |split| Json::assume(&split.arguments));
     let limit = size_limit(arguments.text().len(), limits.growth_bytes);
-    let validate = |json| match invocation.channel {
+    let validate = |json| {
         #[cfg(feature = "agent")]
-        super::invocation::Channel::Agent => {
-            agents_arguments(operation, &extensions, json, limit).map(Cow::Owned)
+        if invocation.channel == Channel::Agent
+            && let Some(Errand::Agent(call)) = extensions.get()
+        {
+            return agents_arguments(operation, call, json, limit).map(Cow::Owned);
         }
-        _ => validate_within(entry.types(), &entry.definition().input, json, limit),
+        validate_within(entry.types(), &entry.definition().input, json, limit)
     };
     let repaired;
     let arguments = match validate(arguments) {
@@ -81,12 +103,22 @@ pub(super) fn map(
         limit,
     )?;
     extensions.insert(invocation);
+    let steps = origin.map(|origin| {
+        let key = Json::assume(&arguments)
+            .get(OPERATION_KEY)
+            .and_then(Json::as_str);
+        let steps = Arc::new(Steps::new(*origin, operation, &key.unwrap_or_default()));
+        extensions.insert(Arc::clone(&steps));
+        steps
+    });
     let mut ready = Box::new(Ready {
         request: Request::new(body),
         operation,
         route,
         standing,
         included,
+        role,
+        steps,
     });
     *ready.request.method_mut() = route.method();
     *ready.request.uri_mut() = uri;
@@ -99,18 +131,12 @@ pub(super) fn map(
 #[cfg(feature = "agent")]
 fn agents_arguments(
     operation: Operation,
-    extensions: &axum::http::Extensions,
+    call: &AgentCall,
     arguments: Json<'_>,
     limit: usize,
 ) -> Result<String, Vec<Violation>> {
-    use toolroute_model::definition::OPERATION_KEY;
     use toolroute_model::json::{JsonType, ObjectWriter, quote};
 
-    use super::ledger::Errand;
-
-    let Some(Errand::Agent(call)) = extensions.get() else {
-        return Err(vec![Violation::new("", "comes from no session")]);
-    };
     let mut whole = arguments.text().to_owned();
     if operation.takes_key() && arguments.json_type() == JsonType::Object {
         if arguments.get(OPERATION_KEY).is_some() {

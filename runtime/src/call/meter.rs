@@ -50,8 +50,8 @@ pub(super) fn count_incomplete(tool: &'static str, cause: &'static str) {
 pub(super) struct Running(Gauge);
 
 impl Running {
-    pub fn start() -> Self {
-        let gauge = gauge!("toolroute_calls_in_flight");
+    pub fn start(name: &'static str) -> Self {
+        let gauge = gauge!(name);
         gauge.increment(1);
         Self(gauge)
     }

@@ -1,6 +1,7 @@
 //! What a model must know beside a result's body. Many hosts show it nothing of `_meta`.
 
 use serde::Serialize;
+use toolroute_model::json::Literal;
 use toolroute_model::output::{Cut, Unit};
 use toolroute_model::words::clip;
 
@@ -38,9 +39,29 @@ pub(crate) struct Note {
     /// The digits of each integer that a host's own parser may round, by its JSON Pointer.
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_map")]
     pub exact_integers: Vec<(String, String)>,
+    /// The call that tells how a job stands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_call: Option<NextCall>,
+    /// A job that is still running, for a client that would rather have a task than this note.
+    #[serde(skip)]
+    pub task: Option<Task>,
     /// What it all means and what to do, in whole sentences.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub advice: String,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+pub(crate) struct NextCall {
+    pub tool: String,
+    pub arguments: Option<Literal>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct Task {
+    /// The tool that started the job.
+    pub tool: String,
+    /// The arguments of its status.
+    pub arguments: String,
 }
 
 fn as_map<S: serde::Serializer>(
@@ -66,6 +87,14 @@ impl Note {
             Idempotency::Natural => "The call may have taken effect. It is safe to repeat it unchanged.",
             Idempotency::None => "The call may have taken effect, and repeating it could repeat the effect. Check with a tool that reads, or tell the user that the outcome is not known.",
         });
+    }
+
+    pub fn ask_for(&mut self, call: NextCall) {
+        self.advise(&format!(
+            "To wait for it, call `{}` with the arguments in `nextCall`.",
+            call.tool
+        ));
+        self.next_call = Some(call);
     }
 
     pub fn await_approval(&mut self, approval: &PendingApproval) {

@@ -1,16 +1,18 @@
 //! The first half of a call: find the tool, validate the arguments, and map them to a request.
 //! Nothing of the API runs here.
 
+use toolroute_model::job::{WAIT, wait_schema};
 use toolroute_model::json::Json;
 use toolroute_model::validate::Violation;
 
 use super::answer::{Answer, ToolResult};
 use super::identity::Identity;
-use super::invocation::{CallContext, Channel, Invocation};
-use super::limits::Limits;
+use super::include::take_argument;
+use super::invocation::{CallContext, Channel, Invocation, Role};
 use super::map::{Ready, map};
+use super::progress::Progress;
 use super::span::CallSpan;
-use super::tools::Tools;
+use super::tools::{Origin, Tools};
 use crate::Operation;
 
 /// Larger arguments are checked on a thread of their own, where they hold up no other request.
@@ -18,6 +20,7 @@ const LARGE_ARGUMENTS: usize = 16 << 10;
 
 pub(crate) struct Call<'a> {
     pub(crate) tool: Tool<'a>,
+    pub(crate) role: Role,
     /// Absent and null both mean no arguments.
     pub(crate) arguments: Option<Json<'a>>,
     pub(crate) channel: Channel,
@@ -28,8 +31,7 @@ pub(crate) struct Call<'a> {
 pub(crate) enum Tool<'a> {
     /// A name from the view's list, as a model gives it.
     Listed(&'a str),
-    /// An operation of the view, whether or not the view lists it.
-    #[cfg_attr(not(any(feature = "agent", feature = "testing")), expect(dead_code))]
+    /// An operation itself, even where a search stands in its place in the list.
     Operation(Operation),
 }
 
@@ -37,8 +39,20 @@ pub(crate) enum Tool<'a> {
 pub(super) struct Pending {
     pub span: CallSpan,
     pub stage: Stage,
+    pub following: Option<Box<Following>>,
     /// Whether it came through a call tool, which publishes no schema of the operation's output.
     pub is_indirect: bool,
+}
+
+/// What is needed to follow a job once the call has been answered.
+pub(super) struct Following {
+    pub origin: Origin,
+    pub progress: Progress,
+    /// The tool that starts the job, or its status.
+    pub called: Operation,
+    pub start: Operation,
+    /// The arguments of `called`.
+    pub arguments: String,
 }
 
 /// Each stage is boxed, or every future on the way to the router would hold and copy it.
@@ -55,8 +69,8 @@ pub(super) enum Stage {
 pub(super) struct Large {
     pub identity: Identity,
     invocation: Invocation,
+    pub role: Role,
     arguments: String,
-    is_from_model: bool,
 }
 
 pub(super) fn prepare(tools: &Tools, identity: Identity, call: Call<'_>) -> Pending {
@@ -78,14 +92,19 @@ pub(super) fn prepare(tools: &Tools, identity: Identity, call: Call<'_>) -> Pend
                     return Pending {
                         span: CallSpan::open(Some(tool), channel, scope),
                         stage: Stage::Answered(answer),
+                        following: None,
                         is_indirect: false,
                     };
                 }
             }
         }
     };
-    let found = tools.find(name, &*identity.caller);
+    let found = match call.role {
+        Role::Step => tools.find_in_catalog(name, &*identity.caller),
+        _ => tools.find(name, &*identity.caller),
+    };
     let span = CallSpan::open(found.map(|(operation, _)| operation.name()), channel, scope);
+    let mut following = None;
     let stage = match found {
         None => Stage::Refused(Answer::UnknownTool(toolroute_model::words::clip(name)).into()),
         Some((_, Err(denial))) => {
@@ -99,45 +118,82 @@ pub(super) fn prepare(tools: &Tools, identity: Identity, call: Call<'_>) -> Pend
                 channel,
                 context: call.context,
             };
-            let arguments =
+            let mut arguments =
                 (arguments.filter(|json| !json.is_null())).unwrap_or(Json::EMPTY_OBJECT);
-            let is_from_model = tools.is_for_models() || channel == Channel::Agent;
-            if arguments.text().len() > LARGE_ARGUMENTS {
-                let arguments = arguments.text().to_owned();
-                Stage::Large(Box::new(Large {
-                    identity,
-                    invocation,
-                    arguments,
-                    is_from_model,
-                }))
-            } else {
-                match map(
-                    (&tools.shared().limits, is_from_model),
-                    identity,
-                    invocation,
-                    arguments,
-                ) {
-                    Ok(ready) => Stage::Ready(ready),
-                    Err(violations) => Stage::Refused(Answer::Invalid(violations).into()),
-                }
+            let (definition, without_wait) = (operation.0.definition(), &mut String::new());
+            let mut checked = Ok(());
+            if call.role == Role::Whole
+                && (definition.job.is_some() || !definition.waits_for.is_empty())
+            {
+                checked = to_follow(tools, &identity, &invocation, arguments, without_wait)
+                    .map(|found| following = found);
+                arguments = Json::assume(without_wait);
             }
+            let role = following.as_ref().map_or(call.role, |_| Role::Status);
+            let mapped = checked.and_then(|()| match arguments.text().len() > LARGE_ARGUMENTS {
+                true => {
+                    let arguments = arguments.text().to_owned();
+                    Ok(Stage::Large(Box::new(Large {
+                        identity,
+                        invocation,
+                        role,
+                        arguments,
+                    })))
+                }
+                false => map(tools, identity, (invocation, role), arguments).map(Stage::Ready),
+            });
+            mapped.unwrap_or_else(|violations| Stage::Refused(Answer::Invalid(violations).into()))
         }
     };
     Pending {
         span,
         stage,
+        following,
         is_indirect,
     }
 }
 
+/// The job that this call starts, or that it waits for. `sent` is given the arguments without `wait`.
+fn to_follow(
+    tools: &Tools,
+    identity: &Identity,
+    invocation: &Invocation,
+    arguments: Json<'_>,
+    sent: &mut String,
+) -> Result<Option<Box<Following>>, Vec<Violation>> {
+    let (called, jobs) = (
+        invocation.operation,
+        &invocation.operation.0.definition().waits_for,
+    );
+    arguments.text().clone_into(sent);
+    let mut start = called.0.definition().job.as_ref().map(|_| called);
+    if let Some(schema) = wait_schema(jobs)
+        && let Some((wait, rest)) = take_argument(arguments, WAIT, (called.0.types(), &schema))?
+    {
+        let name = wait
+            .as_str()
+            .or((wait.text() == "true").then(|| jobs[0].as_str().into()));
+        let waited_for = name.and_then(|name| tools.find_in_catalog(&name, &*identity.caller));
+        (start, *sent) = (waited_for.map(|(start, _)| start), rest);
+    }
+    Ok(start.map(|start| {
+        Box::new(Following {
+            origin: Origin::of(tools, identity, invocation.channel, &invocation.context),
+            progress: identity.extensions.get().cloned().unwrap_or_default(),
+            called,
+            start,
+            arguments: sent.clone(),
+        })
+    }))
+}
+
 impl Large {
-    pub fn map(self, limits: &Limits) -> Result<Box<Ready>, Vec<Violation>> {
-        let arguments = Json::assume(&self.arguments);
+    pub fn map(self, tools: &Tools) -> Result<Box<Ready>, Vec<Violation>> {
         map(
-            (limits, self.is_from_model),
+            tools,
             self.identity,
-            self.invocation,
-            arguments,
+            (self.invocation, self.role),
+            Json::assume(&self.arguments),
         )
     }
 }

@@ -1,43 +1,54 @@
 //! A REST response to one of the four outcomes. No error status becomes a success here.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
+use axum::body::{Body, Bytes, HttpBody};
 use axum::http::response::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
+use tokio::time::Instant;
 
 use toolroute_model::json::{Json, ObjectWriter, quote};
 
 use super::answer::{Answer, Content, ToolResult};
 use super::budget::fit;
 use super::content::{Wanted, shown_refusal, with_body, withheld};
+use super::gaps::count;
 use super::guard::Stopped;
-use super::ledger::{Author, EARLIER_RESULT, Receipt};
+use super::in_flight::Slot;
+use super::ledger::{EARLIER_RESULT, Receipt};
+use super::limits::Budget;
 use super::noted_headers::{is_noted, note_headers};
+use super::redact::redacted;
 use super::refusal::limited_refusal;
+use super::stream::{self, Framing};
 use crate::codes::is_identifier;
 use crate::outcome::{Refusals, outcome_of};
 use crate::wire::body::{BodyError, read_limited};
 use crate::{Operation, Outcome, Route, wire};
+
+/// A call's time may be `Duration::MAX`, which no clock can add.
+const LONGEST_STREAM: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// What is known of a call when its response arrives.
 pub(super) struct Expected {
     operation: Operation,
     route: Route,
     wanted: Wanted,
-    limit: usize,
+    budget: Budget,
+    sent_at: Instant,
     request_id: Option<HeaderValue>,
     host: Option<HeaderValue>,
 }
 
 impl Expected {
-    /// `sent` is the request's headers, and `limit` the most bytes of its response to read.
+    /// `sent` is the request's headers.
     pub fn new(
         operation: Operation,
         route: Route,
         wanted: Wanted,
         sent: &HeaderMap,
-        limit: usize,
+        budget: Budget,
     ) -> Self {
         let (mut request_id, mut host) = (None, None);
         for (name, value) in sent {
@@ -51,15 +62,20 @@ impl Expected {
             operation,
             route,
             wanted,
-            limit,
+            budget,
+            sent_at: Instant::now(),
             request_id,
             host,
         }
     }
 }
 
-pub(super) async fn interpret(response: Response, expected: &Expected) -> Answer {
-    let (operation, route) = (expected.operation, expected.route);
+pub(super) async fn interpret(response: Response, expected: &Expected, slot: Slot) -> Answer {
+    let (operation, route, limit) = (
+        expected.operation,
+        expected.route,
+        expected.budget.response_bytes,
+    );
     if let Some(stopped) = response.extensions().get::<Stopped>() {
         let is_rehearsal = stopped
             .matched
@@ -78,23 +94,86 @@ pub(super) async fn interpret(response: Response, expected: &Expected) -> Answer
     // An HTTP refusal tells a client that nothing ran, so a handler that says otherwise gets a result.
     if refusals == Refusals::Trusted && outcome == Outcome::Rejected {
         let redact = |body| shown_refusal(operation, body);
-        return Answer::Refused(Box::pin(limited_refusal(response, expected.limit, redact)).await);
+        return Answer::Refused(Box::pin(limited_refusal(response, limit, redact)).await);
     }
     let (head, body) = response.into_parts();
-    let mut result = match read_limited(body, expected.limit).await {
-        Ok(body) => with_body(operation, outcome, &head, body, &expected.wanted),
+    let definition = operation.0.definition();
+    // A whole body that nothing shapes is passed on as it is, whatever its type.
+    let may_be_stream = body.size_hint().exact().is_none()
+        || definition.output.is_some()
+        || !definition.redact.is_empty();
+    if outcome == Outcome::Completed
+        && may_be_stream
+        && let Some(framing) = Framing::of(&head.headers)
+    {
+        let result = Box::pin(from_stream(&head, (body, framing), expected, slot)).await;
+        return finish(result, &head, expected);
+    }
+    let result = match read_limited(body, limit).await {
+        Ok(body) => with_source(&head, body, outcome, expected),
         Err(BodyError::TooLarge) => withheld(
             operation,
             outcome,
             head.status,
-            &format!("is larger than the limit of {} bytes", expected.limit),
+            &format!("is larger than the limit of {limit} bytes"),
         ),
         Err(BodyError::Broken) if outcome == Outcome::Completed => {
             ToolResult::interrupted(operation, "The API's answer was cut short.")
         }
         Err(BodyError::Broken) => withheld(operation, outcome, head.status, "was cut short"),
     };
-    read_head(&mut result, &head, expected);
+    finish(result, &head, expected)
+}
+
+fn with_source(head: &Parts, body: Bytes, outcome: Outcome, expected: &Expected) -> ToolResult {
+    let Expected {
+        operation, wanted, ..
+    } = expected;
+    let kept = wanted
+        .is_kept
+        .then(|| redacted(*operation, body.clone()))
+        .flatten();
+    let mut result = with_body(*operation, outcome, head, body, wanted);
+    result.source = kept.map(|body| (head.headers.clone(), body).into());
+    result
+}
+
+async fn from_stream(
+    head: &Parts,
+    stream: (Body, Framing),
+    expected: &Expected,
+    slot: Slot,
+) -> ToolResult {
+    let Expected {
+        operation,
+        wanted,
+        budget,
+        sent_at,
+        ..
+    } = expected;
+    let limits = (
+        budget.response_bytes,
+        *sent_at + budget.time.min(LONGEST_STREAM),
+    );
+    let (body, stop) = stream::read(stream, (*operation, wanted), limits, slot).await;
+    let mut result = with_source(head, body, Outcome::Completed, expected);
+    if let Some(stop) = stop {
+        count(*operation, "stopped");
+        result.note_mut().advise(stop.advice());
+        // A write has not been seen to end. And a handler could not tell half of a stream from the whole.
+        if !operation.is_read() {
+            (result.outcome, result.structure) = (Outcome::Uncertain, None);
+        }
+        result.source = None;
+    }
+    result
+}
+
+fn finish(mut result: ToolResult, head: &Parts, expected: &Expected) -> Answer {
+    read_head(&mut result, head, expected);
+    if !expected.wanted.is_kept {
+        fit(&mut result, expected.operation, &expected.wanted);
+    }
     Answer::Result(result)
 }
 
@@ -154,10 +233,6 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
             .note_mut()
             .advise("The API answered with a redirect, which was not followed.");
     }
-    // The ledger's own words stay whole.
-    if receipt.is_none_or(|receipt| receipt.author == Author::Api) {
-        fit(result, operation, &expected.wanted);
-    }
 }
 
 fn read_receipt(result: &mut ToolResult, receipt: &Receipt, expected: &Expected) {
@@ -184,6 +259,7 @@ fn read_receipt(result: &mut ToolResult, receipt: &Receipt, expected: &Expected)
     let outcome = head.extensions.get().copied().unwrap_or(Outcome::Uncertain);
     let mut earlier = with_body(expected.operation, outcome, &head, body, &expected.wanted);
     read_head(&mut earlier, &head, expected);
+    fit(&mut earlier, expected.operation, &expected.wanted);
     if let Content::Text(refusal) = &mut result.content {
         let shown = match &earlier.content {
             Content::Text(text) if Json::parse(text).is_ok() => text.clone(),

@@ -1,13 +1,13 @@
-//! The one way into a call, and its second half: it takes a place among those in flight, and runs
-//! through the router.
+//! The second half of a call: it takes a place among those in flight, and runs through the router.
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
-use axum::http::StatusCode;
-use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
 use tokio::time::Instant;
+use toolroute_model::json::Json;
 use tower::Service;
 use tracing::{Instrument, Span};
 
@@ -15,70 +15,79 @@ use super::answer::{Answer, ToolResult};
 use super::contain::{Interruption, Unstoppable, contain};
 use super::content::Wanted;
 use super::guard::needs_guard;
-use super::identify::identify;
-use super::identity::Identity;
 use super::in_flight::Slot;
+use super::invocation::Role;
 use super::limits::Budget;
 use super::map::Ready;
-use super::prepare::{Call, Large, Pending, Stage, prepare};
+use super::prepare::{Call, Large, Pending, Stage, Tool, prepare};
 use super::refusal::uniform_unauthorized;
 use super::response::{Expected, interpret};
-use super::tools::Tools;
+use super::tools::{Origin, Tools};
+use crate::Operation;
 
 const NO_ROOM: &str = "The server is running too many calls.";
 
-/// Makes a call, for any channel. Gives its span, if anyone records one, and its answer.
-///
-/// `source` is the request that `identity` came from. A caller whose credential nobody has checked
-/// yet is shown only what the API's router answered, so a stranger learns nothing of the catalog.
-/// The future does not borrow the arguments.
-pub(crate) fn call<'s>(
-    tools: &'s Tools,
-    (source, identity): (&'s Parts, Identity),
-    call: Call<'_>,
+pub(super) async fn run(
+    tools: &Tools,
+    stage: Stage,
     mut budget: Budget,
-) -> (Option<Span>, impl Future<Output = Answer> + use<'s>) {
-    let is_presumed = identity.is_presumed();
-    let Pending {
-        span,
-        stage,
-        is_indirect,
-    } = prepare(tools, identity, call);
-    let handle = span.get().cloned();
-    let answer = async move {
-        let admitted = match stage {
-            Stage::Refused(answer) => Err(*answer),
-            _ if budget.is_spent => Err(overloaded(
-                "Earlier calls of this batch used up its time or its size.",
-            )),
-            #[cfg(feature = "search")]
-            Stage::Answered(answer) => Err(*answer),
-            Stage::Large(large) => Box::pin(check_large(tools, large, &mut budget)).await,
-            Stage::Ready(ready) => match tools.shared().in_flight.admit(ready.request.headers()) {
-                Some(slot) => Ok((ready, slot)),
-                None => Err(overloaded(NO_ROOM)),
-            },
-        };
-        let mut answer = match (admitted, span.get()) {
-            (Err(answer), _) => answer,
-            (Ok((ready, slot)), None) => send(tools, ready, slot, budget, None).await,
-            (Ok((ready, slot)), Some(span)) => {
-                (send(tools, ready, slot, budget, Some(span)).instrument(span.clone())).await
-            }
-        };
-        if is_indirect && let Answer::Result(result) = &mut answer {
-            result.structure = None;
+    span: Option<&Span>,
+) -> Answer {
+    let admitted = match stage {
+        Stage::Refused(answer) => Err(*answer),
+        _ if budget.is_spent => Err(overloaded(
+            "Earlier calls of this batch used up its time or its size.",
+        )),
+        #[cfg(feature = "search")]
+        Stage::Answered(answer) => Err(*answer),
+        Stage::Large(large) => Box::pin(check_large(tools, large, &mut budget)).await,
+        Stage::Ready(ready) => {
+            admit(tools, ready.role, ready.request.headers()).map(|slot| (ready, slot))
         }
-        span.close(&answer);
-        if is_presumed
-            && !answer.is_safe_for_strangers()
-            && let Err(refusal) = Box::pin(identify(tools, source)).await
-        {
-            return Answer::Refused(refusal);
-        }
-        answer
     };
-    (handle, answer)
+    match (admitted, span) {
+        (Err(answer), _) => answer,
+        (Ok((ready, slot)), None) => send(tools, ready, slot, budget, None).await,
+        (Ok((ready, slot)), Some(span)) => {
+            (send(tools, ready, slot, budget, Some(span)).instrument(span.clone())).await
+        }
+    }
+}
+
+/// Makes a further call for a caller whose own call has reached the API.
+pub(super) async fn call_again(
+    origin: Origin,
+    (operation, role): (Operation, Role),
+    arguments: &str,
+    budget: Budget,
+) -> Answer {
+    let Origin {
+        tools,
+        identity,
+        channel,
+        context,
+    } = origin;
+    let call = Call {
+        tool: Tool::Operation(operation),
+        role,
+        arguments: Some(Json::assume(arguments)),
+        channel,
+        context,
+    };
+    let Pending { span, stage, .. } = prepare(&tools, identity, call);
+    let answer = run(&tools, stage, budget, span.get()).await;
+    span.close(&answer);
+    answer
+}
+
+/// A step is always admitted. Its tool has a place, and a refusal would leave that half done.
+#[expect(clippy::result_large_err, reason = "the answer is returned at once")]
+fn admit(tools: &Tools, role: Role, headers: &HeaderMap) -> Result<Slot, Answer> {
+    let in_flight = &tools.shared().in_flight;
+    match role {
+        Role::Step => Ok(in_flight.add()),
+        _ => in_flight.admit(headers).ok_or_else(|| overloaded(NO_ROOM)),
+    }
 }
 
 /// Validates and maps on a blocking thread. That counts as in flight, and draws on the call's time.
@@ -88,15 +97,14 @@ async fn check_large(
     budget: &mut Budget,
 ) -> Result<(Box<Ready>, Slot), Answer> {
     let (shared, started) = (tools.shared(), Instant::now());
-    let slot =
-        (shared.in_flight.admit(&large.identity.headers)).ok_or_else(|| overloaded(NO_ROOM))?;
-    let limits = shared.limits;
+    let slot = admit(tools, large.role, &large.identity.headers)?;
+    let tools = tools.clone();
     let checking = async {
         let turn = Arc::clone(&shared.in_flight.large_checks)
             .acquire_owned()
             .await;
         // The thread cannot be stopped, so it keeps the slot and the turn until it ends.
-        let check = move || (large.map(&limits), slot, drop(turn));
+        let check = move || (large.map(&tools), slot, drop(turn));
         tokio::task::spawn_blocking(check).await
     };
     let Ok(Ok((mapped, slot, ()))) = tokio::time::timeout(budget.time, checking).await else {
@@ -110,9 +118,9 @@ async fn check_large(
 
 async fn send(
     tools: &Tools,
-    ready: Box<Ready>,
+    mut ready: Box<Ready>,
     slot: Slot,
-    budget: Budget,
+    mut budget: Budget,
     span: Option<&Span>,
 ) -> Answer {
     let (shared, operation) = (tools.shared(), ready.operation);
@@ -120,14 +128,22 @@ async fn send(
         true => &shared.guarded_router,
         false => &shared.router,
     };
-    let call = through_router(
-        router.clone(),
-        ready,
-        slot,
-        budget.response_bytes,
-        tools.result_budget(operation.0.definition().max_result_bytes),
-        tools.is_for_models(),
+    if let Some(seconds) = operation.0.definition().timeout_seconds {
+        budget.time = Duration::from_secs(seconds);
+    }
+    let wanted = Wanted {
+        included: std::mem::take(&mut ready.included),
+        is_kept: matches!(ready.role, Role::Status | Role::Step),
+        ..Wanted::of(tools, operation)
+    };
+    let expected = Expected::new(
+        operation,
+        ready.route,
+        wanted,
+        ready.request.headers(),
+        budget,
     );
+    let call = through_router(router.clone(), ready, slot, expected);
     let ended = if operation.is_read() {
         contain(budget.time, pin!(call)).await
     } else {
@@ -146,7 +162,7 @@ async fn send(
             tracing::warn!(
                 tool = operation.name(),
                 is_still_running = !operation.is_read(),
-                "a handler outlived its call's time; give what it waits for a timeout of its own"
+                "a handler outlived its call's time; give what it waits for a timeout of its own, or its tool a longer `timeout`"
             );
             "The call did not finish in time."
         }
@@ -158,26 +174,15 @@ async fn send(
 async fn through_router(
     mut router: Router,
     ready: Box<Ready>,
-    _slot: Slot,
-    limit: usize,
-    result_bytes: Option<usize>,
-    is_for_models: bool,
+    slot: Slot,
+    expected: Expected,
 ) -> Answer {
-    let wanted = Wanted {
-        included: ready.included,
-        result_bytes,
-        is_for_models,
-    };
-    let expected = Expected::new(
-        ready.operation,
-        ready.route,
-        wanted,
-        ready.request.headers(),
-        limit,
-    );
     let _standing = ready.standing;
-    let Ok(response) = router.call(ready.request).await;
-    interpret(response, &expected).await
+    let Ok(mut response) = router.call(ready.request).await;
+    if let Some(steps) = ready.steps {
+        steps.end(&mut response);
+    }
+    interpret(response, &expected, slot).await
 }
 
 fn overloaded(cause: &str) -> Answer {

@@ -107,6 +107,7 @@ impl ToolsBuilder {
             limits: self.limits,
             checked,
             unwatched: ledger.unwatched(),
+            waiting: Arc::new(InFlight::of_waits(self.limits, credential_header.clone())),
             in_flight: Arc::new(InFlight::new(self.limits, credential_header)),
             forwarding: Forwarding {
                 headers: self.headers,

@@ -11,9 +11,12 @@ use toolroute_model::publish::MODEL_RESULT_BYTES;
 use toolroute_model::words;
 
 use super::authentication::Method;
-use super::identity::Forwarding;
+use super::identity::{Forwarding, Identity, Standing};
 use super::in_flight::InFlight;
+use super::invocation::{CallContext, Channel};
+use super::ledger::Errand;
 use super::limits::{Budget, Limits};
+use super::progress::Progress;
 #[cfg(feature = "search")]
 use super::search::Directory;
 use super::setup_error::SetupError;
@@ -68,6 +71,37 @@ pub(super) struct Shared {
     #[cfg_attr(not(feature = "agent"), expect(dead_code))]
     pub unwatched: HashMap<&'static str, Route>,
     pub in_flight: Arc<InFlight>,
+    pub waiting: Arc<InFlight>,
+}
+
+/// A caller and its view, kept for the further calls of a job or of a tool with `calls`.
+#[derive(Clone)]
+pub(crate) struct Origin {
+    pub(super) tools: Tools,
+    pub(super) identity: Identity,
+    pub(super) channel: Channel,
+    pub(super) context: CallContext,
+}
+
+impl Origin {
+    pub(crate) fn of(
+        tools: &Tools,
+        identity: &Identity,
+        channel: Channel,
+        context: &CallContext,
+    ) -> Self {
+        let mut identity = identity.clone();
+        // These belong to the first call alone.
+        identity.standing = Standing::default();
+        identity.extensions.remove::<Errand>();
+        identity.extensions.remove::<Progress>();
+        Self {
+            tools: tools.clone(),
+            identity,
+            channel,
+            context: context.clone(),
+        }
+    }
 }
 
 /// The length comes first, because it settles most comparisons without reading the name.
@@ -93,7 +127,8 @@ impl View {
 
 impl Tools {
     pub(super) fn new(shared: Shared) -> Self {
-        let indices = (0..shared.operations.len()).collect();
+        let is_listed = |&index: &usize| !shared.operations[index].0.definition().is_unlisted;
+        let indices = (0..shared.operations.len()).filter(is_listed).collect();
         Self(View::new(Arc::new(shared), indices, false).into())
     }
 
@@ -243,6 +278,25 @@ impl Tools {
         let (_, index) = by_name[found.ok()?];
         let operation = self.0.shared.operations[index];
         Some((operation, caller.route(index)?))
+    }
+
+    /// As [`find`](Self::find), for any operation of the catalog. No caller may choose what runs by this.
+    pub(super) fn find_in_catalog(
+        &self,
+        name: &str,
+        caller: &dyn Caller,
+    ) -> Option<(Operation, Result<Route, Denial>)> {
+        let operations = self.0.shared.operations;
+        let index = operations
+            .iter()
+            .position(|operation| operation.name() == name)?;
+        Some((operations[index], caller.route(index)?))
+    }
+
+    /// Whether a client of this view can be given a task.
+    pub(crate) fn has_jobs(&self) -> bool {
+        self.operations()
+            .any(|operation| !operation.0.definition().waits_for.is_empty())
     }
 
     /// Whether `name` is an operation of this view, or a tool that the view adds.

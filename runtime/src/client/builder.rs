@@ -14,7 +14,7 @@ use rustls_platform_verifier::Verifier;
 use super::connection::Connection;
 use super::error::{Error, ErrorKind};
 use super::handle::Client;
-use super::http::Endpoint;
+use super::http::{Endpoint, OnProgress, ProgressUpdate};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -23,7 +23,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Builder {
     url: String,
     token: Option<String>,
-    timeout: Duration,
+    timeout: Option<Duration>,
+    on_progress: Option<Box<OnProgress>>,
     max_answer_bytes: usize,
     roots: Vec<Vec<u8>>,
     allow_plain_http: bool,
@@ -36,7 +37,8 @@ impl Client {
         Builder {
             url: url.into(),
             token: None,
-            timeout: Duration::from_secs(60),
+            timeout: None,
+            on_progress: None,
             max_answer_bytes: 32 << 20,
             roots: Vec::new(),
             allow_plain_http: false,
@@ -52,9 +54,20 @@ impl Builder {
         self
     }
 
-    /// How long one request may take, to the end of its answer. The default is 60 s.
+    /// How long one request may take, to the end of its answer, and how long a task is followed.
+    ///
+    /// By default a request has 60 s, and the time that a slow tool publishes. A task has an hour.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = timeout;
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Asks for the progress of each call, and gives each report to `show`.
+    pub fn on_progress(
+        mut self,
+        show: impl Fn(&ProgressUpdate<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        self.on_progress = Some(Box::new(show));
         self
     }
 
@@ -100,12 +113,13 @@ impl Builder {
         }
         let authorization = self.token.as_deref().map(authorization).transpose()?;
 
+        let timeout = self.timeout.unwrap_or(Duration::from_secs(60));
         let mut http = reqwest::Client::builder()
             .tls_backend_preconfigured(self.tls(secure)?)
             .redirect(reqwest::redirect::Policy::none())
             .retry(reqwest::retry::never())
             // Fires before the request's own limit, which could not tell that nothing was sent.
-            .connect_timeout(CONNECT_TIMEOUT.min(self.timeout / 2))
+            .connect_timeout(CONNECT_TIMEOUT.min(timeout / 2))
             .user_agent(concat!("toolroute/", env!("CARGO_PKG_VERSION")));
         if local {
             http = http.no_proxy();
@@ -115,7 +129,10 @@ impl Builder {
                 http: http.build().map_err(invalid)?,
                 url,
                 authorization,
-                timeout: self.timeout,
+                timeout,
+                is_patient: self.timeout.is_none(),
+                task_time: self.timeout.unwrap_or(Duration::from_secs(3600)),
+                on_progress: self.on_progress,
                 max_answer_bytes: self.max_answer_bytes,
                 next_id: 1.into(),
             },

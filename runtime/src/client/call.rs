@@ -12,6 +12,7 @@ use super::connection::Connection;
 use super::mirror;
 use super::reply::Reply;
 use super::session::Session;
+use super::task;
 use super::tool::Tool;
 use crate::protocol::client::incoming::Response;
 use crate::protocol::client::outgoing::Request;
@@ -125,8 +126,16 @@ impl<'a> Call<'a> {
                 arguments: self.arguments.json(),
                 context: self.context,
                 request_state: state.as_deref(),
+                wants_progress: connection.endpoint.on_progress.is_some(),
+                own_time: listed.map_or(Duration::ZERO, Tool::own_time),
             };
             let reply = (session.request(&connection.endpoint, request, mirrored.clone())).await;
+            if let Some(id) = task::task_in(&reply) {
+                return (
+                    task::follow(&connection.endpoint, session, (self.tool, &id), reply).await,
+                    true,
+                );
+            }
             let next = match reply.response() {
                 Some(Response::Result(result)) => continuation(result),
                 _ => None,

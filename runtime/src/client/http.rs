@@ -11,6 +11,7 @@ use futures_util::StreamExt;
 use http_body_util::{BodyExt, Limited};
 use reqwest::Url;
 use sse_stream::SseStream;
+use toolroute_model::json::Json;
 
 use super::reply::{Loss, Reply};
 use crate::protocol::client::incoming::Message;
@@ -29,8 +30,29 @@ pub(super) struct Endpoint {
     pub url: Url,
     pub authorization: Option<HeaderValue>,
     pub timeout: Duration,
+    /// Whether `timeout` is the default, to which a slow tool's own time is added.
+    pub is_patient: bool,
+    /// How long a task is followed.
+    pub task_time: Duration,
+    pub on_progress: Option<Box<OnProgress>>,
     pub max_answer_bytes: usize,
     pub next_id: AtomicU64,
+}
+
+pub(super) type OnProgress = dyn Fn(&ProgressUpdate<'_>) + Send + Sync;
+
+/// How far a call has come, for [`Builder::on_progress`](super::Builder::on_progress).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ProgressUpdate<'a> {
+    /// The tool that was called.
+    pub tool: &'a str,
+    /// How much is done. For a task, it is how often the client has asked.
+    pub done: f64,
+    /// How much there is to do, if the server knows.
+    pub total: Option<f64>,
+    /// The server's own words.
+    pub message: Option<&'a str>,
 }
 
 /// Where a message goes, with the headers that each message there carries.
@@ -56,6 +78,13 @@ impl Endpoint {
     ) -> Reply {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let mut reply = Reply::lost(id, Fault::Timeout);
+        let (tool, time) = match request {
+            Request::CallTool { name, own_time, .. } if self.is_patient => {
+                (name, self.timeout + own_time)
+            }
+            Request::CallTool { name, .. } => (name, self.timeout),
+            _ => ("", self.timeout),
+        };
         let exchange = async {
             let message = request.write(id, revision);
             let (head, body) = match self.send(Method::POST, target, message).await {
@@ -67,14 +96,34 @@ impl Endpoint {
             reply.body = if is_event_stream(&reply.headers) {
                 let mut target = target.clone();
                 target.join_session_of(&reply);
-                self.follow_stream(&target, revision, &reply, body).await
+                self.follow_stream(&target, revision, (tool, &reply), body)
+                    .await
             } else {
                 let whole = body.collect().await;
                 (whole.map(|whole| whole.to_bytes())).map_err(|error| Loss::of_body(&error))
             };
         };
-        let _ = tokio::time::timeout(self.timeout, exchange).await;
+        let _ = tokio::time::timeout(time, exchange).await;
         reply
+    }
+
+    pub fn show(&self, update: &ProgressUpdate<'_>) {
+        self.on_progress.iter().for_each(|show| show(update));
+    }
+
+    fn show_notification(&self, (tool, reply): (&str, &Reply), params: Json<'_>) -> Option<()> {
+        let number = |name| params.get(name)?.text().parse().ok();
+        params
+            .get("progressToken")
+            .filter(|token| token.text().parse() == Ok(reply.id))?;
+        let message = params.get("message").and_then(Json::as_str);
+        self.show(&ProgressUpdate {
+            tool,
+            done: number("progress")?,
+            total: number("total"),
+            message: message.as_deref(),
+        });
+        Some(())
     }
 
     /// Sends a message whose answer does not matter.
@@ -106,7 +155,7 @@ impl Endpoint {
         &self,
         target: &Target,
         revision: Revision,
-        reply: &Reply,
+        call: (&str, &Reply),
         mut body: reqwest::Body,
     ) -> Result<Bytes, Loss> {
         let mut resumption = Resumption {
@@ -119,7 +168,7 @@ impl Endpoint {
             MAX_RESUMPTIONS
         };
         loop {
-            let loss = match self.read_stream(target, reply, body, &mut resumption).await {
+            let loss = match self.read_stream(target, call, body, &mut resumption).await {
                 Err(loss) if loss.fault == Fault::Cut => loss,
                 ended => return ended,
             };
@@ -143,7 +192,7 @@ impl Endpoint {
     async fn read_stream(
         &self,
         target: &Target,
-        reply: &Reply,
+        (tool, reply): (&str, &Reply),
         body: reqwest::Body,
         resumption: &mut Resumption,
     ) -> Result<Bytes, Loss> {
@@ -170,7 +219,12 @@ impl Endpoint {
                 (Some(method), Some(id)) => {
                     (self.tell(Method::POST, target, response_to_server(method, id))).await;
                 }
-                (Some(_), None) => {}
+                (Some(method), None) => {
+                    let params = message
+                        .params
+                        .filter(|_| method == "notifications/progress");
+                    params.and_then(|params| self.show_notification((tool, reply), params.into()));
+                }
                 (None, _) => match message.response_to(reply.id, reply.is_client_error()) {
                     Ok(_) => return Ok(data.into()),
                     Err(reason) => missing = reason.into(),

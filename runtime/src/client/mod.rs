@@ -29,6 +29,7 @@ mod mirror;
 mod reply;
 mod session;
 mod stored;
+mod task;
 mod tool;
 mod typed;
 
@@ -39,4 +40,5 @@ pub use self::builder::Builder;
 pub use self::correction::Change;
 pub use self::error::{Error, ErrorKind};
 pub use self::handle::Client;
+pub use self::http::ProgressUpdate;
 pub use self::tool::Tool;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -11,6 +12,9 @@ use toolroute_model::publish::FACTS_KEY;
 use super::arguments::KEY;
 use super::mirror::Mirrors;
 use crate::report::JsonText;
+
+/// No catalog can give a tool more than 25 hours.
+const MAX_OWN_SECONDS: u64 = 25 * 3600;
 
 /// A tool as its server lists it. `Serialize` gives the definition unchanged.
 #[derive(Clone)]
@@ -26,6 +30,7 @@ struct Listed {
     idempotent: bool,
     takes_key: bool,
     needs_approval: bool,
+    own_time: Duration,
     mirrors: Mirrors,
 }
 
@@ -42,6 +47,8 @@ impl Tool {
         let read_only =
             trust_hints && ours("sensitivity", "\"read\"").or(hint("readOnlyHint")) == Some(true);
         let destructive = ours("sensitivity", "\"destructive\"").or(hint("destructiveHint"));
+        let seconds =
+            at(&["_meta", FACTS_KEY, "maxSeconds"]).and_then(|json| json.text().parse().ok());
         Some(Self(Arc::new(Listed {
             definition: JsonText::from_raw(raw),
             name: tool.get("name")?.as_str()?.into_owned(),
@@ -53,11 +60,22 @@ impl Tool {
             takes_key: ours("operationKey", "true")
                 .unwrap_or_else(|| at(&["inputSchema", "properties", KEY]).is_some()),
             needs_approval: ours("approval", "\"required\"") == Some(true),
+            own_time: Duration::from_secs(
+                seconds
+                    .filter(|_| trust_hints)
+                    .unwrap_or(0)
+                    .min(MAX_OWN_SECONDS),
+            ),
             mirrors: match modern {
                 true => Mirrors::of_schema(schema.text())?,
                 false => Mirrors::default(),
             },
         })))
+    }
+
+    /// The `timeout` and the job's `wait` that its catalog gives it.
+    pub(super) fn own_time(&self) -> Duration {
+        self.0.own_time
     }
 
     /// The name by which it is called.

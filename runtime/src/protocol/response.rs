@@ -4,12 +4,13 @@ use axum::body::Bytes;
 use axum::http::StatusCode;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
-use toolroute_model::definition::CatalogDefinition;
 
 use super::error::RpcError;
 use super::meta_keys;
 use super::revision::Revision;
+use super::task::{self, TaskId};
 use super::writer::Writer;
+use crate::Tools;
 use crate::call::{Content, Media, ToolResult};
 
 /// How long a client may keep the list of tools.
@@ -24,11 +25,14 @@ pub(crate) struct ServerInfo {
     /// `{"name":…,"version":…}`, written once because every modern result repeats it.
     implementation: String,
     instructions: Option<&'static str>,
+    pub has_tasks: bool,
 }
 
 impl ServerInfo {
-    pub fn new(catalog: &'static CatalogDefinition, version: &str) -> Self {
+    pub fn new(tools: &Tools, version: &str) -> Self {
+        let catalog = tools.catalog();
         Self {
+            has_tasks: tools.has_jobs(),
             implementation: json!({ "name": catalog.name, "version": version }).to_string(),
             instructions: catalog.description.as_deref(),
         }
@@ -44,6 +48,7 @@ pub(crate) struct RpcResponse {
 pub(crate) enum RpcResult {
     Initialize,
     Discover,
+    /// Also any other empty result.
     Ping,
     /// The array of tools, as JSON.
     ListTools(Bytes),
@@ -52,6 +57,14 @@ pub(crate) enum RpcResult {
     InputRequired {
         state: String,
         url: Option<String>,
+    },
+    /// A task in place of a call's result, or else the answer to `tasks/get`.
+    Task {
+        id: Box<TaskId>,
+        is_new: bool,
+        retry_after: Option<u64>,
+        /// The call's result, once its job has ended.
+        result: Option<Box<ToolResult>>,
     },
 }
 
@@ -104,6 +117,7 @@ impl RpcResult {
             if revision.is_modern() {
                 writer.key("resultType").word(match self {
                     Self::InputRequired { .. } => "input_required",
+                    Self::Task { is_new: true, .. } => "task",
                     _ => "complete",
                 });
             }
@@ -112,17 +126,32 @@ impl RpcResult {
                 Self::InputRequired { state, url } => {
                     write_input_required(&state, url, server, writer)
                 }
+                Self::Task {
+                    id,
+                    retry_after,
+                    result,
+                    ..
+                } => {
+                    id.write(
+                        result.as_ref().map_or("working", |_| "completed"),
+                        retry_after,
+                        writer,
+                    );
+                    if let Some(result) = result {
+                        Self::CallTool(*result).write(revision, server, writer.key("result"));
+                    }
+                }
                 Self::Initialize => {
                     writer.key("protocolVersion").word(revision.as_str());
                     writer.key("serverInfo").json(&server.implementation);
-                    write_abilities(server, writer);
+                    write_abilities(server, false, writer);
                 }
                 Self::Discover => {
                     write_caching(server_meta, writer);
                     writer
                         .key("supportedVersions")
                         .value(Revision::SERVED.map(Revision::as_str));
-                    write_abilities(server, writer);
+                    write_abilities(server, server.has_tasks, writer);
                 }
                 Self::ListTools(tools) => {
                     write_caching(server_meta, writer);
@@ -165,8 +194,15 @@ fn write_input_required(
     });
 }
 
-fn write_abilities(server: &ServerInfo, writer: &mut Writer) {
-    writer.key("capabilities").json(r#"{"tools":{}}"#);
+fn write_abilities(server: &ServerInfo, has_tasks: bool, writer: &mut Writer) {
+    writer.key("capabilities").object(|writer| {
+        writer.key("tools").json("{}");
+        if has_tasks {
+            writer
+                .key("extensions")
+                .value(json!({ task::EXTENSION: {} }));
+        }
+    });
     if let Some(instructions) = server.instructions {
         writer.key("instructions").value(instructions);
     }

@@ -76,6 +76,8 @@ pub enum Fault {
     WrongId,
     /// The server asks for further input in place of a result.
     InputRequired,
+    /// The server began the call as a task, and the client stopped asking before it had ended.
+    UnfinishedTask,
 }
 
 impl From<NotResponse> for Fault {

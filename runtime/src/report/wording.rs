@@ -59,6 +59,7 @@ impl fmt::Display for Fault {
             Self::Redirect => "The answer is a redirect, which was not followed.",
             Self::Malformed => "The answer is not valid MCP.",
             Self::WrongId => "The answer belongs to another request.",
+            Self::UnfinishedTask => "The server began the call as a task, whose end was not seen.",
             Self::InputRequired => "The server asks for input that this client cannot give.",
         })
     }

@@ -53,7 +53,7 @@ pub(super) async fn batch(
             Framing::InBatch,
         ) {
             Step::Done(Reply::One(response)) => response,
-            Step::Done(_) => continue,
+            Step::Done(_) | Step::Task(_) => continue,
             Step::Run(call) => {
                 let (asked, answer) = call.start(endpoint, (source, identity), budget);
                 // Other calls of the batch may have run, which an HTTP refusal would deny.

@@ -75,7 +75,9 @@ pub(super) fn check_media_types(
         return Ok(());
     }
     let lines = head.headers.get_all(header::ACCEPT).into_iter();
-    if !(lines.flat_map(|line| line.to_str().unwrap_or_default().split(','))).any(admits_json) {
+    if !(lines.flat_map(|line| line.to_str().unwrap_or_default().split(',')))
+        .any(|range| admits(range, &["application/json", "application/*", "*/*"]))
+    {
         let message = "This endpoint answers in `application/json`; accept it.";
         return Err(RpcError::invalid_request(
             StatusCode::NOT_ACCEPTABLE,
@@ -85,10 +87,17 @@ pub(super) fn check_media_types(
     Ok(())
 }
 
-fn admits_json(range: &str) -> bool {
+/// A program that accepts `*/*`, as curl does, may still read only JSON. So the type must be named.
+pub(super) fn accepts_events(head: &Parts) -> bool {
+    let lines = head.headers.get_all(header::ACCEPT).into_iter();
+    (lines.flat_map(|line| line.to_str().unwrap_or_default().split(',')))
+        .any(|range| admits(range, &["text/event-stream"]))
+}
+
+fn admits(range: &str, wanted: &[&str]) -> bool {
     let mut parts = range.split(';').map(str::trim_ascii);
     let media_range = parts.next().unwrap_or_default();
-    ["application/json", "application/*", "*/*"]
+    wanted
         .iter()
         .any(|wanted| wanted.eq_ignore_ascii_case(media_range))
         && parts

@@ -14,8 +14,8 @@ use axum::response::Response;
 use super::endpoint::Endpoint;
 use super::resource::ProtectedResource;
 use super::serve::serve;
+use super::slow::McpFuture;
 use crate::Tools;
-use crate::generated::serving::Boxed;
 use crate::protocol::response::ServerInfo;
 use crate::protocol::tool_list::ToolLists;
 
@@ -52,7 +52,7 @@ impl Mcp {
     pub fn new(tools: Tools) -> Self {
         let endpoint = Endpoint {
             lists: ToolLists::new(&tools),
-            server: ServerInfo::new(tools.catalog(), "1"),
+            server: ServerInfo::new(&tools, "1"),
             tools,
             origins: Vec::new(),
             resource: None,
@@ -89,7 +89,7 @@ impl Mcp {
 
     /// The version that the server reports beside the catalog's name. The default is `1`.
     pub fn server_version(self, version: &str) -> Self {
-        self.with(|endpoint| endpoint.server = ServerInfo::new(endpoint.tools.catalog(), version))
+        self.with(|endpoint| endpoint.server = ServerInfo::new(&endpoint.tools, version))
     }
 
     /// Admits requests from a browser page at `origin`, such as `https://app.example.com`.
@@ -153,7 +153,7 @@ where
 {
     type Response = Response;
     type Error = Infallible;
-    type Future = Boxed<Result<Response, Infallible>>;
+    type Future = McpFuture;
 
     fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
         Poll::Ready(Ok(()))

@@ -6,6 +6,7 @@ use toolroute_model::words;
 
 use super::approval::{Elicitation, declined};
 use super::endpoint::{Endpoint, Reply};
+use super::tasks::TaskRequest;
 use super::tool_call::ToolCall;
 use crate::call::Identity;
 use crate::protocol::error::RpcError;
@@ -19,6 +20,7 @@ use crate::protocol::rpc_codes::{INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOU
 pub(super) enum Step<'a> {
     Done(Reply),
     Run(ToolCall<'a>),
+    Task(Box<TaskRequest>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +90,7 @@ fn answer<'a>(
     }
     match (&*method, revision.is_modern()) {
         ("tools/call", _) => {
-            let call = ToolCall::read(id, revision, params)?;
+            let call = ToolCall::read(endpoint, id, revision, params)?;
             if matches!(call.asked.elicitation, Elicitation::Declined) {
                 return done(revision, RpcResult::CallTool(declined()));
             }
@@ -104,6 +106,12 @@ fn answer<'a>(
                 .lists
                 .get(&endpoint.tools, &*identity.caller, revision);
             done(revision, RpcResult::ListTools(tools))
+        }
+        ("tasks/get" | "tasks/update" | "tasks/cancel", true) if endpoint.server.has_tasks => {
+            check_name_header(headers, params.task_id, "`params.taskId`")?;
+            Ok(Step::Task(
+                TaskRequest::read(id, revision, &method, params)?.into(),
+            ))
         }
         ("ping", false) => done(revision, RpcResult::Ping),
         ("server/discover", true) => done(revision, RpcResult::Discover),
@@ -167,14 +175,19 @@ fn check_modern(
     if headers.method.stated() != Some(method.as_bytes()) {
         return Err(RpcError::header_mismatch("Mcp-Method", "`method`"));
     }
-    let name = || {
-        headers
-            .name
-            .stated()
-            .zip(params.name.and_then(Json::as_str))
-    };
-    if method == "tools/call" && !name().is_some_and(|(header, name)| mirrors(header, &name)) {
-        return Err(RpcError::header_mismatch("Mcp-Name", "`params.name`"));
+    match method {
+        "tools/call" => check_name_header(headers, params.name, "`params.name`"),
+        _ => Ok(()),
     }
-    Ok(())
+}
+
+fn check_name_header(
+    headers: &RequestHeaders<'_>,
+    name: Option<Json<'_>>,
+    what: &str,
+) -> Result<(), RpcError> {
+    match headers.name.stated().zip(name.and_then(Json::as_str)) {
+        Some((header, name)) if mirrors(header, &name) => Ok(()),
+        _ => Err(RpcError::header_mismatch("Mcp-Name", what)),
+    }
 }

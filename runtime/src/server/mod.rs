@@ -10,6 +10,8 @@ mod resource;
 #[cfg(feature = "rmcp")]
 pub mod rmcp;
 mod serve;
+mod slow;
+mod tasks;
 mod tool_call;
 
 pub use mcp::Mcp;

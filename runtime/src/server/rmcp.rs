@@ -14,8 +14,9 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use toolroute_model::json::{Json, Parser};
 
-use crate::call::{Answer, Call, Tool, ToolResult, call, identify, presume};
+use crate::call::{Answer, Call, Progress, Role, Tool, ToolResult, call, identify, presume};
 use crate::protocol::error::RpcError;
+use crate::protocol::progress::PROGRESS_PAUSE;
 use crate::protocol::request::Meta;
 use crate::protocol::response::{LIST_TTL_MS, RpcResult, ServerInfo};
 use crate::protocol::revision::Revision;
@@ -23,6 +24,9 @@ use crate::protocol::rpc_codes::METHOD_NOT_FOUND;
 use crate::protocol::tool_list::ToolLists;
 use crate::protocol::writer::Writer;
 use crate::{Channel, SetupError, Tools};
+use futures_util::future::{Either, select};
+use rmcp::model::ProgressNotificationParam;
+use std::pin::pin;
 
 /// An `rmcp` server handler whose tools run through the API's router.
 ///
@@ -109,14 +113,17 @@ impl RmcpTools {
         // serde_json has just written this text, from a map.
         let _ = meta.read(&mut Parser::new(&meta_text));
         meta.continue_trace(&mut identity.headers);
+        let progress = Progress::wanted();
+        identity.extensions.insert(progress.clone());
         let wanted = Call {
             tool: Tool::Listed(&request.name),
+            role: Role::Whole,
             arguments: Some(Json::assume(&arguments)),
             channel: Channel::Mcp,
             context: meta.call_context().map_err(to_rmcp)?,
         };
         let (_, answer) = call(&self.tools, (source, identity), wanted, self.tools.budget());
-        match answer.await {
+        match with_progress(context, &progress, answer).await {
             Answer::Result(result) => Ok(result),
             Answer::Refused(refusal) => Ok(ToolResult::refused(refusal.status())),
             Answer::UnknownTool(name) => {
@@ -128,6 +135,30 @@ impl RmcpTools {
             }
             Answer::Invalid(violations) => Err(to_rmcp(RpcError::invalid_arguments(&violations))),
         }
+    }
+}
+
+async fn with_progress(
+    context: &RequestContext<RoleServer>,
+    progress: &Progress,
+    answer: impl Future<Output = Answer>,
+) -> Answer {
+    let Some(token) = context.meta.get_progress_token() else {
+        return answer.await;
+    };
+    let (mut answer, sending) = (pin!(answer), async {
+        loop {
+            tokio::time::sleep(PROGRESS_PAUSE).await;
+            if let Some(update) = progress.take_update() {
+                let mut params = ProgressNotificationParam::new(token.clone(), update.done as f64);
+                (params.total, params.message) =
+                    (update.total.map(|total| total as f64), update.message);
+                drop(context.peer.notify_progress(params).await);
+            }
+        }
+    });
+    match select(answer.as_mut(), pin!(sending)).await {
+        Either::Left((answer, _)) | Either::Right((answer, _)) => answer,
     }
 }
 

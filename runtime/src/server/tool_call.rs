@@ -10,12 +10,14 @@ use toolroute_model::words;
 use super::approval::Elicitation;
 use super::endpoint::Endpoint;
 use crate::call::ledger::Errand;
-use crate::call::{Answer, Budget, Call, Identity, Tool, ToolResult, call};
+use crate::call::{Answer, Budget, Call, Identity, Role, Tool, ToolResult, call};
 use crate::protocol::error::RpcError;
+use crate::protocol::progress::ProgressRequest;
 use crate::protocol::request::Params;
-use crate::protocol::response::RpcResponse;
+use crate::protocol::response::{RpcResponse, RpcResult};
 use crate::protocol::revision::Revision;
 use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND};
+use crate::protocol::task::{self, TaskId};
 use crate::{CallContext, Channel};
 
 #[derive(Clone)]
@@ -33,10 +35,17 @@ pub(super) struct Asked {
     revision: Revision,
     span: Option<tracing::Span>,
     pub elicitation: Elicitation,
+    pub progress: Option<Box<ProgressRequest>>,
+    takes_tasks: bool,
 }
 
 impl<'a> ToolCall<'a> {
-    pub fn read(id: &str, revision: Revision, params: &Params<'a>) -> Result<Self, RpcError> {
+    pub fn read(
+        endpoint: &Endpoint,
+        id: &str,
+        revision: Revision,
+        params: &Params<'a>,
+    ) -> Result<Self, RpcError> {
         let name = (params.name.and_then(Json::as_str)).ok_or_else(|| {
             RpcError::new(
                 INVALID_PARAMS,
@@ -52,6 +61,14 @@ impl<'a> ToolCall<'a> {
                 revision,
                 span: None,
                 elicitation: Elicitation::of(revision, params),
+                progress: params
+                    .meta
+                    .progress_token
+                    .and_then(ProgressRequest::new)
+                    .map(Box::new),
+                takes_tasks: endpoint.server.has_tasks
+                    && revision.is_modern()
+                    && task::is_declared(params.meta.client_capabilities),
             },
         })
     }
@@ -69,8 +86,12 @@ impl<'a> ToolCall<'a> {
                 .extensions
                 .insert(Errand::HeldRetry(action_id.to_owned()));
         }
+        if let Some(progress) = &asked.progress {
+            identity.extensions.insert(progress.reports.clone());
+        }
         let wanted = Call {
             tool: Tool::Listed(&self.name),
+            role: Role::Whole,
             arguments: self.arguments,
             channel: Channel::Mcp,
             context: self.context,
@@ -101,6 +122,8 @@ impl Asked {
             revision,
             span,
             elicitation,
+            takes_tasks,
+            progress: _,
         } = self;
         let result = match answer {
             Answer::Result(result) => Ok(result),
@@ -134,7 +157,20 @@ impl Asked {
         }
         Ok(RpcResponse {
             id: Some(id),
-            payload: result.map(|result| (revision, elicitation.result(result))),
+            payload: result.map(|result| {
+                let task = (result.note.as_ref().filter(|_| takes_tasks))
+                    .and_then(|note| TaskId::new(note.task.clone()?));
+                let result = match task {
+                    Some(id) => RpcResult::Task {
+                        id: id.into(),
+                        is_new: true,
+                        retry_after: result.retry_after,
+                        result: None,
+                    },
+                    None => elicitation.result(result),
+                };
+                (revision, result)
+            }),
         })
     }
 }

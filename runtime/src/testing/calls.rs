@@ -42,6 +42,7 @@ impl Calls<'_> {
         }
         let wanted = Call {
             tool: Tool::Operation(self.operation),
+            role: crate::call::Role::Alone,
             arguments: Some(Json::assume(arguments)),
             channel: Channel::Mcp,
             context: CallContext::default(),

@@ -15,8 +15,6 @@ server:
   - resources-unsubscribe
   # It wants text, an image and a resource at once, which no REST response maps to.
   - tools-call-mixed-content
-  # A call is one request and one answer, with no stream to report progress on.
-  - tools-call-with-progress
   # Nor is there one for log messages, or for requests to the client.
   - elicitation-sep1034-defaults
   - elicitation-sep1330-enums

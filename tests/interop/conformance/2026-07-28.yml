@@ -17,8 +17,6 @@ server:
   - caching:sep-2549-resources-templates-list-caching-hints
   # It wants text, an image and a resource at once, which no REST response maps to.
   - tools-call-mixed-content
-  # A call is one request and one answer, with no stream to report progress on.
-  - tools-call-with-progress
   # A REST handler cannot ask the client for input.
   - input-required-result-basic-elicitation
   - input-required-result-basic-list-roots

@@ -156,7 +156,7 @@ async fn signs_in(major: &'static str) {
     let view = |path: &str, tools: usize| json!({ "challenge": "S256", "tools": tools, "caller": "ada", "statuses": opens(path) });
     assert_eq!(
         seen.unwrap(),
-        json!({ "/mcp": view("/mcp", 8), "/mcp/read-only": view("/mcp/read-only", 3), "rest": opens(""), "valid_since_yesterday": opens(""), "valid_from_tomorrow": opens("none") })
+        json!({ "/mcp": view("/mcp", 9), "/mcp/read-only": view("/mcp/read-only", 4), "rest": opens(""), "valid_since_yesterday": opens(""), "valid_from_tomorrow": opens("none") })
     );
 }
 

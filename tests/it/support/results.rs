@@ -16,7 +16,7 @@ toolroute::catalog!(pub mod catalog = "results", state = Script, authenticate = 
 #[derive(Clone)]
 pub struct Script(Arc<dyn Fn(Request) -> Response + Send + Sync>);
 
-#[toolroute::handler(list_issues, create_issue, add_labels, export, upload, pay, find_order, cancel_order, catalog = self::catalog)]
+#[toolroute::handler(list_issues, create_issue, add_labels, export, upload, pay, find_order, cancel_order, tail_log, catalog = self::catalog)]
 async fn handle(State(script): State<Script>, request: Request) -> Response {
     (script.0)(request)
 }

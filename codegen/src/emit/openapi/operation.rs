@@ -55,7 +55,13 @@ pub fn write(
             same_effect: _,
             // No caller is told which values avoid approval.
             approval_when: _,
+            // routes.rs leaves out such a tool, whose route answers 404 over REST.
+            calls: _,
             // These concern only tools.
+            is_unlisted: _,
+            job: _,
+            waits_for: _,
+            timeout_seconds: _,
             sensitivity: _,
             external: _,
             keywords: _,

@@ -25,7 +25,11 @@ pub fn uses_by_path(catalog: &Catalog) -> IndexMap<String, IndexMap<Method, Vec<
         mounted.filter_map(|own| Route::parse(&format!("{} {}", own.method, own.path)).ok());
     let mounted: HashMap<_, _> = mounted.map(|route| (route.shape(), route)).collect();
     let scope_names = catalog.scope_names();
-    for operation in &catalog.operations {
+    for operation in catalog
+        .operations
+        .iter()
+        .filter(|own| own.definition.calls.is_empty())
+    {
         for route in &operation.definition.rest {
             // The parameters have the names that the router gives them, and keep their suffixes.
             let mut segments = route.segments.clone();

@@ -10,6 +10,7 @@ pub(crate) struct Message<'a> {
     #[serde(borrow)]
     pub id: Option<&'a RawValue>,
     pub method: Option<String>,
+    pub params: Option<&'a RawValue>,
     result: Option<&'a RawValue>,
     error: Option<&'a RawValue>,
 }

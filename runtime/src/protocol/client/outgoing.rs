@@ -1,12 +1,14 @@
 //! The messages that a client sends, as JSON text. Arguments are spliced in as they are, so that no
 //! number is rounded.
 
+use std::time::Duration;
+
 use serde_json::value::RawValue;
 use toolroute_model::json::{Json, ObjectWriter, quote};
 
-use crate::protocol::meta_keys;
 use crate::protocol::revision::Revision;
 use crate::protocol::rpc_codes::METHOD_NOT_FOUND;
+use crate::protocol::{meta_keys, task};
 
 const CLIENT_INFO: &str = concat!(
     r#"{"name":"toolroute","version":""#,
@@ -33,6 +35,12 @@ pub(crate) enum Request<'a> {
         context: Option<&'a str>,
         /// What the server gave the client to continue the call with.
         request_state: Option<&'a str>,
+        wants_progress: bool,
+        /// How long the tool says that it may take, beyond a usual call.
+        own_time: Duration,
+    },
+    GetTask {
+        id: &'a str,
     },
 }
 
@@ -44,6 +52,7 @@ impl Request<'_> {
             Self::Ping => "ping",
             Self::ListTools { .. } => "tools/list",
             Self::CallTool { .. } => "tools/call",
+            Self::GetTask { .. } => "tasks/get",
         }
     }
 
@@ -51,9 +60,11 @@ impl Request<'_> {
     pub fn write(self, id: u64, revision: Revision) -> String {
         let version = quote(revision.as_str());
         let mut params = ObjectWriter::default();
-        let mut meta = Vec::new();
+        let (mut meta, token) = (Vec::new(), id.to_string());
+        let capabilities = format!(r#"{{"extensions":{{"{}":{{}}}}}}"#, task::EXTENSION);
         match self {
             Self::Discover | Self::Ping | Self::ListTools { cursor: None } => {}
+            Self::GetTask { id } => params.member("taskId", &quote(id)),
             Self::Initialize => {
                 params.member("protocolVersion", &version);
                 params.member("capabilities", "{}");
@@ -69,7 +80,10 @@ impl Request<'_> {
                 arguments,
                 context,
                 request_state,
+                wants_progress,
+                own_time: _,
             } => {
+                meta.extend(wants_progress.then_some(("progressToken", token.as_str())));
                 params.member("name", &quote(name));
                 params.member("arguments", arguments.text());
                 if let Some(state) = request_state {
@@ -81,7 +95,7 @@ impl Request<'_> {
         if revision.is_modern() {
             meta.extend([
                 (meta_keys::PROTOCOL_VERSION, version.as_str()),
-                (meta_keys::CLIENT_CAPABILITIES, "{}"),
+                (meta_keys::CLIENT_CAPABILITIES, &capabilities),
                 (meta_keys::CLIENT_INFO, CLIENT_INFO),
             ]);
         }
