@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use axum::body::Bytes;
+use axum::body::{Body, Bytes};
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
@@ -240,16 +240,10 @@ impl IntoResponse for CallError {
             source,
             ..
         } = *self.0;
-        let mut headers = source.map(|source| source.0).unwrap_or_default();
+        let headers = source.map(|source| source.0).unwrap_or_default();
         let Content::Text(text) = content else {
             return (StatusCode::BAD_GATEWAY, outcome, ()).into_response();
         };
-        if Json::parse(&text).is_ok() {
-            headers.insert(
-                header::CONTENT_TYPE,
-                HeaderValue::from_static("application/json"),
-            );
-        }
         (
             outcome,
             passed_on(
@@ -270,7 +264,9 @@ impl From<CallError> for Response {
 
 /// Other headers speak of the inner call, or may hold what its operation withholds.
 fn passed_on(status: StatusCode, headers: &HeaderMap, body: Bytes) -> Response {
-    let mut response = (status, body).into_response();
+    // Shaping makes JSON of a stream, and toolroute's own refusals have no headers.
+    let is_json = Json::parse_bytes(&body).is_ok_and(Json::is_container);
+    let mut response = (status, Body::from(body)).into_response();
     for name in [
         header::CONTENT_TYPE,
         header::CONTENT_ENCODING,
@@ -280,6 +276,12 @@ fn passed_on(status: StatusCode, headers: &HeaderMap, body: Bytes) -> Response {
         response
             .headers_mut()
             .extend(headers.get(&name).map(|value| (name, value.clone())));
+    }
+    if is_json {
+        (response.headers_mut()).insert(
+            header::CONTENT_TYPE,
+            HeaderValue::from_static("application/json"),
+        );
     }
     response
 }
