@@ -24,14 +24,6 @@ pub fn ident(name: &str) -> Ident {
     }
 }
 
-/// The name under which `#[handler]` finds an operation or a scope. The macro has the same rule.
-pub fn handler_ident(name: &str) -> Ident {
-    match name {
-        "self" | "super" | "crate" | "diagnostic" => ident(&format!("__{name}")),
-        _ => ident(name),
-    }
-}
-
 /// Other scripts would trip rustc's lints on confusable names.
 fn ascii(name: &str) -> String {
     name.replace(|character: char| !character.is_ascii(), " ")

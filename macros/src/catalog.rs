@@ -1,15 +1,22 @@
 //! `catalog!`: includes generated code, and ties it to the state type.
+//!
+//! A generated file's `route_table!` hands its table of routes to a macro that is defined here. That
+//! one serves the routes, or keeps the table for the crate that will.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, Ident, LitStr, Result, Token, Type, Visibility};
+use syn::{Attribute, Error, Ident, LitStr, Path, Result, Token, Type, Visibility};
 
 const USAGE: &str = "write `catalog!(pub mod catalog = \"NAME\", state = AppState)`, with the catalog's `name`, \
                      or `catalog!(pub mod catalog, file = \"PATH\", state = AppState)`; either may end in `authenticate = \"GET /me\"`";
 
 pub struct Catalog {
+    /// `$crate`, since the user may have renamed the dependency.
+    library: TokenTree,
     attributes: Vec<Attribute>,
     visibility: Visibility,
     module: Ident,
@@ -22,19 +29,25 @@ pub struct Catalog {
 enum Source {
     Built(LitStr),
     File(LitStr),
+    /// The module of a catalog in another crate.
+    Module(Path),
 }
 
 impl Parse for Catalog {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let usage = |error: Error| Error::new(error.span(), format!("{error}; {USAGE}"));
+        let library = input.parse()?;
         let attributes = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
         input.parse::<Token![mod]>().map_err(usage)?;
         let module: Ident = input.parse().map_err(usage)?;
         let (mut source, mut state, mut authenticate) = (None, None, None);
         let mut is_separated = input.parse::<Option<Token![=]>>()?.is_some();
-        if is_separated && !input.peek(Ident) {
-            source = Some(Source::Built(input.parse().map_err(usage)?));
+        if is_separated && !input.peek2(Token![=]) {
+            source = Some(match input.parse()? {
+                Some(name) => Source::Built(name),
+                None => Source::Module(input.call(Path::parse_mod_style).map_err(usage)?),
+            });
             is_separated = false;
         }
         while !input.is_empty() {
@@ -61,6 +74,7 @@ impl Parse for Catalog {
             return Err(Error::new(route.span(), message));
         }
         Ok(Self {
+            library,
             authenticate,
             attributes,
             visibility,
@@ -87,13 +101,35 @@ fn authenticating_path(route: &LitStr) -> Result<LitStr> {
 impl Catalog {
     pub fn expand(&self) -> TokenStream {
         let Self {
+            library,
             attributes,
             visibility,
             module,
             ..
         } = self;
-        let path = match &self.source {
-            Source::File(path) => quote!(#path),
+        // The aliases stand outside the module, where the user's paths resolve.
+        let alias = |of| format_ident!("__{of}_of_{}", module.unraw(), span = Span::call_site());
+        let (state_alias, source_alias) = (alias("state"), alias("source"));
+        let mut outer = TokenStream::new();
+        let routes = match &self.state {
+            Some(state) => {
+                outer.extend(quote!(type #state_alias = #state;));
+                let authenticate = &self.authenticate;
+                quote! {
+                    type __State = super::#state_alias;
+                    #[doc(hidden)]
+                    pub use #library::__handler;
+                    macro_rules! routes {
+                        ($($table:tt)*) => {
+                            self::toolroute::__private::v1::serving! { #module #authenticate; $($table)* }
+                        };
+                    }
+                }
+            }
+            None => self.without_state(),
+        };
+        let items = match &self.source {
+            Source::File(path) => quote!(::core::include!(#path); route_table!(routes);),
             Source::Built(name) => {
                 let variable = format!("TOOLROUTE_CATALOG_{}", name.value());
                 let missing = format!(
@@ -101,49 +137,68 @@ impl Catalog {
                      and check that this is the catalog's `name`",
                     name.value()
                 );
-                quote::quote_spanned!(name.span()=> ::core::env!(#variable, #missing))
+                let path = quote_spanned!(name.span()=> ::core::env!(#variable, #missing));
+                // Without the file, its missing table would be a second error.
+                let table = std::env::var_os(variable).map(|_| quote!(route_table!(routes);));
+                quote!(::core::include!(#path); #table)
             }
-        };
-        // The alias stands outside the module, where the user's path resolves.
-        let alias = format_ident!("__ToolrouteState_{}", module.unraw());
-        let outer = self.state.as_ref().map(|state| {
-            quote! {
-                #[allow(non_camel_case_types)]
-                type #alias = #state;
-            }
-        });
-        let serving = self.state.as_ref().map(|_| {
-            quote! {
-                pub use self::serving::{router, tools};
-                // Named for the error that a handler gets when it is missing.
-                pub(crate) type __state_given_to_the_catalog_macro = super::#alias;
-                impl ::toolroute::__private::v1::ServedWith<super::#alias> for Scope {}
-            }
-        });
-        let authentication = self.authenticate.as_ref().map(|path| {
-            let only_scope = quote::quote_spanned!(path.span()=> Scope::Any);
-            quote! {
-                impl ::toolroute::__private::v1::Authenticates<super::#alias> for Scope {
-                    fn authentication(_: super::#alias) -> ::toolroute::__private::v1::Authentication {
-                        use ::toolroute::__private::v1::WithoutVariantAny as _;
-                        ::toolroute::__private::v1::Authentication::by_route(#path, #only_scope)
+            Source::Module(path) => {
+                outer.extend(quote!(use #path as #source_alias;));
+                quote! {
+                    mod __source {
+                        pub use super::super::#source_alias::*;
+                        // This hides the other module's macro, whose name this module needs.
+                        use #library::__handler;
                     }
+                    pub use self::__source::*;
+                    super::#source_alias::__routes_of_a_pub_catalog_without_state!(routes);
                 }
             }
-        });
+        };
         quote! {
             #outer
 
             #(#attributes)*
             #[doc = "Generated by toolroute from the catalog."]
-            // No one can act on a lint in generated code, whose names the catalog chose.
-            #[allow(dead_code, missing_copy_implementations, missing_docs, non_camel_case_types, non_snake_case)]
-            #[allow(private_interfaces, unreachable_pub, unused_imports, unused_qualifications, unused_variables)]
-            #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction, rustdoc::all)]
+            // Only these lints reach into another crate's macro. A group could hold one that the user forbids.
+            #[allow(clippy::derive_partial_eq_without_eq, clippy::exhaustive_enums, clippy::exhaustive_structs)]
+            #[allow(clippy::pub_underscore_fields, clippy::pub_use)]
             #visibility mod #module {
-                ::core::include!(#path);
-                #serving
-                #authentication
+                use #library::__private::toolroute;
+                #routes
+                #items
+            }
+        }
+    }
+
+    /// Only a macro can hand the table to another crate, and an exported macro needs a name that is
+    /// unique in its crate.
+    fn without_state(&self) -> TokenStream {
+        let library = &self.library;
+        let span = self.module.span().unwrap();
+        let source = match &self.source {
+            Source::Built(text) | Source::File(text) => text.value(),
+            Source::Module(path) => path.to_token_stream().to_string(),
+        };
+        let mut hasher = DefaultHasher::new();
+        (span.file(), span.line(), span.column(), source).hash(&mut hasher);
+        let name = format_ident!("__toolroute_routes_{:x}", hasher.finish());
+        let export = matches!(self.visibility, Visibility::Public(_)).then(|| {
+            quote! {
+                #[doc(hidden)]
+                #[macro_export]
+                macro_rules! #name {
+                    ($serve:ident) => { $serve! { $($table)* } };
+                }
+                #[doc(hidden)]
+                pub use #name as __routes_of_a_pub_catalog_without_state;
+            }
+        });
+        quote! {
+            #[doc(hidden)]
+            pub use #library::__handler_without_state as __handler;
+            macro_rules! routes {
+                ($($table:tt)*) => { #export };
             }
         }
     }

@@ -1,165 +1,218 @@
-//! `#[handler]` and `mounted!`: each implements a route's trait for the state type.
+//! `#[handler]`, `mounted!` and `served!`: each implements a route's trait.
 //!
-//! The trait's one constant says how to call the handler and which extractors it takes.
-//! The macros only list the types. rustc tells which extractor each is.
+//! The trait's `SIGNATURE` lists the handler's types, and rustc tells which extractor each is. Only
+//! `SERVE` names a marked function, and only `catalog::router` reads that. So rustc still warns of
+//! a handler that no router mounts.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Error, FnArg, Ident, Result, Signature, Type, Visibility};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, ExprPath, Ident, Result, Type};
 
-use crate::names::{Names, RouteName};
+use crate::function::{Function, Parameter};
+use crate::names::{Claim, Names};
 
-/// A parameter's type, with any `#[cfg]` that the parameter has.
-type Parameter<'a> = (Vec<&'a Attribute>, &'a Type);
+/// The most parameters that axum lets a handler have.
+const MAX_PARAMETERS: usize = 16;
+
+/// What is known of one route's handler.
+struct Handler<'a> {
+    claim: &'a Claim,
+    /// The function that has the attribute.
+    marked: Option<&'a Function>,
+    /// The function that `catalog::router` mounts.
+    served: Option<&'a dyn ToTokens>,
+}
 
 pub fn mounted(names: &Names) -> TokenStream {
-    let impls = (names.routes.iter()).map(|route| route_impl(names, route, None));
-    impls.collect()
+    let handlers = names.claims.iter().map(Handler::of);
+    handlers.map(|handler| handler.expand(names)).collect()
 }
 
-/// A function's signature. Its body is rustc's to parse.
-struct Head(Signature);
-
-impl Parse for Head {
-    fn parse(input: ParseStream<'_>) -> Result<Self> {
-        input.call(Attribute::parse_outer)?;
-        input.parse::<Visibility>()?;
-        let signature = input.parse().map_err(|error: Error| {
-            Error::new(error.span(), "`#[handler]` goes on an `async fn`")
+pub fn served(names: &Names) -> Result<TokenStream> {
+    let expand = |claim: &Claim| {
+        let function = claim.function.as_ref().ok_or_else(|| {
+            let example = format!("`{} = orders::show`", claim.route.text());
+            let message = format!("name the function that serves it, as in {example}");
+            Error::new(claim.route.span(), message)
         })?;
-        input.parse::<TokenTree>()?;
-        Ok(Self(signature))
+        let handler = Handler {
+            served: Some(function),
+            ..Handler::of(claim)
+        };
+        Ok(handler.expand(names))
+    };
+    names.claims.iter().map(expand).collect()
+}
+
+pub fn marked(names: &Names, item: TokenStream) -> Result<TokenStream> {
+    let function: Function = syn::parse2(item.clone())?;
+    let name = function.name();
+    if let Some(other) = (names.claims.iter()).find_map(|claim| claim.function.as_ref()) {
+        let message = "`#[handler]` marks the function below it; to name another, use `toolroute::mounted!` or `toolroute::served!`";
+        return Err(Error::new_spanned(other, message));
+    }
+    if function.is_associated() {
+        return Ok(TokenStream::from_iter([item, in_an_impl(names, name)]));
+    }
+    let catalog = names.catalog(names.claims[0].route.span());
+    let text = name.to_string();
+    let mut expanded = function.starting_with(&quote!(#catalog::__handler!(entered #text);))?;
+    expanded.extend(names.claims.iter().map(|claim| {
+        let handler = Handler {
+            claim,
+            marked: Some(&function),
+            served: Some(name),
+        };
+        handler.expand(names)
+    }));
+    Ok(expanded)
+}
+
+/// The error, and a claim on each route so that it is the only one. An `impl` can hold only named constants.
+fn in_an_impl(names: &Names, function: &Ident) -> TokenStream {
+    let route = &names.claims[0].route;
+    let message = format!(
+        "`#[handler]` cannot stand in an `impl`; remove it, and write `toolroute::served!({} = TheType::{function});` outside, for a function without `self`",
+        route.text()
+    );
+    let error = Error::new(route.span(), message).into_compile_error();
+    let (constant, claims) = (format_ident!("__toolroute_{function}"), mounted(names));
+    quote! {
+        #error
+        #[allow(non_local_definitions, non_upper_case_globals)]
+        const #constant: () = { #claims };
     }
 }
 
-pub fn handler(names: &Names, item: TokenStream) -> Result<TokenStream> {
-    let Head(signature) = syn::parse2(item)?;
-    if let Some(receiver) = signature.receiver() {
-        return Err(Error::new_spanned(
-            receiver,
-            "a handler is a free function; take the state with `State(state)` in place of `self`",
-        ));
-    }
-    let impls = (names.routes.iter()).map(|route| route_impl(names, route, Some(&signature)));
-    Ok(impls.collect())
-}
-
-/// `None` for a generic function, whose types cannot be named outside it.
-fn parameters(function: &Signature) -> Option<Vec<Parameter<'_>>> {
-    let typed = function.inputs.iter().filter_map(|input| match input {
-        FnArg::Typed(typed) => Some(typed),
-        FnArg::Receiver(_) => None,
-    });
-    let is_cfg = |attribute: &&Attribute| attribute.path().is_ident("cfg");
-    let parameters = typed.map(|typed| (typed.attrs.iter().filter(is_cfg).collect(), &*typed.ty));
-    let is_generic =
-        !function.generics.params.is_empty() || mentions_impl(function.inputs.to_token_stream());
-    (!is_generic).then(|| parameters.collect())
-}
-
-fn mentions_impl(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|tree| match tree {
-        TokenTree::Ident(word) => word == "impl",
-        TokenTree::Group(group) => mentions_impl(group.stream()),
-        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
-    })
-}
-
-fn route_impl(names: &Names, route: &RouteName, function: Option<&Signature>) -> TokenStream {
-    let span = route.span();
-    let (catalog, trait_path) = (names.catalog(span), route.trait_path());
-    let state = quote_spanned!(span=> #catalog::__state_given_to_the_catalog_macro);
-    let name = function.map_or("mounted!".to_owned(), |function| function.ident.to_string());
-    let serve = match function {
-        Some(function) => serve(&function.ident, &route.text()),
-        None => quote!(::core::option::Option::None),
-    };
-    let parameters = match &route.extractors {
-        Some(types) => Some(types.iter().map(|named| (Vec::new(), named)).collect()),
-        None => function.and_then(parameters),
-    };
-    let parameters = match parameters {
-        Some(parameters) => inspect(&parameters, &catalog, &state, &name, route),
-        None => quote!(::core::option::Option::None),
-    };
-    let handler = quote! {{
-        use ::toolroute::__private::v1 as __runtime;
-        __runtime::Handler::<Self> {
-            serve: #serve,
-            signature: __runtime::Signature {
-                name: #name,
-                file: ::core::file!(),
-                line: ::core::line!(),
-                parameters: #parameters,
-            },
-        }
-    }};
-    quote_spanned! {span=>
-        impl #catalog::operations::#trait_path for #state {
-            const HANDLER: ::toolroute::__private::v1::Handler<Self> = #handler;
+impl<'a> Handler<'a> {
+    fn of(claim: &'a Claim) -> Self {
+        Self {
+            claim,
+            marked: None,
+            served: None,
         }
     }
+
+    fn name(&self) -> String {
+        match (self.marked, &self.claim.function) {
+            (Some(function), _) => function.name().to_string(),
+            (None, Some(path)) => text_of(path),
+            (None, None) => "mounted!".to_owned(),
+        }
+    }
+
+    /// The catalog's own `__handler!` stands around the impl. Where the module is missing or serves
+    /// nothing, rustc then has one thing to say.
+    fn expand(&self, names: &Names) -> TokenStream {
+        let route = &self.claim.route;
+        let (catalog, trait_path) = (names.catalog(route.span()), route.trait_path());
+        let (name, served) = (self.name(), route.text());
+        let lints = self.marked.map(Function::allowed_lints);
+        let is_marked = self.marked.is_some();
+        let parameters = optional(self.parameters().map(|listed| parameters(&listed)));
+        let written = self.claim.answer.clone();
+        let answer = optional(written.or_else(|| self.marked?.answer()).map(answer));
+        let of_function = optional(self.claim.function.as_ref().map(types_of));
+        let serve = optional(self.served.map(serve));
+        let header = quote_spanned!(route.span()=> impl __serving::operations::#trait_path for __runtime::Handled);
+        let message = Ident::new("message", Span::mixed_site());
+        let fail = quote_spanned!(route.span()=> ::core::panic!("{}", #message.as_str()));
+        quote! {
+            #catalog::__handler! {
+                #lints
+                const _: () = {
+                    use #catalog::__serving::{self, runtime::{self as __runtime, Fallback as _}};
+                    const __SIGNATURE: __runtime::Signature = __runtime::Signature {
+                        name: #name,
+                        module: ::core::module_path!(),
+                        file: ::core::file!(),
+                        line: ::core::line!(),
+                        is_marked: #is_marked,
+                        parameters: #parameters,
+                        answer: #answer,
+                        of_function: #of_function,
+                    };
+                    #header {
+                        const SIGNATURE: __runtime::Signature = __SIGNATURE;
+                        const SERVE: __runtime::Serve<__serving::State> = #serve;
+                    }
+                    if let ::core::option::Option::Some(#message) =
+                        __runtime::misplaced_input(__serving::CHECKED_CATALOG, #served, &__SIGNATURE)
+                    {
+                        #fail
+                    }
+                };
+            }
+        }
+    }
+
+    fn parameters(&self) -> Option<Vec<Parameter<'a>>> {
+        match &self.claim.extractors {
+            Some(types) => Some(types.iter().map(|named| (Vec::new(), named)).collect()),
+            None => self.marked?.parameters(),
+        }
+    }
 }
 
-/// The list of parameters for the handler check, and the compile error for a misplaced `Input`.
-fn inspect(
-    parameters: &[Parameter<'_>],
-    catalog: &TokenStream,
-    state: &TokenStream,
-    name: &str,
-    route: &RouteName,
-) -> TokenStream {
+fn text_of(path: &ExprPath) -> String {
+    path.to_token_stream().to_string().replace(' ', "")
+}
+
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
+}
+
+fn parameters(parameters: &[Parameter<'_>]) -> TokenStream {
     let listed = parameters.iter().enumerate().map(|(index, (cfgs, of))| {
         // Only the last parameter can read the body.
-        let body = (index + 1 == parameters.len())
-            .then(|| quote!(.leaving_body(__runtime::Inspect::<#of, #state>::LEAVES_BODY)));
-        quote!(#(#cfgs)* __runtime::Inspect::<#of>::PARAMETER #body)
-    });
-    let (served, message) = (route.text(), Ident::new("__message", Span::mixed_site()));
-    let fail = quote_spanned!(route.span()=> ::core::panic!("{}", #message.as_str()));
-    quote! {{
-        use __runtime::{Fallback as _, NotChecked as _};
-        const __PARAMETERS: &[__runtime::Parameter] = &[#(#listed),*];
-        const _: () = {
-            if let ::core::option::Option::Some(#message) =
-                __runtime::misplaced_input(#catalog::Scope::__CHECKED_CATALOG, #name, #served, __PARAMETERS)
-            {
-                #fail
-            }
+        let leaves_body = match index + 1 == parameters.len() {
+            true => quote!(__runtime::Inspect::<#of, __serving::State>::LEAVES_BODY),
+            false => quote!(true),
         };
-        match #catalog::Scope::__CHECKED_CATALOG {
-            ::core::option::Option::Some(_) => ::core::option::Option::Some(__PARAMETERS),
-            ::core::option::Option::None => ::core::option::Option::None,
+        quote! {
+            #(#cfgs)*
+            __runtime::Inspect::<#of>::PARAMETER.with(#leaves_body, __runtime::Inspect::<#of>::READ_SCHEMA)
         }
-    }}
+    });
+    quote!(&[#(#listed),*])
+}
+
+fn answer(of: Type) -> TokenStream {
+    quote! {
+        __runtime::Inspect::<#of>::ANSWER
+            .with(__runtime::Inspect::<#of>::GENERATED, __runtime::Inspect::<#of>::ANSWER_SCHEMA)
+    }
+}
+
+/// The same questions, asked of a function that is known only by its path. They are method calls,
+/// because no type can be written for what rustc infers.
+fn types_of(function: &ExprPath) -> TokenStream {
+    let slots: Vec<_> = (0..MAX_PARAMETERS)
+        .map(|index| Ident::new(&format!("slot{index}"), Span::mixed_site()))
+        .collect();
+    let [last, answer] = ["last", "answer"].map(|name| Ident::new(name, Span::mixed_site()));
+    let at_function = function.span().resolved_at(Span::call_site());
+    let inspect =
+        quote_spanned!(at_function=> __runtime::inspect::<__serving::State, _, _>(#function));
+    quote! {
+        || {
+            let ((#(#slots),*), #last, #answer) = #inspect;
+            __runtime::FunctionTypes::new(
+                [#(#slots.parameter().with(true, #slots.read_schema())),*],
+                #last.leaves_body(),
+                #answer.answer().with(#answer.generated(), #answer.answer_schema()),
+            )
+        }
+    }
 }
 
 /// A function pointer that calls `function` as axum would.
-fn serve(function: &Ident, served: &str) -> TokenStream {
-    let message =
-        format!("`{function}` cannot serve `{served}`, because it is not an axum handler");
-    let request = Ident::new("request", Span::mixed_site());
-    let state = Ident::new("state", Span::mixed_site());
-    let call = quote_spanned!(function.span()=> __AxumHandler::serve(#function, #request, #state));
-    // Each handler has a trait of its own, so that rustc's error can name the operation.
-    quote! {{
-        #[diagnostic::on_unimplemented(
-            message = #message,
-            label = "not an axum handler",
-            note = "make it an `async fn` whose arguments are extractors, with the one that reads the body last, and whose result is `IntoResponse`",
-            note = "`State<T>` needs the catalog's state, or a part of it through `FromRef`; for a router with a state of its own, use `toolroute::mounted!`",
-            note = "`#[axum::debug_handler]` on the function says which part is wrong"
-        )]
-        trait __AxumHandler<T, S>: __runtime::Sized {
-            fn serve(self, _: __runtime::Request, _: S) -> __runtime::Serving;
-        }
-        #[diagnostic::do_not_recommend]
-        impl<H: __runtime::AxumHandler<T, S, Future = __runtime::Serving>, T, S> __AxumHandler<T, S> for H {
-            fn serve(self, #request: __runtime::Request, #state: S) -> __runtime::Serving {
-                __runtime::AxumHandler::call(self, #request, #state)
-            }
-        }
-        ::core::option::Option::Some(|#request, #state| #call)
-    }}
+fn serve(function: &dyn ToTokens) -> TokenStream {
+    let [request, state] = ["request", "state"].map(|name| Ident::new(name, Span::mixed_site()));
+    let at_function = function.span().resolved_at(Span::call_site());
+    quote_spanned!(at_function=> |#request, #state| __runtime::AxumHandler::serve(#function, #request, #state))
 }

@@ -1,21 +1,28 @@
-//! The arguments of `#[handler]` and `mounted!`: the routes, and the catalog that has them.
+//! The arguments of `#[handler]`, `mounted!` and `served!`: the routes, and the catalog that has them.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, Ident, Path, Result, Token, Type, parenthesized, token};
+use syn::{Error, ExprPath, Ident, Path, Result, Token, Type, parenthesized, token};
 
 pub struct Names {
-    pub routes: Vec<RouteName>,
+    pub claims: Vec<Claim>,
     catalog: Option<Path>,
 }
 
-/// `operation` or `operation::scope`, and then perhaps `(Extractor, …)`.
+/// `operation` or `operation::scope`.
 pub struct RouteName {
-    operation: Ident,
-    scope: Option<Ident>,
+    pub operation: Ident,
+    pub scope: Option<Ident>,
+}
+
+/// A route, and then any of `(Extractor, …)`, `-> Answer` and `= function`.
+pub struct Claim {
+    pub route: RouteName,
     pub extractors: Option<Vec<Type>>,
+    pub answer: Option<Type>,
+    pub function: Option<ExprPath>,
 }
 
 fn usage(span: Span) -> Error {
@@ -42,34 +49,23 @@ fn extractors(input: ParseStream<'_>) -> Result<Vec<Type>> {
 
 impl Parse for Names {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let (mut routes, mut catalog) = (Vec::new(), None);
+        let (mut claims, mut catalog) = (Vec::new(), None);
         while !input.is_empty() {
-            let operation = name(input)?;
-            if operation == "catalog" && input.parse::<Option<Token![=]>>()?.is_some() {
+            if input.peek2(Token![=]) && name(&input.fork())? == "catalog" {
+                name(input)?;
+                input.parse::<Token![=]>()?;
                 catalog = Some(input.call(Path::parse_mod_style)?);
             } else {
-                let scope = input
-                    .parse::<Option<Token![::]>>()?
-                    .map(|_| name(input))
-                    .transpose()?;
-                let extractors = input
-                    .peek(token::Paren)
-                    .then(|| extractors(input))
-                    .transpose()?;
-                routes.push(RouteName {
-                    operation,
-                    scope,
-                    extractors,
-                });
+                claims.push(input.parse()?);
             }
             if !input.is_empty() {
                 input.parse::<Token![,]>()?;
             }
         }
-        if routes.is_empty() {
+        if claims.is_empty() {
             return Err(usage(Span::call_site()));
         }
-        Ok(Self { routes, catalog })
+        Ok(Self { claims, catalog })
     }
 }
 
@@ -78,14 +74,38 @@ impl Names {
     pub fn catalog(&self, span: Span) -> TokenStream {
         match &self.catalog {
             Some(path) => quote!(#path),
-            None => quote_spanned!(span=> crate::catalog),
+            None => quote_spanned!(span.resolved_at(Span::call_site())=> crate::catalog),
         }
+    }
+}
+
+impl Parse for Claim {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        Ok(Self {
+            route: input.parse()?,
+            extractors: (input.peek(token::Paren).then(|| extractors(input))).transpose()?,
+            answer: (input.parse::<Option<Token![->]>>()?.map(|_| input.parse())).transpose()?,
+            function: (input.parse::<Option<Token![=]>>()?.map(|_| input.parse())).transpose()?,
+        })
+    }
+}
+
+impl Parse for RouteName {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        Ok(Self {
+            operation: name(input)?,
+            scope: (input.parse::<Option<Token![::]>>()?.map(|_| name(input))).transpose()?,
+        })
     }
 }
 
 impl RouteName {
     pub fn span(&self) -> Span {
         self.operation.span()
+    }
+
+    pub fn move_to(&mut self, span: Span) {
+        (self.scope.iter_mut().chain([&mut self.operation])).for_each(|name| name.set_span(span));
     }
 
     /// The name as the catalog spells it.
@@ -97,9 +117,9 @@ impl RouteName {
         }
     }
 
-    /// The route's trait, within the generated module `operations`.
+    /// The route's trait, within the module `operations`.
     pub fn trait_path(&self) -> TokenStream {
-        match (exported(&self.operation), self.scope.as_ref().map(exported)) {
+        match (declared(&self.operation), self.scope.as_ref().map(declared)) {
             (operation, Some(scope)) => {
                 quote_spanned!(self.span()=> __by_scope::#operation::#scope)
             }
@@ -108,8 +128,8 @@ impl RouteName {
     }
 }
 
-/// The name under which generated code declares `name`. The generator's `handler_ident` has the same rule.
-fn exported(name: &Ident) -> Ident {
+/// The name under which the module `operations` declares `name`.
+pub fn declared(name: &Ident) -> Ident {
     let text = name.unraw().to_string();
     match text.as_str() {
         "self" | "super" | "crate" | "diagnostic" | "Self" | "_" => {

@@ -95,14 +95,15 @@ pub use outcome::Outcome;
 #[cfg(feature = "rmcp")]
 pub use server::rmcp;
 pub use server::{Mcp, ProtectedResource};
-/// Declares the module of a catalog's generated code. Put it at the root of the crate that holds the handlers.
+/// Declares the module of a catalog's generated code. Put it at the root of a crate.
 ///
 /// | Form | Includes |
 /// |---|---|
 /// | `catalog!(pub mod catalog = "NAME", state = AppState)` | what `build.rs` generated for the catalog with that `name` |
 /// | `catalog!(pub mod catalog, file = "PATH", state = AppState)` | a `catalog.rs` from `toolroute generate`; the path starts at this source file, as for `include!` |
+/// | `catalog!(pub mod catalog = shop::catalog, state = AppState)` | the module of another crate, which declares it `pub` and without `state` |
 ///
-/// Either form may end in `authenticate = "GET /me"`, which names a route of your API that answers
+/// Each form may end in `authenticate = "GET /me"`, which names a route of your API that answers
 /// 2xx only to a valid credential. A valid call then goes straight to your router, so a tool on a
 /// public route runs for anyone. The list of tools, and any refusal of toolroute's own, is shown only
 /// to a caller whom that route accepts. A catalog with `scopes` cannot use this, and implements
@@ -110,9 +111,15 @@ pub use server::{Mcp, ProtectedResource};
 ///
 /// The module has a struct for each operation, `types`, `Scope`, `Call` and
 /// `OPERATIONS`. With `state`, it also has `router()` and `tools(api, state)`;
-/// without, it suits a client's crate. See the [crate's example](crate).
-pub use toolroute_macros::catalog;
-/// Marks an axum handler as the one that serves a route of the catalog. The function is unchanged.
+/// without, it suits a client's crate, or one that several crates of handlers share.
+/// See the [crate's example](crate).
+#[macro_export]
+macro_rules! catalog {
+    ($($arguments:tt)*) => {
+        $crate::__private::v1::catalog! { $crate $($arguments)* }
+    };
+}
+/// Marks an axum handler as the one that serves a route of the catalog. The function does what it did.
 ///
 /// | Form | Serves |
 /// |---|---|
@@ -121,18 +128,26 @@ pub use toolroute_macros::catalog;
 /// | `#[handler(get_usage::project, get_usage::inbox)]` | several routes |
 /// | `#[handler(send_message, catalog = crate::mail)]` | a catalog whose module is not `crate::catalog` |
 /// | `#[handler(create_issue(Path<u64>, Json<NewIssue>))]` | the same, and the [handler check](handlers) takes these extractors for the function's own |
+/// | `#[handler(get_issue -> Json<Issue>)]` | the same, and the check takes this answer for the function's own |
 ///
 /// Where several operations or scopes share one route, name any one of them.
 /// See the [crate's example](crate).
 pub use toolroute_macros::handler;
 /// States that you mount a route yourself, as for a handler in another crate or with another state.
 ///
-/// `mounted!(list_projects);` takes the same names as [`handler`].
-/// `catalog::router()` leaves the route out, and `catalog::tools` checks at
-/// start-up that your router has it.
+/// It takes the same names as [`handler`]. `catalog::router()` leaves the route out, and
+/// `catalog::tools` checks at start-up that your router has it.
 ///
-/// For the [handler check](handlers), name the extractors that read the arguments:
-/// `mounted!(get_invoice(Path<u64>), list_labels());`. Without them, the operation is unchecked.
+/// | Form | The [handler check](handlers) takes |
+/// |---|---|
+/// | `mounted!(get_invoice = billing::get_invoice)` | the types of that function |
+/// | `mounted!(get_invoice(Path<u64>) -> Json<Invoice>)` | these types, for a closure or a private function. The answer may be left out |
+/// | `mounted!(get_invoice)` | none, so the operation is unchecked |
 pub use toolroute_macros::mounted;
+/// Names the functions that `catalog::router()` mounts, where [`handler`] cannot mark them, as in another crate.
+///
+/// `served!(get_order = orders::show, refund_order = payments::refund);` takes the same names as
+/// [`handler`], and the [handler check](handlers) takes the types of each function.
+pub use toolroute_macros::served;
 pub use wire::input::Input;
 pub use wire::rejection::InputRejection;

@@ -1,5 +1,8 @@
 //! What generated code and toolroute's other crates use. Not public API.
 
+/// The library under its own name, for a crate that has renamed the dependency.
+pub use crate as toolroute;
+
 #[cfg(feature = "agent")]
 pub use crate::approval::DuplicateProposal;
 pub use crate::call::noted_headers::noted_headers;
@@ -21,28 +24,27 @@ pub mod codes {
 /// Users check generated code in, so a patch release may only add to this module. A file of
 /// another release finds `generated_by!` here, which says how to renew it.
 pub mod v1 {
-    pub use core::marker::Sized;
-
-    pub use axum::extract::Request;
-    pub use axum::handler::Handler as AxumHandler;
     #[cfg(feature = "schemars")]
     pub use schemars;
-    pub use toolroute_macros::generated_by;
+    pub use toolroute_macros::{catalog, generated, generated_by, serving};
     pub use {axum, serde, serde_json};
 
     pub use crate::call::authentication::{Authenticates, Authentication, WithoutVariantAny};
-    pub use crate::call::from_catalog::{tools, with_handlers};
-    pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, deny, find_id};
+    pub use crate::call::from_catalog::tools;
+    pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, deny, find_id, nth};
     pub use crate::generated::operation::InputOf;
-    pub use crate::generated::serving::{DELETE, GET, PATCH, POST, PUT, ServedWith, Serving};
+    pub use crate::generated::serving::{AxumHandler, Bounds, Excused, Handled, IsServed, Serving};
     pub use crate::generated::typed::{
-        Cursor, Encoded, Shape, Value, deserialize, parse_call, serialize,
+        Cursor, Described, Description, Encoded, Shape, Value, deserialize, parse_call, serialize,
     };
     pub use crate::handlers::check::check_handlers;
-    pub use crate::handlers::record::extractors::{Fallback, Inspect};
-    pub use crate::handlers::record::handler::{Handler, NotChecked, Signature, router};
+    pub use crate::handlers::record::answer::Opaque;
+    #[cfg(feature = "testing")]
+    pub use crate::handlers::record::entries::note_entry;
     pub use crate::handlers::record::input_route::misplaced_input;
-    pub use crate::handlers::record::parameter::Parameter;
+    pub use crate::handlers::record::inspect::{Fallback, Inspect, inspect};
+    pub use crate::handlers::record::signature::{FunctionTypes, Signature};
+    pub use crate::handlers::record::table::{Serve, Table, router};
     pub use crate::{
         __choice as choice, __newtype as newtype, __record as record, __request as request,
         __union as union, __unstamped as calls,

@@ -9,6 +9,7 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-env-changed=TOOLROUTE_SOAK");
     toolroute_codegen::build("catalogs/shop.yaml");
     toolroute_codegen::build("catalogs/checked.yaml");
+    toolroute_codegen::build("catalogs/linted.yaml");
     write_if_changed(
         &out_dir.join("awkward.rs"),
         &toolroute_corpus::awkward_modules(toolroute_codegen::build)?,

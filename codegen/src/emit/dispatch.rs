@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use super::literal::docs_or_name;
 use super::routes::Routes;
 use super::shapes::Shapes;
 use super::types::Module;
@@ -49,7 +50,7 @@ pub fn items(catalog: &Catalog, shapes: &Shapes<'_>, routes: &Routes) -> Vec<Tok
     let module = Module::root(shapes);
     vec![
         scope_enum(&scopes, &module),
-        call_enum(shapes),
+        call_enum(catalog, shapes),
         dispatch(shapes),
         route_match(catalog, shapes, &scopes, routes),
         operations(shapes),
@@ -61,14 +62,18 @@ pub fn items(catalog: &Catalog, shapes: &Shapes<'_>, routes: &Routes) -> Vec<Tok
 
 fn scope_enum(scopes: &[ScopeVariant<'_>], module: &Module<'_>) -> TokenStream {
     let string = module.prelude("String");
-    let variants = scopes.iter().map(
-        |ScopeVariant {
-             variant, fields, ..
-         }| match fields.len() {
-            0 => quote!(#variant),
-            _ => quote!(#variant { #(#fields: #string),* }),
-        },
-    );
+    let variants = scopes.iter().map(|scope| {
+        let (docs, variant, fields) = (
+            docs_or_name(None, scope.name),
+            &scope.variant,
+            &scope.fields,
+        );
+        let id_docs = scope.ids.iter().map(|id| docs_or_name(None, id));
+        match fields.len() {
+            0 => quote!(#docs #variant),
+            _ => quote!(#docs #variant { #(#id_docs #fields: #string),* }),
+        }
+    });
     quote! {
         /// The kind of key that a caller holds. It selects routes, and grants nothing.
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -81,32 +86,27 @@ fn variants(shapes: &Shapes<'_>) -> Vec<Ident> {
     requests.map(|request| ident(&request.variant)).collect()
 }
 
-fn call_enum(shapes: &Shapes<'_>) -> TokenStream {
+fn call_enum(catalog: &Catalog, shapes: &Shapes<'_>) -> TokenStream {
+    let docs = (catalog.operations.iter()).map(|own| docs_or_name(None, &own.definition.name));
     let variants = variants(shapes);
     let structs = shapes.requests.iter().map(|request| ident(&request.name));
     quote! {
         /// A call of one operation, with its arguments.
         #[derive(Clone, Debug, PartialEq)]
-        pub enum Call { #(#variants(#structs),)* }
+        pub enum Call { #(#docs #variants(#structs),)* }
     }
 }
 
 fn answer_type(module: &Module<'_>) -> TokenStream {
     let result = module.prelude("Result");
-    quote!(#result<::toolroute::Route, ::toolroute::Denial>)
-}
-
-/// A catalog without operations has no `Call`, so rustc would warn of the code that takes one.
-fn allow_if_empty(shapes: &Shapes<'_>) -> Option<TokenStream> {
-    (shapes.requests.is_empty()).then(|| quote!(#[allow(unreachable_code)]))
+    quote!(#result<toolroute::Route, toolroute::Denial>)
 }
 
 fn dispatch(shapes: &Shapes<'_>) -> TokenStream {
-    let (answer, allow) = (answer_type(&Module::root(shapes)), allow_if_empty(shapes));
+    let answer = answer_type(&Module::root(shapes));
     quote! {
         /// The route that `call` takes for `scope`, or the catalog's denial.
         #[inline]
-        #allow
         pub fn dispatch(call: &Call, scope: &Scope) -> #answer {
             route_of(kind_of(call), scope)
         }
@@ -159,7 +159,7 @@ fn operations(shapes: &Shapes<'_>) -> TokenStream {
     let entries = (shapes.requests.iter()).map(|request| ident(&request.constant));
     quote! {
         /// The facts of every operation, in the catalog's order.
-        pub static OPERATIONS: &[::toolroute::Operation] = &[#(#entries.operation()),*];
+        pub static OPERATIONS: &[toolroute::Operation] = &[#(#entries.operation()),*];
     }
 }
 
@@ -180,21 +180,20 @@ fn call_kinds(shapes: &Shapes<'_>) -> TokenStream {
 }
 
 fn call_methods(shapes: &Shapes<'_>) -> TokenStream {
-    let (variants, allow) = (variants(shapes), allow_if_empty(shapes));
+    let variants = variants(shapes);
     quote! {
-        #allow
         impl Call {
             /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
             #[inline]
             pub fn from_json(name: &str, arguments: &str) -> runtime::serde_json::Result<Self> {
-                runtime::parse_call(OPERATIONS, name, arguments, |index, json| match CallKind::ALL[index] {
+                runtime::parse_call(OPERATIONS, name, arguments, |index, json| match runtime::nth(CallKind::ALL, index) {
                     #(CallKind::#variants => Self::#variants(runtime::Value::decode(json)),)*
                 })
             }
             /// The operation that this calls.
             #[inline]
-            pub fn operation(&self) -> ::toolroute::Operation {
-                OPERATIONS[kind_of(self) as usize]
+            pub fn operation(&self) -> toolroute::Operation {
+                runtime::nth(OPERATIONS, kind_of(self) as usize)
             }
         }
     }

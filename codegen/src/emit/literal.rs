@@ -31,6 +31,14 @@ pub fn docs(text: Option<&str>) -> TokenStream {
     quote!(#(#[doc = #lines])*)
 }
 
+/// The same for an item that may have no description. It then shows its name, since a crate can forbid `missing_docs`.
+pub fn docs_or_name(description: Option<&str>, name: &str) -> TokenStream {
+    match description.filter(|text| !text.trim().is_empty()) {
+        Some(text) => docs(Some(text)),
+        None => docs(Some(&format!("`{name}`"))),
+    }
+}
+
 /// `text` on one line of Markdown, with only its code spans left as markup.
 pub fn markdown(text: &str) -> String {
     let keeps_code =

@@ -76,7 +76,7 @@ impl Routes {
         quote! {
             /// Each route that `dispatch` can give.
             pub mod routes {
-                use ::toolroute::Route;
+                use super::toolroute::Route;
                 use super::runtime::NthRoute;
                 #(#declarations)*
             }

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-use super::literal::{docs, json};
+use super::literal::{docs, docs_or_name, json};
 use super::shapes::{Body, Declaration, Member, Root, Shapes, Type};
 use crate::checked::Catalog;
 use crate::names::{Namespace, ident};
@@ -65,7 +65,7 @@ impl<'a> Module<'a> {
                 }
             }
             Type::Wrapped(wrapper, inner) => match (*wrapper, self.path(inner)) {
-                ("Maybe", inner) => quote!(::toolroute::Maybe<#inner>),
+                ("Maybe", inner) => quote!(toolroute::Maybe<#inner>),
                 ("BTreeMap", inner) => {
                     let key = self.prelude("String");
                     quote!(::std::collections::BTreeMap<#key, #inner>)
@@ -87,7 +87,7 @@ impl<'a> Module<'a> {
     ) -> (TokenStream, TokenStream) {
         let declared = fields.iter().chain(others).map(|field| {
             let (docs, name, of) = (
-                docs(field.description),
+                docs_or_name(field.description, &field.name),
                 ident(&field.name),
                 field.of.as_ref().map(|of| self.path(of)),
             );
@@ -103,7 +103,10 @@ impl<'a> Module<'a> {
     }
 
     fn declaration(&self, declaration: &Declaration<'_>, catalog: &Catalog) -> TokenStream {
-        let (name, docs) = (ident(&declaration.name), docs(declaration.description));
+        let (name, docs) = (
+            ident(&declaration.name),
+            docs_or_name(declaration.description, &declaration.name),
+        );
         let steps = declaration
             .location
             .steps
@@ -129,11 +132,12 @@ impl<'a> Module<'a> {
                 quote!(#docs #item runtime::record!(#name, #location, #fields);)
             }
             Body::Choice(variants) => {
+                let variant_docs = variants.iter().map(|variant| docs_or_name(None, variant));
                 let variants: Vec<_> = variants.iter().map(|variant| ident(variant)).collect();
                 quote! {
                     #docs
                     #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-                    pub enum #name { #(#variants,)* }
+                    pub enum #name { #(#variant_docs #variants,)* }
                     runtime::choice!(#name, #location, [#(#variants),*]);
                 }
             }
@@ -168,7 +172,7 @@ impl<'a> Module<'a> {
 
     fn variant(&self, index: usize, variant: &Member<'_>) -> (TokenStream, TokenStream) {
         let (docs, name, index) = (
-            docs(variant.description),
+            docs_or_name(variant.description, &variant.name),
             ident(&variant.name),
             Literal::usize_unsuffixed(index),
         );
@@ -232,7 +236,7 @@ pub fn shared(catalog: &Catalog, shapes: &Shapes<'_>) -> Vec<TokenStream> {
         quote! {
             /// The catalog's named types, and those written inside an argument.
             pub mod types {
-                use super::runtime;
+                use super::{runtime, toolroute};
                 #(#declarations)*
             }
         },

@@ -15,7 +15,7 @@ use super::identity::{CopyExtension, copy_extension};
 use super::limits::Limits;
 use crate::Operation;
 use crate::generated::catalog::Catalog;
-use crate::handlers::check::HandlerTable;
+use crate::handlers::record::signature::Handler;
 
 /// What `catalog::tools` returns. Await it to get [`Tools`](crate::Tools).
 ///
@@ -46,8 +46,7 @@ pub struct ToolsBuilder {
     pub(super) from_scope: Vec<CopyExtension>,
     pub(super) limits: Limits,
     pub(super) vouches_for_ledger: bool,
-    /// Absent if the catalog has `check_handlers: false`.
-    pub(super) handlers: Option<HandlerTable>,
+    pub(super) handlers: Vec<Handler>,
 }
 
 impl ToolsBuilder {
@@ -68,7 +67,7 @@ impl ToolsBuilder {
             from_scope: Vec::new(),
             limits: Limits::default(),
             vouches_for_ledger: false,
-            handlers: None,
+            handlers: Vec::new(),
         }
         .forward_extension::<ConnectInfo<SocketAddr>>()
         .forward_extension::<Audience>()

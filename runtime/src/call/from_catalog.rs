@@ -2,27 +2,18 @@
 
 use axum::Router;
 
-use super::authentication::Authenticates;
+use super::authentication::Authentication;
 use super::builder::ToolsBuilder;
-use crate::Operation;
-use crate::generated::catalog::{Caller, Catalog};
-use crate::handlers::check::HandlerTable;
+use crate::handlers::record::signature::Signature;
+use crate::handlers::record::table::Table;
 
-pub fn tools<Scope, S>(
-    catalog: &'static Catalog,
-    operations: &'static [Operation],
+pub fn tools(
+    table: &Table,
+    signatures: &[Signature],
     api: Router,
-    state: S,
-) -> ToolsBuilder
-where
-    Scope: Caller + Authenticates<S>,
-    S: Clone + Send + Sync + 'static,
-{
-    ToolsBuilder::new(catalog, operations, api, Scope::authentication(state))
-}
-
-/// Turns the handler check on. The generated `tools` of a catalog with `check_handlers` calls this.
-pub fn with_handlers(mut builder: ToolsBuilder, handlers: HandlerTable) -> ToolsBuilder {
-    builder.handlers = Some(handlers);
+    authentication: Authentication,
+) -> ToolsBuilder {
+    let mut builder = ToolsBuilder::new(table.catalog, table.operations, api, authentication);
+    builder.handlers = table.handlers(signatures);
     builder
 }

@@ -85,11 +85,9 @@ impl ToolsBuilder {
             }
         }
         faults.extend(ledger.faults());
-        let checked = self.handlers.and_then(|handlers| {
-            check_at_start_up(self.operations, &handlers, &mounted_paths)
-                .map_err(|mismatches| faults.extend(mismatches.iter().map(ToString::to_string)))
-                .ok()
-        });
+        let checked = (self.catalog.definition().check_handlers)
+            .then(|| check_at_start_up(self.operations, &self.handlers, &mounted_paths))
+            .and_then(|checked| checked.map_err(|found| faults.extend(found)).ok());
         if !faults.is_empty() {
             return Err(SetupError(faults));
         }
@@ -106,6 +104,7 @@ impl ToolsBuilder {
             authentication: self.authentication.0,
             limits: self.limits,
             checked,
+            handlers: self.handlers,
             unwatched: ledger.unwatched(),
             in_flight: Arc::new(InFlight::new(self.limits, credential_header)),
             forwarding: Forwarding {

@@ -66,6 +66,8 @@ pub(super) struct Shared {
     /// What the handler check could not judge, if the catalog has it on.
     #[cfg_attr(not(feature = "testing"), expect(dead_code))]
     pub checked: Option<crate::handlers::Checked>,
+    #[cfg_attr(not(feature = "testing"), expect(dead_code))]
+    pub handlers: Vec<crate::handlers::record::signature::Handler>,
     /// For each operation that the ledger's layer does not always see, a route on which it does not.
     #[cfg_attr(not(feature = "agent"), expect(dead_code))]
     pub unwatched: HashMap<&'static str, Route>,
@@ -202,6 +204,11 @@ impl Tools {
     #[cfg(feature = "testing")]
     pub(crate) fn checked(&self) -> Option<&crate::handlers::Checked> {
         self.0.shared.checked.as_ref()
+    }
+
+    #[cfg(feature = "testing")]
+    pub(crate) fn handlers(&self) -> &[crate::handlers::record::signature::Handler] {
+        &self.0.shared.handlers
     }
 
     pub(crate) fn catalog(&self) -> &'static CatalogDefinition {

@@ -4,31 +4,27 @@ use std::collections::HashMap;
 
 use super::compare::{Verdict, compare};
 use super::findings::{Checked, Finding, Mismatches};
-use super::record::handler::Signature;
+use super::record::signature::{Handler, Signature};
+use super::record::table::Table;
 use crate::generated::operation::{Operation, Route};
-
-/// Each distinct route of a catalog, with the signature of its handler.
-pub(crate) type HandlerTable = Vec<(Route, Signature)>;
 
 /// `mounted_path` gives a route's path as the router spells it, if a router is at hand.
 fn check(
     operations: &[Operation],
-    handlers: &[(Route, Signature)],
+    handlers: &[Handler],
     mounted_path: &dyn Fn(Route) -> Option<String>,
 ) -> (Checked, Vec<Finding>) {
-    // Operations whose routes have one method and shape share a handler.
-    let key = |route: Route| (route.0.route.method, route.0.route.shape());
-    let signatures: HashMap<_, _> = (handlers.iter())
-        .map(|(route, signature)| (key(*route), signature))
+    let handlers: HashMap<_, _> = (handlers.iter())
+        .map(|handler| (Handler::key(handler.route), handler))
         .collect();
     let (mut checked, mut mismatches) = (Checked::default(), Vec::new());
     for &operation in operations {
         let before = checked.unchecked.len() + mismatches.len();
         for route in operation.routes() {
-            let Some(signature) = signatures.get(&key(route)) else {
+            let Some(handler) = handlers.get(&Handler::key(route)) else {
                 continue;
             };
-            for (verdict, finding) in compare(operation, route, signature, mounted_path(route)) {
+            for (verdict, finding) in compare(operation, route, handler, mounted_path(route)) {
                 let list = match verdict {
                     Verdict::Mismatch => &mut mismatches,
                     Verdict::Unchecked => &mut checked.unchecked,
@@ -58,11 +54,8 @@ fn into_result(checked: Checked, mismatches: Vec<Finding>) -> Result<Checked, Mi
 }
 
 /// The check as a test, which lists what is unchecked in the test's output.
-pub fn check_handlers(
-    operations: &[Operation],
-    handlers: &[(Route, Signature)],
-) -> Result<Checked, Mismatches> {
-    let (checked, mismatches) = check(operations, handlers, &|_| None);
+pub fn check_handlers(table: &Table, signatures: &[Signature]) -> Result<Checked, Mismatches> {
+    let (checked, mismatches) = check(table.operations, &table.handlers(signatures), &|_| None);
     eprintln!("{checked}");
     into_result(checked, mismatches)
 }
@@ -70,9 +63,9 @@ pub fn check_handlers(
 /// The check at start-up, which logs what is unchecked.
 pub(crate) fn check_at_start_up(
     operations: &[Operation],
-    handlers: &[(Route, Signature)],
+    handlers: &[Handler],
     mounted_paths: &HashMap<&'static str, String>,
-) -> Result<Checked, Mismatches> {
+) -> Result<Checked, Vec<String>> {
     let mounted_path = |route: Route| mounted_paths.get(route.0.route.as_str()).cloned();
     let (checked, mismatches) = check(operations, handlers, &mounted_path);
     for finding in &checked.unchecked {
@@ -85,4 +78,5 @@ pub(crate) fn check_at_start_up(
         tracing::debug!("{finding}");
     }
     into_result(checked, mismatches)
+        .map_err(|found| found.iter().map(ToString::to_string).collect())
 }

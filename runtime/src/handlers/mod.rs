@@ -23,9 +23,11 @@ mod cases;
 pub(crate) mod check;
 mod compare;
 mod decode;
+#[allow(missing_docs)]
+pub(crate) mod derived;
 mod findings;
 mod members;
-// Public only through `__private`, but for `ReadsLike`.
+// Public only through `__private`, but for `AnswersLike` and `ReadsLike`.
 #[allow(missing_docs)]
 pub(crate) mod record;
 mod request;
@@ -33,4 +35,5 @@ pub(crate) mod samples;
 mod yaml;
 
 pub use findings::{Checked, Finding, Mismatches};
+pub use record::answer::AnswersLike;
 pub use record::extractors::ReadsLike;

@@ -41,7 +41,7 @@ impl Mounted {
                 .filter_map(|segment| segment.split_once('{'))
                 .map(|(_, name)| name.trim_matches(['*', '}']).to_owned())
                 .collect(),
-            None => catalog_parameters(operation, route),
+            None => catalog_parameters(route),
         };
         Self {
             operation,
@@ -92,16 +92,22 @@ impl Mounted {
 }
 
 /// The path parameters' names, as `catalog::router()` mounts them.
-pub(super) fn catalog_parameters(operation: Operation, route: Route) -> Vec<String> {
+pub(super) fn catalog_parameters(route: Route) -> Vec<String> {
     let name = |source: &Source| match source {
         Source::Key(id) => Some(id.clone()),
         Source::Value(index) => {
-            let (name, schema) = operation.0.definition().value(*index)?;
+            let (name, schema) = route.0.0.definition().value(*index)?;
             Some(schema.wire_name(name).to_owned())
         }
     };
     let sources = route.0.plan.sources.iter().flatten();
     sources.filter_map(name).collect()
+}
+
+/// The route's path, as `catalog::router()` mounts it.
+pub(super) fn catalog_path(route: Route) -> String {
+    let mut names = catalog_parameters(route).into_iter();
+    (route.0.route).mounted_path(|_| names.next().unwrap_or_default())
 }
 
 pub(crate) struct SampleRequest<'a> {

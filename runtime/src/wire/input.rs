@@ -1,13 +1,17 @@
 //! The `Input<T>` extractor.
 
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
 use axum::body::Bytes;
 use axum::extract::FromRequest;
 use axum::http::request::Parts;
-use toolroute_model::json::Json;
 
 use super::read::read_arguments;
 use super::rejection::InputRejection;
 use crate::generated::operation::{Operation, Request};
+use crate::generated::typed::Validated;
 
 /// Reads a generated request struct from a REST request: its path, query,
 /// headers and body, under the same validation as a tool call.
@@ -30,12 +34,34 @@ pub struct Input<T>(pub T);
 impl<T: Request, S: Send + Sync> FromRequest<S> for Input<T> {
     type Rejection = InputRejection;
 
-    async fn from_request(request: axum::extract::Request, _: &S) -> Result<Self, InputRejection> {
-        let arguments = read_input(T::operation(), request).await?;
-        Ok(Self(crate::generated::typed::decode(
-            T::operation().0.locate(&[]),
-            Json::assume(&arguments),
-        )))
+    fn from_request(
+        request: axum::extract::Request,
+        _: &S,
+    ) -> impl Future<Output = Result<Self, InputRejection>> + Send {
+        Decoding {
+            reading: read_input(T::operation(), request),
+            decoded: PhantomData,
+        }
+    }
+}
+
+pin_project_lite::pin_project! {
+    /// An `async fn` would do the same, but rustc takes much longer to compile one for each operation.
+    struct Decoding<F, T> {
+        #[pin]
+        reading: F,
+        decoded: PhantomData<T>,
+    }
+}
+
+impl<F: Future<Output = Result<Validated, InputRejection>>, T: Request> Future for Decoding<F, T> {
+    type Output = Result<Input<T>, InputRejection>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        Poll::Ready(match ready!(self.project().reading.poll(context)) {
+            Ok(arguments) => Ok(Input(T::decode(arguments.cursor()))),
+            Err(rejection) => Err(rejection),
+        })
     }
 }
 
@@ -43,7 +69,7 @@ impl<T: Request, S: Send + Sync> FromRequest<S> for Input<T> {
 pub(crate) async fn read_input(
     operation: Operation,
     request: axum::extract::Request,
-) -> Result<String, InputRejection> {
+) -> Result<Validated, InputRejection> {
     let (mut parts, body) = request.into_parts();
     let body = read_body(&parts, body).await?;
     let arguments = read_arguments(operation, &mut parts, &body).await?;
@@ -53,7 +79,7 @@ pub(crate) async fn read_input(
             "cannot read the multipart or raw body of",
         ));
     }
-    Ok(arguments.as_sent)
+    Ok(Validated::new(operation.0.locate(&[]), arguments.as_sent))
 }
 
 /// Through axum's extractor, which finds `DefaultBodyLimit` in the extensions.

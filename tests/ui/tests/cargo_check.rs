@@ -13,6 +13,7 @@ edition = "2021"
 [workspace]
 
 [dependencies]
+axum = { version = "0.8", default-features = false }
 toolroute = { path = 'ROOT/runtime' }
 
 [build-dependencies]
@@ -23,6 +24,13 @@ const BUILD_SCRIPT: &str = r#"fn main() { toolroute_codegen::build("catalog.yaml
 
 /// What `cargo check` prints for a crate with this catalog and this source. It must fail.
 fn errors(catalog: &str, source: &str) -> String {
+    let (has_passed, log) = check(MANIFEST, catalog, source);
+    assert!(!has_passed, "{log}");
+    log
+}
+
+/// Whether `cargo check` passes, and what it prints.
+fn check(manifest: &str, catalog: &str, source: &str) -> (bool, String) {
     // The cases share one folder, so that the dependencies are checked once.
     static FOLDER: Mutex<()> = Mutex::new(());
     let _turn = FOLDER.lock().unwrap_or_else(|poison| poison.into_inner());
@@ -36,7 +44,7 @@ fn errors(catalog: &str, source: &str) -> String {
     for (file, text) in [
         (
             "Cargo.toml",
-            MANIFEST.replace("ROOT", &root.display().to_string()),
+            manifest.replace("ROOT", &root.display().to_string()),
         ),
         // The workspace's versions are already downloaded.
         ("Cargo.lock", read(&root.join("Cargo.lock"))),
@@ -63,8 +71,7 @@ fn errors(catalog: &str, source: &str) -> String {
         .unwrap();
 
     let log = String::from_utf8(output.stderr).unwrap();
-    assert!(!output.status.success(), "{log}");
-    log
+    (output.status.success(), log)
 }
 
 #[track_caller]
@@ -108,9 +115,58 @@ fn an_operation_without_a_handler_does_not_compile() {
         &[
             "`get_order` has no handler",
             "nothing serves `GET /orders/{id}`",
-            "put `#[toolroute::handler(get_order)]` on its handler",
+            "#[toolroute::handler(get_order)]",
         ],
     );
+}
+
+#[test]
+fn each_route_without_a_handler_has_one_short_error_whose_signature_compiles() {
+    let source = r#"
+        toolroute::catalog!(pub mod catalog = "mailroom", state = ());
+        impl axum::extract::FromRequestParts<()> for catalog::Scope {
+            type Rejection = ();
+            async fn from_request_parts(_: &mut axum::http::request::Parts, _: &()) -> Result<Self, ()> { Err(()) }
+        }
+        fn main() {
+            let _ = (catalog::tools(catalog::router(), ()), catalog::check_handlers());
+        }
+    "#;
+    let mailroom = "../../../catalog";
+    let routes = include_str!("../../../generated/catalog.rs").lines();
+    let routes = routes.skip_while(|line| !line.contains("check_handlers = "));
+    let routes = routes.filter(|line| line.contains(" /v1/")).count();
+
+    let log = errors(mailroom, source);
+    let signatures = log
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with("#[toolroute::handler(") || line.starts_with("async fn "));
+    let pasted = format!("{source}{}", Vec::from_iter(signatures).join("\n"));
+    let (has_passed, log_after) = check(MANIFEST, mailroom, &pasted);
+
+    assert_eq!(log.matches("error[").count(), routes, "{log}");
+    assert!(log.lines().count() <= 12 * routes + 3, "{log}");
+    assert!(has_passed, "{log_after}");
+}
+
+#[test]
+fn the_dependency_can_have_another_name() {
+    let manifest = MANIFEST.replace("toolroute = { ", "tools = { package = 'toolroute', ");
+    let source = r#"
+        tools::catalog!(pub mod catalog = "linted", state = ());
+        #[tools::handler(move_order::owner)]
+        async fn move_order(_: tools::Input<catalog::MoveOrder>) {}
+        tools::served!(move_order::clerk = move_order);
+        tools::mounted!(list_orders());
+        fn main() {
+            let _ = (catalog::router(), catalog::check_handlers());
+        }
+    "#;
+
+    let (has_passed, log) = check(&manifest, "linted", source);
+
+    assert!(has_passed && !log.contains("src/main.rs"), "{log}");
 }
 
 #[test]
@@ -137,7 +193,9 @@ fn a_file_of_another_release_says_how_to_renew_it() {
     ] {
         let file = include_str!("../../../generated/catalog.rs").replace(&stamp, other_stamp);
 
-        let log = errors("shop", &format!("{file}\nfn main() {{}}"));
+        let source = format!("use ::toolroute;\n{file}\nfn main() {{}}");
+
+        let log = errors("shop", &source);
 
         assert_says(
             &log,

@@ -3,6 +3,6 @@
 mod dispatch;
 pub(super) mod entry;
 
-pub use dispatch::{Caller, Denial, deny, find_id};
+pub use dispatch::{Caller, Denial, deny, find_id, nth};
 pub(crate) use entry::Mapping;
 pub use entry::{Catalog, Entry, NthRoute};

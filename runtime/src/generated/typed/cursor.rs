@@ -102,3 +102,28 @@ pub(super) fn with_cursor<T>(
         validator: &RefCell::new(Validator::new(shape.types)),
     })
 }
+
+/// Text that has passed its schema, with all that decoding it needs.
+pub(crate) struct Validated {
+    shape: Shape,
+    text: String,
+    validator: RefCell<Validator<'static>>,
+}
+
+impl Validated {
+    pub fn new(shape: Shape, text: String) -> Self {
+        Self {
+            shape,
+            text,
+            validator: RefCell::new(Validator::new(shape.types)),
+        }
+    }
+
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor {
+            shape: self.shape,
+            json: Some(Json::assume(&self.text)),
+            validator: &self.validator,
+        }
+    }
+}

@@ -40,7 +40,7 @@ impl Fields<'_> {
 }
 
 /// Decodes `json`, which has passed `shape`'s schema.
-pub fn decode<T: Value>(shape: Shape, json: Json<'_>) -> T {
+fn decode<T: Value>(shape: Shape, json: Json<'_>) -> T {
     with_cursor(shape, json, T::decode)
 }
 

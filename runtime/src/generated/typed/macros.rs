@@ -29,6 +29,13 @@ macro_rules! __serde {
             }
         }
 
+        impl $crate::__private::v1::Described for $name {
+            #[inline]
+            fn describe() -> $crate::__private::v1::Description {
+                $shape.describe()
+            }
+        }
+
         $crate::__json_schema!($name, $shape);
     };
 }

@@ -8,6 +8,7 @@ mod builtin;
 mod cursor;
 mod debug;
 mod decode;
+pub(crate) mod described;
 mod encode;
 mod encoded;
 mod macros;
@@ -15,7 +16,9 @@ pub(super) mod shape;
 pub(super) mod value;
 
 pub use cursor::Cursor;
-pub use decode::{decode, deserialize, parse_call};
+pub(crate) use cursor::Validated;
+pub use decode::{deserialize, parse_call};
+pub use described::{Described, Description};
 pub use encode::serialize;
 pub use encoded::Encoded;
 pub use shape::Shape;

@@ -124,7 +124,7 @@ fn no_body(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
 
 /// The router has the catalog's names in another order, so each value would arrive under another's name.
 pub(super) fn swapped_parameters(mounted: &Mounted) -> Option<Note> {
-    let stated = catalog_parameters(mounted.operation, mounted.route);
+    let stated = catalog_parameters(mounted.route);
     let mut pairs = stated.iter().zip(&mounted.parameters);
     let (name, real) = pairs.find(|(name, real)| {
         name != real && stated.contains(real) && mounted.parameters.contains(name)

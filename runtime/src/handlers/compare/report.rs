@@ -5,8 +5,8 @@ use toolroute_model::schema::{Place, Schema};
 use crate::generated::operation::Operation;
 use crate::handlers::findings::Finding;
 use crate::handlers::members::is_within;
-use crate::handlers::record::handler::Signature;
 use crate::handlers::record::parameter::{Parameter, Reads};
+use crate::handlers::record::signature::Handler;
 use crate::handlers::yaml::{self, indent};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -102,15 +102,15 @@ impl Note {
 
 pub(super) struct Report<'a> {
     operation: Operation,
-    signature: &'a Signature,
+    handler: &'a Handler,
     pub notes: Vec<Note>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(operation: Operation, signature: &'a Signature) -> Self {
+    pub fn new(operation: Operation, handler: &'a Handler) -> Self {
         Self {
             operation,
-            signature,
+            handler,
             notes: Vec::new(),
         }
     }
@@ -174,14 +174,8 @@ impl<'a> Report<'a> {
     }
 
     fn handler_line(&self, extractor: Option<Parameter>) -> String {
-        let Signature {
-            name,
-            file,
-            line,
-            parameters,
-        } = *self.signature;
-        let place = format!("handler: `{name}` at {file}:{line}");
-        let Some(parameters) = parameters else {
+        let place = format!("handler: {}", self.handler.place());
+        let Some(parameters) = &self.handler.parameters else {
             return place;
         };
         let parameters = if extractor.is_some() {
@@ -192,7 +186,7 @@ impl<'a> Report<'a> {
         let readers =
             (parameters.iter()).filter(|parameter| !matches!(parameter.reads, Reads::Nothing));
         let names: Vec<_> = readers
-            .map(|parameter| format!("`{}`", parameter.short_name()))
+            .map(|parameter| format!("`{}`", parameter.type_name.short()))
             .collect();
         match toolroute_model::words::join(names, "and") {
             names if names.is_empty() => format!("{place}, which reads no arguments"),

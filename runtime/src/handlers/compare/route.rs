@@ -19,20 +19,20 @@ use crate::generated::operation::{Operation, Route};
 use crate::handlers::cases::{Case, MAX_CASES, cases};
 use crate::handlers::findings::Finding;
 use crate::handlers::members::{Member, is_within, members};
-use crate::handlers::record::handler::Signature;
 use crate::handlers::record::parameter::{Parameter, Reads};
+use crate::handlers::record::signature::Handler;
 use crate::handlers::request::{Mounted, SampleRequest};
 use crate::wire::input::read_input;
 
-/// All that there is to say about `signature` as the handler of `route`.
+/// All that there is to say about `handler` as the handler of `route`.
 pub(crate) fn compare(
     operation: Operation,
     route: Route,
-    signature: &Signature,
+    handler: &Handler,
     mounted_path: Option<String>,
 ) -> Vec<(Verdict, Finding)> {
-    let mut report = Report::new(operation, signature);
-    match signature.parameters {
+    let mut report = Report::new(operation, handler);
+    match &handler.parameters {
         _ if operation.0.definition().unchecked.is_some() => {}
         Some(parameters) => {
             let mounted = Mounted::new(operation, route, mounted_path);

@@ -217,16 +217,21 @@ impl Decoded<'_> {
             .rfind(|parameter| match parameter.reads {
                 _ if !member.is_top_level => false,
                 Reads::Headers => place == Place::Header,
-                Reads::RawBody => place == Place::Body,
+                Reads::RawBody | Reads::Multipart(_) => place == Place::Body,
                 Reads::Unknown { may_read_body } => may_read_body || place != Place::Body,
-                Reads::Nothing | Reads::Typed(_) | Reads::Input(..) => false,
+                Reads::Nothing | Reads::Header(_) | Reads::Typed(_) | Reads::Input(..) => false,
             })?;
-        let name = reader.short_name();
+        let name = reader.type_name.short();
         let note = Note::unchecked(
             path,
             format!("only `{name}` could read `{path}`, and the check cannot see inside it"),
         );
-        let crate_name = (reader.type_name)().split("::").next().unwrap_or_default();
+        let crate_name = reader
+            .type_name
+            .full()
+            .split("::")
+            .next()
+            .unwrap_or_default();
         Some(match reader.reads {
             _ if crate_name == "axum_extra" && !cfg!(feature = "axum-extra") => {
                 note.help("turn on toolroute's feature `axum-extra`")

@@ -1,17 +1,16 @@
-//! Tells which extractor a parameter's type is. rustc decides, so a type alias changes nothing.
+//! The extractors that the check knows, and how each reads a request.
 
-use std::any::type_name;
 use std::fmt::Display;
-use std::marker::PhantomData;
 
 use axum::body::{Body, Bytes};
-use axum::extract::{ConnectInfo, FromRequest, FromRequestParts, MatchedPath, Path, Query, State};
+use axum::extract::{ConnectInfo, FromRequest, MatchedPath, Path, Query, State};
 use axum::http::{HeaderMap, Method, Version};
 use axum::{Extension, Form, Json};
 use futures_util::FutureExt;
 use serde::de::DeserializeOwned;
 
-use super::parameter::{IfAbsent, Parameter, Reads, Source, Typed};
+use super::parameter::{IfAbsent, Reads, Source, Typed};
+use super::type_name::TypeName;
 use crate::generated::operation::Request;
 use crate::handlers::decode::Decoder;
 use crate::handlers::request::SampleRequest;
@@ -32,6 +31,9 @@ use crate::wire::input::Input;
 /// // This one reads only the credential, so it cannot explain an argument that nothing else reads.
 /// struct CurrentUser;
 /// impl ReadsLike for CurrentUser { type Extractor = (); }
+///
+/// struct ApiVersion;
+/// impl ReadsLike for ApiVersion { type Extractor = (); const HEADERS: &[&str] = &["Accept-Version"]; }
 /// ```
 ///
 /// For an extractor from another crate, name the types on the handler instead:
@@ -39,40 +41,18 @@ use crate::wire::input::Input;
 pub trait ReadsLike {
     /// The extractor that reads the same arguments in the same way, or `()` if it reads none.
     type Extractor;
+
+    /// The headers that it reads besides, in any case.
+    const HEADERS: &[&str] = &[];
 }
 
 /// An extractor that the check knows.
 pub trait Known {
+    /// What it deserializes, or `()`.
+    type Value;
+
     const READS: Reads;
-}
-
-/// Answers questions about the type `T`. An inherent constant applies where its bound holds,
-/// and rustc falls back to the constant of [`Fallback`] where it does not.
-pub struct Inspect<T, S = ()>(PhantomData<(T, S)>);
-
-impl<T: Known, S> Inspect<T, S> {
-    pub const PARAMETER: Parameter = Parameter {
-        type_name: type_name::<T>,
-        reads: T::READS,
-    };
-}
-
-impl<T: FromRequestParts<S>, S> Inspect<T, S> {
-    pub const LEAVES_BODY: bool = true;
-}
-
-pub trait Fallback {
-    const PARAMETER: Parameter;
-    const LEAVES_BODY: bool = false;
-}
-
-impl<T, S> Fallback for Inspect<T, S> {
-    const PARAMETER: Parameter = Parameter {
-        type_name: type_name::<T>,
-        reads: Reads::Unknown {
-            may_read_body: false,
-        },
-    };
+    const HEADERS: &[&str] = &[];
 }
 
 const fn typed<T: DeserializeOwned>(
@@ -82,6 +62,7 @@ const fn typed<T: DeserializeOwned>(
 ) -> Reads {
     Reads::Typed(Typed {
         source,
+        value: TypeName::of::<T>(),
         reads_lists,
         if_absent: IfAbsent::Refused,
         extract,
@@ -101,26 +82,31 @@ fn extract<E: FromRequest<(), M, Rejection: Display>, M>(
     extracted.map_or(Ok(()), outcome)
 }
 
-impl<T: ReadsLike<Extractor: Known>> Known for T {
-    const READS: Reads = T::Extractor::READS;
-}
-
 macro_rules! known {
-    ($([$($generics:tt)*] $extractor:ty => $reads:expr;)*) => {$(
+    ($([$($generics:tt)*] $extractor:ty $(as $value:ty)? => $reads:expr $(, $headers:expr)?;)*) => {$(
         impl<$($generics)*> Known for $extractor {
+            type Value = known!(@value $($value)?);
+
             const READS: Reads = $reads;
+            $(const HEADERS: &[&str] = $headers;)?
         }
     )*};
+    (@value) => { () };
+    (@value $value:ty) => { $value };
 }
 
 known! {
-    [T: DeserializeOwned] Json<T> => typed::<T>(Source::Json, false, |request| outcome(Self::from_bytes(request.body())));
-    [T: DeserializeOwned] Query<T> => typed::<T>(Source::Query, false, |request| outcome(Self::try_from_uri(request.uri())));
-    [T: DeserializeOwned] Form<T> => typed::<T>(Source::Form, false, extract::<Self, _>);
-    [T: DeserializeOwned + Send] Path<T> => typed::<T>(Source::Path, false, extract::<Self, _>);
+    [T: DeserializeOwned] Json<T> as T => typed::<T>(Source::Json, false, |request| outcome(Self::from_bytes(request.body())));
+    [T: DeserializeOwned] Query<T> as T => typed::<T>(Source::Query, false, |request| outcome(Self::try_from_uri(request.uri())));
+    [T: DeserializeOwned] Form<T> as T => typed::<T>(Source::Form, false, extract::<Self, _>);
+    [T: DeserializeOwned + Send] Path<T> as T => typed::<T>(Source::Path, false, extract::<Self, _>);
     [T: Request] Input<T> => Reads::Input(T::operation, T::__INPUT_OF);
-    [E: Known] Option<E> => E::READS.if_absent(IfAbsent::Accepted);
-    [E: Known, R] Result<E, R> => E::READS.if_absent(IfAbsent::Error);
+    [E: Known] Option<E> as E::Value => E::READS.if_absent(IfAbsent::Accepted), E::HEADERS;
+    [E: Known, R] Result<E, R> as E::Value => E::READS.if_absent(IfAbsent::Error), E::HEADERS;
+    [T: ReadsLike<Extractor: Known>] T as <T::Extractor as Known>::Value => T::Extractor::READS, match <T as ReadsLike>::HEADERS {
+        [] => T::Extractor::HEADERS,
+        own => own,
+    };
 
     [] HeaderMap => Reads::Headers;
     [] Body => Reads::RawBody;
@@ -138,8 +124,9 @@ known! {
 
 #[cfg(feature = "axum-extra")]
 known! {
-    [T: DeserializeOwned] axum_extra::extract::Query<T> => typed::<T>(Source::Query, true, extract::<Self, _>);
-    [T: DeserializeOwned] axum_extra::extract::Form<T> => typed::<T>(Source::Form, true, extract::<Self, _>);
-    [T: DeserializeOwned] axum_extra::extract::OptionalQuery<T> => <axum_extra::extract::Query<T>>::READS.if_absent(IfAbsent::Accepted);
-    [E: Known, R] axum_extra::extract::WithRejection<E, R> => E::READS;
+    [T: DeserializeOwned] axum_extra::extract::Query<T> as T => typed::<T>(Source::Query, true, extract::<Self, _>);
+    [T: DeserializeOwned] axum_extra::extract::Form<T> as T => typed::<T>(Source::Form, true, extract::<Self, _>);
+    [T: DeserializeOwned] axum_extra::extract::OptionalQuery<T> as T => <axum_extra::extract::Query<T>>::READS.if_absent(IfAbsent::Accepted);
+    [E: Known, R] axum_extra::extract::WithRejection<E, R> as E::Value => E::READS, E::HEADERS;
+    [H: axum_extra::headers::Header] axum_extra::TypedHeader<H> => Reads::Header(|| H::name().as_str());
 }

@@ -3,7 +3,8 @@
 //! rustc evaluates this in a constant. The macro cannot do it, because it sees only the
 //! spelling of a type, and a constant has no `format!`, so the message is built by hand.
 
-use super::parameter::{Parameter, Reads};
+use super::parameter::Reads;
+use super::signature::Signature;
 
 const CAPACITY: usize = 768;
 
@@ -50,11 +51,12 @@ const fn contains(mut names: &[&str], wanted: &str) -> bool {
 /// An `Input` of another catalog may well be on this route, so start-up judges that one.
 pub const fn misplaced_input(
     catalog: Option<&str>,
-    handler: &str,
     served: &str,
-    mut parameters: &[Parameter],
+    handler: &Signature,
 ) -> Option<Message> {
-    let Some(catalog) = catalog else { return None };
+    let (Some(catalog), Some(mut parameters)) = (catalog, handler.parameters) else {
+        return None;
+    };
     while let [parameter, rest @ ..] = parameters {
         if let Reads::Input(_, Some(input)) = parameter.reads
             && contains(&[input.catalog], catalog)
@@ -62,7 +64,7 @@ pub const fn misplaced_input(
         {
             return Some(Message::join(&[
                 "`",
-                handler,
+                handler.name,
                 "` serves `",
                 served,
                 "`, but takes the `Input` of `",

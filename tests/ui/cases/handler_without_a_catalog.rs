@@ -1,0 +1,4 @@
+#[toolroute::handler(get_inbox)]
+async fn show_inbox(_: axum::extract::Path<String>) {}
+
+fn main() {}
