@@ -4,21 +4,20 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use toolroute_codegen::__private::{Catalog, ContextCost, Level, Loaded, Report, load};
-use toolroute_model::words;
+use toolroute_model::{visible, words};
 
 use crate::against::{self, Verdict};
 use crate::diff::Finding;
 use crate::import::source;
 use crate::search;
 use crate::terminal::{self, Exit, Format};
-use toolroute_model::visible;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The catalog to check
     #[arg(default_value = "catalog.yaml")]
     catalog: PathBuf,
-    /// Also check that this OpenAPI file admits every request that the tools can send
+    /// Also check that this OpenAPI file admits every request that the tools can send, and answers each `output`
     #[arg(long, value_name = "OPENAPI")]
     against: Option<PathBuf>,
     /// Leave this operation out of `--against`, as the file does not describe it; repeat it for more

@@ -10,12 +10,7 @@ const MAX_RENDERED: usize = 500;
 /// A longer line, as in minified JSON, is shown from the fault onward.
 const MAX_LINE_BYTES: usize = 400;
 
-/// Byte offsets in the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Span {
-    pub start: usize,
-    pub end: usize,
-}
+pub use toolroute_model::tree::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {

@@ -29,7 +29,7 @@ pub use cargo::build;
 /// For the `toolroute` command and this workspace's tests. No stable API.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::check::suspicion::{looks_like_ceremony, looks_like_secret};
+    pub use crate::check::suspicion::looks_like_ceremony;
     pub use crate::checked::{Catalog, Mount, Operation, Target};
     pub use crate::diagnostic::{Diagnostic, Level, Report, Span};
     pub use crate::emit::{ContextCost, review, rust, tools_json};

@@ -125,6 +125,7 @@ impl<'a> Handler<'a> {
                     use #catalog::__serving::{self, runtime::{self as __runtime, Fallback as _}};
                     const __SIGNATURE: __runtime::Signature = __runtime::Signature {
                         name: #name,
+                        route_name: #served,
                         module: ::core::module_path!(),
                         file: ::core::file!(),
                         line: ::core::line!(),
@@ -138,7 +139,7 @@ impl<'a> Handler<'a> {
                         const SERVE: __runtime::Serve<__serving::State> = #serve;
                     }
                     if let ::core::option::Option::Some(#message) =
-                        __runtime::misplaced_input(__serving::CHECKED_CATALOG, #served, &__SIGNATURE)
+                        __runtime::misplaced_input(__serving::CHECKED_CATALOG, &__SIGNATURE)
                     {
                         #fail
                     }

@@ -95,6 +95,11 @@ pub fn is_safe_segment(text: &str) -> bool {
             .any(|step| matches!(step, "." | ".."))
 }
 
+/// Whether `text` stays below the start of a wildcard's path for every router and proxy.
+pub fn is_safe_rest(text: &str) -> bool {
+    text.split(['/', '\\']).all(is_safe_segment)
+}
+
 #[cfg(test)]
 mod tests {
     use super::may_hold_credential;

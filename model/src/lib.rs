@@ -16,9 +16,13 @@ pub mod definition;
 pub mod format;
 pub mod headers;
 pub mod json;
+#[cfg(feature = "json-schema")]
+pub mod json_schema;
 pub mod mask;
 pub mod number;
 pub mod output;
+#[cfg(feature = "json-schema")]
+pub mod overlap;
 pub mod part;
 pub mod pattern;
 pub mod plan;
@@ -30,10 +34,15 @@ pub mod safeguards;
 pub mod schema;
 #[cfg(feature = "search")]
 pub mod search;
+#[cfg(feature = "secrets")]
+pub mod secrets;
+pub mod tags;
+pub mod tree;
 pub mod validate;
 pub mod visible;
 mod witness;
 pub mod words;
+pub mod yaml;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

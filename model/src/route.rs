@@ -20,6 +20,8 @@ pub struct Segment {
     pub prefix: String,
     pub parameter: Option<String>,
     pub suffix: String,
+    /// Whether it is `{*parameter}`, which stands for the rest of a path: one segment or more.
+    pub is_wildcard: bool,
 }
 
 /// What is wrong with a route, and how to fix it.
@@ -67,10 +69,12 @@ impl Segment {
                 format!("write `{{{name}}}`"),
             );
         }
-        if text.contains('*') {
+        let wildcard = parameter.and_then(|name| name.strip_prefix('*'));
+        let (parameter, is_wildcard) = (wildcard.or(parameter), wildcard.is_some());
+        if text.matches('*').count() > usize::from(is_wildcard) {
             return fault(
-                format!("`{text}` is a wildcard, which would let a model choose the route"),
-                "write `{name}` for one segment; only a ceremony may end in `/**`",
+                format!("`{text}` is not how a wildcard is written"),
+                "write `{*name}` for the rest of a path; only a ceremony may end in `/**`",
             );
         }
         if matches!(text, "." | "..")
@@ -88,6 +92,7 @@ impl Segment {
             prefix: prefix.into(),
             parameter: parameter.map(Into::into),
             suffix: suffix.into(),
+            is_wildcard,
         })
     }
 
@@ -176,7 +181,16 @@ fn parse_segments(path: &str) -> Result<Vec<Segment>, RouteError> {
             "move some to the query",
         );
     }
-    path.split('/').skip(1).map(Segment::parse).collect()
+    let segments = path.split('/').skip(1).map(Segment::parse);
+    let segments = segments.collect::<Result<Vec<_>, _>>()?;
+    let mut from_the_end = segments.iter().rev().enumerate();
+    if from_the_end.any(|(index, own)| own.is_wildcard && (index > 0 || !own.suffix.is_empty())) {
+        return fault(
+            "a wildcard takes the rest of a path, so nothing can follow it",
+            "write `{name}` for one segment, or end the path there",
+        );
+    }
+    Ok(segments)
 }
 
 /// `METHOD /path`, as an operation's `rest` states it.
@@ -213,10 +227,17 @@ impl Route {
             .filter_map(|segment| segment.parameter.as_deref())
     }
 
+    pub fn ends_in_wildcard(&self) -> bool {
+        self.segments.last().is_some_and(|last| last.is_wildcard)
+    }
+
     /// The path as a router holds it, which has no room for a suffix.
     pub fn mounted_path(&self, mut name: impl FnMut(&str) -> String) -> String {
         let segment = |segment: &Segment| match &segment.parameter {
-            Some(parameter) => format!("/{}{{{}}}", segment.prefix, name(parameter)),
+            Some(parameter) => {
+                let star = if segment.is_wildcard { "*" } else { "" };
+                format!("/{}{{{star}{}}}", segment.prefix, name(parameter))
+            }
             None => format!("/{}", segment.prefix),
         };
         self.segments.iter().map(segment).collect()
@@ -227,7 +248,7 @@ impl Route {
         self.mounted_path(|_| String::new())
     }
 
-    /// Whether a router's path has this route's shape.
+    /// Whether a router's path has this route's shape. Its wildcard can take the one segment of a parameter too.
     pub fn is_mounted_as(&self, path: &str) -> bool {
         if path == self.path() {
             return true;
@@ -235,7 +256,10 @@ impl Route {
         let mut parts = path.split('/').skip(1);
         self.segments.iter().all(|segment| {
             parts.next().is_some_and(|part| match part.split_once('{') {
-                Some((prefix, _)) => segment.parameter.is_some() && prefix == segment.prefix,
+                Some((prefix, name)) => {
+                    (segment.parameter.is_some() && prefix == segment.prefix)
+                        && (!segment.is_wildcard || name.starts_with('*'))
+                }
                 None => segment.parameter.is_none() && part == segment.prefix,
             })
         }) && parts.next().is_none()
@@ -259,11 +283,12 @@ impl Fence {
             .then(|| parse_method(word, "ANY, "))
             .transpose()?;
         let base = path.strip_suffix("/**");
+        let segments = parse_segments(base.unwrap_or(path))?;
         Ok(Self {
             text: format!("{word} {path}"),
             method,
-            segments: parse_segments(base.unwrap_or(path))?,
-            covers_below: base.is_some(),
+            covers_below: base.is_some() || segments.last().is_some_and(|last| last.is_wildcard),
+            segments,
         })
     }
 
@@ -279,6 +304,7 @@ impl Fence {
     /// Whether `route` is this route, or every request to it is fenced off.
     pub fn covers(&self, route: &Route) -> bool {
         self.lines_up(route.method, route.segments.len())
+            && (self.covers_below || !route.ends_in_wildcard())
             && self
                 .segments
                 .iter()
@@ -291,7 +317,11 @@ impl Fence {
 
     /// Whether some arguments could steer `route` behind this fence.
     pub fn may_meet(&self, route: &Route) -> bool {
-        self.lines_up(route.method, route.segments.len())
+        let length = match route.ends_in_wildcard() {
+            true => route.segments.len().max(self.segments.len()),
+            false => route.segments.len(),
+        };
+        self.lines_up(route.method, length)
             && self
                 .segments
                 .iter()

@@ -244,6 +244,11 @@ impl Schema {
         }
     }
 
+    /// Whether it is `any`, with no branches and no listed values.
+    pub fn says_nothing(&self) -> bool {
+        self.kind == Kind::Any && self.listed().is_empty() && self.branches().is_empty()
+    }
+
     /// The values of `const` or `enum`.
     pub fn listed(&self) -> &[Literal] {
         if self.constant.is_some() {
@@ -297,6 +302,17 @@ impl Schema {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Schema)) {
         visit(self);
         self.children().for_each(|child| child.walk(visit));
+    }
+
+    /// The named types that it uses directly.
+    pub fn references(&self) -> Vec<&str> {
+        let mut names = Vec::new();
+        self.walk(&mut |inner| {
+            if let Kind::Named(name) = &inner.kind {
+                names.push(name.as_str());
+            }
+        });
+        names
     }
 
     pub fn wire_name<'a>(&'a self, name: &'a str) -> &'a str {

@@ -381,3 +381,35 @@ operations:
     input:
       sort: { enum: [asc, desc] }
       page: { type: integer, minimum: 1, maximum: 9 }
+
+  typed_header:
+    <<: *read
+    rest: GET /typed_header
+    input:
+      range: { type: string, in: header, optional: true }
+
+  optional_multipart:
+    <<: *write
+    rest: POST /optional_multipart
+
+  wildcard:
+    <<: *read
+    rest: GET /wildcard/{root}/{*path}
+    input:
+      root: string
+      path: string
+
+  generated_struct_as_the_whole_body:
+    <<: *write
+    rest: POST /generated_struct_as_the_whole_body
+    input:
+      count: integer
+
+  union_read_as_one_struct:
+    <<: *write
+    rest: POST /union_read_as_one_struct
+    input:
+      target:
+        oneOf:
+          - { type: object, properties: { kind: { const: mail }, to: string } }
+          - { type: object, properties: { kind: { const: sms }, to: string } }

@@ -502,3 +502,95 @@ operations:
     rest: POST /bound_refused_by_an_untagged_variant
     input:
       target: { type: object, properties: { count: { type: integer, minimum: -5, maximum: 9 } } }
+
+  multipart_without_a_body:
+    <<: *write
+    rest: POST /multipart_without_a_body
+
+  multipart_sent_as_json:
+    <<: *write
+    rest: POST /multipart_sent_as_json
+    input:
+      photo: bytes
+
+  half_of_a_flattened_option:
+    <<: *write
+    rest: POST /half_of_a_flattened_option
+    input:
+      lat: { type: number, optional: true }
+      lon: { type: number, optional: true }
+
+  generated_struct_in_a_query:
+    <<: *read
+    rest: GET /generated_struct_in_a_query
+    input:
+      limit: { type: integer, minimum: 1, maximum: 9, optional: true }
+
+  generated_struct_in_a_body:
+    <<: *write
+    rest: POST /generated_struct_in_a_body/{id}
+    input:
+      id: string
+      title: string
+
+  other_header_than_the_typed_one:
+    <<: *read
+    rest: GET /other_header_than_the_typed_one
+    input:
+      range: { type: string, in: header, wire: X-Range }
+
+  mounted_function_with_a_new_struct:
+    <<: *write
+    rest: POST /mounted_function_with_a_new_struct/{id}
+    input:
+      id: { type: integer, minimum: 0, maximum: 255 }
+      note: { type: string, optional: true }
+
+  served_with_another_input:
+    <<: *read
+    rest: GET /served_with_another_input/{id}
+    input:
+      id: string
+
+  form_with_another_media_type:
+    <<: *write
+    rest: POST /form_with_another_media_type
+    content_type: application/merge-patch+json
+    input:
+      title: string
+
+  required_in_another_place:
+    <<: *write
+    rest: POST /required_in_another_place
+    input:
+      team: string
+
+  renamed_to_something_unlike:
+    <<: *write
+    rest: POST /renamed_to_something_unlike
+    input:
+      title: { type: string, optional: true }
+
+  one_of_several_unsent_fields:
+    <<: *write
+    rest: POST /one_of_several_unsent_fields
+    input:
+      title: { type: string, optional: true }
+
+  form_without_a_body:
+    <<: *write
+    rest: POST /form_without_a_body
+    input:
+      notify: { type: boolean, in: query }
+
+  path_parameter_that_the_route_lacks:
+    <<: *read
+    rest: GET /path_parameter_that_the_route_lacks
+
+  parsed_under_a_safeguard:
+    <<: *write
+    rest: POST /parsed_under_a_safeguard
+    idempotency: key
+    same_effect: { arguments: [id], within: 1m }
+    input:
+      id: string

@@ -122,3 +122,53 @@ operations:
     rest: GET /joined_list_read_as_one_item
     input:
       tags: { type: array, items: string, explode: false }
+
+  unknown_reader_of_a_header:
+    <<: *read
+    rest: GET /unknown_reader_of_a_header
+    input:
+      version: { type: string, in: header, wire: Accept-Version }
+
+  unknown_wrapper:
+    <<: *write
+    rest: POST /unknown_wrapper
+    input:
+      title: string
+
+  wrapper_from_another_crate:
+    <<: *write
+    rest: POST /wrapper_from_another_crate/{id}
+    input:
+      id: string
+      title: string
+
+  generic_function:
+    <<: *read
+    rest: GET /generic_function
+
+  raw_body_for_a_struct:
+    <<: *write
+    rest: POST /raw_body_for_a_struct
+    encoding: raw
+    content_type: application/json
+    input:
+      body: { type: string, in: payload }
+
+  no_call_can_be_built:
+    <<: *write
+    rest: POST /no_call_can_be_built
+    input:
+      title: { type: string, pattern: '^(ab)+$', minLength: 5 }
+
+  narrower_integer_in_a_variant:
+    <<: *write
+    rest: POST /narrower_integer_in_a_variant
+    input:
+      target: { type: object, properties: { count: integer } }
+
+  rule_for_two_fields:
+    <<: *write
+    rest: POST /rule_for_two_fields
+    input:
+      from: string
+      to: string

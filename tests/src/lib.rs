@@ -10,5 +10,7 @@ pub mod corpus {
     include!(concat!(env!("OUT_DIR"), "/awkward.rs"));
 }
 
+pub mod several_crates;
+
 #[cfg(doctest)]
 mod pages;

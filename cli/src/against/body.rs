@@ -8,7 +8,7 @@ use toolroute_model::words;
 use super::fields::{Field, Sides};
 use crate::diff::Change::{self, Narrowed};
 use crate::diff::Findings;
-use crate::import::{Request, media};
+use crate::import::{Request, may_be, media};
 
 fn payload(fields: &[Field]) -> Option<&Field> {
     fields.iter().find(|field| field.place == Place::Payload)
@@ -61,7 +61,17 @@ pub fn compare(
     let others = operation.input.additional_properties.as_deref();
     let others = others.filter(|_| plan.usual_place == Place::Body);
     if operation.body_encoding() != Encoding::Json && payload(sent).is_none() && !is_wanted_whole {
-        return sides.compare_place(Place::Body, (sent, others), wanted, &[]);
+        let mut findings = sides.compare_place(Place::Body, (sent, others), wanted, &[]);
+        for field in sent
+            .iter()
+            .filter(|own| request.body.as_json.contains(&own.wire))
+        {
+            if field.place == Place::Body && may_be(&field.schema, sides.catalog, &[Kind::Object]) {
+                let message = "is wanted as JSON text, which `type: any` sends";
+                findings.within(&field.name, Findings::one(Narrowed, message));
+            }
+        }
+        return findings;
     }
     let sent_body = whole(sent, others);
     let mut inner = sides.compare(&sent_body, &wanted_body);

@@ -1,4 +1,4 @@
-//! Finds each of a catalog's routes in the specification, and compares their requests.
+//! Finds each of a catalog's routes in the specification, and compares their requests and answers.
 
 use std::collections::HashSet;
 
@@ -6,19 +6,21 @@ use percent_encoding::percent_decode_str;
 use toolroute_codegen::__private::Catalog;
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::json::{self, Json, Literal};
+use toolroute_model::json_schema::{Converter, Document};
 use toolroute_model::plan::{Plan, Source};
 use toolroute_model::route::{Route, Segment};
 use toolroute_model::schema::{Place, Schema, Types};
 use toolroute_model::words;
 
-use super::body;
 use super::fields::{Field, Sides};
+use super::{answers, body};
 use crate::diff::Change::{self, MaybeNarrowed, Narrowed};
 use crate::diff::{Finding, Findings};
-use crate::import::{Converter, Document, Endpoint, Request, Step, endpoints, path, request};
+use crate::import::{Endpoint, Request, Step, endpoints, path, request};
 
 pub struct Verdict {
-    /// What the catalog can send and the specification refuses, or requires and does not get.
+    /// What the catalog can send and the specification refuses, or requires and does not get, and
+    /// where an `output` disagrees with its answers.
     pub findings: Vec<Finding>,
     /// What could not be judged.
     pub unchecked: Vec<Finding>,
@@ -34,16 +36,16 @@ struct Candidate<'e, 'd> {
 
 /// Compares each operation of `catalog`, but those named in `except`.
 pub fn compare(catalog: &Catalog, document: &Document<'_>, except: &[String]) -> Verdict {
-    let listing = endpoints::list(document, Default::default());
+    let listing = endpoints::list(document);
     let mut candidates = Vec::new();
     for endpoint in &listing.endpoints {
         let base_steps = endpoint.base.matches('/').count();
         for skipped_steps in std::iter::once(0).chain((base_steps > 0).then_some(base_steps)) {
-            candidates.extend(path::steps(endpoint).map(|steps| Candidate {
+            candidates.push(Candidate {
                 endpoint,
-                steps,
+                steps: path::steps(endpoint),
                 skipped_steps,
-            }));
+            });
         }
     }
     let mut converter = Converter::new(document, &HashSet::new());
@@ -57,13 +59,14 @@ pub fn compare(catalog: &Catalog, document: &Document<'_>, except: &[String]) ->
         for route in &operation.rest {
             // Paths that differ only after `?` or `#` are one route, so the best of them counts.
             let compared = closest(&candidates, route).map(|candidate| {
-                compare_route(
-                    &catalog.definition.types,
-                    operation,
-                    route,
-                    candidate,
-                    &mut converter,
-                )
+                let types = &catalog.definition.types;
+                let mut found = compare_route(types, operation, route, candidate, &mut converter);
+                if let Some(output) = &operation.output {
+                    let answers =
+                        answers::compare((output, types), candidate.endpoint, &mut converter);
+                    found.0.extend(answers.0);
+                }
+                found
             });
             let best = compared.min_by_key(|findings| findings.count(Change::refuses_a_value));
             findings

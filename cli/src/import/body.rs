@@ -3,15 +3,14 @@
 use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::definition::Encoding;
 use toolroute_model::json::{Json, Literal};
+use toolroute_model::json_schema::{Converter, Lookup, is_file, remark};
 use toolroute_model::schema::{Kind, Place, Schema};
+use toolroute_model::words;
 
 use super::endpoints::Endpoint;
 use super::keywords::{Object, note_unknown};
 use super::media::{self, encoding_of};
-use super::node::Lookup;
-use super::notes::remark;
 use super::parameters::{Value, make_present, may_be, set_style};
-use super::schema::Converter;
 
 /// How a body is sent, and where its values came from.
 #[derive(Default)]
@@ -25,6 +24,8 @@ pub struct Body {
     pub type_name: Option<String>,
     /// The schema whose properties became the values, if they did.
     pub source: Option<Schema>,
+    /// The fields of a form that are objects, and are sent as JSON text.
+    pub as_json: Vec<String>,
 }
 
 /// Reads an endpoint's body as values. If it takes the media type `wanted`, that one is read.
@@ -49,10 +50,22 @@ pub fn read<'d>(
     };
     let media = converter.document.follow(media)?;
     note_unknown(Object::MediaType, media, "", &mut converter.notes);
+    for (other, _) in request
+        .map("content")
+        .filter(|(other, _)| *other != media_type)
+    {
+        let (other, sent) = (words::clip(other), words::clip(media_type));
+        (converter.notes).omit(format!(
+            "the body's media type `{other}`, as a call sends `{sent}`"
+        ));
+    }
     if ["GET", "DELETE"].contains(&endpoint.method.as_str())
         && !request.is("required")
         && media.get("schema").is_some_and(has_no_fields)
     {
+        converter
+            .notes
+            .omit("the optional body, which has no fields");
         return Ok(Default::default());
     }
     if endpoint.method == "GET" {
@@ -60,7 +73,7 @@ pub fn read<'d>(
             return Err("it needs a body, and a GET has none".to_owned());
         }
         let omission = "the optional body, as a GET has none";
-        converter.notes.omissions.push(omission.to_owned());
+        converter.notes.omit(omission);
         return Ok(Default::default());
     }
     let (schema, encoding) = schema_and_encoding(converter, media_type, media)?;
@@ -106,6 +119,18 @@ pub fn read<'d>(
         payload.schema.optional = !request.is("required");
         return Ok((body, vec![payload]));
     };
+    for field in fields.iter_mut().filter(|_| encoding == Encoding::Form) {
+        let entry = media.get("encoding").and_then(|all| all.get(&field.wire));
+        let has_style = entry.is_some_and(|own| {
+            ["style", "explode", "allowReserved"]
+                .iter()
+                .any(|key| own.has(key))
+        });
+        if !has_style && may_be(&field.schema, &converter.types, &[Kind::Object]) {
+            field.schema = json_text(converter, &field.schema, &field.wire);
+            body.as_json.push(field.wire.clone());
+        }
+    }
     for (name, entry) in part_encodings(media, encoding) {
         let Some(field) = fields.iter().find(|field| field.wire == name) else {
             continue;
@@ -114,7 +139,9 @@ pub fn read<'d>(
         let part_type =
             media::part_type(entry, field, types).filter(|_| encoding == Encoding::Multipart);
         // An optional argument may be left out while its file is sent.
-        let has_its_type = part_type.as_ref().is_some_and(|own| !own.may_be_absent());
+        let has_its_type = part_type.as_ref().is_some_and(|own| !own.may_be_absent())
+            || body.as_json.iter().any(|own| own == name)
+                && entry.word("contentType").map(encoding_of) == Some(Encoding::Json);
         media::note_unmet_encoding(
             entry,
             encoding,
@@ -194,7 +221,10 @@ fn schema_and_encoding<'d>(
     media_type: &str,
     media: &'d Node,
 ) -> Result<(Schema, Encoding), String> {
-    let mut encoding = encoding_of(media_type);
+    let mut encoding = match is_file(converter.document, media.get("schema")) {
+        true if encoding_of(media_type) == Encoding::Json => Encoding::Raw,
+        _ => encoding_of(media_type),
+    };
     converter.carries_bytes = matches!(encoding, Encoding::Multipart | Encoding::Raw);
     let mut schema = match encoding {
         _ if media::is_misdescribed_patch(converter.document, media_type, media) => {
@@ -204,6 +234,9 @@ fn schema_and_encoding<'d>(
         _ => converter.schema(media.get("schema"), ""),
     };
     converter.carries_bytes = false;
+    if encoding == Encoding::Multipart {
+        mark_files(&mut schema, media);
+    }
     let is_structured = may_be(&schema, &converter.types, &[Kind::Object, Kind::Array]);
     if media_type.contains('*') && is_structured {
         encoding = Encoding::Json;
@@ -211,15 +244,24 @@ fn schema_and_encoding<'d>(
     if encoding != Encoding::Json {
         schema.nullable = false;
     }
-    if matches!(encoding, Encoding::Form | Encoding::Multipart)
-        && *schema.resolve(&converter.types) == Schema::default()
-    {
+    if encoding == Encoding::Form && *schema.resolve(&converter.types) == Schema::default() {
         schema = free_object();
     }
     let only = |kinds: &[Kind]| {
         (schema.alternatives(&converter.types).iter()).all(|own| kinds.contains(&own.kind))
     };
-    if encoding == Encoding::Multipart && !only(&[Kind::Object]) {
+    // A part of any name can be text, but no file.
+    let names_a_part = |object: &&Schema| {
+        let others = object.additional_properties.as_deref();
+        !object.properties.is_empty() || others.is_some_and(|own| !own.says_nothing())
+    };
+    if encoding == Encoding::Multipart
+        && !(only(&[Kind::Object])
+            && schema
+                .alternatives(&converter.types)
+                .iter()
+                .any(names_a_part))
+    {
         let advice =
             "list them under `properties` in the specification, or write this entry by hand";
         return Err(format!("its multipart body names no fields; {advice}"));
@@ -231,6 +273,32 @@ fn schema_and_encoding<'d>(
         schema = raw(converter, &schema, media_type);
     }
     Ok((schema, encoding))
+}
+
+/// Marks the files among the parts of a multipart body, and among those of each of its branches.
+fn mark_files(body: &mut Schema, media: &Node) {
+    for (name, field) in &mut body.properties {
+        media::mark_file(media.get("encoding").and_then(|all| all.get(name)), field);
+    }
+    (body.one_of.iter_mut().chain(&mut body.any_of)).for_each(|branch| mark_files(branch, media));
+}
+
+/// An object in a form is JSON text unless its `encoding` gives a style. A catalog sends only `any` in that way.
+fn json_text(converter: &mut Converter<'_, '_>, field: &Schema, name: &str) -> Schema {
+    let object = field.resolve(&converter.types);
+    let mut text = Schema {
+        description: field.description.clone().or(object.description.clone()),
+        optional: field.optional,
+        private: field.is_private(&converter.types),
+        ..Schema::default()
+    };
+    let members = match words::list(object.properties.keys(), "and") {
+        names if names.is_empty() => names,
+        names => format!(" with {names}"),
+    };
+    remark(&mut text, &format!("An object{members}."));
+    (converter.notes).loosen(name, "an object in a form is sent as JSON text, unchecked");
+    text
 }
 
 fn whole(schema: Schema) -> Value {
@@ -268,9 +336,6 @@ fn fields(
         if let Some(style) = style.filter(|_| encoding == Encoding::Form) {
             set_style(&mut schema, style, &converter.types);
         }
-        if let Some(entry) = style.filter(|_| encoding == Encoding::Multipart) {
-            media::mark_file(entry, &mut schema);
-        }
         if encoding != Encoding::Json && schema.is_required() {
             make_present(converter, &mut schema, &wire);
         }
@@ -297,7 +362,7 @@ fn raw(converter: &mut Converter<'_, '_>, schema: &Schema, media_type: &str) -> 
         if !described.properties.is_empty() {
             sentence += &format!(
                 " It has {}.",
-                toolroute_model::words::list(described.properties.keys(), "and")
+                words::list(described.properties.keys(), "and")
             );
         }
         remark(&mut raw, &sentence);

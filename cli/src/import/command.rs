@@ -3,17 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 
-use toolroute_model::words;
+use toolroute_model::json_schema::{Converter, Document};
+use toolroute_model::{visible, words};
 
-use super::document::Document;
 use super::draft::Draft;
 use super::endpoints::{self, Endpoint};
 use super::existing::Existing;
-use super::names::Naming;
-use super::schema::Converter;
 use super::{source, summary};
 use crate::terminal::{self, Exit};
-use toolroute_model::visible;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -34,10 +31,7 @@ pub struct Arguments {
     /// Add the operations, and the types that they need, to this catalog; all else in it stays
     #[arg(long, value_name = "CATALOG", requires = "selection")]
     into: Option<PathBuf>,
-    /// Name tools as a person would: `floating_ips_get`, and no `_handler` at the end
-    #[arg(long)]
-    tidy_names: bool,
-    /// Write each tool's `output` from its first successful JSON response
+    /// Write each tool's `output` from its 2xx responses
     #[arg(long)]
     outputs: bool,
 }
@@ -65,15 +59,10 @@ pub fn run(arguments: &Arguments) -> Exit {
     let Some(document) = source.document() else {
         return Exit::Failure;
     };
-    let naming = if arguments.tidy_names {
-        Naming::Tidy
-    } else {
-        Naming::Literal
-    };
     let endpoints::Listing {
         endpoints,
         unreadable,
-    } = endpoints::list(&document, naming);
+    } = endpoints::list(&document);
     for (path, reason) in &unreadable {
         terminal::note(&visible::inline(&format!(
             "skipped: the path {path}: {reason}"
@@ -120,7 +109,7 @@ fn print_catalog<'d>(
         .iter()
         .filter(|endpoint| arguments.selects(endpoint))
     {
-        match endpoint.ceremony().filter(|_| !arguments.names(endpoint)) {
+        match endpoint.ceremony.filter(|_| !arguments.names(endpoint)) {
             Some(purpose) => draft.add_ceremony(endpoint, purpose),
             None => draft.add_tool(endpoint),
         }
@@ -129,7 +118,7 @@ fn print_catalog<'d>(
         Ok(catalog) => catalog.text,
         Err(report) => return refuse_selection(&report),
     };
-    let exit = if draft.tools.is_empty() && !draft.skipped.is_empty() {
+    let exit = if draft.tools.is_empty() {
         Exit::Failure
     } else if skipped_a_named_one(arguments, endpoints, &draft) {
         terminal::print(&catalog, Exit::Failure)
@@ -159,7 +148,7 @@ fn add_to_catalog<'d>(
             .filter(|endpoint| arguments.selects(endpoint))
         {
             let ceremony =
-                (endpoint.ceremony().filter(|_| !arguments.names(endpoint))).map(|purpose| {
+                (endpoint.ceremony.filter(|_| !arguments.names(endpoint))).map(|purpose| {
                     format!("it looks like {purpose}; to add it, name it with `--operation`")
                 });
             match existing.obstacle(endpoint).or(ceremony) {

@@ -1,11 +1,9 @@
-//! Which parameters carry a credential.
+//! Which parameters carry a credential, and which requests set one.
 
-use toolroute_codegen::__private::looks_like_secret;
+use heck::ToSnakeCase;
 use toolroute_codegen::__private::yaml::Node;
-
-use super::document::Document;
-use super::node::Lookup;
-use super::schema::stated_or_implied_types;
+use toolroute_model::json_schema::{Document, Lookup, near_members, stated_or_implied_types};
+use toolroute_model::secrets::looks_like_secret;
 
 const HEADER_ENDINGS: [&str; 5] = [
     "-token",
@@ -16,6 +14,27 @@ const HEADER_ENDINGS: [&str; 5] = [
 ];
 /// Words of a token that marks a place or an attempt, and grants nothing.
 const BOOKMARKS: [&str; 5] = ["page", "next", "continuation", "sync", "idempotency"];
+
+const PASSWORDS: [&str; 3] = ["password", "passwd", "passphrase"];
+/// Beside these, a password is an account's, and not that of a file or of another service.
+const OF_AN_ACCOUNT: [&str; 9] = [
+    "new",
+    "old",
+    "current",
+    "initial",
+    "confirm",
+    "confirmation",
+    "user",
+    "admin",
+    "hash",
+];
+const ROLES: [&str; 5] = [
+    "admin",
+    "administrator",
+    "superuser",
+    "super_user",
+    "site_admin",
+];
 
 /// Whether the parameter `name` is a credential. `schema` is its schema, if it declares one.
 pub fn is_credential<'d>(
@@ -35,6 +54,33 @@ pub fn is_credential<'d>(
     !is_switch && (is_token_header || looks_like_secret(name))
         || ["authorization", "cookie"].contains(&lower.as_str())
         || is_in_a_scheme(document, place, name)
+}
+
+/// What a request seems to be for, if it sets a password or makes an administrator.
+pub fn purpose_by_members<'d>(
+    document: &Document<'d>,
+    operation: &'d Node,
+) -> Option<&'static str> {
+    let body = document.follow(operation.get("requestBody")?).ok()?;
+    let schemas =
+        (body.map("content")).filter_map(|(_, media)| document.follow(media).ok()?.get("schema"));
+    let mut members = schemas.flat_map(|schema| near_members(document, schema));
+    members.find_map(|(name, schema)| {
+        let name = name.to_snake_case();
+        let may_be = |word| {
+            let types = stated_or_implied_types(document, Some(schema));
+            types.is_empty() || types.contains(&word)
+        };
+        let words = || name.split('_');
+        if words().any(|word| PASSWORDS.contains(&word))
+            && words().all(|word| PASSWORDS.contains(&word) || OF_AN_ACCOUNT.contains(&word))
+        {
+            may_be("string").then_some("credentials")
+        } else {
+            let role = name.strip_prefix("is_").unwrap_or(&name);
+            (ROLES.contains(&role) && may_be("boolean")).then_some("administration")
+        }
+    })
 }
 
 fn is_in_a_scheme(document: &Document<'_>, place: &str, name: &str) -> bool {

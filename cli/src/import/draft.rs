@@ -6,16 +6,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use indexmap::IndexMap;
 use toolroute_codegen::__private::{Level, MAX_CATALOG_BYTES, load_text};
 use toolroute_model::definition::Ceremony;
+use toolroute_model::json_schema::{Converter, Lookup, Notes};
 use toolroute_model::route::Fence;
 use toolroute_model::schema::Types;
 
 use super::endpoints::Endpoint;
-use super::names::Naming;
-use super::node::Lookup;
-use super::notes::Notes;
 use super::operation::{self, Spellings, Tool};
 use super::render::{Owner, Text};
-use super::schema::{Converter, references};
 use super::{names, path};
 
 /// Each round removes every fault that the checker can see, which may uncover others.
@@ -35,7 +32,8 @@ pub struct Draft<'c, 'd> {
 }
 
 impl<'c, 'd> Draft<'c, 'd> {
-    pub fn new(converter: Converter<'c, 'd>, spellings: Spellings, with_outputs: bool) -> Self {
+    pub fn new(mut converter: Converter<'c, 'd>, spellings: Spellings, with_outputs: bool) -> Self {
+        converter.leaves_secrets_out = true;
         Self {
             converter,
             spellings,
@@ -69,13 +67,9 @@ impl<'c, 'd> Draft<'c, 'd> {
     }
 
     pub fn add_ceremony(&mut self, endpoint: &Endpoint<'d>, purpose: &'static str) {
-        let fence = path::steps(endpoint).and_then(|steps| {
-            let path = path::join(&steps, |wire| match endpoint.naming {
-                Naming::Literal => names::argument(wire),
-                Naming::Tidy => endpoint.naming.path_argument(wire),
-            });
-            Fence::parse(&format!("{} {path}", endpoint.method)).map_err(|error| error.rule)
-        });
+        let path = path::join(&path::steps(endpoint), names::path_argument);
+        let fence =
+            Fence::parse(&format!("{} {path}", endpoint.method)).map_err(|error| error.rule);
         match fence {
             Ok(fence) => self.fenced.push((endpoint.name.clone(), purpose, fence)),
             Err(reason) => self.skipped.push((endpoint.name.clone(), reason)),
@@ -88,7 +82,7 @@ impl<'c, 'd> Draft<'c, 'd> {
         let mut used = BTreeSet::new();
         while let Some(name) = pending.pop() {
             if !known.contains_key(name) && used.insert(name) {
-                pending.extend(references(&self.converter.types[name]));
+                pending.extend(self.converter.types[name].references());
             }
         }
         used
@@ -113,7 +107,7 @@ impl<'c, 'd> Draft<'c, 'd> {
         let owners = tools.chain(
             types
                 .iter()
-                .map(|(name, schema)| (references(schema), &type_notes[name])),
+                .map(|(name, schema)| (schema.references(), &type_notes[name])),
         );
         let mut users = vec![Vec::new(); self.tools.len() + types.len()];
         let mut sources: HashMap<&str, Vec<usize>> = HashMap::new();

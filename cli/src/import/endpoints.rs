@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use toolroute_codegen::__private::looks_like_ceremony;
 use toolroute_codegen::__private::yaml::Node;
+use toolroute_model::json_schema::names::marked;
+use toolroute_model::json_schema::{Document, Lookup};
 
-use super::document::Document;
-use super::names::{self, Naming};
-use super::node::Lookup;
+use super::credentials::purpose_by_members;
+use super::names;
 
 pub const METHODS: [&str; 9] = [
     "get", "post", "put", "patch", "delete", "head", "options", "trace", "query",
@@ -25,7 +26,8 @@ pub struct Endpoint<'d> {
     pub operation: &'d Node,
     /// Why a part of it cannot be read, if one cannot.
     pub fault: Option<String>,
-    pub naming: Naming,
+    /// What it seems to be for, if that needs a person.
+    pub ceremony: Option<&'static str>,
 }
 
 impl<'d> Endpoint<'d> {
@@ -57,11 +59,6 @@ impl<'d> Endpoint<'d> {
         }
     }
 
-    /// What it seems to be for, if that needs a person.
-    pub fn ceremony(&self) -> Option<&'static str> {
-        looks_like_ceremony(&self.full_path())
-    }
-
     /// Whether `--operation` means this one.
     pub fn answers_to(&self, word: &str) -> bool {
         self.name == word
@@ -73,12 +70,12 @@ impl<'d> Endpoint<'d> {
     }
 
     fn name_candidates(&self) -> [Option<String>; 5] {
-        let own = self.id().and_then(|id| self.naming.tool(id));
+        let own = self.id().and_then(names::tool);
         let tagged = (self.tags().next().zip(own.as_ref()))
             .and_then(|(tag, own)| names::snake(&format!("{tag} {own}")));
         let routed = names::snake(&self.route().replace('{', " by ")).unwrap_or_default();
         let origin = format!("{} {}", self.method, self.path);
-        let marked = names::marked(own.as_ref().unwrap_or(&routed), &origin);
+        let marked = marked(own.as_ref().unwrap_or(&routed), &origin);
         let unchanged = own.clone().filter(|own| Some(own.as_str()) == self.id());
         [unchanged, own, tagged, Some(routed), Some(marked)]
     }
@@ -90,7 +87,7 @@ pub struct Listing<'d> {
     pub unreadable: Vec<(String, String)>,
 }
 
-pub fn list<'d>(document: &Document<'d>, naming: Naming) -> Listing<'d> {
+pub fn list<'d>(document: &Document<'d>) -> Listing<'d> {
     let (mut endpoints, mut unreadable) = (Vec::new(), Vec::new());
     for (path, item) in document
         .root
@@ -130,7 +127,9 @@ pub fn list<'d>(document: &Document<'d>, naming: Naming) -> Listing<'d> {
                 items: items.clone(),
                 operation,
                 fault: fault.clone().or(followed.err()),
-                naming,
+                // Every operation has the server's base path, so that tells none from another.
+                ceremony: looks_like_ceremony(path.split(['#', '?']).next().unwrap_or_default())
+                    .or_else(|| purpose_by_members(document, operation)),
             });
         }
     }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use toolroute_codegen::__private::{Catalog, Operation, load, load_text};
 use toolroute_model::definition::OperationDefinition;
+use toolroute_model::json_schema::Converter;
 use toolroute_model::route::Route;
 use toolroute_model::schema::{Kind, Schema, Types};
 
 use super::endpoints::Endpoint;
 use super::operation::Spellings;
 use super::render::{Owner, Text};
-use super::schema::Converter;
 use super::{path, splice};
 use crate::diff::{Change, Comparison};
 use crate::terminal;
@@ -46,10 +46,8 @@ impl Existing {
 
     /// Why the catalog has no room for `endpoint`, if it has none.
     pub fn obstacle(&self, endpoint: &Endpoint<'_>) -> Option<String> {
-        let path = path::steps(endpoint).map(|steps| path::join(&steps, |_| "x".to_owned()));
-        let route = path
-            .ok()
-            .and_then(|path| Route::parse(&format!("{} {path}", endpoint.method)).ok());
+        let path = path::join(&path::steps(endpoint), |_| "x".to_owned());
+        let route = Route::parse(&format!("{} {path}", endpoint.method)).ok();
         let is_same = |other: &Route| {
             (route.as_ref())
                 .is_some_and(|route| route.method == other.method && route.shape() == other.shape())

@@ -1,7 +1,6 @@
 //! The other files that a specification refers to. Only those in its folder,
 //! or below it, are read. Nothing is fetched.
 
-use std::collections::HashMap;
 use std::path::Path;
 use std::rc::Rc;
 
@@ -9,25 +8,16 @@ use percent_encoding::percent_decode_str;
 use toolroute_codegen::__private::yaml::{self, MAX_NODES, Node, Value};
 use toolroute_codegen::__private::{Report, read_text};
 use toolroute_model::json::Json;
-
-use super::node::Lookup;
+use toolroute_model::json_schema::{Files, Lookup, is_reference, split};
 
 /// For a specification with all its files. The largest public ones have about 40 MB.
 pub const MAX_BYTES: usize = 64 << 20;
-
-/// Each file's tree, or why it has none, by its path from the specification's folder.
-pub type Files = HashMap<String, Result<Node, String>>;
 
 pub fn parse(text: &str) -> yaml::Document {
     match Json::parse(text) {
         Ok(json) => yaml::from_json(text, json),
         Err(_) => yaml::parse(text, MAX_BYTES),
     }
-}
-
-/// A reference's file and its JSON Pointer. The file is empty for the specification itself.
-pub fn split(reference: &str) -> (&str, &str) {
-    reference.split_once('#').unwrap_or((reference, ""))
 }
 
 /// Reads every file that `root` leads to, and adds their sizes to `bytes`. Each reference
@@ -157,14 +147,6 @@ impl Reader<'_> {
         node.value = Value::Quoted(reference.into());
         self.pending.extend((!file.is_empty()).then_some(file));
     }
-}
-
-/// Whether a value of a discriminator's `mapping` is a reference, and not a component's name.
-pub fn is_reference(target: &str) -> bool {
-    target.contains(['#', '/'])
-        || [".json", ".yaml", ".yml"]
-            .iter()
-            .any(|end| target.ends_with(end))
 }
 
 /// The path that `written` means in the file `from`.

@@ -4,15 +4,11 @@ use indexmap::IndexSet;
 use toolroute_codegen::__private::yaml::Node;
 use toolroute_model::definition::Encoding;
 use toolroute_model::json::{self, Json, Literal};
+use toolroute_model::json_schema::{Document, Lookup, Notes, stated_or_implied_types};
 use toolroute_model::part::PartDetail;
 use toolroute_model::pattern::Pattern;
 use toolroute_model::schema::{Kind, Schema, Style, Types};
 use toolroute_model::words;
-
-use super::document::Document;
-use super::node::Lookup;
-use super::notes::Notes;
-use super::schema::stated_or_implied_types;
 
 const JSON_PATCH: &str = "application/json-patch+json";
 
@@ -112,19 +108,16 @@ pub fn note_unmet_encoding(
     }
 }
 
-/// OpenAPI 3.1 gives a file no `type`, and only its entry of `encoding` says what it is.
-pub fn mark_file(entry: &Node, field: &mut Schema) {
-    let mut offered = entry
-        .word("contentType")
-        .into_iter()
-        .flat_map(|all| all.split(','));
+/// In OpenAPI 3.1 a part without a `type` is a file, unless its entry of `encoding` says JSON.
+pub fn mark_file(entry: Option<&Node>, field: &mut Schema) {
+    let offered = entry.and_then(|entry| entry.word("contentType"));
+    let is_json =
+        offered.is_some_and(|all| all.split(',').all(|own| encoding_of(own) == Encoding::Json));
     let part = match field.items.as_deref_mut() {
         Some(item) => item,
         None => field,
     };
-    let has_no_type =
-        part.kind == Kind::Any && part.branches().is_empty() && part.listed().is_empty();
-    if has_no_type && offered.any(|own| encoding_of(own) != Encoding::Json) {
+    if part.says_nothing() && !is_json {
         part.kind = Kind::Bytes;
     }
 }

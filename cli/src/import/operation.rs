@@ -3,19 +3,17 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use toolroute_codegen::__private::looks_like_ceremony;
 use toolroute_model::definition::{OPERATION_KEY, OperationDefinition, Sensitivity};
+use toolroute_model::json_schema::names::{Taken, argument};
+use toolroute_model::json_schema::{Converter, Lookup, Notes};
 use toolroute_model::route::{Method, Route};
 use toolroute_model::schema::{Kind, Place, Schema, Style};
 
 use super::endpoints::Endpoint;
-use super::names::{self, Naming, Taken};
-use super::node::Lookup;
-use super::notes::Notes;
 use super::parameters::Value;
-use super::path;
 use super::request::{self, Request};
-use super::response;
-use super::schema::{Converter, references};
+use super::{names, path, response};
 
 /// Words in a name that say that data may be lost.
 const DESTRUCTIVE: &[&str] = &[
@@ -51,7 +49,7 @@ impl Tool {
         let schemas = [&self.definition.input]
             .into_iter()
             .chain(&self.definition.output);
-        schemas.flat_map(references).collect()
+        schemas.flat_map(Schema::references).collect()
     }
 }
 
@@ -70,6 +68,16 @@ pub fn tool<'d>(
             endpoint.method
         ));
     };
+    let statuses = || {
+        endpoint
+            .operation
+            .map("responses")
+            .map(|(status, _)| status)
+    };
+    if statuses().any(|status| status == "101") && !statuses().any(|status| status.starts_with('2'))
+    {
+        return Err("it only switches to another protocol, such as WebSocket".to_owned());
+    }
     let Request {
         steps,
         values,
@@ -80,7 +88,7 @@ pub fn tool<'d>(
         (values.iter()).any(|value| !matches!(value.place, Place::Body | Place::Payload));
 
     let mut input = Schema {
-        properties: arguments(values, method, endpoint.naming),
+        properties: arguments(values, method),
         ..Schema::of(Kind::Object)
     };
     let mut path_names = input.properties.keys().cloned();
@@ -132,8 +140,16 @@ pub fn tool<'d>(
         output,
         ..OperationDefinition::default()
     };
-    let reviewed = (endpoint.ceremony())
-        .map(|purpose| format!("Imported by name, although it looks like {purpose}."));
+    let reviewed = match (
+        endpoint.ceremony,
+        looks_like_ceremony(&endpoint.full_path()),
+    ) {
+        (Some(purpose), _) => Some(format!(
+            "Imported by name, although it looks like {purpose}."
+        )),
+        (None, Some(purpose)) => Some(format!("Only the server's base path looks like {purpose}.")),
+        (None, None) => None,
+    };
     Ok(Tool {
         definition,
         input_type,
@@ -145,12 +161,12 @@ pub fn tool<'d>(
 
 /// Gives each value an argument's name. A value keeps its name on the wire if that
 /// is valid and free, and those of the path choose first.
-fn arguments(values: Vec<Value>, method: Method, naming: Naming) -> IndexMap<String, Schema> {
+fn arguments(values: Vec<Value>, method: Method) -> IndexMap<String, Schema> {
     let mut taken = Taken::default();
     taken.claim(OPERATION_KEY);
     let own_name = |value: &Value| match value.place {
-        Place::Path => naming.path_argument(&value.wire),
-        _ => names::argument(&value.wire),
+        Place::Path => names::path_argument(&value.wire),
+        _ => argument(&value.wire),
     };
     let kept: Vec<_> = (values.iter())
         .map(|value| {

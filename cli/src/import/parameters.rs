@@ -1,19 +1,19 @@
 //! Path, query and header parameters as arguments. A credential never becomes one.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
-use toolroute_codegen::__private::looks_like_secret;
 use toolroute_codegen::__private::yaml::Node;
-use toolroute_model::headers;
 use toolroute_model::json::{self, Json, Literal};
+use toolroute_model::json_schema::{Converter, Lookup, remark, stated_or_implied_types};
 use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
+use toolroute_model::secrets::looks_like_secret;
+use toolroute_model::{headers, words};
 
 use super::credentials::is_credential;
 use super::endpoints::Endpoint;
 use super::keywords::{Object, note_unknown};
-use super::node::Lookup;
-use super::notes::remark;
 use super::path::{self, Step};
-use super::schema::Converter;
 
 /// A value of the request, before it has an argument's name.
 pub struct Value {
@@ -49,21 +49,31 @@ pub fn read<'d>(
     // A parameter of the operation replaces one of its path item.
     let mut declared = IndexMap::new();
     let owners = endpoint.items.iter().rev().chain([&endpoint.operation]);
-    for written in owners.flat_map(|owner| owner.list("parameters")) {
-        let node = converter.document.follow(written)?;
-        let (Some(name), Some(place)) = (node.word("name"), node.word("in")) else {
-            return Err("a parameter has no `name` or no `in`".to_owned());
-        };
-        let key = if place == "header" {
-            name.to_ascii_lowercase()
-        } else {
-            name.to_owned()
-        };
-        let description = written.word("description").or(node.word("description"));
-        declared.insert((place, key), Parameter { node, description });
+    for owner in owners {
+        let mut listed = HashSet::new();
+        for written in owner.list("parameters") {
+            let node = converter.document.follow(written)?;
+            let (Some(name), Some(place)) = (node.word("name"), node.word("in")) else {
+                return Err("a parameter has no `name` or no `in`".to_owned());
+            };
+            let key = match place {
+                "header" => name.to_ascii_lowercase(),
+                "path" => path::parameter_name(name).to_owned(),
+                _ => name.to_owned(),
+            };
+            if !listed.insert((place, key.clone())) {
+                let name = words::clip(name);
+                let reason = format!(
+                    "the {place} parameter `{name}` is listed twice, and the last one counts"
+                );
+                converter.notes.loosen(&name, reason);
+            }
+            let description = written.word("description").or(node.word("description"));
+            declared.insert((place, key), Parameter { node, description });
+        }
     }
     let mut values: Vec<Value> = Vec::new();
-    for step in steps {
+    for step in steps.iter_mut() {
         let Some(wire) = step.parameter.clone() else {
             continue;
         };
@@ -84,10 +94,13 @@ pub fn read<'d>(
         if is_credential(converter.document, "query", &wire, None) && fixed.is_some() {
             converter
                 .notes
-                .omissions
-                .push(format!("the query parameter `{wire}`, a credential"));
+                .omit(format!("the query parameter `{wire}`, a credential"));
         } else if let Some(text) = fixed {
-            declared.shift_remove(&key);
+            if declared.shift_remove(&key).is_some() {
+                (converter.notes).omit(format!(
+                    "the query parameter `{wire}`, whose value the path fixes"
+                ));
+            }
             let fixed = Literal::new(Json::assume(&json::quote(&text))).ok();
             values.push(Value {
                 wire,
@@ -107,9 +120,24 @@ pub fn read<'d>(
             });
         }
     }
+    // A segment such as `{base}...{head}` is one value that holds several parameters.
+    let is_in_path = |name: &str| {
+        let mut parameters = steps.iter().filter_map(|step| step.parameter.as_ref());
+        parameters.any(|own| format!("{{{own}}}").contains(&format!("{{{name}}}")))
+    };
     let mut left_out = Vec::new();
-    for ((place, name), parameter) in declared.iter().filter(|((place, _), _)| *place != "path") {
-        match other_value(converter, place, parameter)? {
+    for ((place, name), parameter) in &declared {
+        let value = match *place {
+            "path" if is_in_path(name) => continue,
+            "path" if declared.contains_key(&("query", name.clone())) => {
+                (converter.notes)
+                    .omit(format!("the path parameter `{name}`, which the path lacks"));
+                continue;
+            }
+            "path" => misplaced_value(converter, parameter, name)?,
+            place => other_value(converter, place, parameter, parameter.node.is("required"))?,
+        };
+        match value {
             Some(value) => values.push(value),
             None => left_out.push(name.clone()),
         }
@@ -215,8 +243,7 @@ fn path_value<'d>(
     let mut schema = converted(converter, parameter, wire);
     if may_be(&schema, &converter.types, &[Kind::Array, Kind::Object]) {
         schema = flattened(converter, schema, wire);
-    } else if schema.kind == Kind::Any && schema.listed().is_empty() && schema.branches().is_empty()
-    {
+    } else if schema.says_nothing() {
         schema.kind = Kind::String;
     }
     make_present(converter, &mut schema, wire);
@@ -229,14 +256,30 @@ fn path_value<'d>(
     schema
 }
 
+/// utoipa takes a struct of parameters for the path's unless it is told otherwise, and calls each of them required.
+fn misplaced_value<'d>(
+    converter: &mut Converter<'_, 'd>,
+    parameter: &Parameter<'d>,
+    name: &str,
+) -> Result<Option<Value>, String> {
+    let reason = format!(
+        "the path has no parameter `{}`, so that is a query argument",
+        words::clip(name)
+    );
+    converter.notes.loosen(name, reason);
+    let types = stated_or_implied_types(converter.document, parameter.node.get("schema"));
+    let is_required = parameter.node.is("required") && !types.contains(&"null");
+    other_value(converter, "query", parameter, is_required)
+}
+
 fn other_value<'d>(
     converter: &mut Converter<'_, 'd>,
     place: &str,
     parameter: &Parameter<'d>,
+    is_required: bool,
 ) -> Result<Option<Value>, String> {
     let node = parameter.node;
     let wire = node.word("name").unwrap_or_default();
-    let is_required = node.is("required");
     let is_header = |names: &[&str]| {
         place == "header" && names.iter().any(|name| name.eq_ignore_ascii_case(wire))
     };
@@ -247,6 +290,9 @@ fn other_value<'d>(
         Some("which a call does not send; give it a `fixed` value")
     } else if is_header(&["accept", "content-type", "content-length"]) {
         // OpenAPI says to ignore the first two, and the body decides the last two.
+        (converter.notes).omit(format!(
+            "the header parameter `{wire}`, which is not the caller's to choose"
+        ));
         return Ok(None);
     } else if is_credential(converter.document, place, wire, node.get("schema")) {
         Some("a credential")
@@ -260,8 +306,7 @@ fn other_value<'d>(
     if let Some(reason) = omission {
         converter
             .notes
-            .omissions
-            .push(format!("the {place} parameter `{wire}`, {reason}"));
+            .omit(format!("the {place} parameter `{wire}`, {reason}"));
         if is_required && !is_header(&headers::FORWARDED) {
             converter
                 .notes
@@ -327,11 +372,7 @@ fn only_accept_value<'d>(
     let [only] = schema.resolve(&converter.types).listed() else {
         return None;
     };
-    let note = format!(
-        "the header parameter `{wire}`, which is always sent as `{}`",
-        only.json().as_str()?
-    );
-    converter.notes.omissions.push(note);
+    only.json().as_str()?;
     Some(Value {
         wire: wire.to_owned(),
         place: Place::Header,

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use toolroute_model::definition::Ceremony;
-use toolroute_model::schema::{Kind, Schema, Style};
+use toolroute_model::json_schema::Notes;
+use toolroute_model::schema::Schema;
+use toolroute_model::yaml::{Keys, Yaml, properties, prose, schema};
 
-use super::notes::Notes;
 use super::operation::Tool;
-use super::yaml::Yaml;
-use toolroute_model::visible;
 
 const PREAMBLE: &str = "\
 # Imported from OpenAPI. Review each operation: `sensitivity` is a guess from its method
@@ -68,10 +67,7 @@ impl Text {
         self.text
             .extend(section.into_iter().flat_map(|section| [section, ":\n"]));
         let start = self.text.len();
-        for comment in comments {
-            self.text.extend(["  # ", &visible::inline(&comment), "\n"]);
-        }
-        value.write(name, 2, &mut self.text);
+        value.write_commented(&comments, name, &mut self.text);
         self.places
             .extend(owner.map(|owner| (start..self.text.len(), owner)));
     }
@@ -122,31 +118,6 @@ impl Text {
     }
 }
 
-#[derive(Default)]
-struct Keys(Vec<(String, Yaml)>);
-
-impl Keys {
-    fn add(&mut self, key: &str, value: Option<Yaml>) {
-        self.0.extend(value.map(|value| (key.to_owned(), value)));
-    }
-
-    fn flag(&mut self, key: &str, is_set: bool) {
-        self.add(key, is_set.then(|| Yaml::bare(true)));
-    }
-
-    fn list<T>(&mut self, key: &str, items: &[T], item: impl Fn(&T) -> Yaml) {
-        self.add(
-            key,
-            (!items.is_empty()).then(|| Yaml::List(items.iter().map(item).collect())),
-        );
-    }
-}
-
-/// Text with the line ends of its file made plain.
-fn prose(text: &str) -> Yaml {
-    Yaml::Text(text.replace("\r\n", "\n"))
-}
-
 fn operation(tool: &Tool) -> Yaml {
     let definition = &tool.definition;
     let mut keys = Keys::default();
@@ -167,119 +138,4 @@ fn operation(tool: &Tool) -> Yaml {
     keys.add("output", definition.output.as_ref().map(schema));
     keys.add("rest", definition.rest.first().map(Yaml::text));
     Yaml::Block(keys.0)
-}
-
-fn properties(object: &Schema) -> Option<Yaml> {
-    let entries = object
-        .properties
-        .iter()
-        .map(|(name, inner)| (name.clone(), schema(inner)));
-    (!object.properties.is_empty()).then(|| Yaml::Block(entries.collect()))
-}
-
-fn schema(written: &Schema) -> Yaml {
-    // There is no `..` here, so that the compiler asks for each new keyword to be imported.
-    let Schema {
-        kind,
-        description,
-        optional,
-        nullable,
-        private,
-        examples,
-        values,
-        constant,
-        format,
-        pattern,
-        min_length,
-        max_length,
-        minimum,
-        maximum,
-        exclusive_minimum,
-        exclusive_maximum,
-        multiple_of,
-        items,
-        min_items,
-        max_items,
-        unique_items,
-        additional_properties,
-        min_properties,
-        max_properties,
-        one_of,
-        any_of,
-        place,
-        wire,
-        style,
-        explode,
-        fixed,
-        default,
-        content_type_of,
-        filename_of,
-        // The function `properties` writes these.
-        properties: _,
-        // OpenAPI knows nothing of a caller's key.
-        from: _,
-        // Only a person can say which members a model rarely needs.
-        on_request: _,
-        // The checker works this out.
-        shared: _,
-    } = written;
-    let is_implied = *kind == Kind::Any
-        && (!written.listed().is_empty() || !written.branches().is_empty() || fixed.is_some());
-    let mut keys = Keys::default();
-    keys.add("type", (!is_implied).then(|| Yaml::text(kind.as_str())));
-    keys.add("format", format.map(Yaml::text));
-    keys.list("enum", values, Yaml::literal);
-    keys.add("const", constant.as_ref().map(Yaml::literal));
-    keys.add("fixed", fixed.as_ref().map(Yaml::literal));
-    keys.add(
-        "pattern",
-        pattern.as_ref().map(|pattern| Yaml::text(pattern.source())),
-    );
-    for (key, size) in [
-        ("minLength", min_length),
-        ("maxLength", max_length),
-        ("minItems", min_items),
-        ("maxItems", max_items),
-        ("minProperties", min_properties),
-        ("maxProperties", max_properties),
-    ] {
-        keys.add(key, size.map(Yaml::bare));
-    }
-    for (key, bound) in [
-        ("minimum", minimum),
-        ("exclusiveMinimum", exclusive_minimum),
-        ("maximum", maximum),
-        ("exclusiveMaximum", exclusive_maximum),
-        ("multipleOf", multiple_of),
-    ] {
-        keys.add(key, bound.map(Yaml::number));
-    }
-    keys.flag("uniqueItems", *unique_items);
-    keys.flag("optional", *optional);
-    keys.add("default", default.as_ref().map(Yaml::literal));
-    keys.flag("nullable", *nullable);
-    keys.flag("private", *private);
-    keys.add("in", place.map(Yaml::text));
-    keys.add("wire", wire.as_ref().map(Yaml::text));
-    keys.add("style", (*style != Style::Form).then(|| Yaml::text(style)));
-    keys.add("contentTypeOf", content_type_of.as_ref().map(Yaml::text));
-    keys.add("filenameOf", filename_of.as_ref().map(Yaml::text));
-    keys.add("explode", explode.map(Yaml::bare));
-    keys.add("description", description.as_deref().map(prose));
-    keys.list("examples", examples, Yaml::literal);
-    keys.add("items", items.as_deref().map(schema));
-    keys.add("properties", properties(written));
-    let others = additional_properties
-        .as_deref()
-        .map(|others| match others == Schema::any() {
-            true => Yaml::bare(true),
-            false => schema(others),
-        });
-    keys.add("additionalProperties", others);
-    keys.list("oneOf", one_of, schema);
-    keys.list("anyOf", any_of, schema);
-    match &keys.0[..] {
-        [(key, _)] if key == "type" => Yaml::text(kind.as_str()),
-        _ => Yaml::Map(keys.0),
-    }
 }

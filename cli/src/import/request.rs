@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use toolroute_model::definition::Encoding;
+use toolroute_model::json_schema::Converter;
 use toolroute_model::schema::{Kind, Place, Style, Types};
 
 use super::body::{self, Body};
@@ -10,7 +11,6 @@ use super::endpoints::Endpoint;
 use super::keywords::{Object, note_unknown};
 use super::parameters::{self, Parameters, Value};
 use super::path::{self, Step};
-use super::schema::Converter;
 
 pub struct Request {
     pub steps: Vec<Step>,
@@ -39,7 +39,7 @@ pub fn read<'d>(
         "",
         &mut converter.notes,
     );
-    let mut steps = path::steps(endpoint)?;
+    let mut steps = path::steps(endpoint);
     let Parameters {
         mut values,
         left_out,

@@ -4,11 +4,10 @@ use std::path::Path;
 
 use toolroute_codegen::__private::yaml::{self, Node};
 use toolroute_codegen::__private::{Diagnostic, Level, Report, read_text};
+use toolroute_model::json_schema::{Document, Files, Lookup};
 use toolroute_model::words;
 
-use super::document::Document;
-use super::files::{self, Files, MAX_BYTES};
-use super::node::Lookup;
+use super::files::{self, MAX_BYTES};
 
 const CUT_SHORT: &str = "if the file was cut short, export or download it again";
 

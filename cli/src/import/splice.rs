@@ -3,9 +3,8 @@
 use toolroute_codegen::__private::MAX_CATALOG_BYTES;
 use toolroute_codegen::__private::yaml::{self, Node, Value};
 use toolroute_model::json;
-
-use super::node::Lookup;
-use super::yaml::escape_unprintable;
+use toolroute_model::json_schema::Lookup;
+use toolroute_model::yaml::escape_unprintable;
 
 /// Adds `entries` to the top-level mapping `section` of a valid catalog, which has
 /// `operations` at least. Each entry is block YAML, indented by two spaces.

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use toolroute_model::words;
+use toolroute_model::json_schema::{Document, Lookup};
+use toolroute_model::{visible, words};
 
-use super::document::Document;
 use super::draft::Draft;
 use super::endpoints::Endpoint;
-use super::node::Lookup;
-use toolroute_model::visible;
 
 /// How many operations are named for one reason; the catalog's comments have them all.
 const NAMED: usize = 3;
@@ -50,7 +48,7 @@ pub fn listing(endpoints: &[Endpoint<'_>]) -> String {
     let heading = ["operation", "route", "tags", ""].map(str::to_owned);
     let rows = endpoints.iter().map(|endpoint| {
         let ceremony = endpoint
-            .ceremony()
+            .ceremony
             .map(|purpose| format!("looks like {purpose}"));
         let tags: Vec<_> = endpoint.tags().collect();
         [
@@ -88,6 +86,12 @@ pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
     let losses = draft.tools_by_reason(|notes| notes.losses.iter().map(|loss| &loss.reason));
     let omissions = draft.tools_by_reason(|notes| &notes.omissions);
     let loosened = losses.values().flatten().collect::<BTreeSet<_>>().len();
+    let noted = (losses.values().chain(omissions.values())).flatten();
+    let inexact = noted.collect::<BTreeSet<_>>().len();
+    let partial = match inexact - loosened {
+        0 => String::new(),
+        count => format!(", {count} with something left out"),
+    };
     let mut lines = Vec::new();
     for (name, purpose, fence) in &draft.fenced {
         lines.push(format!("fenced off: {name} ({fence}) looks like {purpose}"));
@@ -118,10 +122,10 @@ pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
         );
     }
     lines.push(format!(
-        "imported {} of {}: {} exact, {loosened} loosened; {} fenced off, {} skipped",
+        "imported {} of {}: {} exact, {loosened} loosened{partial}; {} fenced off, {} skipped",
         draft.tools.len(),
         words::count(listed, "operation", "operations"),
-        draft.tools.len() - loosened,
+        draft.tools.len() - inexact,
         draft.fenced.len(),
         draft.skipped.len(),
     ));

@@ -368,6 +368,10 @@ fn the_tracker_agrees_with_what_utoipa_writes_until_a_field_is_renamed() {
     assert_eq!([agreeing.code, renamed.code, undocumented.code], [0, 1, 1]);
     assert_has(&renamed.stdout, "update_issue, `priority`: was removed");
     assert_has(
+        &renamed.stdout,
+        "get_issue, `output.priority`: is not in the answer",
+    );
+    assert_has(
         &undocumented.stdout,
         "get_invoice: `GET /api/v1/billing/invoices/{number}` is not in",
     );

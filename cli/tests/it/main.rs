@@ -1,6 +1,7 @@
 //! The command, run as a user runs it.
 
 mod against;
+mod against_answers;
 mod call;
 mod command;
 mod diff;

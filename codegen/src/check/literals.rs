@@ -85,7 +85,7 @@ impl Checker<'_> {
             };
             self.diagnostics.error(node.span, rule, help);
         }
-        if values.is_empty() && nodes.iter().all(Node::is_null) && nodes.len() > 1 {
+        if values.is_empty() && nodes.iter().all(|node| node.is_null()) && nodes.len() > 1 {
             self.diagnostics.error(
                 written.at.key(key),
                 "`null` is listed twice",

@@ -105,6 +105,7 @@ impl Checker<'_> {
                 format!("rename this argument, and give it `wire: {INCLUDE}`"),
             );
         }
+        self.suspect_output(written, &output);
         definition.output = Some(output);
     }
 }

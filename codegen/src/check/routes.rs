@@ -232,8 +232,18 @@ impl Checker<'_> {
             {
                 let text = fixed.json().as_str().unwrap_or(fixed.text().into());
                 segment.prefix = [&segment.prefix, &*text, &segment.suffix].concat();
-                segment.parameter = None;
+                (segment.parameter, segment.is_wildcard) = (None, false);
             }
+        }
+        if route.value.ends_in_wildcard()
+            && let Ok(fixed) = Route::parse(&format!(
+                "{} {}",
+                actual.method,
+                actual.mounted_path(str::to_owned)
+            ))
+        {
+            // A wildcard's fixed value may be several segments.
+            actual = fixed;
         }
         let mut fences = self
             .definition

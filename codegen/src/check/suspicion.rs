@@ -1,10 +1,13 @@
 //! Warnings about tools that are valid, and probably not what was meant.
 
+use std::collections::{BTreeSet, HashSet};
+
 use heck::ToSnakeCase;
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::plan::Plan;
 use toolroute_model::route::{Method, Route};
 use toolroute_model::schema::{Kind, Place, Schema};
+use toolroute_model::secrets::{ends_with_words, looks_like_secret};
 
 use super::Checker;
 use super::arguments::Arguments;
@@ -59,24 +62,6 @@ const CEREMONIES: &[(&str, &[&str])] = &[
         "administration",
         &["admin", "administration", "impersonate", "sudo"],
     ),
-];
-
-const SECRETS: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "secret",
-    "api_key",
-    "apikey",
-    "private_key",
-    "secret_key",
-    "access_token",
-    "refresh_token",
-    "auth_token",
-    "api_token",
-    "bearer_token",
-    "credential",
-    "credentials",
 ];
 
 /// Words that give a segment away at its end too, as in `forgot-password`.
@@ -134,16 +119,6 @@ fn receives_webhooks(path: &str, words: &[String]) -> bool {
         })
 }
 
-fn ends_with_words(name: &str, ending: &str) -> bool {
-    name.strip_suffix(ending)
-        .is_some_and(|rest| rest.is_empty() || rest.ends_with('_'))
-}
-
-pub fn looks_like_secret(name: &str) -> bool {
-    let name = name.to_snake_case();
-    name == "token" || SECRETS.iter().any(|secret| ends_with_words(&name, secret))
-}
-
 impl Checker<'_> {
     pub(super) fn suspect_route(
         &mut self,
@@ -185,6 +160,34 @@ impl Checker<'_> {
                     "use `optional: true` in place of the default",
                 );
             }
+        }
+    }
+
+    pub(super) fn suspect_output(&mut self, written: &written::Operation, output: &Schema) {
+        let types = &self.definition.types;
+        let (mut pending, mut seen, mut secrets) = (vec![output], HashSet::new(), BTreeSet::new());
+        while let Some(schema) = pending.pop().filter(|_| written.reviewed.is_absent()) {
+            let is_text =
+                |member: &Schema| matches!(member.resolve(types).kind, Kind::String | Kind::Bytes);
+            let members = schema.properties.iter();
+            secrets.extend(
+                members
+                    .filter(|(name, own)| is_text(own) && looks_like_secret(name))
+                    .map(|(name, _)| name),
+            );
+            pending.extend(schema.children());
+            pending.extend(
+                schema
+                    .target(types)
+                    .filter(|_| seen.insert(schema.kind.as_str())),
+            );
+        }
+        for name in secrets {
+            self.diagnostics.warning(
+                written.at.key("output"),
+                format!("`{name}` looks like a secret, and this `output` shows it to a model"),
+                "remove that member; if an agent must see it, say why with `reviewed: REASON`",
+            );
         }
     }
 

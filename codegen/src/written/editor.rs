@@ -7,7 +7,6 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::read::Vocabulary;
 use super::{CatalogFile, Field, Keyword, Map, Spanned};
-use crate::yaml::Node;
 
 /// The schema as text. Draft 7 is the newest that every editor reads.
 pub fn editor_schema() -> String {
@@ -56,5 +55,5 @@ inline_schema!(impl[T: JsonSchema] Map<T>, |generator| {
     json_schema!({ "type": "object", "additionalProperties": generator.subschema_for::<T>() })
 });
 inline_schema!(impl[T: Vocabulary] Keyword<T>, |_| json_schema!({ "enum": T::WORDS }));
-inline_schema!(impl[] Node, |_| json_schema!({}));
+inline_schema!(impl[] super::Verbatim, |_| json_schema!({}));
 inline_schema!(impl[] super::Bound, |_| json_schema!({ "type": "number" }));

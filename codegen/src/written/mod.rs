@@ -141,13 +141,13 @@ section! {
         /// In an `output`: the property is left out unless a call names it in `include`.
         "on_request" on_request: bool,
         /// Filled in, and sent, when the property is left out.
-        "default" default: Node,
+        "default" default: Verbatim,
         /// Valid values, for the model and the test kit.
-        "examples" examples: Vec<Node>,
+        "examples" examples: Vec<Verbatim>,
         /// The values that are allowed.
-        "enum" values: Vec<Node>,
+        "enum" values: Vec<Verbatim>,
         /// The one value that is allowed.
-        "const" constant: Node,
+        "const" constant: Verbatim,
         /// A format, which is enforced.
         "format" format: Keyword<Format>,
         /// An ECMA-262 regular expression, without lookaround or backreferences.
@@ -195,7 +195,7 @@ section! {
         /// Whether each element gets a pair of its own, as in OpenAPI.
         "explode" explode: bool,
         /// A value that is always sent, and is no argument.
-        "fixed" fixed: Node,
+        "fixed" fixed: Verbatim,
         /// `key.ID`: an id of the caller's key, which is sent and is no argument.
         "from" from: String,
         /// This value is the media type of that part of a multipart body, and no part itself.
@@ -298,3 +298,14 @@ impl SchemaForm {
 
 /// A number that constrains another.
 pub struct Bound(pub Number);
+
+/// A value of any type, which is read once its schema is known.
+pub struct Verbatim(pub Node);
+
+impl std::ops::Deref for Verbatim {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}

@@ -166,9 +166,9 @@ impl<T: FromYaml> FromYaml for Box<T> {
     }
 }
 
-impl FromYaml for Node {
+impl FromYaml for super::Verbatim {
     fn from_yaml(node: &Node, _: &mut Diagnostics) -> Option<Self> {
-        Some(node.clone())
+        Some(Self(node.clone()))
     }
 }
 

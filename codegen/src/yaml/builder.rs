@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::tree::{Document, MAX_NESTING, MAX_NODES, Node, Value};
+use toolroute_model::tree::{Node, Value};
+
+use super::document::{Document, MAX_NESTING, MAX_NODES};
 use crate::diagnostic::{Diagnostic, Span};
 
 /// What a node weighs besides its text, when aliases are measured.

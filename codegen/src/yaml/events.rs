@@ -1,9 +1,10 @@
 //! Reads YAML, by passing the parser's events to the tree's builder. No other file uses the parser.
 
 use granit_parser::{Event, Parser, ScalarStyle, ScanError, Tag};
+use toolroute_model::tree::Value;
 
 use super::builder::{Builder, Collection, Fallible, fatal, too_deep};
-use super::tree::{Document, Value};
+use super::document::Document;
 use crate::diagnostic::{Diagnostic, Span};
 
 /// Reads one document, whose aliases may stand for `alias_bytes` in all.

@@ -1,9 +1,10 @@
 //! The tokens of well-formed JSON, passed to the tree's builder.
 
 use toolroute_model::json::Json;
+use toolroute_model::tree::Value;
 
 use super::builder::{Builder, Collection, Fallible};
-use super::tree::{Document, Value};
+use super::document::Document;
 use crate::diagnostic::Span;
 
 /// Builds the tree of `json`, which is a part of `source`, much faster than the YAML parser would.

@@ -4,10 +4,11 @@
 //! is a number. Aliases share their target, and count at its full size.
 
 mod builder;
+mod document;
 mod events;
 mod json;
-mod tree;
 
+pub use document::{Document, MAX_NESTING, MAX_NODES};
 pub use events::parse;
 pub use json::from_json;
-pub use tree::{Document, MAX_NESTING, MAX_NODES, Node, Scalar, Value};
+pub use toolroute_model::tree::{Node, Scalar, Value};

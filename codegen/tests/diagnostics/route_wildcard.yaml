@@ -4,4 +4,4 @@ operations:
   act:
     description: Act.
     sensitivity: write
-    rest: POST /files/{*path}
+    rest: POST /files/{*path}/name

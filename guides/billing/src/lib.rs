@@ -13,14 +13,16 @@ use serde::Serialize;
 #[derive(Clone)]
 pub struct Account(pub String);
 
+/// What one seat cost.
 #[derive(Clone, Serialize)]
-struct Invoice {
+pub struct Invoice {
     number: usize,
     cents: u64,
 }
 
+/// Each account's invoices.
 #[derive(Clone, Default)]
-struct Books(Arc<Mutex<BTreeMap<String, Vec<Invoice>>>>);
+pub struct Books(Arc<Mutex<BTreeMap<String, Vec<Invoice>>>>);
 
 impl Books {
     fn with<T>(&self, account: Account, work: impl FnOnce(&mut Vec<Invoice>) -> T) -> T {
@@ -45,7 +47,8 @@ async fn list_invoices(
     Json(books.with(account, |invoices| invoices.clone()))
 }
 
-async fn get_invoice(
+/// Shows one of the account's invoices.
+pub async fn get_invoice(
     State(books): State<Books>,
     Extension(account): Extension<Account>,
     Path(number): Path<usize>,

@@ -1,11 +1,11 @@
 //! The MCP endpoint.
 
 use axum::Router;
-use axum::extract::Path;
 
-use crate::{AppState, catalog};
+use crate::{AppState, catalog, labels};
 
-toolroute::mounted!(list_labels(), get_invoice(Path<usize>));
+toolroute::mounted!(list_labels = labels::list_labels);
+toolroute::mounted!(get_invoice = tracker_billing::get_invoice);
 
 /// `api`, and its tools at `/mcp`.
 pub async fn with_mcp(api: Router, state: AppState) -> Result<Router, toolroute::SetupError> {

@@ -19,7 +19,7 @@ enum Priority {
     Urgent,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, ToSchema)]
 pub struct Issue {
     id: u64,
     project: u64,
@@ -71,7 +71,7 @@ fn edit(store: &Store, user: User, id: u64, change: impl FnOnce(&mut Issue)) -> 
 }
 
 /// Search the issues of all your projects.
-#[utoipa::path(get, path = "/issues", tag = "issues", params(Search))]
+#[utoipa::path(get, path = "/issues", tag = "issues", params(Search), responses((status = OK, body = Vec<Issue>)))]
 #[toolroute::handler(search_issues)]
 async fn search_issues(
     State(store): State<Store>,
@@ -88,7 +88,7 @@ async fn search_issues(
 }
 
 /// Open an issue in a project.
-#[utoipa::path(post, path = "/projects/{id}/issues", tag = "issues")]
+#[utoipa::path(post, path = "/projects/{id}/issues", tag = "issues", responses((status = OK, body = Issue)))]
 #[toolroute::handler(create_issue)]
 async fn create_issue(
     State(store): State<Store>,
@@ -111,7 +111,7 @@ async fn create_issue(
 }
 
 /// Get an issue.
-#[utoipa::path(get, path = "/issues/{id}", tag = "issues")]
+#[utoipa::path(get, path = "/issues/{id}", tag = "issues", responses((status = OK, body = Issue)))]
 #[toolroute::handler(get_issue)]
 async fn get_issue(
     State(store): State<Store>,
@@ -122,7 +122,7 @@ async fn get_issue(
 }
 
 /// Change an issue's title or priority.
-#[utoipa::path(patch, path = "/issues/{id}", tag = "issues")]
+#[utoipa::path(patch, path = "/issues/{id}", tag = "issues", responses((status = OK, body = Issue)))]
 #[toolroute::handler(update_issue)]
 async fn update_issue(
     State(store): State<Store>,

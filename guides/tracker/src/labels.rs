@@ -8,7 +8,7 @@ use axum::extract::{Path, State};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 #[derive(Clone, Default)]
-struct Labels(Arc<Mutex<BTreeSet<String>>>);
+pub struct Labels(Arc<Mutex<BTreeSet<String>>>);
 
 impl Labels {
     fn lock(&self) -> MutexGuard<'_, BTreeSet<String>> {
@@ -25,7 +25,7 @@ pub fn router() -> OpenApiRouter {
 
 /// List the labels.
 #[utoipa::path(get, path = "/", tag = "labels")]
-async fn list_labels(State(labels): State<Labels>) -> Json<BTreeSet<String>> {
+pub async fn list_labels(State(labels): State<Labels>) -> Json<BTreeSet<String>> {
     Json(labels.lock().clone())
 }
 

@@ -1,10 +1,12 @@
 //! An operation's `output`: what an agent may see of an answer, and how much of it.
 
+mod compare;
 mod cut;
 mod on_request;
 mod publish;
 mod shape;
 
+pub use compare::{Disagreement, compare};
 pub use cut::{Cut, Unit, cut_to};
 pub use on_request::{INCLUDE, OnRequest, include_schema, on_request_members};
 pub use publish::{NOTE, WRAPPER, is_wrapped, output_schema};

@@ -7,6 +7,7 @@ use super::violation::{self, Pointer};
 use super::walk::is_among;
 use crate::json::{Json, JsonType, Literal};
 use crate::schema::{Schema, Types};
+use crate::tags::{tag_property, tags_of};
 use crate::words;
 
 impl Validator<'_> {
@@ -38,7 +39,13 @@ impl Validator<'_> {
             return self.refuse(at, || violation::not_listed(listed, json, at));
         }
         if json.json_type() == JsonType::Object
-            && let Some((name, tags)) = discriminator(types, &candidates)
+            && let Some(name) = tag_property(&candidates, types)
+            && let tags = Vec::from_iter(
+                candidates
+                    .iter()
+                    .filter_map(|own| tags_of(own, name, types)),
+            )
+            && tags.iter().any(|listed| *listed != tags[0])
         {
             let tag = self.member(json, name);
             let has_tag = |listed: &[Literal]| tag.is_some_and(|tag| is_among(listed, tag));
@@ -62,30 +69,6 @@ impl Validator<'_> {
         }
         false
     }
-}
-
-/// A required property whose listed values tell the objects apart, and those values for each.
-pub(super) fn discriminator<'s>(
-    types: &'s Types,
-    objects: &[&'s Schema],
-) -> Option<(&'s str, Vec<&'s [Literal]>)> {
-    objects.first()?.properties.keys().find_map(|name| {
-        let tags: Vec<_> = objects
-            .iter()
-            .map(|object| {
-                object
-                    .properties
-                    .get(name)
-                    .filter(|property| property.is_required())
-            })
-            .map(|property| {
-                Some(property?.resolve(types).listed()).filter(|listed| !listed.is_empty())
-            })
-            .collect::<Option<_>>()?;
-        tags.iter()
-            .any(|listed| *listed != tags[0])
-            .then_some((name.as_str(), tags))
-    })
 }
 
 type Distance = (bool, Reverse<usize>, usize, bool, usize);

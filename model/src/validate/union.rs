@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use smallvec::SmallVec;
 
-use super::explain::discriminator;
 use super::validator::{At, Tags, Validator, Verdict};
 use crate::json::{Json, JsonType};
 use crate::schema::Schema;
+use crate::tags::{tag_property, tags_of};
 
 /// Up to this many branches, trying each is cheaper than looking a tag up.
 const FEW_BRANCHES: usize = 4;
@@ -130,8 +130,7 @@ impl Validator<'_> {
             None => self.find_tags(union),
         };
         let branches = tags.as_ref().and_then(|tags| {
-            // A nullable tag admits null without listing it.
-            let tag = self.member(json, &tags.name).filter(|tag| !tag.is_null())?;
+            let tag = self.member(json, &tags.name)?;
             let branches = tags.branches_by_fingerprint.get(&self.fingerprint(tag));
             Some(branches.cloned().unwrap_or_default())
         });
@@ -144,10 +143,10 @@ impl Validator<'_> {
         let objects: Vec<_> = (union.branches().iter())
             .map(|branch| branch.resolve(types))
             .collect();
-        let (name, values) = discriminator(types, &objects)?;
+        let name = tag_property(&objects, types)?;
         let mut branches_by_fingerprint: HashMap<_, SmallVec<_>> = HashMap::new();
-        for (index, listed) in values.into_iter().enumerate() {
-            for value in listed {
+        for (index, object) in objects.iter().enumerate() {
+            for value in tags_of(object, name, types)? {
                 let branches = branches_by_fingerprint
                     .entry(self.fingerprint(value.json()))
                     .or_default();

@@ -30,7 +30,7 @@ pub(super) struct Mounted {
 }
 
 async fn probe(router: &Router, method: &str, route: &Route) -> Result<Response, String> {
-    let path = route.mounted_path(|_| String::new());
+    let path = route.shape().replace("{*}", "{}");
     let request = (Request::builder().method(method))
         .uri(path.replace("{}", "toolroute-probe"))
         .extension(Probe)

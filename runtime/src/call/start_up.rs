@@ -8,6 +8,7 @@ use toolroute_model::headers::FORWARDED;
 use toolroute_model::schema::Place;
 use toolroute_model::validate::MAX_NESTING;
 
+use super::builder::ToolsBuilder;
 use super::guard::Guard;
 use super::identity::Forwarding;
 use super::in_flight::InFlight;
@@ -18,8 +19,6 @@ use super::tools::{Shared, Tools};
 use crate::Operation;
 use crate::generated::serving::Boxed;
 use crate::handlers::check::check_at_start_up;
-
-use super::builder::ToolsBuilder;
 
 impl ToolsBuilder {
     fn check_forwarded_header(&self, name: &str) -> Result<HeaderName, String> {
@@ -85,8 +84,9 @@ impl ToolsBuilder {
             }
         }
         faults.extend(ledger.faults());
-        let checked = (self.catalog.definition().check_handlers)
-            .then(|| check_at_start_up(self.operations, &self.handlers, &mounted_paths))
+        let catalog = self.catalog.definition();
+        let checked = (catalog.check_handlers)
+            .then(|| check_at_start_up(catalog, self.operations, &self.handlers, &mounted_paths))
             .and_then(|checked| checked.map_err(|found| faults.extend(found)).ok());
         if !faults.is_empty() {
             return Err(SetupError(faults));
@@ -97,7 +97,7 @@ impl ToolsBuilder {
             .parse()
             .unwrap_or(header::AUTHORIZATION);
         Ok(Tools::new(Shared {
-            catalog: self.catalog.definition(),
+            catalog,
             operations: self.operations,
             router,
             guarded_router,

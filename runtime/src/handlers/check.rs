@@ -1,82 +1,115 @@
 //! Runs the handler check over a catalog, at start-up or in a test.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::compare::{Verdict, compare};
+use toolroute_model::definition::CatalogDefinition;
+
+use super::compare::{Verdict, compare, draft};
 use super::findings::{Checked, Finding, Mismatches};
 use super::record::signature::{Handler, Signature};
 use super::record::table::Table;
 use crate::generated::operation::{Operation, Route};
 
-/// `mounted_path` gives a route's path as the router spells it, if a router is at hand.
-fn check(
-    operations: &[Operation],
-    handlers: &[Handler],
-    mounted_path: &dyn Fn(Route) -> Option<String>,
-) -> (Checked, Vec<Finding>) {
-    let handlers: HashMap<_, _> = (handlers.iter())
-        .map(|handler| (Handler::key(handler.route), handler))
-        .collect();
-    let (mut checked, mut mismatches) = (Checked::default(), Vec::new());
-    for &operation in operations {
-        let before = checked.unchecked.len() + mismatches.len();
-        for route in operation.routes() {
-            let Some(handler) = handlers.get(&Handler::key(route)) else {
-                continue;
-            };
-            for (verdict, finding) in compare(operation, route, handler, mounted_path(route)) {
-                let list = match verdict {
-                    Verdict::Mismatch => &mut mismatches,
-                    Verdict::Unchecked => &mut checked.unchecked,
-                    Verdict::Draft => &mut checked.drafts,
-                };
-                // An operation with several routes has the same exemptions on each.
-                let is_repeat = |earlier: &Finding| {
-                    earlier.operation == finding.operation && earlier.message == finding.message
-                };
-                if !list.iter().any(is_repeat) {
-                    list.push(finding);
-                }
-            }
-        }
-        if checked.unchecked.len() + mismatches.len() == before {
-            checked.passed.push(operation.name());
-        }
-    }
-    (checked, mismatches)
+struct Check<'a> {
+    catalog: &'a CatalogDefinition,
+    operations: &'a [Operation],
+    handlers: HashMap<(toolroute_model::route::Method, String), &'a Handler>,
 }
 
-fn into_result(checked: Checked, mismatches: Vec<Finding>) -> Result<Checked, Mismatches> {
-    match mismatches.is_empty() {
-        true => Ok(checked),
-        false => Err(Mismatches(mismatches)),
+impl<'a> Check<'a> {
+    fn new(
+        catalog: &'a CatalogDefinition,
+        operations: &'a [Operation],
+        handlers: &'a [Handler],
+    ) -> Self {
+        let handlers = handlers.iter().map(|own| (Handler::key(own.route), own));
+        Self {
+            catalog,
+            operations,
+            handlers: handlers.collect(),
+        }
+    }
+
+    fn handled(&self, operation: Operation) -> impl Iterator<Item = (Route, &'a Handler)> {
+        (operation.routes())
+            .filter_map(|route| Some((route, *self.handlers.get(&Handler::key(route))?)))
+    }
+
+    /// `mounted_path` gives a route's path as the router spells it, if a router is at hand.
+    fn run(&self, mounted_path: impl Fn(Route) -> Option<String>) -> (Checked, Vec<Finding>) {
+        let (mut checked, mut mismatches) = (Checked::default(), Vec::new());
+        for &operation in self.operations {
+            let before = checked.unchecked.len() + mismatches.len();
+            // An operation with several routes has the same exemptions on each.
+            let mut seen = HashSet::new();
+            for (route, handler) in self.handled(operation) {
+                for (verdict, finding) in compare(operation, route, handler, mounted_path(route)) {
+                    let list = match verdict {
+                        Verdict::Mismatch => &mut mismatches,
+                        Verdict::Unchecked => &mut checked.unchecked,
+                        Verdict::UncheckedAnswer => &mut checked.unchecked_answers,
+                    };
+                    list.extend(seen.insert(finding.message.clone()).then_some(finding));
+                }
+            }
+            if checked.unchecked.len() + mismatches.len() == before {
+                checked.passed.push(operation.name());
+            }
+        }
+        (checked, mismatches)
+    }
+
+    fn draft(&self) -> Option<String> {
+        let first = |&operation: &Operation| Some((operation, self.handled(operation).next()?.1));
+        draft(
+            self.catalog,
+            &Vec::from_iter(self.operations.iter().filter_map(first)),
+        )
     }
 }
 
 /// The check as a test, which lists what is unchecked in the test's output.
 pub fn check_handlers(table: &Table, signatures: &[Signature]) -> Result<Checked, Mismatches> {
-    let (checked, mismatches) = check(table.operations, &table.handlers(signatures), &|_| None);
+    let handlers = table.handlers(signatures);
+    let check = Check::new(table.catalog.definition(), table.operations, &handlers);
+    let (mut checked, findings) = check.run(|_| None);
+    let draft = check.draft();
+    if !findings.is_empty() {
+        eprintln!("{checked}");
+        return Err(Mismatches { findings, draft });
+    }
+    checked.draft = draft;
     eprintln!("{checked}");
-    into_result(checked, mismatches)
+    Ok(checked)
 }
 
-/// The check at start-up, which logs what is unchecked.
+/// The check at start-up, which logs what is unchecked. An error is a list of faults.
 pub(crate) fn check_at_start_up(
+    catalog: &CatalogDefinition,
     operations: &[Operation],
     handlers: &[Handler],
     mounted_paths: &HashMap<&'static str, String>,
 ) -> Result<Checked, Vec<String>> {
-    let mounted_path = |route: Route| mounted_paths.get(route.0.route.as_str()).cloned();
-    let (checked, mismatches) = check(operations, handlers, &mounted_path);
+    let check = Check::new(catalog, operations, handlers);
+    let (checked, findings) = check.run(|route| mounted_paths.get(route.0.route.as_str()).cloned());
     for finding in &checked.unchecked {
         match finding.is_exemption {
             true => tracing::info!("unchecked in {finding}"),
             false => tracing::warn!("unchecked in {finding}"),
         }
     }
-    for finding in &checked.drafts {
-        tracing::debug!("{finding}");
+    for finding in &checked.unchecked_answers {
+        tracing::info!("unchecked in {finding}");
     }
-    into_result(checked, mismatches)
-        .map_err(|found| found.iter().map(ToString::to_string).collect())
+    if findings.is_empty() {
+        return Ok(checked);
+    }
+    let draft = check
+        .draft()
+        .map(|draft| format!("{}\n{draft}", super::findings::PASTE));
+    Err(findings
+        .iter()
+        .map(ToString::to_string)
+        .chain(draft)
+        .collect())
 }

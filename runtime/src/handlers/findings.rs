@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+pub(super) const PASTE: &str = "From the handlers' types. Paste this into the catalog, and keep what an agent may set and see:";
+
 /// One thing that the handler check found: a mismatch, or something that it could not judge.
 ///
 /// It displays as the whole message, with the handler and the fix.
@@ -19,7 +21,8 @@ impl Finding {
         self.operation
     }
 
-    /// The argument, as in `title`, `filter.owner` or `lines[].price`. `None` if it is about the whole handler.
+    /// The argument, as in `title`, `filter.owner` or `lines[].price`, or the member of the answer, as in `output.id`.
+    /// `None` if it is about the whole handler.
     pub fn argument(&self) -> Option<&str> {
         self.argument.as_deref()
     }
@@ -42,19 +45,29 @@ impl Finding {
 pub struct Checked {
     pub(super) passed: Vec<&'static str>,
     pub(super) unchecked: Vec<Finding>,
-    /// An `input` block for each operation that has none, and whose handler has optional fields.
-    pub(super) drafts: Vec<Finding>,
+    pub(super) unchecked_answers: Vec<Finding>,
+    pub(super) draft: Option<String>,
 }
 
 impl Checked {
-    /// The operations that passed with nothing unchecked.
+    /// The operations that passed with no argument unchecked.
     pub fn passed(&self) -> &[&'static str] {
         &self.passed
     }
 
-    /// What the check could not judge, and what the catalog exempts.
+    /// What the check could not judge of the requests, and what the catalog exempts.
     pub fn unchecked(&self) -> &[Finding] {
         &self.unchecked
+    }
+
+    /// Each `output`, or part of one, that the check could not compare with its handler's answer.
+    pub fn unchecked_answers(&self) -> &[Finding] {
+        &self.unchecked_answers
+    }
+
+    /// The YAML to paste for the operations that have only a route, written from their handlers' types.
+    pub fn draft(&self) -> Option<&str> {
+        self.draft.as_deref()
     }
 }
 
@@ -62,13 +75,25 @@ impl Checked {
 ///
 /// `Debug` shows it as `Display` does, so `unwrap` prints it readably.
 #[derive(Clone)]
-pub struct Mismatches(pub(super) Vec<Finding>);
+pub struct Mismatches {
+    pub(super) findings: Vec<Finding>,
+    pub(super) draft: Option<String>,
+}
 
 impl Mismatches {
     /// Each mismatch, in the catalog's order.
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
-        self.0.iter()
+        self.findings.iter()
     }
+
+    /// As [`Checked::draft`].
+    pub fn draft(&self) -> Option<&str> {
+        self.draft.as_deref()
+    }
+}
+
+fn write_draft(formatter: &mut fmt::Formatter<'_>, draft: Option<&str>) -> fmt::Result {
+    draft.map_or(Ok(()), |draft| write!(formatter, "\n{PASTE}\n\n{draft}"))
 }
 
 fn write_list(formatter: &mut fmt::Formatter<'_>, title: &str, list: &[Finding]) -> fmt::Result {
@@ -96,13 +121,19 @@ impl fmt::Display for Checked {
         let passed = toolroute_model::words::count(self.passed.len(), "operation", "operations");
         write!(formatter, "{passed} passed the handler check.")?;
         write_list(formatter, "\nUnchecked:", &self.unchecked)?;
-        write_list(formatter, "\nNot exposed:", &self.drafts)
+        write_list(formatter, "\nUnchecked answers:", &self.unchecked_answers)?;
+        write_draft(formatter, self.draft())
     }
 }
 
 impl fmt::Display for Mismatches {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write_list(formatter, "the catalog and the handlers disagree:", &self.0)
+        write_list(
+            formatter,
+            "the catalog and the handlers disagree:",
+            &self.findings,
+        )?;
+        write_draft(formatter, self.draft())
     }
 }
 

@@ -32,7 +32,6 @@ mod members;
 pub(crate) mod record;
 mod request;
 pub(crate) mod samples;
-mod yaml;
 
 pub use findings::{Checked, Finding, Mismatches};
 pub use record::answer::AnswersLike;

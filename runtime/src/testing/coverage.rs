@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Request, StatusCode, header};
 use toolroute_model::json::quote;
+use toolroute_model::words;
 
 use super::arguments::{Arguments, Sample};
 use super::callers::{identify, try_strangers};
 use super::calls::{Calls, describe};
 use super::findings::{Findings, excerpt};
-use super::outputs::check_output;
+use super::marked::MarkedFunction;
+use super::outputs::{check_output, shown, unseen_members};
 use crate::call::{Answer, Content};
 use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 
@@ -19,7 +21,8 @@ use crate::{Operation, Sensitivity, Tools, ToolsBuilder};
 /// Each call is made twice: with the required arguments, and with all of them.
 /// A `read` runs. Any other call stops at the guard, before your middleware,
 /// unless you opt in to running it. A call that runs must be one that the
-/// extractors accept, and must be refused without a credential.
+/// extractors accept, must be refused without a credential, and can succeed
+/// only by entering the function that `#[handler]` marks.
 ///
 /// With `authenticate` in `catalog!`, that route must refuse a stranger.
 /// It also reports the [handler check](crate::handlers).
@@ -51,6 +54,10 @@ pub struct Coverage {
     accepted_writes: BTreeMap<&'static str, Sample>,
     /// The last [`Sample::offset`] that was used, so that no two retries make up the same values.
     last_offset: usize,
+    /// What each call of the present operation has shown under its `output`.
+    answers: Vec<String>,
+    /// Each call that has entered its marked function, whose answer middleware may since have kept.
+    entered: BTreeSet<(&'static str, String)>,
 }
 
 /// How many pairs of an operation and a scope ended each way.
@@ -65,6 +72,10 @@ pub struct Covered {
     pub denied: usize,
     /// How many things the [handler check](crate::handlers) left unchecked. The test's output lists them.
     pub unchecked: usize,
+    /// The same for the answers that it could not compare with their `output`.
+    pub unchecked_answers: usize,
+    /// How many members of an `output` no answer had, among the operations that ran. The test's output lists them.
+    pub unseen_members: usize,
 }
 
 impl Coverage {
@@ -90,6 +101,8 @@ impl Coverage {
             tolerated: none(),
             accepted_writes: BTreeMap::new(),
             last_offset: 0,
+            answers: Vec::new(),
+            entered: BTreeSet::new(),
         }
     }
 
@@ -186,8 +199,10 @@ impl Coverage {
         if let Some(checked) = tools.checked() {
             eprintln!("{checked}");
             covered.unchecked = checked.unchecked().len();
+            covered.unchecked_answers = checked.unchecked_answers().len();
         }
         for operation in operations {
+            let ran_before = covered.ran;
             for identity in &identities {
                 let calls = Calls {
                     tools: &tools,
@@ -201,6 +216,16 @@ impl Coverage {
                         identity.caller.kind().1
                     ));
                 }
+            }
+            let unseen = unseen_members(operation, &std::mem::take(&mut self.answers));
+            if covered.ran > ran_before && !unseen.is_empty() {
+                let unseen_list = Vec::from_iter(unseen.iter().map(|path| format!("`{path}`")));
+                eprintln!(
+                    "`{}`: no answer had {}",
+                    operation.name(),
+                    words::join(unseen_list, "or")
+                );
+                covered.unseen_members += unseen.len();
             }
         }
         Findings::into_result(title, findings).map(|()| covered)
@@ -244,7 +269,7 @@ impl Coverage {
                 .await
                 .status(),
         };
-        let answer = calls.call(calls.identity.clone(), arguments, false).await;
+        let answer = self.call_as_caller(calls, arguments).await?;
         // An error that only the anonymous call gets is a refusal too, such as a 400 for a missing header.
         let is_refusal = |status: &StatusCode| {
             matches!(status.as_u16(), 401 | 403)
@@ -270,6 +295,26 @@ impl Coverage {
             excerpt(arguments),
             describe(&answer)
         ))
+    }
+
+    /// Runs a call with the caller's credential. It is an error if that succeeds without the marked function.
+    async fn call_as_caller(
+        &mut self,
+        calls: &Calls<'_>,
+        arguments: &str,
+    ) -> Result<Answer, String> {
+        let marked = MarkedFunction::watch(calls);
+        let answer = calls.call(calls.identity.clone(), arguments, false).await;
+        self.answers.extend(shown(&answer).map(str::to_owned));
+        if let Some(marked) = marked {
+            let call = (marked.route_name(), arguments.to_owned());
+            if marked.was_entered() {
+                self.entered.insert(call);
+            } else if !self.entered.contains(&call) {
+                marked.explain_absence(&answer)?;
+            }
+        }
+        Ok(answer)
     }
 
     /// Whether the answer shows that the extractors took the call, or is one that the test tolerates.
@@ -313,7 +358,7 @@ impl Coverage {
             ..sample
         };
         let arguments = self.arguments.build(operation, fresh)?;
-        let answer = calls.call(calls.identity.clone(), &arguments, false).await;
+        let answer = self.call_as_caller(calls, &arguments).await?;
         if self.is_accepted(operation, &answer) {
             self.accepted_writes.insert(operation.name(), fresh);
             return Ok(true);

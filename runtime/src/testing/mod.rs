@@ -11,6 +11,7 @@ mod calls;
 mod coverage;
 mod difference;
 mod findings;
+mod marked;
 mod outputs;
 mod parity;
 

@@ -1,7 +1,9 @@
-//! Holds a successful answer to its operation's `output`, more strictly than a real call does.
+//! Holds a successful answer to its operation's `output`, more strictly than a real call does,
+//! and finds the members that no answer had.
 
 use toolroute_model::json::Json;
 use toolroute_model::output::on_request_members;
+use toolroute_model::schema::{Schema, Types};
 use toolroute_model::validate::validate_untrusted;
 use toolroute_model::words;
 
@@ -42,4 +44,54 @@ pub(super) fn check_output(operation: Operation, answer: &Answer) -> Result<(), 
         }
     };
     Err(format!("the API's answer does not fit `output`: {fault}"))
+}
+
+/// The JSON that a success of an operation with `output` showed.
+pub(super) fn shown(answer: &Answer) -> Option<&str> {
+    match answer {
+        Answer::Result(result) => match (result.structure?, &result.content) {
+            (Structure::Members | Structure::Wrapped, Content::Text(text)) => Some(text),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Each member of `operation`'s `output` that none of `answers` has, without those inside it.
+pub(super) fn unseen_members(operation: Operation, answers: &[String]) -> Vec<String> {
+    let values = answers.iter().filter_map(|text| Json::parse(text).ok());
+    let mut unseen = Vec::new();
+    if let Some(output) = &operation.0.definition().output {
+        let values = Vec::from_iter(values);
+        add_unseen(operation.0.types(), output, &values, "output", &mut unseen);
+    }
+    unseen
+}
+
+fn add_unseen(
+    types: &Types,
+    schema: &Schema,
+    values: &[Json<'_>],
+    path: &str,
+    unseen: &mut Vec<String>,
+) {
+    for branch in schema.alternatives(types) {
+        for (name, member) in &branch.properties {
+            let members = values.iter().flat_map(|value| value.members());
+            let named = members.filter(|(key, _)| key.as_str().is_some_and(|key| key == *name));
+            let (inner, path) = (
+                Vec::from_iter(named.map(|(_, own)| own)),
+                format!("{path}.{name}"),
+            );
+            if !inner.is_empty() {
+                add_unseen(types, member, &inner, &path, unseen);
+            } else if !unseen.contains(&path) {
+                unseen.push(path);
+            }
+        }
+        if let Some(item) = branch.items.as_deref().filter(|_| !values.is_empty()) {
+            let items = Vec::from_iter(values.iter().flat_map(|value| value.items()));
+            add_unseen(types, item, &items, &format!("{path}[]"), unseen);
+        }
+    }
 }

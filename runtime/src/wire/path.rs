@@ -1,7 +1,7 @@
 //! A route's path with its values, none of which may move the request elsewhere.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use toolroute_model::headers::is_safe_segment;
+use toolroute_model::headers::{is_safe_rest, is_safe_segment};
 use toolroute_model::json::Json;
 use toolroute_model::plan::Source;
 use toolroute_model::route::Fence;
@@ -15,6 +15,8 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'_')
     .remove(b'~');
+
+const RESERVED_IN_WILDCARD: &AsciiSet = &RESERVED.remove(b'/');
 
 /// Gives the id with this name that the caller's key carries.
 pub(crate) type KeyId<'a, 'i> = &'a dyn Fn(&str) -> Option<&'i str>;
@@ -38,11 +40,16 @@ pub(super) fn write(
                 .filter(|json| !json.is_container() && !json.is_null())
                 .map(bare),
         };
-        match text.filter(|text| is_safe_segment(text)) {
+        let (is_safe, reserved): (fn(&str) -> bool, _) = match segment.is_wildcard {
+            true => (is_safe_rest, RESERVED_IN_WILDCARD),
+            false => (is_safe_segment, RESERVED),
+        };
+        match text.filter(|text| is_safe(text)) {
             Some(text) => {
-                has_slash |= text.contains('/');
-                path.extend(utf8_percent_encode(&text, RESERVED));
+                has_slash |= text.contains(['/', '\\']);
+                path.extend(utf8_percent_encode(&text, reserved));
             }
+            None if segment.is_wildcard => violations.push(violation(entry, source, "is the rest of a path, so it must be steps with one slash between them, none of which is empty, `.` or `..`")),
             None => violations.push(violation(entry, source, "is part of a path, so it must be text that is not empty, `.` or `..`, and has no such step between slashes")),
         }
         path.push_str(&segment.suffix);
@@ -63,9 +70,10 @@ fn is_fenced_off(entry: &Entry, mapping: &Mapping, path: &str) -> bool {
         .iter()
         .map(|segment| percent_decode_str(segment).decode_utf8_lossy())
         .collect();
+    // A handler that serves files may take a backslash for a slash.
     let split: Vec<_> = decoded
         .iter()
-        .flat_map(|segment| segment.split('/'))
+        .flat_map(|segment| segment.split(['/', '\\']))
         .collect();
     let method = mapping.route.method;
     entry.fences().any(|fence: &Fence| {

@@ -706,3 +706,35 @@ mod flattened_option {
     #[toolroute::handler(flattened_option, catalog = super::catalog)]
     async fn handler(_: Json<Body>) {}
 }
+
+#[toolroute::handler(typed_header, catalog = self::catalog)]
+async fn typed_header(_: Option<TypedHeader<Range>>) {}
+
+#[toolroute::handler(optional_multipart, catalog = self::catalog)]
+async fn optional_multipart(_: Option<axum::extract::Multipart>) {}
+
+#[toolroute::handler(wildcard, catalog = self::catalog)]
+async fn wildcard(_: Path<(String, std::path::PathBuf)>) {}
+
+#[toolroute::handler(generated_struct_as_the_whole_body, catalog = self::catalog)]
+async fn generated_struct_as_the_whole_body(_: Json<catalog::GeneratedStructAsTheWholeBody>) {}
+
+mod union_read_as_one_struct {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        target: Target,
+    }
+    #[derive(Deserialize)]
+    struct Target {
+        kind: String,
+        to: String,
+    }
+
+    #[toolroute::handler(union_read_as_one_struct, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+pub fn cases() -> Vec<super::recheck::Case> {
+    cases_of!(catalog, "agreeing.yaml")
+}

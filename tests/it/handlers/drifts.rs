@@ -8,6 +8,10 @@ use super::extractors::*;
 
 toolroute::catalog!(pub mod catalog = "drifts", state = ());
 
+pub fn cases() -> Vec<super::recheck::Case> {
+    cases_of!(catalog, "drifts.yaml")
+}
+
 /// Each finding: its operation, its argument, and some of its text.
 #[rustfmt::skip]
 pub const EXPECTED: &[(&str, &str, &str)] = &[
@@ -67,7 +71,7 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("form_sent_as_json", "", "encoding: form"),
     ("body_is_a_list", "", "in: payload"),
     ("body_may_be_left_out", "", "`payload` argument be left out"),
-    ("no_input_yet", "", "paste this into the operation"),
+    ("no_input_yet", "", "paste the block"),
     ("inside_option", "note", "the handler ignores"),
     ("inside_result", "text", "the handler ignores"),
     ("through_an_alias", "note", "takes `Json<Body>`"),
@@ -95,6 +99,23 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("steps_read_as_integer", "price", "price: integer"),
     ("number_read_as_enum", "size", "enum: [small, large]"),
     ("bound_refused_by_an_untagged_variant", "target.count", "refuses `-5`"),
+    ("multipart_without_a_body", "", "reads a multipart body, and the catalog sends none"),
+    ("multipart_sent_as_json", "", "the catalog sends `application/json`"),
+    ("half_of_a_flattened_option", "lat", "`lat` is read only together with `lon`"),
+    ("half_of_a_flattened_option", "lon", "`lon` is read only together with `lat`"),
+    ("generated_struct_in_a_query", "", "take `Input<GeneratedStructInAQuery>`"),
+    ("generated_struct_in_a_body", "", "take `Input<GeneratedStructInABody>`"),
+    ("other_header_than_the_typed_one", "range", "no extractor that reads the header"),
+    ("mounted_function_with_a_new_struct", "note", "the handler ignores"),
+    ("served_with_another_input", "", "which is on another route"),
+    ("form_with_another_media_type", "", "remove `content_type`"),
+    ("required_in_another_place", "team", "the catalog sends it in the body"),
+    ("required_in_another_place", "team", "no extractor that reads the body"),
+    ("renamed_to_something_unlike", "title", "wire: summary"),
+    ("one_of_several_unsent_fields", "title", "are `summary` and `heading`"),
+    ("form_without_a_body", "", "encoding: form"),
+    ("path_parameter_that_the_route_lacks", "team", "the route has none"),
+    ("parsed_under_a_safeguard", "id", "another spelling"),
 ];
 
 mod renamed_optional_field {
@@ -1098,4 +1119,107 @@ mod bound_refused_by_an_untagged_variant {
 
     #[toolroute::handler(bound_refused_by_an_untagged_variant, catalog = super::catalog)]
     async fn handler(_: Json<Body>) {}
+}
+
+#[toolroute::handler(multipart_without_a_body, multipart_sent_as_json, catalog = self::catalog)]
+async fn upload(_: axum::extract::Multipart) {}
+
+mod half_of_a_flattened_option {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Body {
+        #[serde(flatten)]
+        spot: Option<Spot>,
+    }
+    #[derive(Deserialize)]
+    struct Spot {
+        lat: f64,
+        lon: f64,
+    }
+
+    #[toolroute::handler(half_of_a_flattened_option, catalog = super::catalog)]
+    async fn handler(_: Json<Body>) {}
+}
+
+#[toolroute::handler(generated_struct_in_a_query, catalog = self::catalog)]
+async fn generated_struct_in_a_query(_: Query<catalog::GeneratedStructInAQuery>) {}
+
+#[toolroute::handler(generated_struct_in_a_body, catalog = self::catalog)]
+async fn generated_struct_in_a_body(_: Json<catalog::GeneratedStructInABody>) {}
+
+#[toolroute::handler(other_header_than_the_typed_one, catalog = self::catalog)]
+async fn other_header_than_the_typed_one(_: Option<TypedHeader<Range>>) {}
+
+/// Stands for another crate, whose handler has a state of its own and types that cannot be named.
+mod other_crate {
+    use super::*;
+    mod private {
+        #[derive(serde::Deserialize)]
+        pub struct Change {
+            remark: Option<String>,
+        }
+    }
+
+    pub async fn change(_: State<u8>, _: Path<u8>, _: Json<private::Change>) {}
+
+    pub async fn show(_: Input<catalog::OtherPathType>) {}
+}
+
+toolroute::mounted!(
+    mounted_function_with_a_new_struct = other_crate::change,
+    catalog = self::catalog
+);
+toolroute::served!(
+    served_with_another_input = other_crate::show,
+    catalog = self::catalog
+);
+
+mod titled {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Titled {
+        title: String,
+    }
+    #[derive(Deserialize)]
+    struct Team {
+        team: String,
+    }
+    #[derive(Deserialize)]
+    struct Notify {
+        notify: bool,
+    }
+    #[derive(Deserialize)]
+    struct Summary {
+        summary: Option<String>,
+    }
+    #[derive(Deserialize)]
+    struct Several {
+        summary: Option<String>,
+        heading: Option<String>,
+    }
+    #[derive(Deserialize)]
+    struct Identified {
+        id: uuid::Uuid,
+    }
+
+    #[toolroute::handler(form_with_another_media_type, catalog = super::catalog)]
+    async fn form(_: Form<Titled>) {}
+
+    #[toolroute::handler(required_in_another_place, catalog = super::catalog)]
+    async fn team(_: Query<Team>) {}
+
+    #[toolroute::handler(renamed_to_something_unlike, catalog = super::catalog)]
+    async fn summary(_: Json<Summary>) {}
+
+    #[toolroute::handler(one_of_several_unsent_fields, catalog = super::catalog)]
+    async fn several(_: Json<Several>) {}
+
+    #[toolroute::handler(form_without_a_body, catalog = super::catalog)]
+    async fn notify(_: Query<Notify>, _: Form<Titled>) {}
+
+    #[toolroute::handler(path_parameter_that_the_route_lacks, catalog = super::catalog)]
+    async fn in_path(_: Path<Team>) {}
+
+    #[toolroute::handler(parsed_under_a_safeguard, catalog = super::catalog)]
+    async fn identified(_: Json<Identified>) {}
 }

@@ -9,6 +9,7 @@ use axum::extract::{FromRequest, FromRequestParts, Request};
 pub use axum::extract::{Path, Query, State};
 use axum::http::request::Parts;
 pub use axum::{Form, Json};
+pub use axum_extra::{TypedHeader, headers::Range};
 pub use serde::{Deserialize, Deserializer};
 pub use serde_json::Value;
 pub use toolroute::Input;

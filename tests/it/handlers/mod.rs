@@ -1,14 +1,20 @@
 //! The handler check finds each drift by name, and raises no false alarm.
 
+#[macro_use]
+mod recheck;
+
+mod advice;
 mod agreeing;
+mod answers;
+mod draft;
 mod drifts;
 mod extractors;
+mod growth;
 mod mutations;
 mod start_up;
 mod unchecked;
 
 use toolroute::handlers::Finding;
-use toolroute_codegen::__private::load_text;
 
 /// Asserts that the findings are exactly the expected ones.
 #[track_caller]
@@ -94,18 +100,16 @@ help: if `name` is another value, remove `title` and add under `input`:
 }
 
 #[test]
-fn an_operation_without_input_is_given_a_block_that_is_a_valid_catalog() {
-    let message = drift("no_input_yet");
+fn without_json_schema_the_block_is_written_from_what_deserialize_asks_for() {
+    let mismatches = drifts::catalog::check_handlers().unwrap_err();
 
-    let block = &message[message.find("    input:").unwrap()..];
-    assert_eq!(
-        block,
-        "    input:
+    let block = "
+    input:
       id: string
       notify: { type: boolean, optional: true, in: query }
       title: string
-      kind: { type: string, optional: true, enum: [bug, task] }
-      due: { type: string, optional: true, format: date }
+      kind: { type: string, enum: [bug, task], optional: true }
+      due: { type: string, format: date, optional: true }
       lines:
         type: array
         items:
@@ -116,15 +120,9 @@ fn an_operation_without_input_is_given_a_block_that_is_a_valid_catalog() {
             price: number
             gift: { type: boolean, optional: true }
       labels: { type: object, additionalProperties: string }
-      parent: { type: any, optional: true }"
-    );
-    let head = "version: 1\nname: a\noperations:\n  a:\n    description: A.\n    sensitivity: write\n    rest: POST /a/{id}";
-    assert_eq!(
-        load_text("", &format!("{head}\n{block}"))
-            .report
-            .render(false),
-        ""
-    );
+    rest: POST /no_input_yet/{id}
+";
+    assert!(mismatches.draft().unwrap().contains(block), "{mismatches}");
 }
 
 #[test]

@@ -99,6 +99,32 @@ async fn start_up_finds_parameters_in_another_order() {
 }
 
 #[tokio::test]
+async fn the_advice_on_the_routers_names_mends_start_up() {
+    use toolroute::__private::v1::{self as runtime, Authenticates};
+
+    let error = tools("/files/{directory}/{file}").await.unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("give the field and the router's parameter the same name")
+    );
+    tools("/files/{folder_name}/{file}").await.unwrap();
+
+    let catalog = include_str!("../../catalogs/start_up.yaml").replace("folder", "folder_name");
+    let signatures = <Scope as catalog::__serving::Handlers>::SIGNATURES;
+    let start = async |catalog: &str| {
+        let table = super::recheck::table(catalog, signatures, || "");
+        let router = api("/files/{file}/{folder_name}");
+        runtime::tools(&table, signatures, router, Scope::authentication(())).await
+    };
+    let error = start(&catalog).await.unwrap_err().to_string();
+    let line = error.lines().find(|line| line.contains("rest: ")).unwrap();
+    start(&catalog.replace("rest: GET /files/{folder_name}/{file}", line.trim()))
+        .await
+        .unwrap();
+}
+
+#[tokio::test]
 async fn start_up_logs_what_is_unchecked() {
     let log = logs_of(async { drop(tools("/files/{folder_name}/{file}").await.unwrap()) }).await;
 

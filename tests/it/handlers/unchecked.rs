@@ -8,6 +8,10 @@ use super::extractors::*;
 
 toolroute::catalog!(pub mod catalog = "unchecked", state = ());
 
+pub fn cases() -> Vec<super::recheck::Case> {
+    cases_of!(catalog, "unchecked.yaml")
+}
+
 /// Each finding: its operation, its argument, and some of its text.
 #[rustfmt::skip]
 pub const EXPECTED: &[(&str, &str, &str)] = &[
@@ -32,6 +36,14 @@ pub const EXPECTED: &[(&str, &str, &str)] = &[
     ("made_up_string_in_a_flattened_option", "note", "before it shows"),
     ("optional_body_for_a_result", "", "gives the handler an `Err`"),
     ("joined_list_read_as_one_item", "tags", "reads that as one item"),
+    ("unknown_reader_of_a_header", "version", r#"for Credential { type Extractor = (); const HEADERS: &[&str] = &["Accept-Version"]; }"#),
+    ("unknown_wrapper", "title", "for Strict<Titled> { type Extractor = Json<Titled>; }"),
+    ("wrapper_from_another_crate", "title", "wrapper_from_another_crate(Path<String>, Json<Titled>)"),
+    ("generic_function", "", "the function is generic"),
+    ("raw_body_for_a_struct", "", "does not describe what is inside"),
+    ("no_call_can_be_built", "", "could not build a valid call"),
+    ("narrower_integer_in_a_variant", "target.count", "a narrower integer"),
+    ("rule_for_two_fields", "", "a rule for the whole body"),
 ];
 
 mod json_value {
@@ -239,4 +251,67 @@ mod joined_list_read_as_one_item {
 
     #[toolroute::handler(joined_list_read_as_one_item, catalog = super::catalog)]
     async fn handler(_: axum_extra::extract::Query<Body>) {}
+}
+
+#[toolroute::handler(unknown_reader_of_a_header, catalog = self::catalog)]
+async fn unknown_reader_of_a_header(_: Result<Credential, ()>) {}
+
+mod titled {
+    use super::*;
+    #[derive(Deserialize)]
+    struct Titled {
+        title: String,
+    }
+    struct Strict<T>(T);
+    #[derive(Deserialize)]
+    struct Aimed {
+        target: Target,
+    }
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Target {
+        Counted { count: u8 },
+    }
+
+    async fn strict(_: Strict<Titled>) {}
+
+    /// `Box` stands for another crate's extractor.
+    async fn boxed(_: Path<String>, _: Box<Titled>) {}
+
+    toolroute::mounted!(
+        unknown_wrapper = strict,
+        wrapper_from_another_crate = boxed,
+        catalog = super::catalog
+    );
+
+    #[toolroute::handler(generic_function, catalog = super::catalog)]
+    async fn generic<'a>(_: State<()>) {}
+
+    #[toolroute::handler(raw_body_for_a_struct, no_call_can_be_built, catalog = super::catalog)]
+    async fn titled(_: Json<Titled>) {}
+
+    #[toolroute::handler(narrower_integer_in_a_variant, catalog = super::catalog)]
+    async fn aimed(_: Json<Aimed>) {}
+}
+
+mod rule_for_two_fields {
+    use super::*;
+    #[derive(Deserialize)]
+    #[serde(try_from = "Ends")]
+    struct Journey;
+    #[derive(Deserialize)]
+    struct Ends {
+        from: String,
+        to: String,
+    }
+    impl TryFrom<Ends> for Journey {
+        type Error = &'static str;
+        fn try_from(ends: Ends) -> Result<Self, Self::Error> {
+            (ends.from != ends.to)
+                .then_some(Self)
+                .ok_or("it goes nowhere")
+        }
+    }
+    #[toolroute::handler(rule_for_two_fields, catalog = super::catalog)]
+    async fn handler(_: Json<Journey>) {}
 }

@@ -1,3 +1,4 @@
+mod accounting;
 mod files;
 mod into;
 mod other_files;
@@ -57,7 +58,7 @@ impl Imported {
     }
 
     fn is_exact(&self) -> bool {
-        self.summary.contains(" 0 loosened")
+        self.summary.contains(" 0 loosened;")
     }
 
     /// The first tool's schema, as clients get it.

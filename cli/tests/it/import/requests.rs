@@ -118,12 +118,12 @@ fn paths_become_routes_that_a_router_takes() {
 #[test]
 fn two_spellings_of_one_path_share_a_mount() {
     let imported = import(
-        "paths:\n  /a/{id}: { get: {} }\n  /a/{name}: { delete: {} }\n  /b/{*rest}: { get: {} }",
+        "paths:\n  /a/{id}: { get: {} }\n  /a/{name}: { delete: {} }\n  /b/{*rest}/c: { get: {} }",
     );
     assert_has(&imported.text, "name: { type: string, wire: id }");
     assert_has(
         &imported.summary,
-        "skipped: get_b_by_rest: `{*rest}` is a wildcard",
+        "skipped: get_b_by_rest_c: a wildcard takes the rest of a path",
     );
 }
 

@@ -154,7 +154,7 @@ fn a_switch_is_an_argument_whatever_its_name() {
 }
 
 #[test]
-fn a_required_accept_header_is_noted_and_sent_if_it_has_one_value() {
+fn a_required_accept_header_is_sent_if_it_has_one_value_and_is_otherwise_noted() {
     let with = |values: &str| {
         import(&format!(
             "paths: {{ /a: {{ get: {{ parameters: [{{ name: Accept, in: header, required: true, schema: {{ enum: {values} }} }}] }} }} }}"
@@ -163,7 +163,6 @@ fn a_required_accept_header_is_noted_and_sent_if_it_has_one_value() {
     let (one, two) = (with("[text/csv]"), with("[text/csv, text/html]"));
 
     assert_has(&one.text, "Accept: { fixed: text/csv, in: header }");
-    assert_has(&one.summary, "`Accept`, which is always sent as `text/csv`");
     assert_has(&two.summary, "left out: the header parameter `Accept`");
     assert!(one.is_exact() && !two.is_exact());
 }
@@ -206,7 +205,7 @@ fn skipping_every_tool_is_a_failure_even_with_a_route_fenced_off() {
 }
 
 #[test]
-fn names_are_tidied_only_on_request() {
+fn names_are_as_a_person_would_write_them() {
     let specification = "\
 openapi: 3.1.0
 paths:
@@ -214,14 +213,8 @@ paths:
   /b: { get: { operationId: listIPv6URLs }, put: { operationId: setOAuthDNSSettings } }
   /c/{base}...{head}: { get: { operationId: compare } }
 ";
-    let released = Imported::from(run_import(specification, &["--all"]));
-    let tidy = Imported::from(run_import(specification, &["--all", "--tidy-names"]));
+    let tidy = Imported::from(run_import(specification, &["--all"]));
 
-    assert_eq!(
-        released.names()[..2],
-        ["floating_i_ps_get", "delete_issue_handler"]
-    );
-    assert_has(&released.text, "GET /c/{base_____head}");
     assert_eq!(
         tidy.names(),
         [

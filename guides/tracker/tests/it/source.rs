@@ -61,7 +61,12 @@ fn exposing_it_takes_under_15_lines_beside_the_attributes() {
 #[test]
 fn each_excerpt_of_the_guide_is_in_the_source() {
     let lines = |text: &str| code(text).collect::<Vec<_>>().join("\n");
-    let tests = ["tests/it/calls.rs", "../../tests/it/verified_once.rs"].map(read);
+    let tests = [
+        "tests/it/calls.rs",
+        "../../tests/it/verified_once.rs",
+        "../../tests/it/real_routers.rs",
+    ]
+    .map(read);
     let sources = sources().into_iter().map(|(text, _)| text).chain(tests);
     let sources: Vec<_> = sources.map(|text| lines(&text)).collect();
     let guide = read("../../docs/existing-api.md");

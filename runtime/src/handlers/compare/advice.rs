@@ -1,13 +1,12 @@
 //! The fix that a finding offers: the field that was meant, and the line of the catalog to write.
 
 use toolroute_model::schema::{Place, Schema};
-use toolroute_model::words;
+use toolroute_model::{words, yaml};
 
 use super::report::{Note, Unmatched};
 use crate::handlers::decode::Step;
 use crate::handlers::members::{Member, OTHER_MEMBER};
 use crate::handlers::request::Mounted;
-use crate::handlers::yaml;
 
 /// Those of `fields` that the catalog declares nothing for, beside `member`.
 pub(super) fn unsent_fields(
@@ -135,12 +134,10 @@ pub(super) fn paste_entry(note: Note, verb: &str, path: &str, schema: &Schema) -
     let fixed = schema.fixed.clone().filter(|_| !schema.private);
     note.paste(
         format!("{verb} {place}"),
-        &yaml::entry(
-            name,
-            &Schema {
-                fixed,
-                ..schema.clone()
-            },
-        ),
+        &yaml::schema(&Schema {
+            fixed,
+            ..schema.clone()
+        })
+        .entry(name),
     )
 }

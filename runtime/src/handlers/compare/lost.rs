@@ -76,6 +76,8 @@ pub(super) fn dropped(member: &Member<'_>, reading: Reading, is_unbounded: bool)
     let note = Note::new(verdict, path, problem);
     Some(
         note.help("give it the handler's type, with its `format`, `enum` or bounds")
-            .help("serde hides this error in an `Option` under `flatten`, and in an untagged enum"),
+            .remark(
+                "serde hides this error in an `Option` under `flatten`, and in an untagged enum",
+            ),
     )
 }

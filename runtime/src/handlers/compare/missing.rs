@@ -100,7 +100,7 @@ fn missing_parameter(call: &SampleCall<'_>, field: &str, problem: &Problem) -> N
         wire,
         ..member.schema.clone()
     };
-    let note = note.help("this test has no router, so it takes the names from the catalog");
+    let note = note.remark("this test has no router, so it takes the names from the catalog");
     let help = format!("if the router calls it `{field}`, write");
     paste_entry(note, &help, &member.path, &schema)
 }

@@ -1,6 +1,8 @@
 //! Compares one route of one operation with its handler, and words each finding.
 
 mod advice;
+mod answer;
+mod arguments;
 mod call;
 mod draft;
 mod extractor;
@@ -11,8 +13,10 @@ mod refused;
 mod renamed;
 mod report;
 mod route;
+mod unknown;
 mod unread;
 mod value;
 
+pub(super) use draft::draft;
 pub(super) use report::Verdict;
 pub(super) use route::compare;

@@ -4,11 +4,12 @@ use toolroute_model::definition::Encoding;
 use toolroute_model::schema::Place;
 use toolroute_model::words;
 
-use super::draft::{encoding_line, entries};
+use super::arguments::Arguments;
 use super::extractor::Extractor;
 use super::report::Note;
 use crate::handlers::decode::Node;
-use crate::handlers::record::parameter::{IfAbsent, Source};
+use crate::handlers::record::parameter::{IfAbsent, Parameter, Reads, Source};
+use crate::handlers::record::signature::Handler;
 use crate::handlers::request::{Mounted, SAMPLE_ID, catalog_parameters};
 use crate::wire::body::is_json;
 
@@ -108,18 +109,69 @@ fn no_body(mounted: &Mounted, extractor: &Extractor) -> Option<Note> {
     if extractor.typed.if_absent == IfAbsent::Accepted {
         return None;
     }
-    let entries = entries(mounted, extractor);
+    let arguments = Arguments::of(mounted, extractor);
     let mut note = match extractor.typed.if_absent {
-        IfAbsent::Error if !entries.has_required => Note::unchecked("", GETS_AN_ERROR),
+        IfAbsent::Error if !arguments.has_required() => Note::unchecked("", GETS_AN_ERROR),
         _ => Note::mismatch("", problem),
     };
-    if let Some(line) = encoding_line(extractor, &entries) {
-        note = note.paste("write in the operation", line);
+    if let Some(encoding) = arguments.encoding {
+        note = note.paste("write in the operation", &format!("encoding: {encoding}"));
     }
-    Some(match entries.lines.is_empty() {
+    Some(match arguments.entries.is_empty() {
         true => note,
-        false => note.paste("write under `input`", &entries.lines.join("\n")),
+        false => note.paste("write under `input`", &arguments.lines()),
     })
+}
+
+/// Why `parameter` can read no call of this route, if it takes a multipart body and none is sent.
+pub(super) fn no_multipart_body(mounted: &Mounted, parameter: Parameter) -> Option<Note> {
+    let Reads::Multipart(if_absent) = parameter.reads else {
+        return None;
+    };
+    let definition = mounted.operation.0.definition();
+    let sent = match (mounted.route.0.plan.has_body, if_absent) {
+        (true, _) if definition.body_content_type().starts_with("multipart/") => return None,
+        (true, _) => format!("`{}`", definition.body_content_type()),
+        (false, IfAbsent::Accepted) => return None,
+        (false, IfAbsent::Refused | IfAbsent::Error) => "none".to_owned(),
+    };
+    let problem = format!(
+        "the handler reads a multipart body, and the catalog sends {sent}, so every call would be refused"
+    );
+    let help = "declare each part under `input`, a file as `bytes`, and write in the operation";
+    Some(
+        Note::mismatch("", problem)
+            .about(parameter)
+            .paste(help, "encoding: multipart"),
+    )
+}
+
+/// The finding for the `Input` of an operation of this catalog that is on another route.
+/// For a marked function, rustc has already said so.
+pub(super) fn misplaced_input(
+    mounted: &Mounted,
+    handler: &Handler,
+    parameter: Parameter,
+) -> Option<Note> {
+    let Reads::Input(operation, _) = parameter.reads else {
+        return None;
+    };
+    let (other, own) = (operation(), Handler::key(mounted.route));
+    let is_misplaced = std::ptr::eq(other.0.types(), mounted.operation.0.types())
+        && other.routes().all(|route| Handler::key(route) != own);
+    let problem = format!(
+        "the handler takes the `Input` of `{}`, which is on another route",
+        other.name()
+    );
+    is_misplaced.then(|| take_input(Note::mismatch("", problem).about(parameter), handler))
+}
+
+/// Adds the advice to read the request with the route's own `Input`.
+pub(super) fn take_input(note: Note, handler: &Handler) -> Note {
+    match handler.input {
+        (_, "") => note,
+        (_, request) => note.help(format!("take `Input<{request}>`")),
+    }
 }
 
 /// The router has the catalog's names in another order, so each value would arrive under another's name.

@@ -1,6 +1,7 @@
 //! Turns each problem that a type has with a sample call into a finding.
 
 use toolroute_model::schema::{Place, Schema};
+use toolroute_model::words;
 
 use super::advice::{paste_entry, suggest_field};
 use super::call::SampleCall;
@@ -95,5 +96,16 @@ fn whole_part(call: &SampleCall<'_>, problem: &Problem) -> Note {
         place,
         ..problem.wanted.schema.clone()
     };
-    paste_entry(note, "send the whole body as one argument", "body", &schema)
+    let (definition, plan) = (
+        call.mounted.operation.0.definition(),
+        &call.mounted.route.0.plan,
+    );
+    let in_body = (definition.values().zip(&plan.places))
+        .filter(|(_, place)| matches!(place, Place::Body | Place::Payload))
+        .map(|((name, _), _)| name);
+    let verb = match words::list(in_body, "and") {
+        names if names.is_empty() => "send the whole body as one argument".to_owned(),
+        names => format!("remove {names}, and send the whole body as one argument"),
+    };
+    paste_entry(note, &verb, "body", &schema)
 }

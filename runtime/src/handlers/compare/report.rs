@@ -1,20 +1,19 @@
 //! Collects the findings about one handler, each once, and applies the catalog's exemptions.
 
 use toolroute_model::schema::{Place, Schema};
+use toolroute_model::yaml;
 
 use crate::generated::operation::Operation;
 use crate::handlers::findings::Finding;
 use crate::handlers::members::is_within;
 use crate::handlers::record::parameter::{Parameter, Reads};
 use crate::handlers::record::signature::Handler;
-use crate::handlers::yaml::{self, indent};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Verdict {
     Mismatch,
     Unchecked,
-    /// Nothing is wrong, but there is an `input` block that the user may want.
-    Draft,
+    UncheckedAnswer,
 }
 
 /// A finding, before it is given its operation and its handler.
@@ -24,6 +23,7 @@ pub(super) struct Note {
     pub argument: String,
     problem: String,
     pub extractor: Option<Parameter>,
+    is_about_answer: bool,
     lines: Vec<String>,
     /// Present if the note is about an argument for which the handler has no field.
     pub unread_argument: Option<Unmatched>,
@@ -54,6 +54,7 @@ impl Note {
             argument: argument.to_owned(),
             problem: problem.into(),
             extractor: None,
+            is_about_answer: false,
             lines: Vec::new(),
             unread_argument: None,
             unsent_field: None,
@@ -74,9 +75,20 @@ impl Note {
         self
     }
 
+    pub fn about_answer(mut self) -> Self {
+        self.is_about_answer = true;
+        self
+    }
+
     /// Adds what the handler's type said.
     pub fn because(mut self, answer: &str) -> Self {
         self.lines.push(format!("it says: {answer}"));
+        self
+    }
+
+    /// Adds what explains the finding, and asks for nothing.
+    pub fn remark(mut self, remark: &str) -> Self {
+        self.lines.push(format!("note: {remark}"));
         self
     }
 
@@ -87,14 +99,18 @@ impl Note {
 
     /// Adds advice that ends in lines to paste.
     pub fn paste(self, help: impl AsRef<str>, text: &str) -> Self {
-        self.help(format!("{}:\n{}", help.as_ref(), indent(text, 4)))
+        self.help(format!(
+            "{}:\n    {}",
+            help.as_ref(),
+            text.replace('\n', "\n    ")
+        ))
     }
 
     /// Offers the exemption of this note's argument, or of the handler.
     pub fn or_exempt(self, condition: &str) -> Self {
         let line = match self.argument.as_str() {
             "" | "*" => "unchecked: REASON".to_owned(),
-            argument => format!("unchecked: {{ {}: REASON }}", yaml::scalar(argument)),
+            argument => format!("unchecked: {{ {}: REASON }}", yaml::scalar(argument, true)),
         };
         self.help(format!("{condition}, add `{line}` to the operation"))
     }
@@ -127,11 +143,7 @@ impl<'a> Report<'a> {
 
     /// Whether there is a finding about `path`, or about something that holds it.
     pub fn covers(&self, path: &str) -> bool {
-        let mut findings = self
-            .notes
-            .iter()
-            .filter(|note| note.verdict != Verdict::Draft);
-        findings.any(|note| is_within(path, &note.argument))
+        (self.notes.iter()).any(|note| is_within(path, &note.argument))
     }
 
     pub fn has_mismatch(&self) -> bool {
@@ -149,7 +161,7 @@ impl<'a> Report<'a> {
             is_exemption,
         };
         let found = self.notes.iter().map(|note| {
-            let lines = [note.problem.clone(), self.handler_line(note.extractor)];
+            let lines = [note.problem.clone(), self.handler_line(note)];
             let message = [&lines[..], &note.lines].concat().join("\n");
             (note.verdict, finding(&note.argument, message, false))
         });
@@ -173,8 +185,16 @@ impl<'a> Report<'a> {
         found.chain(exemptions).collect()
     }
 
-    fn handler_line(&self, extractor: Option<Parameter>) -> String {
+    fn handler_line(&self, note: &Note) -> String {
         let place = format!("handler: {}", self.handler.place());
+        if note.is_about_answer {
+            let answer = self.handler.answer.map(|own| own.type_name.short());
+            return match answer.filter(|name| !name.contains("Opaque")) {
+                Some(name) => format!("{place}, which returns `{name}`"),
+                None => place,
+            };
+        }
+        let extractor = note.extractor;
         let Some(parameters) = &self.handler.parameters else {
             return place;
         };
@@ -183,8 +203,8 @@ impl<'a> Report<'a> {
         } else {
             parameters
         };
-        let readers =
-            (parameters.iter()).filter(|parameter| !matches!(parameter.reads, Reads::Nothing));
+        let readers = (parameters.iter())
+            .filter(|own| !matches!(own.reads, Reads::Nothing) || !own.headers.is_empty());
         let names: Vec<_> = readers
             .map(|parameter| format!("`{}`", parameter.type_name.short()))
             .collect();

@@ -6,11 +6,14 @@ use futures_util::FutureExt;
 use toolroute_model::definition::Encoding;
 use toolroute_model::schema::{Place, Schema};
 
+use super::answer::answer_notes;
+use super::arguments::missing_input;
 use super::call::SampleCall;
-use super::draft::{draft, has_no_input};
 use super::extractor::{Extractor, Rejection};
 use super::lost::{lost_value, may_be_lost};
-use super::outline::{body_left_out, obstacle, swapped_parameters};
+use super::outline::{
+    body_left_out, misplaced_input, no_multipart_body, obstacle, swapped_parameters, take_input,
+};
 use super::refused::refusals;
 use super::renamed::merge_renamed_fields;
 use super::report::{Note, Report, Verdict};
@@ -19,7 +22,7 @@ use crate::generated::operation::{Operation, Route};
 use crate::handlers::cases::{Case, MAX_CASES, cases};
 use crate::handlers::findings::Finding;
 use crate::handlers::members::{Member, is_within, members};
-use crate::handlers::record::parameter::{Parameter, Reads};
+use crate::handlers::record::parameter::{Parameter, Reads, Source};
 use crate::handlers::record::signature::Handler;
 use crate::handlers::request::{Mounted, SampleRequest};
 use crate::wire::input::read_input;
@@ -32,27 +35,56 @@ pub(crate) fn compare(
     mounted_path: Option<String>,
 ) -> Vec<(Verdict, Finding)> {
     let mut report = Report::new(operation, handler);
-    match &handler.parameters {
-        _ if operation.0.definition().unchecked.is_some() => {}
-        Some(parameters) => {
-            let mounted = Mounted::new(operation, route, mounted_path);
-            Comparison::new(&mounted, parameters, &mut report).run();
-            merge_renamed_fields(&mut report.notes);
-        }
-        None => {
-            let example = format!("`mounted!({}(Path<u64>, Json<Body>))`", operation.name());
-            let help = format!(
-                "name the handler's extractors, as in {example}; write `()` if none reads an argument"
-            );
-            report.add(Note::unchecked("", "`mounted!` names no types for it").help(help));
-        }
+    if operation.0.definition().unchecked.is_some() {
+        return report.finish();
     }
+    if handler.parameters.is_some() {
+        let mounted = Mounted::new(operation, route, mounted_path);
+        Comparison::new(&mounted, handler, &mut report).run();
+        merge_renamed_fields(&mut report.notes);
+        blame_generated_struct(&mut report, handler);
+    } else {
+        let name = handler.signature.route_name;
+        let note = match handler.signature.is_marked {
+            true => Note::unchecked("", "the function is generic, so its types cannot be named"),
+            false => Note::unchecked("", "`mounted!` names no types for it")
+                .paste("name the function", &format!("{name} = FUNCTION")),
+        };
+        let help = "list the extractors that read its arguments, which may be none";
+        report.add(note.paste(help, &format!("{name}(EXTRACTORS)")));
+    }
+    report.notes.extend(answer_notes(operation, handler));
     report.finish()
+}
+
+/// A generated struct decodes JSON arguments, and no query, form or path. What it says of those is no help.
+fn blame_generated_struct(report: &mut Report<'_>, handler: &Handler) {
+    let (module, request) = handler.input;
+    let reads_generated = |parameter: &Parameter| {
+        let Reads::Typed(typed) = parameter.reads else {
+            return false;
+        };
+        let name = typed.value.full().strip_prefix(module);
+        let name = name.and_then(|name| name.strip_prefix("::"));
+        name.is_some_and(|name| typed.source != Source::Json || !name.contains("::"))
+    };
+    let extractor = (report.notes.iter()).find_map(|note| note.extractor.filter(reads_generated));
+    if let Some(extractor) = extractor.filter(|_| !request.is_empty()) {
+        let verdict = match report.has_mismatch() {
+            true => Verdict::Mismatch,
+            false => Verdict::Unchecked,
+        };
+        let problem = "the handler reads a generated type with an extractor that does not know where the catalog sends each argument";
+        report.notes = vec![take_input(
+            Note::new(verdict, "", problem).about(extractor),
+            handler,
+        )];
+    }
 }
 
 struct Comparison<'a, 'r> {
     mounted: &'a Mounted,
-    parameters: &'a [Parameter],
+    handler: &'a Handler,
     report: &'a mut Report<'r>,
     /// The typed extractors that can read this route's calls.
     extractors: Vec<Extractor>,
@@ -71,7 +103,8 @@ struct Comparison<'a, 'r> {
 }
 
 impl<'a, 'r> Comparison<'a, 'r> {
-    fn new(mounted: &'a Mounted, parameters: &'a [Parameter], report: &'a mut Report<'r>) -> Self {
+    fn new(mounted: &'a Mounted, handler: &'a Handler, report: &'a mut Report<'r>) -> Self {
+        let parameters = handler.parameters.as_deref().unwrap_or_default();
         let inputs = parameters
             .iter()
             .filter_map(|&parameter| match parameter.reads {
@@ -82,7 +115,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
             inputs.partition(|(_, of)| *of == mounted.operation);
         Self {
             mounted,
-            parameters,
+            handler,
             report,
             extractors: (parameters.iter())
                 .filter_map(|&parameter| Extractor::new(parameter, mounted))
@@ -141,12 +174,22 @@ impl<'a, 'r> Comparison<'a, 'r> {
 
     fn check_outline(&mut self) {
         let mounted = self.mounted;
-        if has_no_input(mounted)
-            && let Some((note, is_needed)) = draft(mounted, &self.extractors)
-        {
+        if let Some(note) = missing_input(mounted, &self.extractors) {
             self.report.add(note);
             self.extractors
-                .retain(|extractor| !is_needed || extractor.place == Place::Path);
+                .retain(|extractor| extractor.place == Place::Path);
+        }
+        for &parameter in self.handler.parameters.iter().flatten() {
+            if let Some(note) = no_multipart_body(mounted, parameter) {
+                self.report.add(note);
+                self.blocked.push(Place::Body);
+            }
+            if let Some(note) = misplaced_input(mounted, self.handler, parameter) {
+                self.report.add(note);
+                self.other_inputs.clear();
+                self.blocked
+                    .extend([Place::Path, Place::Query, Place::Header, Place::Body]);
+            }
         }
         self.extractors
             .retain(|extractor| match obstacle(mounted, extractor) {
@@ -217,7 +260,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
         }
         let decoded = Decoded {
             mounted: self.mounted,
-            parameters: self.parameters,
+            handler: self.handler,
             trees: &trees,
             members: &members,
         };

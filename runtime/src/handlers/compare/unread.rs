@@ -9,15 +9,16 @@ use super::advice::{move_to, suggest_field, unsent_fields};
 use super::extractor::Extractor;
 use super::lost::dropped;
 use super::report::Note;
+use super::unknown::maybe_read_elsewhere;
 use crate::handlers::decode::{Node, Reading, Step};
 use crate::handlers::members::{Member, OTHER_MEMBER};
-use crate::handlers::record::parameter::{Parameter, Reads};
+use crate::handlers::record::signature::Handler;
 use crate::handlers::request::Mounted;
 
 /// One call, as each typed extractor decoded it.
 pub(super) struct Decoded<'a> {
     pub mounted: &'a Mounted,
-    pub parameters: &'a [Parameter],
+    pub handler: &'a Handler,
     pub trees: &'a [(Extractor, Node)],
     pub members: &'a [Member<'a>],
 }
@@ -41,7 +42,10 @@ impl Decoded<'_> {
                 Fate::NotSent
             };
         };
-        if is_for_middleware || member.is_item() {
+        let is_known_header = member.place == Place::Header
+            && (self.handler.parameters.iter().flatten())
+                .any(|parameter| parameter.reads_header(member.schema.wire_name(&member.path)));
+        if is_for_middleware || is_known_header || member.is_item() {
             return Fate::Read;
         }
         let mut best: Option<(Reading, &Extractor, &Node)> = None;
@@ -86,9 +90,11 @@ impl Decoded<'_> {
                     None => return Fate::Read,
                 }
             }
+            Some((Reading::Needs(field), extractor, _)) => {
+                only_together(member, field).about(extractor.parameter)
+            }
             Some((Reading::Ignored, extractor, tree)) => self.ignored(member, extractor, tree, at),
-            None => self
-                .maybe_read_elsewhere(member)
+            None => maybe_read_elsewhere(self.mounted, self.handler, member)
                 .unwrap_or_else(|| self.unreadable(member)),
         };
         Fate::Reported(Box::new(note))
@@ -153,7 +159,9 @@ impl Decoded<'_> {
         let is_misspelt = at
             .last()
             .is_some_and(|name| words::closest(&name.to_string(), &unsent).is_some());
-        if let Some(note) = self.maybe_read_elsewhere(member).filter(|_| !is_misspelt) {
+        if let Some(note) =
+            maybe_read_elsewhere(self.mounted, self.handler, member).filter(|_| !is_misspelt)
+        {
             return note;
         }
         let problem = match path
@@ -197,9 +205,7 @@ impl Decoded<'_> {
     fn other_place(&self, member: &Member<'_>) -> Option<Place> {
         let name = member.schema.wire_name(&member.path);
         let is_movable = member.is_top_level && member.place != Place::Path;
-        let extractors = self
-            .parameters
-            .iter()
+        let extractors = (self.handler.parameters.iter().flatten())
             .filter_map(|&parameter| Extractor::new(parameter, self.mounted));
         let mut others = extractors
             .filter(|other| is_movable && ![member.place, Place::Path].contains(&other.place));
@@ -207,57 +213,17 @@ impl Decoded<'_> {
             .find(|other| other.describe().schema.properties.contains_key(name))
             .map(|other| other.place)
     }
+}
 
-    /// An extractor that has no type, or that the check does not know, may be the one that reads it.
-    fn maybe_read_elsewhere(&self, member: &Member<'_>) -> Option<Note> {
-        let (path, place) = (member.path.as_str(), member.place);
-        let reader = self
-            .parameters
-            .iter()
-            .rfind(|parameter| match parameter.reads {
-                _ if !member.is_top_level => false,
-                Reads::Headers => place == Place::Header,
-                Reads::RawBody | Reads::Multipart(_) => place == Place::Body,
-                Reads::Unknown { may_read_body } => may_read_body || place != Place::Body,
-                Reads::Nothing | Reads::Header(_) | Reads::Typed(_) | Reads::Input(..) => false,
-            })?;
-        let name = reader.type_name.short();
-        let note = Note::unchecked(
-            path,
-            format!("only `{name}` could read `{path}`, and the check cannot see inside it"),
-        );
-        let crate_name = reader
-            .type_name
-            .full()
-            .split("::")
-            .next()
-            .unwrap_or_default();
-        Some(match reader.reads {
-            _ if crate_name == "axum_extra" && !cfg!(feature = "axum-extra") => {
-                note.help("turn on toolroute's feature `axum-extra`")
-            }
-            Reads::Unknown { .. } if !["axum", "axum_extra", "http"].contains(&crate_name) => {
-                let (generics, base) = match name.split_once('<') {
-                    Some((base, _)) => ("<T>", format!("{base}<T>")),
-                    None => ("", name),
-                };
-                let like = match place {
-                    _ if generics.is_empty() => "()",
-                    Place::Path => "Path<T>",
-                    Place::Query => "Query<T>",
-                    _ => "Json<T>",
-                };
-                let line = format!(
-                    "impl{generics} toolroute::handlers::ReadsLike for {base} {{ type Extractor = {like}; }}"
-                );
-                note.paste(
-                    "name the extractor that it reads like, or `()` if it reads no argument",
-                    &line,
-                )
-            }
-            _ => note.or_exempt("to accept this"),
-        })
-    }
+/// The handler reads `member` into a struct that is an `Option` under `flatten`, or a variant of an untagged enum.
+fn only_together(member: &Member<'_>, field: &str) -> Note {
+    let path = &member.path;
+    let problem = format!(
+        "`{path}` is read only together with `{field}`, so a call that sends it alone would complete without it"
+    );
+    Note::mismatch(path, problem)
+        .help(format!("declare both, and make them required; or make `{field}` an `Option` in the handler's type"))
+        .or_exempt("if a call never sends one alone")
 }
 
 /// The fields of the struct that holds the spot `at`. Empty where serde does not reveal them.

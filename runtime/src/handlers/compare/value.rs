@@ -7,7 +7,7 @@ use toolroute_model::format::Format;
 use toolroute_model::json::JsonType;
 use toolroute_model::number::Number;
 use toolroute_model::schema::{Kind, Schema};
-use toolroute_model::words;
+use toolroute_model::{words, yaml};
 
 use super::advice::paste_entry;
 use super::call::SampleCall;
@@ -15,7 +15,6 @@ use super::report::Note;
 use crate::handlers::cases::is_free_text_under_safeguard;
 use crate::handlers::decode::{Asked, Cause, Problem};
 use crate::handlers::members::{Member, is_within};
-use crate::handlers::yaml;
 
 struct Refusal<'a> {
     problem: &'a Problem,
@@ -280,7 +279,7 @@ impl Refusal<'_> {
             let same = variants.iter().find(|variant| *variant == word);
             same.or_else(|| words::closest(word, unlisted()))
         });
-        let known: Vec<_> = known.map(|word| yaml::scalar(word)).collect();
+        let known: Vec<_> = known.map(|word| yaml::scalar(word, true)).collect();
         match known.is_empty() {
             true => self.with_handlers_type(note, "write"),
             false => note.paste(
@@ -313,7 +312,7 @@ impl Refusal<'_> {
         let note = note.help("give it `examples` that the handler accepts");
         match wanted.is_found {
             true => note,
-            false => note.help("until then, a field that the catalog lacks may go unseen"),
+            false => note.remark("until then, a field that the catalog lacks may go unseen"),
         }
     }
 }

@@ -31,8 +31,18 @@ pub(crate) struct Wanted {
     pub schema: Schema,
     /// Whether a value was found that the type accepts.
     pub is_found: bool,
-    /// Whether it uses `flatten`, whose optional fields serde does not reveal.
+    /// Whether it has a field that serde does not reveal, as under `flatten`, or one that could not be described.
     pub is_partial: bool,
+}
+
+impl Wanted {
+    pub(crate) fn of(schema: Schema) -> Self {
+        Self {
+            schema,
+            is_found: true,
+            is_partial: false,
+        }
+    }
 }
 
 impl Decoder {
@@ -42,6 +52,7 @@ impl Decoder {
             root,
             open_structs: Vec::new(),
             remaining: MAX_VALUES,
+            undescribed: 0,
             is_partial: false,
         };
         let schema = search.fill(at, 0);
@@ -59,6 +70,8 @@ struct Search<'a> {
     /// The fields of each struct that is being described, by which a recursive one is known.
     open_structs: Vec<&'static [&'static str]>,
     remaining: usize,
+    /// How many values stand as `any` in the description, although the type does not take any value.
+    undescribed: usize,
     is_partial: bool,
 }
 
@@ -131,10 +144,21 @@ impl Search<'_> {
             Asked::String => self.guess(at).unwrap_or(Schema::of(Kind::String)),
             _ => self.guess(at).unwrap_or_default(),
         };
+        if schema.says_nothing() && !self.takes_any_value(at) {
+            self.undescribed += 1;
+            self.is_partial = true;
+        }
         Schema {
             optional: is_option,
             ..schema
         }
+    }
+
+    fn takes_any_value(&mut self, at: &[Step]) -> bool {
+        let before = self.root.clone();
+        let takes_both = self.accepts(at, "1") && self.accepts(at, r#""sample""#);
+        *self.root = before;
+        takes_both
     }
 
     fn scalar(&mut self, at: &[Step], json: &str, schema: Schema) -> Schema {
@@ -233,14 +257,16 @@ impl Search<'_> {
     fn object(&mut self, at: &[Step], fields: &[&str], depth: usize) -> Schema {
         self.root.set(at, Value::Object(Vec::new()));
         let mut object = Schema::of(Kind::Object);
+        let mut undescribed = Vec::new();
         for &name in fields {
             let field = member_of(at, name);
             self.root.set(&field, Value::Unreadable);
             let is_alias = matches!(self.cause(), Some(Cause::RepeatedField(_)));
             if !is_alias {
-                object
-                    .properties
-                    .insert(name.to_owned(), self.fill(&field, depth + 1));
+                let before = self.undescribed;
+                (object.properties).insert(name.to_owned(), self.fill(&field, depth + 1));
+                undescribed.extend((self.undescribed > before).then_some(name));
+                self.undescribed = before;
             }
             if is_alias || !self.is_accepted(&field) {
                 self.root.remove(&field);
@@ -252,6 +278,13 @@ impl Search<'_> {
             without.remove(&member_of(at, name));
             self.decoder.trace(&without);
             schema.optional |= without.get(at).is_some_and(|node| !node.has_failed.get());
+        }
+        // The type would refuse most of what such a field's schema admits, so it is better left out.
+        for name in undescribed {
+            match object.properties[name].optional {
+                true => drop(object.properties.shift_remove(name)),
+                false => self.undescribed += 1,
+            }
         }
         object
     }

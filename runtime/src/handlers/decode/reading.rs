@@ -8,6 +8,8 @@ use super::refusal::{Cause, Refusal};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Reading {
     Ignored,
+    /// The type reads the member, and loses it because this other field is not sent.
+    Needs(&'static str),
     /// The type refuses the member's type, and goes on without it.
     DroppedType,
     /// The type refuses this value of the member, and goes on without it.
@@ -70,9 +72,13 @@ fn by_hidden_errors(sent: &[Refusal], unreadable: &[Refusal], repeated: &[Refusa
         |error: &Refusal| matches!(error.cause, Cause::WrongValue | Cause::UnknownVariant(_));
     if repeated != sent {
         // The type read the member, and lost it with a neighbour, whose value may only be made up.
+        let missing = sent.iter().find_map(|error| match error.cause {
+            Cause::MissingField(name) => Some(name),
+            _ => None,
+        });
         return match sent.iter().any(is_about_a_value) {
             true => Reading::Unknown,
-            false => Reading::Ignored,
+            false => missing.map_or(Reading::Ignored, Reading::Needs),
         };
     }
     match sent

@@ -46,17 +46,14 @@ const fn contains(mut names: &[&str], wanted: &str) -> bool {
     false
 }
 
-/// What is wrong, if `handler`, which serves `served`, takes the `Input` of another route.
+/// What is wrong, if `handler` takes the `Input` of another route.
 ///
 /// An `Input` of another catalog may well be on this route, so start-up judges that one.
-pub const fn misplaced_input(
-    catalog: Option<&str>,
-    served: &str,
-    handler: &Signature,
-) -> Option<Message> {
+pub const fn misplaced_input(catalog: Option<&str>, handler: &Signature) -> Option<Message> {
     let (Some(catalog), Some(mut parameters)) = (catalog, handler.parameters) else {
         return None;
     };
+    let served = handler.route_name;
     while let [parameter, rest @ ..] = parameters {
         if let Reads::Input(_, Some(input)) = parameter.reads
             && contains(&[input.catalog], catalog)

@@ -9,6 +9,8 @@ use crate::generated::operation::Route;
 pub struct Signature {
     /// The function's name or path, or `mounted!`.
     pub name: &'static str,
+    /// How the macro names the route: `operation`, or `operation::scope`.
+    pub route_name: &'static str,
     /// Where the macro stands.
     pub module: &'static str,
     pub file: &'static str,
@@ -24,6 +26,7 @@ pub struct Signature {
 impl Signature {
     pub const NONE: Self = Self {
         name: "",
+        route_name: "",
         module: "",
         file: "",
         line: 0,
@@ -89,7 +92,7 @@ impl Handler {
         }
     }
 
-    /// Whether this is the handler of `route`. Operations whose routes have one method and shape share one.
+    /// Operations whose routes have one method and shape share a handler.
     pub fn key(route: Route) -> (toolroute_model::route::Method, String) {
         (route.0.route.method, route.0.route.shape())
     }
