@@ -10,11 +10,13 @@ mod containers;
 mod explain;
 mod fingerprint;
 mod scalars;
+mod series;
 mod union;
 mod validator;
 mod violation;
 mod walk;
 
+pub use series::Series;
 pub use validator::{DEFAULT_GROWTH_BYTES, MAX_NESTING, Validator, size_limit};
 pub use violation::{MAX_VIOLATIONS, Pointer, Violation};
 pub(crate) use walk::is_among;

@@ -66,7 +66,7 @@ pub struct Validator<'t> {
     /// `false` if the whole value has no backslash, so that no string of it need be searched for one.
     pub(super) may_have_escapes: bool,
     /// Most calls never need it.
-    memory: Option<Box<Memory>>,
+    pub(super) memory: Option<Box<Memory>>,
     pub(super) rewrite: Rewrite<'t>,
 }
 

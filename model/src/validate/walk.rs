@@ -41,28 +41,37 @@ pub fn validate_within<'a>(
     json: Json<'a>,
     limit: usize,
 ) -> Result<Cow<'a, str>, Vec<Violation>> {
-    let mut validator = Validator::new(types);
-    let output = match validator.normalise(schema, json, limit) {
-        None => return Err(validator.violations),
-        Some(Cow::Borrowed(_)) => return Ok(json.text().into()),
-        Some(Cow::Owned(output)) => output,
-    };
-    if validator.rewrite.needs_second_look {
-        let mut second = Validator::new(types);
-        if second
-            .normalise(schema, Json::assume(&output), limit)
-            .is_none()
-        {
-            for violation in &mut second.violations {
-                violation.message.insert_str(0, "gets defaults, and then ");
-            }
-            return Err(second.violations);
-        }
-    }
-    Ok(output.into())
+    Validator::new(types).validate(schema, json, limit)
 }
 
 impl<'t> Validator<'t> {
+    #[inline]
+    pub(super) fn validate<'a: 't>(
+        &mut self,
+        schema: &Schema,
+        json: Json<'a>,
+        limit: usize,
+    ) -> Result<Cow<'a, str>, Vec<Violation>> {
+        let output = match self.normalise(schema, json, limit) {
+            None => return Err(std::mem::take(&mut self.violations)),
+            Some(Cow::Borrowed(_)) => return Ok(json.text().into()),
+            Some(Cow::Owned(output)) => output,
+        };
+        if self.rewrite.needs_second_look {
+            let mut second = Validator::new(self.types);
+            if second
+                .normalise(schema, Json::assume(&output), limit)
+                .is_none()
+            {
+                for violation in &mut second.violations {
+                    violation.message.insert_str(0, "gets defaults, and then ");
+                }
+                return Err(second.violations);
+            }
+        }
+        Ok(output.into())
+    }
+
     /// Whether `json` meets the keywords of `schema`. What `any` admits is not looked into.
     pub fn fits(&mut self, schema: &Schema, json: Json<'_>) -> bool {
         self.outline.cover(json);

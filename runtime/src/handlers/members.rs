@@ -3,8 +3,7 @@
 use toolroute_model::definition::Encoding;
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::plan::Source;
-use toolroute_model::schema::{Place, Schema, Style, Types};
-use toolroute_model::validate::Validator;
+use toolroute_model::schema::{Place, Schema, Style};
 
 use super::decode::Step;
 use super::request::Mounted;
@@ -42,6 +41,12 @@ pub(super) fn join(parent: &str, name: &str) -> String {
 pub(super) fn is_within(path: &str, ancestor: &str) -> bool {
     let rest = path.strip_prefix(ancestor);
     rest.is_some_and(|rest| ancestor.is_empty() || rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// Each path that `path` is within: the empty one, those of the values around it, and itself.
+pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.match_indices(['.', '[']).map(|(end, _)| end);
+    ([0].into_iter().chain(ends).chain([path.len()])).map(|end| &path[..end])
 }
 
 impl Member<'_> {
@@ -105,7 +110,7 @@ pub(super) fn members<'a>(mounted: &Mounted, arguments: &'a str) -> Vec<Member<'
     let mut found = Vec::new();
     let mut add =
         |path: &str, wire: &str, schema: &'static Schema, json: Json<'a>, place: Place| {
-            let fitting = fitting(types, schema, json);
+            let fitting = fitting(mounted, schema, json);
             let is_object = fitting.describes_members() && json.json_type() == JsonType::Object;
             let nesting = match place {
                 Place::Body | Place::Payload if definition.body_encoding() == Encoding::Json => {
@@ -131,7 +136,7 @@ pub(super) fn members<'a>(mounted: &Mounted, arguments: &'a str) -> Vec<Member<'
                 is_private: definition.input.private || schema.is_private(types),
                 holders: Vec::new(),
             };
-            add_with_inner(types, member, nesting, &mut found);
+            add_with_inner(mounted, member, nesting, &mut found);
         };
     let mut sent = vec![None; plan.places.len()];
     let mut others = Vec::new();
@@ -165,16 +170,17 @@ pub(super) fn members<'a>(mounted: &Mounted, arguments: &'a str) -> Vec<Member<'
 }
 
 fn add_with_inner<'a>(
-    types: &'static Types,
+    mounted: &Mounted,
     member: Member<'a>,
     nesting: Nesting,
     found: &mut Vec<Member<'a>>,
 ) {
+    let types = mounted.operation.0.types();
     let (outer, json) = (member.fitting, member.json);
     let inner = |path: String, schema: &'static Schema, json: Json<'a>, step: Step| Member {
         path,
         schema,
-        fitting: fitting(types, schema, json),
+        fitting: fitting(mounted, schema, json),
         json,
         place: member.place,
         at: member
@@ -220,18 +226,18 @@ fn add_with_inner<'a>(
         nesting
     };
     for member in inside {
-        add_with_inner(types, member, nesting, found);
+        add_with_inner(mounted, member, nesting, found);
     }
 }
 
 /// The schema, among a union's, that `json` has.
-fn fitting(types: &'static Types, schema: &'static Schema, json: Json<'_>) -> &'static Schema {
-    let schema = schema.resolve(types);
+fn fitting(mounted: &Mounted, schema: &'static Schema, json: Json<'_>) -> &'static Schema {
+    let schema = schema.resolve(mounted.operation.0.types());
     let branch = match schema.branches() {
         [] => None,
-        _ => Validator::new(types).branch(schema, json),
+        _ => mounted.series.borrow_mut().branch(schema, json),
     };
     branch.map_or(schema, |index| {
-        fitting(types, &schema.branches()[index], json)
+        fitting(mounted, &schema.branches()[index], json)
     })
 }

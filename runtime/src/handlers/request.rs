@@ -1,6 +1,6 @@
 //! A sample call, mapped to the request that a real call would make.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use axum::Router;
 use axum::body::{Body, Bytes};
@@ -13,7 +13,7 @@ use http_body_util::BodyExt;
 use percent_encoding::percent_decode_str;
 use toolroute_model::json::Json;
 use toolroute_model::plan::Source;
-use toolroute_model::validate::validate;
+use toolroute_model::validate::Series;
 use tower::ServiceExt;
 
 use crate::generated::operation::{Operation, Route};
@@ -32,6 +32,7 @@ pub(super) struct Mounted {
     pub has_router: bool,
     /// A router with only this route. Nothing else can give a request what `Path` reads.
     router: OnceCell<Router>,
+    pub series: RefCell<Series<'static>>,
 }
 
 impl Mounted {
@@ -49,6 +50,7 @@ impl Mounted {
             parameters,
             has_router: mounted_path.is_some(),
             router: OnceCell::new(),
+            series: RefCell::new(Series::new(operation.0.types())),
         }
     }
 
@@ -56,7 +58,9 @@ impl Mounted {
     pub fn request(&self, arguments: &str) -> Option<SampleRequest<'_>> {
         let entry = self.operation.0;
         let input = &entry.definition().input;
-        let arguments = validate(entry.types(), input, Json::assume(arguments)).ok()?;
+        let arguments = (self.series.borrow_mut())
+            .validate(input, Json::assume(arguments))
+            .ok()?;
         let mut headers = HeaderMap::new();
         let json = Json::assume(&arguments);
         let (uri, body) = wire::write::write(

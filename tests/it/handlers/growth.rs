@@ -29,7 +29,6 @@ fn four_times_the_branches_take_well_under_sixteen_times_as_long() {
     for operation in ["tagged_branch_refused", "union_read_as_one_struct"] {
         let (small, large) = (time(operation, 150), time(operation, 600));
 
-        eprintln!("@@ {operation} {small:?} {large:?}");
         assert!(large < 9 * small, "{operation}: {small:?} and {large:?}");
     }
 }

@@ -1,11 +1,13 @@
 //! Collects the findings about one handler, each once, and applies the catalog's exemptions.
 
+use std::collections::{HashMap, HashSet};
+
 use toolroute_model::schema::{Place, Schema};
 use toolroute_model::yaml;
 
 use crate::generated::operation::Operation;
 use crate::handlers::findings::Finding;
-use crate::handlers::members::is_within;
+use crate::handlers::members::{ancestors, is_within};
 use crate::handlers::record::parameter::{Parameter, Reads};
 use crate::handlers::record::signature::Handler;
 
@@ -120,6 +122,9 @@ pub(super) struct Report<'a> {
     operation: Operation,
     handler: &'a Handler,
     pub notes: Vec<Note>,
+    /// The problems that have been added, by argument.
+    added: HashMap<String, HashSet<String>>,
+    has_mismatch: bool,
 }
 
 impl<'a> Report<'a> {
@@ -128,28 +133,29 @@ impl<'a> Report<'a> {
             operation,
             handler,
             notes: Vec::new(),
+            added: HashMap::new(),
+            has_mismatch: false,
         }
     }
 
     pub fn add(&mut self, note: Note) {
         let exempted = &self.operation.0.definition().unchecked_arguments;
         let is_exempt = exempted.keys().any(|path| is_within(&note.argument, path));
-        let is_repeat =
-            |earlier: &Note| earlier.argument == note.argument && earlier.problem == note.problem;
-        if !is_exempt && !self.notes.iter().any(is_repeat) {
+        if !is_exempt
+            && (self.added.entry(note.argument.clone()).or_default()).insert(note.problem.clone())
+        {
+            self.has_mismatch |= note.verdict == Verdict::Mismatch;
             self.notes.push(note);
         }
     }
 
     /// Whether there is a finding about `path`, or about something that holds it.
     pub fn covers(&self, path: &str) -> bool {
-        (self.notes.iter()).any(|note| is_within(path, &note.argument))
+        ancestors(path).any(|own| self.added.contains_key(own))
     }
 
     pub fn has_mismatch(&self) -> bool {
-        self.notes
-            .iter()
-            .any(|note| note.verdict == Verdict::Mismatch)
+        self.has_mismatch
     }
 
     pub fn finish(self) -> Vec<(Verdict, Finding)> {

@@ -21,7 +21,7 @@ use super::unread::{Decoded, Fate};
 use crate::generated::operation::{Operation, Route};
 use crate::handlers::cases::{Case, MAX_CASES, cases};
 use crate::handlers::findings::Finding;
-use crate::handlers::members::{Member, is_within, members};
+use crate::handlers::members::{Member, ancestors, is_within, members};
 use crate::handlers::record::parameter::{Parameter, Reads, Source};
 use crate::handlers::record::signature::Handler;
 use crate::handlers::request::{Mounted, SampleRequest};
@@ -97,7 +97,7 @@ struct Comparison<'a, 'r> {
     /// The members whose fate is known. Two branches of a union may each have one with the same path.
     judged: HashSet<(String, Vec<usize>)>,
     /// The members that are not read, so that those inside them need no finding.
-    unread: Vec<String>,
+    unread: HashSet<String>,
     /// The members of which each value must be followed. For the others, acceptance is enough.
     may_be_lost: HashSet<String>,
 }
@@ -124,7 +124,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
             has_own_input: !own_inputs.is_empty(),
             other_inputs,
             judged: HashSet::new(),
-            unread: Vec::new(),
+            unread: HashSet::new(),
             may_be_lost: HashSet::new(),
         }
     }
@@ -307,10 +307,8 @@ impl<'a, 'r> Comparison<'a, 'r> {
                 .other_inputs
                 .iter()
                 .any(|(_, other)| input_reads(*other, member))
-            || self
-                .unread
-                .iter()
-                .any(|path| *path != member.path && is_within(&member.path, path));
+            || ancestors(&member.path)
+                .any(|path| path != member.path && self.unread.contains(path));
         match if is_settled {
             Fate::Read
         } else {
@@ -319,7 +317,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
             Fate::Read => {}
             Fate::NotSent => return,
             Fate::Reported(note) => {
-                self.unread.push(member.path.clone());
+                self.unread.insert(member.path.clone());
                 self.report.add(*note);
             }
         }
