@@ -1,4 +1,4 @@
-# Operations that have only a route. Their handlers are in it/handlers/draft.rs.
+# All but the last operation have only a route. Their handlers are in it/handlers/draft.rs.
 version: 1
 name: bare
 
@@ -28,3 +28,8 @@ operations:
     description: Answer nothing.
     sensitivity: read
     rest: GET /ping
+  show_shelf:
+    description: Show a shelf, whose entry is complete.
+    sensitivity: read
+    output: Shelf
+    rest: GET /shelf

@@ -19,6 +19,10 @@ fn root() -> PathBuf {
         .unwrap()
 }
 
+fn this_repository() -> String {
+    format!("{{ git = 'file://{}' }}", root().display())
+}
+
 /// The code block whose first line is a comment that names `file`.
 fn block(file: &str) -> &'static str {
     let mut blocks = PAGE
@@ -29,6 +33,13 @@ fn block(file: &str) -> &'static str {
     blocks
         .find(|block| block.lines().next().unwrap().ends_with(&format!(" {file}")))
         .unwrap()
+}
+
+/// The lowest version of a dependency that the workspace admits.
+fn minimum(dependency: &str) -> &'static str {
+    let mut lines = include_str!("../../Cargo.toml").lines();
+    let line = lines.find(|line| line.starts_with(&format!("{dependency} = ")));
+    line.unwrap().split('"').nth(1).unwrap()
 }
 
 struct Project(TempDir);
@@ -48,6 +59,12 @@ impl Project {
 
     fn write(&self, file: &str, text: &str) {
         std::fs::write(self.0.path().join(file), text).unwrap();
+    }
+
+    fn replace(&self, file: &str, old: &str, new: &str) {
+        let text = std::fs::read_to_string(self.0.path().join(file)).unwrap();
+        assert!(text.contains(old), "{old} is not in {text}");
+        self.write(file, &text.replacen(old, new, 1));
     }
 
     fn cargo(&self, arguments: &[&str]) -> Command {
@@ -99,11 +116,7 @@ impl Project {
 #[tokio::test]
 #[ignore = "needs git, and builds another crate"]
 async fn the_page_works_from_a_git_url_and_cargo_reruns_only_for_the_catalog() {
-    let project = Project::new(
-        "from-git",
-        &format!("{{ git = 'file://{}' }}", root().display()),
-        "",
-    );
+    let project = Project::new("from-git", &this_repository(), "");
     project.serves_its_tool("from-git").await;
     let runs_generator = |log: &str| {
         log.lines()
@@ -150,7 +163,7 @@ async fn the_page_works_from_a_git_url_and_cargo_reruns_only_for_the_catalog() {
 
 #[tokio::test]
 #[ignore = "needs tar, and builds another crate"]
-async fn the_page_works_from_the_packages() {
+async fn the_page_works_from_the_packages_with_the_oldest_axum_and_tokio() {
     let folder = TempDir::new().unwrap();
     let names = [
         "toolroute",
@@ -194,6 +207,93 @@ async fn the_page_works_from_the_packages() {
         &format!("'{}'", env!("CARGO_PKG_VERSION")),
         &patches,
     );
+    for (dependency, on_the_page) in [("axum", r#""0.8""#), ("tokio", r#""1""#)] {
+        let oldest = format!("'={}'", minimum(dependency));
+        project.replace("Cargo.toml", on_the_page, &oldest);
+    }
 
     project.serves_its_tool("from-packages").await;
+}
+
+#[test]
+#[ignore = "needs git, and builds another crate"]
+fn generated_answers_need_no_feature_and_the_advice_to_turn_one_on_works() {
+    let catalog = "
+version: 1
+name: shop
+types:
+  Order: { type: object, properties: { id: integer } }
+operations:
+  generated:
+    description: Answers in a generated type.
+    sensitivity: read
+    input: { like: { type: Order, optional: true, in: body } }
+    output: Order
+    rest: POST /generated
+  own:
+    description: Answers in a type of its own.
+    sensitivity: read
+    input: { tag: string }
+    output: Order
+    rest: GET /own
+";
+    let source = r#"
+        use axum::Json;
+        toolroute::catalog!(pub mod catalog = "shop", state = (), authenticate = "GET /me");
+
+        #[derive(serde::Deserialize, serde::Serialize)]
+        struct Tagged { tag: String, #[serde(default)] id: i64 }
+
+        #[toolroute::handler(generated)]
+        async fn generated(_: toolroute::Input<catalog::Generated>) -> Json<Vec<catalog::types::Order>> { Json(Vec::new()) }
+
+        #[toolroute::handler(own)]
+        async fn own(query: axum_extra::extract::Query<Tagged>) -> Json<Tagged> { Json(query.0) }
+
+        fn main() {
+            match catalog::check_handlers() {
+                Ok(checked) => print!("{} unchecked: {checked}", checked.unchecked().len() + checked.unchecked_answers().len()),
+                Err(mismatches) => print!("{mismatches}"),
+            }
+        }
+    "#;
+    let project = Project::new("advised", &this_repository(), "");
+    let more = "[dependencies]
+axum-extra = { version = '0.12', default-features = false, features = ['query'] }
+schemars = '1'
+serde = '1'";
+    project.replace("Cargo.toml", "[dependencies]", more);
+    project.write("catalog.yaml", catalog);
+    project.write("src/main.rs", source);
+    let prints = |texts: &[&str]| {
+        let Output { stdout, stderr, .. } = project.cargo(&["run"]).output().unwrap();
+        let log = String::from_utf8([stderr, stdout].concat()).unwrap();
+        assert!(texts.iter().all(|text| log.contains(text)), "{log}");
+    };
+
+    prints(&["`generated`: `output` is an object"]);
+
+    project.replace(
+        "src/main.rs",
+        "Json<Vec<catalog::types::Order>> { Json(Vec::new()) }",
+        "Json<catalog::types::Order> { Json(catalog::types::Order { id: 7 }) }",
+    );
+    prints(&[
+        "2 unchecked",
+        "turn on toolroute's feature `axum-extra`",
+        "turn on toolroute's feature `schemars`",
+        "#[derive(schemars::JsonSchema)]",
+    ]);
+
+    project.replace(
+        "Cargo.toml",
+        "toolroute = {",
+        "toolroute = { features = ['axum-extra', 'schemars'],",
+    );
+    project.replace(
+        "src/main.rs",
+        "struct Tagged",
+        "#[derive(schemars::JsonSchema)] struct Tagged",
+    );
+    prints(&["0 unchecked"]);
 }

@@ -1,8 +1,7 @@
-//! The handler check: what each operation sends, against what its handler reads.
+//! The handler check: what each operation sends and declares, against what its handler reads and answers.
 //!
-//! With `check_handlers: true` at the top of the catalog, awaiting `catalog::tools(…)` fails with
-//! every mismatch at once. Your types need no change, and no handler or middleware runs. The same
-//! check is a test that needs no state:
+//! Awaiting `catalog::tools(…)` fails with every mismatch at once. Your types need no change, and no
+//! handler or middleware runs. The same check is a test that needs no state:
 //!
 //! ```
 //! # mod catalog {
@@ -14,8 +13,9 @@
 //! ```
 //!
 //! The check knows `Json`, `Query`, `Path`, `Form` and [`Input`](crate::Input), and with the feature
-//! `axum-extra` that crate's extractors too. [`ReadsLike`] teaches it one of your own. What it cannot
-//! judge is [unchecked](Checked::unchecked), which is neither a failure nor a pass.
+//! `axum-extra` that crate's extractors too. [`ReadsLike`] teaches it one of your own, and
+//! [`AnswersLike`] a response of your own. What it cannot judge is
+//! [unchecked](Checked::unchecked), which is neither a failure nor a pass.
 
 // Calls are built from the catalog (`samples`, `cases`) and mapped as real ones are (`request`).
 // `decode` finds out what a type does with them, and `compare` turns that into findings.

@@ -35,7 +35,8 @@ pub(crate) async fn read_limited(mut body: Body, limit: usize) -> Result<Bytes, 
         whole.extend_from_slice(&std::mem::take(&mut first));
         whole.extend_from_slice(&chunk);
         // A body that is always ready must not keep a timeout from firing.
-        tokio::task::coop::consume_budget().await;
+        #[allow(deprecated, reason = "tokio has `task::coop` only since 1.44")]
+        tokio::task::consume_budget().await;
     }
     Ok(if whole.is_empty() {
         first

@@ -95,6 +95,11 @@ async fn list_shelves() -> Json<Vec<catalog::types::Shelf>> {
 #[toolroute::handler(ping, catalog = self::catalog)]
 async fn ping() {}
 
+#[toolroute::handler(show_shelf, catalog = self::catalog)]
+async fn show_shelf() -> Json<catalog::types::Shelf> {
+    unreachable!("the check runs no handler")
+}
+
 fn draft() -> String {
     let mismatches = catalog::check_handlers().unwrap_err();
     assert!(
@@ -130,7 +135,7 @@ fn a_catalog_that_is_pasted_from_the_block_passes_with_nothing_left_to_say() {
 
     assert_eq!(
         checked.to_string(),
-        "5 operations passed the handler check."
+        "6 operations passed the handler check."
     );
     assert_eq!(load_text("", &pasted.to_string()).report.render(false), "");
 }

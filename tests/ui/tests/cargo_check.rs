@@ -146,7 +146,8 @@ fn each_route_without_a_handler_has_one_short_error_whose_signature_compiles() {
     let (has_passed, log_after) = check(MANIFEST, mailroom, &pasted);
 
     assert_eq!(log.matches("error[").count(), routes, "{log}");
-    assert!(log.lines().count() <= 12 * routes + 3, "{log}");
+    let errors = log.lines().skip_while(|line| !line.starts_with("error"));
+    assert!(errors.count() <= 12 * routes + 3, "{log}");
     assert!(has_passed, "{log_after}");
 }
 

@@ -53,12 +53,15 @@ fn import_every_operation(file: &str) -> (Imported, usize) {
     (Imported::from(result), names.len())
 }
 
-/// The tools with no comment that says "Loosened", on themselves or on a type that they use,
-/// besides those that end in one of `excused`.
-fn exact_tools<'i>(imported: &'i Imported, excused: &[&str]) -> Vec<&'i str> {
-    let is_loss = |line: &str| {
+/// The tools that are not loosened, besides by a comment that ends in one of `excused`.
+fn strict_tools<'i>(imported: &'i Imported, excused: &[&str]) -> Vec<&'i str> {
+    tools_without(imported, |line| {
         line.starts_with("  # Loosened") && !excused.iter().any(|end| line.ends_with(end))
-    };
+    })
+}
+
+/// The tools with no such comment, on themselves or on a type that they use.
+fn tools_without(imported: &Imported, is_loss: impl Fn(&str) -> bool + Copy) -> Vec<&str> {
     let blocks = imported
         .text
         .split("\n\n")
@@ -109,18 +112,22 @@ fn the_documented_table_is_current() {
     let mut missing = String::new();
     for file in SPECIFICATIONS {
         let (imported, operations) = import_every_operation(file);
-        let (tools, exact) = (imported.names().len(), exact_tools(&imported, &[]).len());
+        let (tools, strict) = (imported.names().len(), strict_tools(&imported, &[]).len());
+        let is_noted =
+            |line: &str| line.starts_with("  # Loosened") || line.starts_with("  # Left out");
+        let exact = tools_without(&imported, is_noted).len();
         assert!(tools * 100 >= operations * 99, "{}", imported.summary);
         assert_has(
             &imported.summary,
-            &format!(": {exact} exact, {} loosened;", tools - exact),
+            &format!(": {exact} exact, {} loosened", tools - strict),
         );
         let all = Imported::from(run(Folder::with(&[])
             .command(&["import", "--all"])
             .arg(path_of(file))));
         let row = format!(
-            "| {operations} | {exact} | {} | {} | {} |\n",
-            tools - exact,
+            "| {operations} | {exact} | {} | {} | {} | {} |\n",
+            tools - strict,
+            strict - exact,
             operations - tools,
             all.fences().len()
         );
@@ -206,15 +213,15 @@ fn python(script: &str, file: &str, echo: &Path) -> Command {
     command
 }
 
-/// The route of each exact tool, and where each of its arguments goes.
-fn describe_exact_tools(imported: &Imported) -> Value {
-    let exact = exact_tools(imported, &[]);
+/// The route of each tool that is not loosened, and where each of its arguments goes.
+fn describe_strict_tools(imported: &Imported) -> Value {
+    let strict = strict_tools(imported, &[]);
     let operations = imported
         .catalog
         .operations
         .iter()
         .map(|own| &own.definition);
-    let described = operations.filter(|own| exact.contains(&own.name.as_str())).map(|operation| {
+    let described = operations.filter(|own| strict.contains(&own.name.as_str())).map(|operation| {
         let places = Plan::new(operation, &operation.rest[0]).places;
         let arguments = (operation.input.properties.iter().zip(places))
             .map(|((name, schema), place)| json!({ "name": name, "wire": schema.wire_name(name), "place": place }));
@@ -286,7 +293,7 @@ fn generated_code_makes_valid_requests_and_sends_each_example_unchanged() {
         let mut judge = python("openapi_requests.py", file, &echo);
         let verdict = run(judge
             .arg(CALLS_OF_EACH_TOOL)
-            .args(exact_tools(&imported, &UNCHECKED)));
+            .args(strict_tools(&imported, &UNCHECKED)));
         assert_eq!(
             verdict.code, 0,
             "{file}\n{}{}",
@@ -294,7 +301,7 @@ fn generated_code_makes_valid_requests_and_sends_each_example_unchanged() {
         );
         println!("{file}: {}", verdict.stdout.trim());
 
-        let tools = Folder::with(&[("tools.json", &describe_exact_tools(&imported).to_string())]);
+        let tools = Folder::with(&[("tools.json", &describe_strict_tools(&imported).to_string())]);
         let verdict = run(python("openapi_examples.py", file, &echo).arg(tools.path("tools.json")));
         assert_eq!(
             verdict.code, 0,

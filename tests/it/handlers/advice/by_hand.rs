@@ -46,6 +46,7 @@ fn edit(operation: &'static str, words: &'static str, patch: &'static str) -> St
 macro_rules! rewrite {
     ($operation:literal, $words:literal, $(with $patch:literal,)? [$($claim:tt)*]) => {{
         mod mended {
+            #[allow(unused_imports)]
             use super::*;
             toolroute::catalog!(pub mod catalog = "notes", state = ());
             toolroute::mounted!(get_note $($claim)*, catalog = self::catalog);
