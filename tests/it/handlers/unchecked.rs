@@ -285,6 +285,7 @@ mod titled {
     );
 
     #[toolroute::handler(generic_function, catalog = super::catalog)]
+    #[allow(clippy::extra_unused_lifetimes)]
     async fn generic<'a>(_: State<()>) {}
 
     #[toolroute::handler(raw_body_for_a_struct, no_call_can_be_built, catalog = super::catalog)]
