@@ -26,7 +26,7 @@ pub mod overlap;
 pub mod part;
 pub mod pattern;
 pub mod plan;
-mod portable_pattern;
+pub mod portable_pattern;
 pub mod publish;
 pub mod rewrite;
 pub mod route;

@@ -43,6 +43,10 @@ pub fn description(operation: &OperationDefinition) -> String {
     format!("{notice}{}", operation.description)
 }
 
+/// The budget of a result that a model reads, unless the catalog has another. Claude Code and Codex
+/// cut a result again from about 48,000 bytes.
+pub const MODEL_RESULT_BYTES: usize = 40_000;
+
 /// The key, in a tool's `_meta`, of what the catalog says about it.
 pub const FACTS_KEY: &str = "toolroute/tool";
 
@@ -73,6 +77,11 @@ pub fn tool(types: &Types, operation: &OperationDefinition, is_after_march_2025:
     if operation.approval.is_left_to_client() {
         meta.value("anthropic/requiresUserInteraction", true);
     }
+    // Claude Code would put a longer result in a file, and show only its start.
+    let budget = operation
+        .max_result_bytes
+        .filter(|&bytes| bytes > MODEL_RESULT_BYTES as u64);
+    meta.optional("anthropic/maxResultSizeChars", budget);
 
     let mut tool = ObjectWriter::default();
     tool.value("name", &operation.name);
@@ -109,6 +118,7 @@ pub fn schema(types: &Types, root: &Schema) -> String {
         types,
         shared: IndexMap::new(),
         omits_patterns: omits_a_pattern(types, root),
+        folder: None,
     };
     let mut object = publisher.keywords(root);
     let mut definitions = ObjectWriter::default();
@@ -123,6 +133,17 @@ pub fn schema(types: &Types, root: &Schema) -> String {
     object.finish()
 }
 
+/// `schema` as JSON Schema, in which each named type is a reference into `folder`.
+pub fn with_references(types: &Types, schema: &Schema, folder: &str) -> String {
+    let mut publisher = Publisher {
+        types,
+        shared: IndexMap::new(),
+        omits_patterns: true,
+        folder: Some(folder),
+    };
+    publisher.keywords(schema).finish()
+}
+
 /// The length of `schema` where it is written out.
 pub fn inline_size(types: &Types, schema: &Schema) -> usize {
     Publisher {
@@ -130,6 +151,7 @@ pub fn inline_size(types: &Types, schema: &Schema) -> usize {
         shared: IndexMap::new(),
         // It changes `oneOf` to `anyOf`, which is as long.
         omits_patterns: false,
+        folder: None,
     }
     .keywords(schema)
     .finish()
@@ -144,9 +166,13 @@ fn omitted_pattern(schema: &Schema) -> Option<&str> {
 
 /// Whether `root`, or a schema that it reaches, has such a pattern.
 fn omits_a_pattern(types: &Types, root: &Schema) -> bool {
+    reaches(types, root, |schema| omitted_pattern(schema).is_some())
+}
+
+fn reaches(types: &Types, root: &Schema, test: impl Fn(&Schema) -> bool) -> bool {
     let (mut pending, mut seen_types) = (vec![root], HashSet::new());
     while let Some(schema) = pending.pop() {
-        if omitted_pattern(schema).is_some() {
+        if test(schema) {
             return true;
         }
         pending.extend(schema.children());
@@ -160,13 +186,16 @@ struct Publisher<'a> {
     shared: IndexMap<&'a str, &'a Schema>,
     /// Whether any pattern is omitted. Most inputs have none, and their unions need no search for one.
     omits_patterns: bool,
+    /// Where every named type is, if none is to be written out.
+    folder: Option<&'a str>,
 }
 
 impl<'a> Publisher<'a> {
     fn keywords(&mut self, written: &'a Schema) -> ObjectWriter {
         let (mut schema, mut nullable, mut description) =
             (written, written.nullable, written.description.as_ref());
-        while let Some(target) = schema.target(self.types).filter(|target| !target.shared) {
+        let is_written_out = |target: &&Schema| !target.shared && self.folder.is_none();
+        while let Some(target) = schema.target(self.types).filter(is_written_out) {
             schema = target;
             nullable |= target.nullable;
             description = description.or(target.description.as_ref());
@@ -266,7 +295,8 @@ impl<'a> Publisher<'a> {
                         .target(self.types)
                         .map(|target| (name.as_str(), target)),
                 );
-                return object.value("$ref", format!("#/$defs/{name}"));
+                let folder = self.folder.unwrap_or("#/$defs/");
+                return object.value("$ref", format!("{folder}{name}"));
             }
             Kind::Any => {}
             kind => {
@@ -287,6 +317,9 @@ impl<'a> Publisher<'a> {
             "contentEncoding",
             (*kind == Kind::Bytes).then_some("base64"),
         );
+        // OpenAPI's tools know base64 by this name.
+        let is_byte = *kind == Kind::Bytes && self.folder.is_some();
+        object.optional("format", is_byte.then_some("byte"));
         object.optional("format", *format);
         object.optional(
             "pattern",
@@ -302,6 +335,11 @@ impl<'a> Publisher<'a> {
         // Without their patterns, two branches may both admit a value, and `oneOf` would refuse it.
         let may_overlap =
             self.omits_patterns && !one_of.is_empty() && omits_a_pattern(self.types, schema);
+        // Nor do other validators check base64, so any string fits a branch of `bytes` for them.
+        let may_overlap = may_overlap
+            || self.folder.is_some()
+                && !one_of.is_empty()
+                && reaches(self.types, schema, |own| own.kind == Kind::Bytes);
         let exclusive = if may_overlap { "anyOf" } else { "oneOf" };
         for (keyword, branches) in [(exclusive, one_of), ("anyOf", any_of)] {
             if !branches.is_empty() {
@@ -340,7 +378,11 @@ impl<'a> Publisher<'a> {
             .collect();
         object.optional("required", Some(required).filter(|names| !names.is_empty()));
         match &schema.additional_properties {
-            Some(others) => object.member("additionalProperties", &self.keywords(others).finish()),
+            // Some models take `{}` for the value itself, and send only that.
+            Some(others) => match self.keywords(others).finish().as_str() {
+                "{}" => object.value("additionalProperties", true),
+                keywords => object.member("additionalProperties", keywords),
+            },
             None => object.value("additionalProperties", false),
         }
     }

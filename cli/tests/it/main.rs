@@ -10,8 +10,10 @@ mod import;
 mod install;
 #[cfg(feature = "ledger")]
 mod ledger;
+mod openapi;
 mod other_readers;
 mod outputs;
 mod provider_limits;
+mod random_changes;
 mod search;
 mod support;

@@ -20,7 +20,7 @@ async fn freeze(database: &Database) -> Transaction {
 on_each_database! {
     async fn a_call_behind_a_lock_is_rejected_within_its_time_and_never_runs(database: Database) {
         let api = Api::new(&database).await;
-        api.next_answer(axum::http::StatusCode::TOO_MANY_REQUESTS);
+        api.next_answer((axum::http::StatusCode::TOO_MANY_REQUESTS, toolroute::Outcome::Rejected, ()));
         api.charge("k").await;
         let frozen = freeze(&database).await;
         let arguments = json!({ "account": "a1", "amount": 5, "operation_key": "k" });
@@ -93,10 +93,5 @@ async fn each_transaction_is_durable_and_limited_whatever_the_session_says() {
     api.ledger.set_retention("acme", retention).await.unwrap();
 
     let seen = database.dump(&["seen"]).await;
-    // A commit that calls share waits only a moment for a lock.
-    let (shared, alone) = (
-        "0>8000 0>100 0>8000 off>on\n",
-        "0>8000 0>8000 0>8000 off>on\n",
-    );
-    assert_eq!(seen, [shared, shared, alone, alone].concat());
+    assert_eq!(seen, "0>8000 0>100 0>8000 off>on\n".repeat(4));
 }

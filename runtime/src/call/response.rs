@@ -3,14 +3,17 @@
 use std::time::SystemTime;
 
 use axum::http::response::Parts;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
 
-use super::answer::{Answer, ToolResult};
-use super::content::{Wanted, with_body, withheld};
+use toolroute_model::json::{Json, ObjectWriter, quote};
+
+use super::answer::{Answer, Content, ToolResult};
+use super::budget::fit;
+use super::content::{Wanted, shown_refusal, with_body, withheld};
 use super::guard::Stopped;
+use super::ledger::{Author, EARLIER_RESULT, Receipt};
 use super::noted_headers::{is_noted, note_headers};
-use super::redact::redacted;
 use super::refusal::limited_refusal;
 use crate::codes::is_identifier;
 use crate::outcome::{Refusals, outcome_of};
@@ -74,7 +77,7 @@ pub(super) async fn interpret(response: Response, expected: &Expected) -> Answer
     let outcome = outcome_of(operation, &response, refusals);
     // An HTTP refusal tells a client that nothing ran, so a handler that says otherwise gets a result.
     if refusals == Refusals::Trusted && outcome == Outcome::Rejected {
-        let redact = |body| redacted(operation, body);
+        let redact = |body| shown_refusal(operation, body);
         return Answer::Refused(Box::pin(limited_refusal(response, expected.limit, redact)).await);
     }
     let (head, body) = response.into_parts();
@@ -110,24 +113,31 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
     let (mut request_id, mut has_noted_header) = (expected.request_id.as_ref(), false);
     result.status = Some(head.status);
     result.note_if_uncertain(operation);
-    if result.outcome == Outcome::Rejected
-        && let Some(approval) = head.extensions.get()
-    {
-        result.note_mut().await_approval(approval);
-    }
     for (name, value) in &head.headers {
         match name.as_str() {
             "x-request-id" => request_id = Some(value),
             "retry-after" => result.retry_after = seconds_to_wait(value),
+            // By convention, an API that honours its own keys marks a replay so.
             "idempotent-replayed" => result.replayed = value == "true",
-            "toolroute-operation-id" if result.outcome == Outcome::Uncertain => {
-                result.note_mut().operation_id = identifier(value);
-            }
             _ => {}
         }
         has_noted_header |= is_noted(operation, name);
     }
     result.request_id = request_id.and_then(identifier);
+    let receipt = head.extensions.get::<Receipt>();
+    if let Some(receipt) = receipt {
+        read_receipt(result, receipt, expected);
+    }
+    if result.replayed {
+        result
+            .note_mut()
+            .advise("This is the answer of the earlier call. Nothing ran now.");
+    }
+    if head.status == StatusCode::ACCEPTED && result.outcome == Outcome::Completed {
+        result
+            .note_mut()
+            .advise("The API accepted the work, which may not be finished yet.");
+    }
     if let Some(seconds) = result.retry_after {
         result.note_mut().retry_after = Some(seconds);
     }
@@ -144,6 +154,50 @@ fn read_head(result: &mut ToolResult, head: &Parts, expected: &Expected) {
             .note_mut()
             .advise("The API answered with a redirect, which was not followed.");
     }
+    // The ledger's own words stay whole.
+    if receipt.is_none_or(|receipt| receipt.author == Author::Api) {
+        fit(result, operation, &expected.wanted);
+    }
+}
+
+fn read_receipt(result: &mut ToolResult, receipt: &Receipt, expected: &Expected) {
+    result.replayed |= receipt.is_replay;
+    result.receipt = Some(receipt.clone().into());
+    if result.outcome == Outcome::Uncertain {
+        result
+            .note_mut()
+            .operation_id
+            .clone_from(&receipt.operation_id);
+    }
+    let Some(approval) = &receipt.approval else {
+        return;
+    };
+    result.note_mut().await_approval(approval);
+    let Some((head, body)) = approval
+        .earlier
+        .as_deref()
+        .cloned()
+        .map(axum::http::Response::into_parts)
+    else {
+        return;
+    };
+    let outcome = head.extensions.get().copied().unwrap_or(Outcome::Uncertain);
+    let mut earlier = with_body(expected.operation, outcome, &head, body, &expected.wanted);
+    read_head(&mut earlier, &head, expected);
+    if let Content::Text(refusal) = &mut result.content {
+        let shown = match &earlier.content {
+            Content::Text(text) if Json::parse(text).is_ok() => text.clone(),
+            Content::Text(text) => quote(text),
+            Content::Media(media) => media.metadata.clone(),
+        };
+        let mut object = ObjectWriter::reopen(refusal);
+        object.member(EARLIER_RESULT, &shown);
+        if let Some(note) = earlier.note_json() {
+            object.member("earlier_note", &note);
+        }
+        *refusal = object.finish();
+    }
+    result.earlier = Some(earlier.into());
 }
 
 /// `Retry-After` is a number of seconds or a date.

@@ -13,6 +13,7 @@ use axum::response::Response;
 
 use super::endpoint::Endpoint;
 use super::resource::ProtectedResource;
+use super::serve::serve;
 use crate::Tools;
 use crate::generated::serving::Boxed;
 use crate::protocol::response::ServerInfo;
@@ -38,11 +39,11 @@ pub struct Mcp(Arc<Endpoint>);
 impl Mcp {
     /// An endpoint for clients that put its answers in front of a model. Most servers want this one.
     ///
-    /// It differs from [`Mcp::new`] in two ways. Invalid arguments are an `isError` result in every
-    /// revision, so the model reads what to repair. And a result is cut to 80,000 bytes, unless the
-    /// catalog has its own `max_result_bytes`.
+    /// Unlike with [`Mcp::new`], invalid arguments are an `isError` result in every revision, so the
+    /// model reads what to repair. A result is cut to 40,000 bytes, unless the catalog has its own
+    /// `max_result_bytes`, and holds only text and images, which every host can show.
     pub fn for_models(tools: Tools) -> Self {
-        Self::new(tools.for_models()).with(|endpoint| endpoint.is_for_models = true)
+        Self::new(tools.for_models())
     }
 
     /// An endpoint for programs: invalid arguments are the error -32602, and only the catalog gives a result a budget.
@@ -56,7 +57,6 @@ impl Mcp {
             origins: Vec::new(),
             resource: None,
             specification_errors: false,
-            is_for_models: false,
             request_bytes: 4 << 20,
             request_time: Duration::from_secs(30),
             batch_size: 32,
@@ -161,7 +161,7 @@ where
 
     fn call(&mut self, request: Request<B>) -> Self::Future {
         let (head, body) = request.into_parts();
-        Arc::clone(&self.0).serve(head, Body::new(body))
+        serve(Arc::clone(&self.0), head, Body::new(body))
     }
 }
 

@@ -13,9 +13,8 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use toolroute_model::json::{Json, Parser};
-use toolroute_model::words;
 
-use crate::call::{Answer, Call, ToolResult};
+use crate::call::{Answer, Call, Tool, ToolResult, call, identify, presume};
 use crate::protocol::error::RpcError;
 use crate::protocol::request::Meta;
 use crate::protocol::response::{LIST_TTL_MS, RpcResult, ServerInfo};
@@ -43,17 +42,12 @@ pub struct RmcpTools {
     lists: std::sync::Arc<ToolLists>,
     /// Stands in for the HTTP request, where the transport has none.
     local_request: Parts,
-    /// Whether invalid arguments are a result, and not an error.
-    is_for_models: bool,
 }
 
 impl RmcpTools {
     /// Like [`Self::new`], with the errors and the budget of [`Mcp::for_models`](crate::Mcp::for_models).
     pub fn for_models(tools: Tools) -> Self {
-        Self {
-            is_for_models: true,
-            ..Self::new(tools.for_models())
-        }
+        Self::new(tools.for_models())
     }
 
     /// A handler with no credential of its own.
@@ -61,7 +55,6 @@ impl RmcpTools {
         Self {
             lists: ToolLists::new(&tools).into(),
             tools,
-            is_for_models: false,
             local_request: Request::new(()).into_parts().0,
         }
     }
@@ -105,39 +98,32 @@ impl RmcpTools {
         let source = self.request_of(context);
         let arguments = serde_json::to_string(&request.arguments).map_err(internal)?;
         let meta_text = serde_json::to_string(&context.meta).map_err(internal)?;
-        let mut identity = match self.tools.presume(source, arguments.len()) {
+        let mut identity = match presume(&self.tools, source, arguments.len()) {
             Some(presumed) => presumed,
-            None => match self.tools.identify(source).await {
+            None => match identify(&self.tools, source).await {
                 Ok(identity) => identity,
                 Err(refusal) => return Ok(ToolResult::refused(refusal.status())),
             },
         };
-        let is_presumed = identity.is_presumed();
         let mut meta = Meta::default();
         // serde_json has just written this text, from a map.
         let _ = meta.read(&mut Parser::new(&meta_text));
         meta.continue_trace(&mut identity.headers);
-        let call = Call {
-            name: &request.name,
+        let wanted = Call {
+            tool: Tool::Listed(&request.name),
             arguments: Some(Json::assume(&arguments)),
             channel: Channel::Mcp,
             context: meta.call_context().map_err(to_rmcp)?,
         };
-        let mut answer = self.tools.run(self.tools.accept(identity, call)).await;
-        if is_presumed
-            && !answer.is_safe_for_strangers()
-            && let Err(refusal) = self.tools.identify(source).await
-        {
-            answer = Answer::Refused(refusal);
-        }
-        match answer {
+        let (_, answer) = call(&self.tools, (source, identity), wanted, self.tools.budget());
+        match answer.await {
             Answer::Result(result) => Ok(result),
             Answer::Refused(refusal) => Ok(ToolResult::refused(refusal.status())),
-            Answer::UnknownTool => {
-                let message = format!("Unknown tool: `{}`.", words::clip(&request.name));
+            Answer::UnknownTool(name) => {
+                let message = format!("Unknown tool: `{name}`.");
                 Err(to_rmcp(RpcError::new(METHOD_NOT_FOUND, message)))
             }
-            Answer::Invalid(violations) if self.is_for_models => {
+            Answer::Invalid(violations) if self.tools.is_for_models() => {
                 Ok(ToolResult::invalid(&violations))
             }
             Answer::Invalid(violations) => Err(to_rmcp(RpcError::invalid_arguments(&violations))),
@@ -173,7 +159,7 @@ impl ServerHandler for RmcpTools {
                 None,
             )
         };
-        let identity = (self.tools.identify(self.request_of(&context)).await)
+        let identity = (identify(&self.tools, self.request_of(&context)).await)
             .map_err(|refusal| refused(refusal.status()))?;
         let tools = self
             .lists

@@ -8,7 +8,7 @@ use axum::body::Bytes;
 use axum::extract::FromRequest;
 use axum::http::request::Parts;
 
-use super::read::read_arguments;
+use super::read::RestArguments;
 use super::rejection::InputRejection;
 use crate::generated::operation::{Operation, Request};
 use crate::generated::typed::Validated;
@@ -72,7 +72,7 @@ pub(crate) async fn read_input(
 ) -> Result<Validated, InputRejection> {
     let (mut parts, body) = request.into_parts();
     let body = read_body(&parts, body).await?;
-    let arguments = read_arguments(operation, &mut parts, &body).await?;
+    let arguments = RestArguments::read(operation, &mut parts, &body)?.into_valid()?;
     if arguments.has_opaque_body() {
         return Err(InputRejection::misplaced(
             operation,

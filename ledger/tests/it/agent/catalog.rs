@@ -31,6 +31,14 @@ pub enum Call {
     Order(Order),
     /// `pay`
     Pay(Pay),
+    /// `lock`
+    Lock(Lock),
+    /// `dim`
+    Dim(Dim),
+    /// `post`
+    Post(Post),
+    /// `scan`
+    Scan(Scan),
 }
 
 /// The route that `call` takes for `scope`, or the catalog's denial.
@@ -54,6 +62,10 @@ fn route_of(
         CallKind::Shred => Ok(routes::SHRED),
         CallKind::Order => Ok(routes::ORDER),
         CallKind::Pay => Ok(routes::PAY),
+        CallKind::Lock => Ok(routes::LOCK),
+        CallKind::Dim => Ok(routes::DIM),
+        CallKind::Post => Ok(routes::POST),
+        CallKind::Scan => Ok(routes::SCAN),
     }
 }
 
@@ -65,6 +77,10 @@ pub static OPERATIONS: &[toolroute::Operation] = &[
     SHRED.operation(),
     ORDER.operation(),
     PAY.operation(),
+    LOCK.operation(),
+    DIM.operation(),
+    POST.operation(),
+    SCAN.operation(),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -76,6 +92,10 @@ enum CallKind {
     Shred,
     Order,
     Pay,
+    Lock,
+    Dim,
+    Post,
+    Scan,
 }
 impl CallKind {
     const ALL: &[Self] = &[
@@ -85,6 +105,10 @@ impl CallKind {
         Self::Shred,
         Self::Order,
         Self::Pay,
+        Self::Lock,
+        Self::Dim,
+        Self::Post,
+        Self::Scan,
     ];
 }
 #[inline]
@@ -96,6 +120,10 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Shred(_) => CallKind::Shred,
         Call::Order(_) => CallKind::Order,
         Call::Pay(_) => CallKind::Pay,
+        Call::Lock(_) => CallKind::Lock,
+        Call::Dim(_) => CallKind::Dim,
+        Call::Post(_) => CallKind::Post,
+        Call::Scan(_) => CallKind::Scan,
     }
 }
 
@@ -114,6 +142,10 @@ impl Call {
                 CallKind::Shred => Self::Shred(runtime::Value::decode(json)),
                 CallKind::Order => Self::Order(runtime::Value::decode(json)),
                 CallKind::Pay => Self::Pay(runtime::Value::decode(json)),
+                CallKind::Lock => Self::Lock(runtime::Value::decode(json)),
+                CallKind::Dim => Self::Dim(runtime::Value::decode(json)),
+                CallKind::Post => Self::Post(runtime::Value::decode(json)),
+                CallKind::Scan => Self::Scan(runtime::Value::decode(json)),
             },
         )
     }
@@ -159,6 +191,14 @@ pub mod routes {
     pub static ORDER: Route = NthRoute(&super::ORDER, 0).route();
     /// `POST /payments`
     pub static PAY: Route = NthRoute(&super::PAY, 0).route();
+    /// `POST /floors/{key.floor}/lock`
+    pub static LOCK: Route = NthRoute(&super::LOCK, 0).route();
+    /// `PUT /lights`
+    pub static DIM: Route = NthRoute(&super::DIM, 0).route();
+    /// `POST /letters`
+    pub static POST: Route = NthRoute(&super::POST, 0).route();
+    /// `POST /scans`
+    pub static SCAN: Route = NthRoute(&super::SCAN, 0).route();
 }
 
 /// Look at a file.
@@ -303,6 +343,90 @@ static PAY: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Lock the floor's doors.
+#[derive(Clone, PartialEq)]
+pub struct Lock {}
+runtime::request!(Lock, LOCK, []);
+static LOCK: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "lock",
+      "description": "Lock the floor's doors.",
+      "sensitivity": "write",
+      "approval": "required",
+      "rest": ["POST /floors/{key.floor}/lock"],
+      "input": {"type":"object"}
+    }"#,
+);
+
+/// Dim the lights.
+#[derive(Clone, PartialEq)]
+pub struct Dim {}
+runtime::request!(Dim, DIM, []);
+static DIM: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "dim",
+      "description": "Dim the lights.",
+      "sensitivity": "write",
+      "idempotency": "natural",
+      "rest": ["PUT /lights"],
+      "input": {"type":"object"}
+    }"#,
+);
+
+/// Post a letter.
+#[derive(Clone, PartialEq)]
+pub struct Post {
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: String,
+}
+runtime::request!(Post, POST, [operation_key]);
+static POST: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "post",
+      "description": "Post a letter.",
+      "sensitivity": "write",
+      "idempotency": "own_key",
+      "approval": "client",
+      "rest": ["POST /letters"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "body"
+          }
+        }
+      }
+    }"#,
+);
+
+/// File a scan.
+#[derive(Clone, PartialEq)]
+pub struct Scan {
+    /// `page`
+    pub page: Vec<u8>,
+}
+runtime::request!(Scan, SCAN, [page]);
+static SCAN: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "scan",
+      "description": "File a scan.",
+      "sensitivity": "write",
+      "approval": "required",
+      "encoding": "multipart",
+      "rest": ["POST /scans"],
+      "input": {"type":"object","properties":{"page":{"type":"bytes"}}}
+    }"#,
+);
+
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
@@ -331,5 +455,9 @@ macro_rules! route_table {
         "DELETE /files/{id}" SHRED Shred: shred;
         "POST /orders" ORDER Order: order;
         "POST /payments" PAY Pay: pay;
+        "POST /floors/{floor}/lock" LOCK Lock: lock;
+        "PUT /lights" DIM Dim: dim;
+        "POST /letters" POST Post: post;
+        "POST /scans" SCAN: scan;
     } };
 }

@@ -47,6 +47,12 @@ pub enum Call {
     Stamp(Stamp),
     /// `transfer`
     Transfer(Transfer),
+    /// `deploy`
+    Deploy(Deploy),
+    /// `void`
+    Void(Void),
+    /// `wipe`
+    Wipe(Wipe),
 }
 
 /// The route that `call` takes for `scope`, or the catalog's denial.
@@ -78,6 +84,9 @@ fn route_of(
         CallKind::Settle => Ok(routes::SETTLE),
         CallKind::Stamp => Ok(routes::STAMP),
         CallKind::Transfer => Ok(routes::TRANSFER),
+        CallKind::Deploy => Ok(routes::DEPLOY),
+        CallKind::Void => Ok(routes::VOID),
+        CallKind::Wipe => Ok(routes::WIPE),
     }
 }
 
@@ -97,6 +106,9 @@ pub static OPERATIONS: &[toolroute::Operation] = &[
     SETTLE.operation(),
     STAMP.operation(),
     TRANSFER.operation(),
+    DEPLOY.operation(),
+    VOID.operation(),
+    WIPE.operation(),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -116,6 +128,9 @@ enum CallKind {
     Settle,
     Stamp,
     Transfer,
+    Deploy,
+    Void,
+    Wipe,
 }
 impl CallKind {
     const ALL: &[Self] = &[
@@ -133,6 +148,9 @@ impl CallKind {
         Self::Settle,
         Self::Stamp,
         Self::Transfer,
+        Self::Deploy,
+        Self::Void,
+        Self::Wipe,
     ];
 }
 #[inline]
@@ -152,6 +170,9 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Settle(_) => CallKind::Settle,
         Call::Stamp(_) => CallKind::Stamp,
         Call::Transfer(_) => CallKind::Transfer,
+        Call::Deploy(_) => CallKind::Deploy,
+        Call::Void(_) => CallKind::Void,
+        Call::Wipe(_) => CallKind::Wipe,
     }
 }
 
@@ -178,6 +199,9 @@ impl Call {
                 CallKind::Settle => Self::Settle(runtime::Value::decode(json)),
                 CallKind::Stamp => Self::Stamp(runtime::Value::decode(json)),
                 CallKind::Transfer => Self::Transfer(runtime::Value::decode(json)),
+                CallKind::Deploy => Self::Deploy(runtime::Value::decode(json)),
+                CallKind::Void => Self::Void(runtime::Value::decode(json)),
+                CallKind::Wipe => Self::Wipe(runtime::Value::decode(json)),
             },
         )
     }
@@ -239,6 +263,12 @@ pub mod routes {
     pub static STAMP: Route = NthRoute(&super::STAMP, 0).route();
     /// `POST /transfers`
     pub static TRANSFER: Route = NthRoute(&super::TRANSFER, 0).route();
+    /// `POST /deployments`
+    pub static DEPLOY: Route = NthRoute(&super::DEPLOY, 0).route();
+    /// `POST /branches/{key.branch}/orders/{order}/void`
+    pub static VOID: Route = NthRoute(&super::VOID, 0).route();
+    /// `POST /wipes`
+    pub static WIPE: Route = NthRoute(&super::WIPE, 0).route();
 }
 
 /// Pay someone. Each call needs approval.
@@ -645,6 +675,104 @@ static TRANSFER: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
+/// Deploy. Only a real run needs approval.
+#[derive(Clone, PartialEq)]
+pub struct Deploy {
+    /// `dry_run`
+    pub dry_run: bool,
+    /// `build`
+    pub build: Option<i64>,
+}
+runtime::request!(Deploy, DEPLOY, [dry_run, build]);
+static DEPLOY: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "deploy",
+      "description": "Deploy. Only a real run needs approval.",
+      "sensitivity": "write",
+      "approval": "required",
+      "approvalWhen": [{"dry_run":{"type":"boolean","const":false}}],
+      "rest": ["POST /deployments"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "dry_run": {"type":"boolean","default":true},
+          "build": {"type":"integer","optional":true}
+        }
+      }
+    }"#,
+);
+
+/// Void an order of this branch.
+#[derive(Clone, PartialEq)]
+pub struct Void {
+    /// `order`
+    pub order: i64,
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: Option<String>,
+}
+runtime::request!(Void, VOID, [order, operation_key]);
+static VOID: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "void",
+      "description": "Void an order of this branch.",
+      "sensitivity": "write",
+      "idempotency": "key",
+      "sameEffect": {"arguments":["order"],"withinSeconds":3600},
+      "rest": ["POST /branches/{key.branch}/orders/{order}/void"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "order": {"type":"integer"},
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "optional": true,
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      }
+    }"#,
+);
+
+/// Wipe a disk. The client asks its user.
+#[derive(Clone, PartialEq)]
+pub struct Wipe {
+    /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    pub operation_key: String,
+}
+runtime::request!(Wipe, WIPE, [operation_key]);
+static WIPE: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "wipe",
+      "description": "Wipe a disk. The client asks its user.",
+      "sensitivity": "destructive",
+      "idempotency": "key",
+      "approval": "client",
+      "rest": ["POST /wipes"],
+      "input": {
+        "type": "object",
+        "properties": {
+          "operation_key": {
+            "type": "string",
+            "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",
+            "pattern": "^[A-Za-z0-9_.:-]+$",
+            "minLength": 1,
+            "maxLength": 255,
+            "in": "header",
+            "wire": "Idempotency-Key"
+          }
+        }
+      }
+    }"#,
+);
+
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
@@ -698,5 +826,8 @@ macro_rules! route_table {
         "POST /settlements" SETTLE Settle: settle;
         "POST /stamps" STAMP Stamp: stamp;
         "POST /transfers" TRANSFER Transfer: transfer;
+        "POST /deployments" DEPLOY Deploy: deploy;
+        "POST /branches/{branch}/orders/{order}/void" VOID Void: void;
+        "POST /wipes" WIPE Wipe: wipe;
     } };
 }
