@@ -22,6 +22,8 @@ fn main() -> std::io::Result<()> {
         "approval",
         "bare",
         "conformance",
+        "delegated",
+        "drifted",
         "drifts",
         "costly",
         "endpoint",
