@@ -139,6 +139,8 @@ fn an_answer_that_agrees_has_no_finding() {
         ("kind: string, days: { type: integer, optional: true }, cents: { type: integer, optional: true }", DEAL),
         ("{ type: object, additionalProperties: number }", COUNTS),
         ("Tree", TREE),
+        ("{ anyOf: [{ type: object, properties: { sold: integer } }, { type: object, properties: { lent: integer } }] }",
+            "{ anyOf: [{ required: [sold], properties: { sold: { type: integer } }, additionalProperties: true }, { required: [lent], properties: { lent: { type: integer } }, additionalProperties: true }] }"),
         ("{ anyOf: [string, Titled] }", "{ oneOf: [{ enum: [missing] }, { $ref: '#/components/schemas/Book' }] }"),
     ] {
         assert_eq!(compare(output, &format!("200: {}", json(schema))), [[""; 0]; 2], "{output}");

@@ -66,8 +66,10 @@ impl Found {
         }
     }
 
-    fn certain(&self) -> usize {
-        self.0.iter().filter(|own| own.fix.is_some()).count()
+    /// What is certain weighs more than any amount that cannot be judged.
+    fn weight(&self) -> (usize, usize) {
+        let certain = self.0.iter().filter(|own| own.fix.is_some());
+        (certain.count(), self.0.len())
     }
 }
 
@@ -150,11 +152,11 @@ impl Comparison<'_> {
     fn branch(&mut self, branch: &Schema, partners: &[&Schema]) -> Rc<Found> {
         let mut best = self.alternative(branch, partners);
         for partner in partners.iter().filter(|_| partners.len() > 1) {
-            if best.certain() == 0 {
+            if best.0.is_empty() {
                 break;
             }
             let found = self.alternative(branch, &[partner]);
-            if found.certain() < best.certain() {
+            if found.weight() < best.weight() {
                 best = found;
             }
         }
