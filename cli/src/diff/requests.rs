@@ -29,7 +29,8 @@ pub fn filled_route(route: &Route, operation: &OperationDefinition) -> String {
                 .unwrap_or_default(),
             None => String::new(),
         };
-        format!("/{}{filler}{}", segment.prefix, segment.suffix)
+        let star = if segment.is_wildcard { "*" } else { "" };
+        format!("/{}{star}{filler}{}", segment.prefix, segment.suffix)
     });
     format!("{} {}", route.method, segments.collect::<String>())
 }

@@ -63,6 +63,19 @@ fn effects(old: &str, new: &str) -> (String, String) {
     (found.join(" "), result.stdout)
 }
 
+#[test]
+fn a_parameter_that_becomes_a_wildcard_reaches_further() {
+    let on = |route| {
+        with_argument("string", "")
+            .replace("/act", route)
+            .replace("types: {  }\n", "")
+    };
+
+    let (found, report) = effects(&on("/act/{value}"), &on("/act/{*value}"));
+
+    assert_eq!(found, "widening", "{report}");
+}
+
 fn with_argument(schema: &str, types: &str) -> String {
     format!(
         "version: 1\nname: a\ntypes: {{ {types} }}\noperations:\n  act:\n    description: Act.\n    \

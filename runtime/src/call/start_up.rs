@@ -8,6 +8,7 @@ use toolroute_model::headers::FORWARDED;
 use toolroute_model::schema::Place;
 use toolroute_model::validate::MAX_NESTING;
 
+use super::builder::ToolsBuilder;
 use super::guard::Guard;
 use super::identity::Forwarding;
 use super::in_flight::InFlight;
@@ -18,8 +19,6 @@ use super::tools::{Shared, Tools};
 use crate::Operation;
 use crate::generated::serving::Boxed;
 use crate::handlers::check::check_at_start_up;
-
-use super::builder::ToolsBuilder;
 
 impl ToolsBuilder {
     fn check_forwarded_header(&self, name: &str) -> Result<HeaderName, String> {
@@ -85,11 +84,10 @@ impl ToolsBuilder {
             }
         }
         faults.extend(ledger.faults());
-        let checked = self.handlers.and_then(|handlers| {
-            check_at_start_up(self.operations, &handlers, &mounted_paths)
-                .map_err(|mismatches| faults.extend(mismatches.iter().map(ToString::to_string)))
-                .ok()
-        });
+        let catalog = self.catalog.definition();
+        let checked = (catalog.check_handlers)
+            .then(|| check_at_start_up(catalog, self.operations, &self.handlers, &mounted_paths))
+            .and_then(|checked| checked.map_err(|found| faults.extend(found)).ok());
         if !faults.is_empty() {
             return Err(SetupError(faults));
         }
@@ -99,13 +97,14 @@ impl ToolsBuilder {
             .parse()
             .unwrap_or(header::AUTHORIZATION);
         Ok(Tools::new(Shared {
-            catalog: self.catalog.definition(),
+            catalog,
             operations: self.operations,
             router,
             guarded_router,
             authentication: self.authentication.0,
             limits: self.limits,
             checked,
+            handlers: self.handlers,
             unwatched: ledger.unwatched(),
             waiting: Arc::new(InFlight::of_waits(self.limits, credential_header.clone())),
             in_flight: Arc::new(InFlight::new(self.limits, credential_header)),

@@ -1,6 +1,6 @@
 //! A sample call, mapped to the request that a real call would make.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use axum::Router;
 use axum::body::{Body, Bytes};
@@ -13,7 +13,7 @@ use http_body_util::BodyExt;
 use percent_encoding::percent_decode_str;
 use toolroute_model::json::Json;
 use toolroute_model::plan::Source;
-use toolroute_model::validate::validate;
+use toolroute_model::validate::Series;
 use tower::ServiceExt;
 
 use crate::generated::operation::{Operation, Route};
@@ -32,6 +32,7 @@ pub(super) struct Mounted {
     pub has_router: bool,
     /// A router with only this route. Nothing else can give a request what `Path` reads.
     router: OnceCell<Router>,
+    pub series: RefCell<Series<'static>>,
 }
 
 impl Mounted {
@@ -41,7 +42,7 @@ impl Mounted {
                 .filter_map(|segment| segment.split_once('{'))
                 .map(|(_, name)| name.trim_matches(['*', '}']).to_owned())
                 .collect(),
-            None => catalog_parameters(operation, route),
+            None => catalog_parameters(route),
         };
         Self {
             operation,
@@ -49,6 +50,7 @@ impl Mounted {
             parameters,
             has_router: mounted_path.is_some(),
             router: OnceCell::new(),
+            series: RefCell::new(Series::new(operation.0.types())),
         }
     }
 
@@ -56,7 +58,9 @@ impl Mounted {
     pub fn request(&self, arguments: &str) -> Option<SampleRequest<'_>> {
         let entry = self.operation.0;
         let input = &entry.definition().input;
-        let arguments = validate(entry.types(), input, Json::assume(arguments)).ok()?;
+        let arguments = (self.series.borrow_mut())
+            .validate(input, Json::assume(arguments))
+            .ok()?;
         let mut headers = HeaderMap::new();
         let json = Json::assume(&arguments);
         let (uri, body) = wire::write::write(
@@ -92,16 +96,22 @@ impl Mounted {
 }
 
 /// The path parameters' names, as `catalog::router()` mounts them.
-pub(super) fn catalog_parameters(operation: Operation, route: Route) -> Vec<String> {
+pub(super) fn catalog_parameters(route: Route) -> Vec<String> {
     let name = |source: &Source| match source {
         Source::Key(id) => Some(id.clone()),
         Source::Value(index) => {
-            let (name, schema) = operation.0.definition().value(*index)?;
+            let (name, schema) = route.0.0.definition().value(*index)?;
             Some(schema.wire_name(name).to_owned())
         }
     };
     let sources = route.0.plan.sources.iter().flatten();
     sources.filter_map(name).collect()
+}
+
+/// The route's path, as `catalog::router()` mounts it.
+pub(super) fn catalog_path(route: Route) -> String {
+    let mut names = catalog_parameters(route).into_iter();
+    (route.0.route).mounted_path(|_| names.next().unwrap_or_default())
 }
 
 pub(crate) struct SampleRequest<'a> {

@@ -3,7 +3,8 @@
 //! rustc evaluates this in a constant. The macro cannot do it, because it sees only the
 //! spelling of a type, and a constant has no `format!`, so the message is built by hand.
 
-use super::parameter::{Parameter, Reads};
+use super::parameter::Reads;
+use super::signature::Signature;
 
 const CAPACITY: usize = 768;
 
@@ -45,16 +46,14 @@ const fn contains(mut names: &[&str], wanted: &str) -> bool {
     false
 }
 
-/// What is wrong, if `handler`, which serves `served`, takes the `Input` of another route.
+/// What is wrong, if `handler` takes the `Input` of another route.
 ///
 /// An `Input` of another catalog may well be on this route, so start-up judges that one.
-pub const fn misplaced_input(
-    catalog: Option<&str>,
-    handler: &str,
-    served: &str,
-    mut parameters: &[Parameter],
-) -> Option<Message> {
-    let Some(catalog) = catalog else { return None };
+pub const fn misplaced_input(catalog: Option<&str>, handler: &Signature) -> Option<Message> {
+    let (Some(catalog), Some(mut parameters)) = (catalog, handler.parameters) else {
+        return None;
+    };
+    let served = handler.route_name;
     while let [parameter, rest @ ..] = parameters {
         if let Reads::Input(_, Some(input)) = parameter.reads
             && contains(&[input.catalog], catalog)
@@ -62,7 +61,7 @@ pub const fn misplaced_input(
         {
             return Some(Message::join(&[
                 "`",
-                handler,
+                handler.name,
                 "` serves `",
                 served,
                 "`, but takes the `Input` of `",
