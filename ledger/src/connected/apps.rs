@@ -1,10 +1,13 @@
-//! The configured providers, and the discovery of an account's tools.
+//! The configured providers: the discovery of an account's tools, and the check of a pin against the present.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Connection, Discovered, Provider, Rejection, reviews};
+use serde_json::Value;
+
+use super::execute::{Checked, validate};
+use super::{Connection, Discovered, Pin, Provider, Rejection, reviews};
 use crate::Ledger;
 
 /// Discovers and checks the tools of customers' accounts at other apps.
@@ -14,7 +17,7 @@ use crate::Ledger;
 #[derive(Clone)]
 #[must_use]
 pub struct Apps {
-    pub(super) ledger: Ledger,
+    ledger: Ledger,
     /// `None` for one that is disabled.
     toolkits: Arc<BTreeMap<String, Option<Arc<dyn Provider>>>>,
 }
@@ -63,7 +66,45 @@ impl Apps {
         Ok(discovered)
     }
 
-    pub(super) fn find(&self, toolkit: &str) -> Result<&Arc<dyn Provider>, Rejection> {
+    /// Discovers the tool again, compares it and the connection with `pin`, and
+    /// validates `arguments` against its schema. It changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// If anything differs from what was reviewed, or the arguments do not fit.
+    pub async fn check(
+        &self,
+        connection: &Connection,
+        pin: &Pin,
+        arguments: Value,
+    ) -> Result<Checked, Rejection> {
+        pin.check_account(connection)?;
+        let provider = self.find(&connection.toolkit)?;
+        let tools = provider.tools(connection).await?;
+        let versions = (tools.into_iter().filter(|tool| tool.slug == pin.tool_slug))
+            .map(|tool| (Discovered::new(connection, tool.clone()), tool));
+        // A provider may list several versions of one tool.
+        let (live, tool) = versions
+            .min_by_key(|(live, _)| live.pin.version != pin.version)
+            .ok_or_else(|| Rejection::stale("tool_removed", "The provider has no such tool."))?;
+        pin.check_tool(&live)?;
+        let reviewed_description = reviews::description(&self.ledger, &connection.tenant, pin)
+            .await?
+            .ok_or_else(|| {
+                Rejection::stale("review_unknown", "No discovery at that time is recorded.")
+            })?;
+        validate(&tool.input_schema, &arguments)?;
+        Ok(Checked {
+            provider: Arc::clone(provider),
+            connection: connection.clone(),
+            pin: pin.clone(),
+            tool,
+            reviewed_description,
+            arguments,
+        })
+    }
+
+    fn find(&self, toolkit: &str) -> Result<&Arc<dyn Provider>, Rejection> {
         let provider = (self.toolkits.get(toolkit)).ok_or_else(Rejection::not_configured)?;
         provider.as_ref().ok_or_else(Rejection::disabled)
     }

@@ -1,4 +1,4 @@
-//! Checks a pin against the present, and then sends the call once.
+//! Sends a checked call once.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,61 +10,21 @@ use toolroute::Outcome;
 use toolroute_model::validate::MAX_VIOLATIONS;
 
 use super::rejection::json_response;
-use super::{AppTool, Apps, Connection, Discovered, Pin, Provider, Rejection, reviews};
+use super::{AppTool, Connection, Pin, Provider, Rejection};
 use crate::Attempt;
 
-/// A call that has passed [`Apps::check`], and is ready to be sent with [`execute`](Self::execute).
+/// A call that has passed [`Apps::check`](super::Apps::check), and is ready to be sent with [`execute`](Self::execute).
 #[must_use = "nothing is sent until `execute`"]
 pub struct Checked {
-    provider: Arc<dyn Provider>,
-    connection: Connection,
-    pin: Pin,
-    tool: AppTool,
-    reviewed_description: Value,
-    arguments: Value,
+    pub(super) provider: Arc<dyn Provider>,
+    pub(super) connection: Connection,
+    pub(super) pin: Pin,
+    pub(super) tool: AppTool,
+    pub(super) reviewed_description: Value,
+    pub(super) arguments: Value,
 }
 
-impl Apps {
-    /// Discovers the tool again, compares it and the connection with `pin`, and
-    /// validates `arguments` against its schema. It changes nothing.
-    ///
-    /// # Errors
-    ///
-    /// If anything differs from what was reviewed, or the arguments do not fit.
-    pub async fn check(
-        &self,
-        connection: &Connection,
-        pin: &Pin,
-        arguments: Value,
-    ) -> Result<Checked, Rejection> {
-        pin.check_account(connection)?;
-        let provider = self.find(&connection.toolkit)?;
-        let tools = provider.tools(connection).await?;
-        let versions = (tools.into_iter().filter(|tool| tool.slug == pin.tool_slug))
-            .map(|tool| (Discovered::new(connection, tool.clone()), tool));
-        // A provider may list several versions of one tool.
-        let (live, tool) = versions
-            .min_by_key(|(live, _)| live.pin.version != pin.version)
-            .ok_or_else(|| Rejection::stale("tool_removed", "The provider has no such tool."))?;
-        pin.check_tool(&live)?;
-        let reviewed_description = reviews::description(&self.ledger, &connection.tenant, pin)
-            .await?
-            .ok_or_else(|| {
-                Rejection::stale("review_unknown", "No discovery at that time is recorded.")
-            })?;
-        validate(&tool.input_schema, &arguments)?;
-        Ok(Checked {
-            provider: Arc::clone(provider),
-            connection: connection.clone(),
-            pin: pin.clone(),
-            tool,
-            reviewed_description,
-            arguments,
-        })
-    }
-}
-
-fn validate(schema: &Value, arguments: &Value) -> Result<(), Rejection> {
+pub(super) fn validate(schema: &Value, arguments: &Value) -> Result<(), Rejection> {
     // Offline, so that a `$ref` cannot make this server fetch a URL or read a file.
     let options = jsonschema::options().offline();
     let validator = (options.should_validate_formats(true).build(schema)).map_err(|_| {

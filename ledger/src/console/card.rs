@@ -5,15 +5,12 @@ use serde_json::Value;
 use toolroute::agent::Action;
 
 use super::address::{Form, Page};
-use super::data::{self, ROOM, Shown};
-use super::masked::Masked;
-use super::problem::Problem;
-use super::rows::gist;
-use super::seen::Seen;
-use super::text::{brief, text};
-use super::visit::Visit;
-use super::widgets::{badge, size, span, stated, time, traits};
-use super::{duplicate, lineage, standing};
+use super::call::{Masked, Seen};
+use super::data::{self, ROOM, Shown, brief, size, text};
+use super::layout::{badge, span, stated, time, traits};
+use super::lists::gist;
+use super::visit::{Problem, Visit};
+use super::{history, precedents};
 use crate::record::json;
 
 /// Where a card stands, which decides how much it shows.
@@ -64,14 +61,14 @@ pub(super) async fn show(
         div.title {
             @match place {
                 Place::List(_) => h3 { a href=(address) { (proposal.operation) } },
-                Place::Page(_) => { h1 { (proposal.operation) } (badge(standing::word(action))) }
+                Place::Page(_) => { h1 { (proposal.operation) } (badge(history::word(action))) }
             }
             (traits(operation))
             span.when { (time(proposal.at)) }
         }
         (seen.description())
-        (lineage::earlier(visit, action).await?)
-        (duplicate::warning(visit, action).await?)
+        (precedents::earlier(visit, action).await?)
+        (precedents::warning(visit, action).await?)
     };
     let proof = html! { input type="hidden" name="seen" value=(seen.digest()); };
     let refuse = visit.form(Form::Refuse(id), html! { (proof) button { "Refuse" } });

@@ -1,14 +1,83 @@
-//! Shows JSON as nested lists of a bounded size. Numbers keep their digits.
+//! Shows someone else's text and JSON in a bounded size, with nothing in it that hides from the reader.
 
 use maud::{Markup, html};
 use toolroute::__private::ledger::definition_of;
 use toolroute::Operation;
 use toolroute_model::json::{Json, JsonType};
 use toolroute_model::schema::{Kind, Schema, Types};
+use toolroute_model::visible;
 
-use super::text::{folded, text};
-use super::widgets::size;
 use crate::record::json::string;
+
+/// A longer text is folded,
+const MAX_OPEN: Extent = Extent {
+    characters: 1000,
+    lines: 16,
+};
+/// and this much of it stays in view.
+const LEAD: Extent = Extent {
+    characters: 400,
+    lines: 8,
+};
+
+struct Extent {
+    characters: usize,
+    lines: usize,
+}
+
+/// The page draws line breaks and tabs.
+fn is_hidden(character: char) -> bool {
+    visible::is_hidden(character) && !matches!(character, '\n' | '\t')
+}
+
+/// Text, with each hidden character named. CRLF is a plain line break.
+pub(super) fn text(text: &str) -> Markup {
+    html! {
+        bdi.text {
+            @for piece in text.replace("\r\n", "\n").split_inclusive(is_hidden) {
+                (piece.trim_end_matches(is_hidden))
+                @if let Some(hidden) = piece.chars().next_back().filter(|&last| is_hidden(last)) {
+                    mark { (format!("U+{:04X}", u32::from(hidden))) }
+                }
+            }
+        }
+    }
+}
+
+/// The same, with the end of a long text behind a fold.
+pub(super) fn folded(whole: &str) -> Markup {
+    if end_of(whole, &MAX_OPEN) == whole.len() {
+        return text(whole);
+    }
+    let (lead, rest) = whole.split_at(end_of(whole, &LEAD));
+    html! {
+        (text(lead))
+        details {
+            summary { "Show " (rest.chars().count()) " more characters" }
+            div.scroll tabindex="0" { (text(rest)) }
+        }
+    }
+}
+
+/// The start of a text, for one line of a list.
+pub(super) fn brief(whole: &str, characters: usize) -> Markup {
+    let end = end_of(
+        whole,
+        &Extent {
+            characters,
+            lines: 1,
+        },
+    );
+    html! { (text(&whole[..end])) @if end < whole.len() { "…" } }
+}
+
+/// Where the start of `text` that fits `extent` ends. It is never inside a CRLF.
+fn end_of(text: &str, extent: &Extent) -> usize {
+    let limit = (text.char_indices().nth(extent.characters)).map_or(text.len(), |(at, _)| at);
+    let mut breaks = text[..limit].match_indices('\n');
+    let end = breaks.nth(extent.lines - 1).map_or(limit, |(at, _)| at);
+    end - usize::from(text[..end].ends_with('\r') && text[end..].starts_with('\n'))
+}
 
 /// The most data that is shown in one piece. As HTML it can be 25 times as large.
 pub(super) const ROOM: usize = 64 * 1024;
@@ -168,5 +237,17 @@ impl Entries {
             }
             @if self.count > self.shown.len() { p.omitted { (self.count - self.shown.len()) " more, not shown here" } }
         }
+    }
+}
+
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn size(bytes: usize) -> String {
+    match bytes {
+        ..1000 => counted(bytes as u64, "byte"),
+        1000..999_500 => format!("{:.0} KB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
     }
 }

@@ -10,11 +10,9 @@ use toolroute::agent::{Action, ActionState};
 use super::address::Page;
 use super::card::{self, Card, Place};
 use super::data::ROOM;
-use super::layout::{Section, page};
-use super::problem::Problem;
-use super::rows;
-use super::visit::Visit;
-use super::widgets::span;
+use super::layout::{Section, page, span};
+use super::lists::{action_rows, operation_rows};
+use super::visit::{Problem, Visit};
 use crate::State;
 use crate::audit::{Query, Timestamp};
 use crate::store::backlog::{Among, Search};
@@ -64,17 +62,17 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
         }
         @if !uncertain.operations.is_empty() {
             (heading("Uncertain: an effect may exist", &all_uncertain, backlog.uncertain_operations, ROWS))
-            (rows::operations(visit, &uncertain.operations))
+            (operation_rows(visit, &uncertain.operations))
         }
         (heading("Waiting for you", &all_pending, backlog.pending_actions, CARDS))
         @if cards.is_empty() { p.empty { "Nothing waits for a decision." } }
         @for card in cards { (card) }
         @if !granted.actions.is_empty() {
             (heading("Granted, and not yet used", &all_granted, backlog.live_grants, ROWS))
-            (rows::actions(visit, &granted.actions).await?)
+            (action_rows(visit, &granted.actions).await?)
         }
         div.heading { h2 { "Operations, from every channel" } a href=(visit.base.page(Page::Operations)) { "See all" } }
-        @if recent.operations.is_empty() { p.empty { "None yet." } } @else { (rows::operations(visit, &recent.operations)) }
+        @if recent.operations.is_empty() { p.empty { "None yet." } } @else { (operation_rows(visit, &recent.operations)) }
     };
     Ok(page(visit, Section::Overview, "Overview", content))
 }

@@ -2,37 +2,20 @@
 //!
 //! Start with [`Console`]. The pages need no JavaScript, and load nothing from another site.
 
-mod action_list;
-mod action_page;
+mod action;
 mod address;
-mod attempts;
-mod builder;
+mod call;
 mod card;
 mod data;
-mod deciding;
-mod duplicate;
-mod forgery;
 mod history;
 mod home;
+mod host;
 mod layout;
-mod lineage;
-mod masked;
-mod operation_list;
-mod operation_page;
-mod operation_summary;
-mod person;
-mod problem;
-mod rows;
-mod seen;
-mod serve;
-mod settings;
-mod settling;
-mod standing;
-mod subject;
-mod text;
+mod lists;
+mod operation;
+mod precedents;
+mod router;
 mod visit;
-mod widgets;
 
-pub use self::builder::Console;
-pub use self::person::Person;
-pub use self::subject::Subject;
+pub use self::host::{Person, Subject};
+pub use self::router::Console;

@@ -1,4 +1,4 @@
-//! What a page says about a call beside its arguments. A decision keeps it, since names change.
+//! What a page may say of a call: its masked texts, and the names that its ids stand for.
 
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
@@ -7,14 +7,61 @@ use futures_util::FutureExt;
 use maud::{Markup, html};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use toolroute::Operation;
+use toolroute::agent::Proposal;
+use toolroute_model::json::Json;
 
-use super::settings::Names;
-use super::subject::Subject;
-use super::text::{folded, text};
-use super::visit::Visit;
+use super::data::{folded, text};
+use super::host::{Names, Settings, Subject};
+use super::visit::{Problem, Visit};
 use crate::Error;
-use crate::record::budget::{MAX_STATEMENT_BYTES, cut};
+use crate::record::budget::{MAX_SHOWN_BYTES, MAX_STATEMENT_BYTES, abridge, cut};
 use crate::record::digest::digest;
+use crate::record::json;
+use crate::record::scrub::Private;
+
+#[derive(Default)]
+pub(super) struct Masked {
+    pub purpose: Option<String>,
+    pub task: Option<String>,
+    pub arguments: Option<Value>,
+    /// The same without a limit on their size, for the API's function that names ids.
+    pub subject: Option<Value>,
+}
+
+impl Masked {
+    pub(super) async fn of(settings: &Settings, proposal: &Proposal) -> Result<Self, Problem> {
+        let operation = settings.operation(&proposal.operation);
+        if proposal.arguments.as_ref().map_or(0, String::len) <= MAX_SHOWN_BYTES {
+            return Ok(Self::new(proposal, operation));
+        }
+        // A search for quotations of megabytes would hold up the other tasks of this thread.
+        let proposal = proposal.clone();
+        let masking = tokio::task::spawn_blocking(move || Self::new(&proposal, operation));
+        (masking.await).map_err(|_| Problem::internal(&"an action could not be masked"))
+    }
+
+    fn new(proposal: &Proposal, operation: Option<Operation>) -> Self {
+        // Without the arguments, nobody can tell what the other texts quote.
+        let Some(whole) = &proposal.arguments else {
+            return Self::default();
+        };
+        let masked = proposal.masked_arguments(operation.as_slice());
+        let mut private = Private::default();
+        match &masked {
+            Some(masked) => private.add_masked(Json::assume(whole), Json::assume(masked)),
+            None => private.add_unknown(whole.as_bytes()),
+        }
+        let scrubber = private.scrubber();
+        let subject = masked.as_deref().and_then(json::parse);
+        Self {
+            purpose: (proposal.context.purpose()).map(|text| scrubber.statement(text)),
+            task: (proposal.context.task()).map(|text| scrubber.statement(text)),
+            arguments: subject.clone().map(|value| abridge(value, MAX_SHOWN_BYTES)),
+            subject,
+        }
+    }
+}
 
 const NAMING_TIME: Duration = Duration::from_secs(5);
 const MAX_NAMES: usize = 32;

@@ -1,6 +1,15 @@
-//! Who is at the console.
+//! What the host application tells the console, and what it is asked.
 
 use std::fmt;
+use std::time::Duration;
+
+use axum::http::request::Parts;
+use axum::response::Response;
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+use toolroute::Operation;
+
+use crate::Ledger;
 
 /// A shorter token could be guessed.
 const MIN_TOKEN_BYTES: usize = 16;
@@ -66,5 +75,56 @@ impl fmt::Debug for Person {
             .field("tenant", &self.tenant)
             .field("name", &self.name)
             .finish_non_exhaustive()
+    }
+}
+
+/// A call that a page shows, as [`Console::name_with`](super::Console::name_with) gets it.
+///
+/// A model chose its ids, and they may be another tenant's. Look them up within [`tenant`](Self::tenant).
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub(super) tenant: String,
+    pub(super) operation: String,
+    pub(super) arguments: Value,
+}
+
+impl Subject {
+    /// The tenant's id.
+    pub fn tenant(&self) -> &str {
+        &self.tenant
+    }
+
+    /// The operation's name in the catalog.
+    pub fn operation(&self) -> &str {
+        &self.operation
+    }
+
+    /// The call's arguments, with private values masked.
+    pub fn arguments(&self) -> &Value {
+        &self.arguments
+    }
+}
+
+pub(super) type Hook<In, Out> = Box<dyn Fn(In) -> BoxFuture<'static, Out> + Send + Sync>;
+
+/// Labels, each with the name of something that a call's ids stand for.
+pub(super) type Names = Vec<(String, String)>;
+
+pub(super) struct Settings {
+    pub ledger: Ledger,
+    pub operations: Vec<Operation>,
+    pub identify: Hook<Parts, Result<Person, Response>>,
+    pub name: Option<Hook<Subject, Names>>,
+    pub may_settle: Option<Hook<Person, bool>>,
+    pub title: String,
+    pub sign_in: Option<String>,
+    pub sign_out: Option<String>,
+    pub grants_last_for: Duration,
+}
+
+impl Settings {
+    /// `None` for an operation that has left the catalog.
+    pub(super) fn operation(&self, name: &str) -> Option<Operation> {
+        (self.operations.iter().copied()).find(|operation| operation.name() == name)
     }
 }

@@ -1,0 +1,259 @@
+//! The lists of a tenant's actions and operations, and their rows.
+
+use std::time::{Duration, SystemTime};
+
+use axum::body::Body;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+use serde_json::Value;
+use toolroute::__private::ledger::definition_of;
+use toolroute::Operation;
+use toolroute::agent::Action;
+use toolroute_model::mask::MASK;
+
+use super::address::Page;
+use super::call::Masked;
+use super::data::{brief, counted};
+use super::history::{channel, rejection, word};
+use super::layout::{GUARDS, Section, badge, input, page, pager, select, time};
+use super::visit::{Problem, Visit};
+use crate::audit::{Query, Summary};
+use crate::store::backlog::{Among, Search};
+
+const PAGE: usize = 25;
+const ACTION_FILTERS: &[&str] = &["state", "name", "principal"];
+const ACTION_STATES: [(&str, &str, Among); 3] = [
+    ("pending", "Pending", Among::Pending),
+    ("granted", "Granted, not yet used", Among::LiveGrants),
+    ("refused", "Refused or withdrawn", Among::Refused),
+];
+
+pub(super) async fn actions(visit: &Visit) -> Result<Response, Problem> {
+    let among = match visit.field("state") {
+        None => Among::All,
+        Some(state) => (ACTION_STATES.iter().find(|(word, ..)| *word == state))
+            .map(|&(.., among)| among)
+            .ok_or_else(|| Problem::unreadable("state", "pending, granted or refused"))?,
+    };
+    let search = Search {
+        among,
+        name: visit.field("name"),
+        principal: visit.field("principal"),
+        replaces: None,
+        after: visit.field("after"),
+        before: visit.field("before"),
+    };
+    let found = visit.actions().search(&search, PAGE).await?;
+    let names = visit.settings.operations.iter().map(|known| known.name());
+    let list = visit.base.page(Page::Actions);
+    let content = html! {
+        div.heading { h1 { "Actions" } }
+        p.quiet { "Calls that were proposed, and what became of each." }
+        form.card.filters action=(list) {
+            div.fields {
+                (select(visit, "State", "state", ACTION_STATES.map(|(word, label, _)| (word, label))))
+                (select(visit, "Operation", "name", names.map(|name| (name, name))))
+                (input(visit, "Proposed by", "principal", "text"))
+            }
+            div.buttons { button { "Filter" } @if !visit.fields.is_empty() { a href=(list) { "Show all" } } }
+        }
+        @if found.actions.is_empty() { p.empty { "No action matches." } } @else { (action_rows(visit, &found.actions).await?) }
+        (pager(visit, Page::Actions, ACTION_FILTERS, found.previous_cursor.as_deref(), found.next_cursor.as_deref()))
+    };
+    Ok(page(visit, Section::Actions, "Actions", content))
+}
+
+const FILTERS: &[&str] = &[
+    "state",
+    "name",
+    "channel",
+    "principal",
+    "task",
+    "reference",
+    "from",
+    "to",
+];
+const STATES: [(&str, &str); 6] = [
+    ("uncertain", "Uncertain"),
+    ("running", "Running"),
+    ("completed", "Completed"),
+    ("failed", "Failed"),
+    ("rejected", "Rejected"),
+    ("did_not_happen", "Did not happen"),
+];
+const CHANNELS: [(&str, &str); 3] = [("rest", "REST"), ("mcp", "MCP"), ("agent", "Agent")];
+
+fn narrow<T>(query: Query, value: Option<T>, by: impl FnOnce(Query, T) -> Query) -> Query {
+    match value {
+        Some(value) => by(query, value),
+        None => query,
+    }
+}
+
+/// The start of the day that a field names, in UTC.
+fn day(visit: &Visit, field: &str) -> Result<Option<SystemTime>, Problem> {
+    let expected = "a date, such as 2030-01-31";
+    let Some(date) = visit.parsed::<Date>(field, expected)? else {
+        return Ok(None);
+    };
+    let start = (date.to_zoned(TimeZone::UTC)).map_err(|_| Problem::unreadable(field, expected))?;
+    Ok(Some(
+        start.timestamp().max(jiff::Timestamp::UNIX_EPOCH).into(),
+    ))
+}
+
+fn filtered(visit: &Visit) -> Result<Query, Problem> {
+    let state = visit.parsed("state", "a state, such as uncertain")?;
+    let end = day(visit, "to")?.map(|start| start + Duration::from_secs(24 * 3600));
+    let mut query = narrow(Query::new().with_arguments(), state, Query::state);
+    query = narrow(query, visit.field("name"), Query::name);
+    query = narrow(query, visit.field("channel"), Query::channel);
+    query = narrow(query, visit.field("principal"), Query::principal);
+    query = narrow(query, visit.field("task"), Query::task);
+    query = narrow(query, visit.field("reference"), Query::reference);
+    query = narrow(query, day(visit, "from")?, Query::since);
+    Ok(narrow(query, end, Query::until))
+}
+
+pub(super) async fn operations(visit: &Visit) -> Result<Response, Problem> {
+    let query = match visit.field("before") {
+        Some(cursor) => filtered(visit)?.before(cursor),
+        None => narrow(filtered(visit)?, visit.field("after"), Query::cursor),
+    };
+    let found = visit.audit().list(&query.limit(PAGE)).await?;
+    let names = visit.settings.operations.iter().map(|known| known.name());
+    let list = visit.base.page(Page::Operations);
+    let export = visit.base.page_with(Page::Export, &visit.carried(FILTERS));
+    let content = html! {
+        div.heading { h1 { "Operations" } a href=(export) download { "Export as CSV" } }
+        p.quiet { "Calls that reached the API, from every channel." }
+        form.card.filters action=(list) {
+            div.fields {
+                (select(visit, "State", "state", STATES))
+                (select(visit, "Operation", "name", names.map(|name| (name, name))))
+                (select(visit, "Channel", "channel", CHANNELS))
+            }
+            details open[!visit.carried(&FILTERS[3..]).is_empty()] {
+                summary { "More filters" }
+                div.fields {
+                    (input(visit, "Caller", "principal", "text"))
+                    (input(visit, "Task", "task", "text"))
+                    (input(visit, "Reference", "reference", "text"))
+                    (input(visit, "First day (UTC)", "from", "date"))
+                    (input(visit, "Last day (UTC)", "to", "date"))
+                }
+            }
+            div.buttons { button { "Filter" } @if !visit.fields.is_empty() { a href=(list) { "Show all" } } }
+        }
+        @if found.operations.is_empty() { p.empty { "No operation matches." } } @else { (operation_rows(visit, &found.operations)) }
+        (pager(visit, Page::Operations, FILTERS, found.previous_cursor.as_deref(), found.next_cursor.as_deref()))
+    };
+    Ok(page(visit, Section::Operations, "Operations", content))
+}
+
+pub(super) fn export(visit: &Visit) -> Result<Response, Problem> {
+    let headers = [
+        (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+        (
+            header::CONTENT_DISPOSITION,
+            r#"attachment; filename="operations.csv""#,
+        ),
+    ];
+    let rows = visit.audit().csv(filtered(visit)?);
+    Ok((GUARDS, headers, Body::from_stream(rows)).into_response())
+}
+
+const MAX_GIST_ARGUMENTS: usize = 8;
+/// A longer id or digest is shown by its two ends.
+const MAX_TOKEN_BYTES: usize = 24;
+
+pub(super) async fn action_rows(visit: &Visit, actions: &[Action]) -> Result<Markup, Problem> {
+    let mut rows = Vec::new();
+    for action in actions {
+        let proposal = action.proposal();
+        let masked = Masked::of(&visit.settings, proposal).await?;
+        rows.push(html! {
+            li {
+                div.title {
+                    a href=(visit.base.page(Page::Action(action.id()))) { (proposal.operation) }
+                    (badge(word(action)))
+                    @if let Some(code) = rejection(action) { code { (code) } }
+                    span.when { (time(proposal.at)) }
+                }
+                @if let Some(purpose) = &masked.purpose { p { (brief(purpose, 120)) } }
+                (gist(masked.arguments.as_ref(), visit.settings.operation(&proposal.operation)))
+                p.facts { span { "Proposed by " (brief(proposal.principal.id(), 60)) } (short_id(action.id())) }
+            }
+        });
+    }
+    Ok(html! { ul.rows { @for row in rows { (row) } } })
+}
+
+pub(super) fn operation_rows(visit: &Visit, operations: &[Summary]) -> Markup {
+    html! {
+        ul.rows { @for operation in operations {
+            li {
+                div.title {
+                    a href=(visit.base.page(Page::Operation(&operation.id))) { (operation.name) }
+                    (badge(operation.state.as_str()))
+                    span.when { (time(operation.created_at)) }
+                }
+                @if let Some(purpose) = &operation.purpose { p { (brief(purpose, 120)) } }
+                (gist(operation.arguments.as_ref(), visit.settings.operation(&operation.name)))
+                p.facts {
+                    span { "By " (brief(&operation.principal, 60)) ", through " (channel(&operation.channel)) }
+                    @if let Some(approver) = &operation.approver { span { "Granted by " (brief(approver, 60)) } }
+                    @if operation.attempt_count > 1 { span { (counted(operation.attempt_count, "attempt")) } }
+                    @if let Some(reference) = &operation.reference { span { "Reference " (brief(reference, 60)) } }
+                    (short_id(&operation.id))
+                }
+            }
+        } }
+    }
+}
+
+/// The random end of an id, which differs even between calls that are otherwise the same.
+fn short_id(id: &str) -> Markup {
+    html! { code title=(id) { "…" (id[id.floor_char_boundary(id.len().saturating_sub(6))..]) } }
+}
+
+/// The start of each of the first few masked arguments, in the catalog's order.
+pub(super) fn gist(arguments: Option<&Value>, operation: Option<Operation>) -> Markup {
+    let input = operation.map(|operation| &definition_of(operation).1.input);
+    let members = arguments.and_then(Value::as_object).into_iter().flatten();
+    let mut members: Vec<_> = members.filter(|(_, value)| *value != MASK).collect();
+    members.sort_by_key(|(name, _)| input.and_then(|input| input.property_index(name)));
+    members.truncate(MAX_GIST_ARGUMENTS);
+    html! {
+        @if !members.is_empty() {
+            p.gist { @for (name, value) in members {
+                span { span.quiet { (brief(name, 40)) } " " (brief(&plain(value), 60)) }
+            } }
+        }
+    }
+}
+
+/// A value without JSON's punctuation, and without what is masked.
+fn plain(value: &Value) -> String {
+    let inner: Vec<_> = match value {
+        Value::String(text) if is_long_token(text) => {
+            return format!("{}…{}", &text[..8], &text[text.len() - 6..]);
+        }
+        Value::String(text) => return text.clone(),
+        Value::Array(items) if !items.is_empty() => items.iter().collect(),
+        Value::Object(members) if !members.is_empty() => members.values().collect(),
+        _ => return value.to_string(),
+    };
+    let shown = inner.into_iter().filter(|value| *value != MASK);
+    shown.map(plain).collect::<Vec<_>>().join(", ")
+}
+
+fn is_long_token(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    text.len() > MAX_TOKEN_BYTES
+        && text.bytes().all(is_allowed)
+        && text.bytes().filter(u8::is_ascii_digit).count() >= 6
+}
