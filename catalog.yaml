@@ -156,13 +156,13 @@ operations:
     rest: GET /v1/connections/{connection_id}/tools
 
   run_app_tool:
-    description: Run a connected app's tool. Copy every argument but `arguments` from that tool in discover_app_tools.
+    description: Run a connected app's tool.
     sensitivity: destructive
     external: true
     idempotency: key
     approval: required
     input:
-      connection_id: string
+      connection_id: { type: string, description: Copy this and every other argument but `arguments` from the tool in discover_app_tools. }
       connection_revision: { type: integer, minimum: 1 }
       toolkit: string
       tool_slug: string

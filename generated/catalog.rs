@@ -717,9 +717,10 @@ static DISCOVER_APP_TOOLS: runtime::Entry = runtime::Entry::new(
     }"#,
 );
 
-/// Run a connected app's tool. Copy every argument but `arguments` from that tool in discover_app_tools.
+/// Run a connected app's tool.
 #[derive(Clone, PartialEq)]
 pub struct RunAppTool {
+    /// Copy this and every other argument but `arguments` from the tool in discover_app_tools.
     pub connection_id: String,
     pub connection_revision: i64,
     pub toolkit: String,
@@ -741,7 +742,7 @@ static RUN_APP_TOOL: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
       "name": "run_app_tool",
-      "description": "Run a connected app's tool. Copy every argument but `arguments` from that tool in discover_app_tools.",
+      "description": "Run a connected app's tool.",
       "sensitivity": "destructive",
       "external": true,
       "idempotency": "key",
@@ -750,7 +751,10 @@ static RUN_APP_TOOL: runtime::Entry = runtime::Entry::new(
       "input": {
         "type": "object",
         "properties": {
-          "connection_id": {"type":"string"},
+          "connection_id": {
+            "type": "string",
+            "description": "Copy this and every other argument but `arguments` from the tool in discover_app_tools."
+          },
           "connection_revision": {"type":"integer","minimum":1},
           "toolkit": {"type":"string"},
           "tool_slug": {"type":"string"},

@@ -25,7 +25,7 @@ pub struct Filter {
     /// Only those of this task
     #[arg(long, requires = "tenant")]
     task: Option<String>,
-    /// Only those that first came by this channel
+    /// Only those whose attempt that ran came by this channel
     #[arg(long, value_parser = ["rest", "mcp", "agent"])]
     channel: Option<String>,
     /// Only those with this reference of a provider's

@@ -47,11 +47,13 @@ pub fn list(operations: &[Summary]) -> String {
         }
         [
             operation.id.clone(),
-            operation.created_at.to_string(),
+            operation.attempted_at.to_string(),
             operation.tenant.clone(),
             operation.principal.clone(),
             operation.name.clone(),
-            operation.state.to_string(),
+            (operation.code.iter()).fold(operation.state.to_string(), |state, code| {
+                format!("{state} ({code})")
+            }),
             arguments,
         ]
     };
@@ -73,6 +75,8 @@ pub fn history(record: &OperationRecord) -> String {
         ("id", Some(summary.id.clone())),
         ("name", Some(summary.name.clone())),
         ("state", Some(summary.state.to_string())),
+        ("code", summary.code.clone()),
+        ("settled by", summary.settled_by.clone()),
         ("tenant", Some(summary.tenant.clone())),
         ("principal", Some(summary.principal.clone())),
         ("reference", summary.reference.clone()),
@@ -81,6 +85,7 @@ pub fn history(record: &OperationRecord) -> String {
         ("approval", Some(record.approval.to_string())),
         ("approver", record.approver.clone()),
         ("repeat allowed by", record.repeat_allowed_by.clone()),
+        ("duplicate allowed by", summary.duplicate_allowed_by.clone()),
         (
             "arguments",
             record.arguments.as_ref().map(ToString::to_string),

@@ -18,7 +18,7 @@ use toolroute_ledger::console::Console;
 use crate::{AppState, catalog};
 
 pub fn router(state: &AppState) -> Router<AppState> {
-    let (for_people, for_names) = (state.database.clone(), state.database.clone());
+    let (for_people, for_names) = (state.database.clone(), state.clone());
     let identify = move |request| sessions::identify(for_people.clone(), request);
     let console = Console::new(state.ledger.clone(), catalog::OPERATIONS, identify)
         .title("Mailroom")

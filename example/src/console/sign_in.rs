@@ -27,7 +27,9 @@ pub async fn show(headers: HeaderMap, RawQuery(query): RawQuery) -> Response {
     let query = query.unwrap_or_default();
     let next = url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "next");
     let (browser, (_, next)) = (Browser::of(&headers), next.unwrap_or_default());
-    (browser.cookie(), form(&browser, &next, None)).into_response()
+    let unsent = (next.ends_with("?unsent=1"))
+        .then_some("You were signed out, so nothing was recorded. Sign in, and decide again.");
+    (browser.cookie(), form(&browser, &next, unsent)).into_response()
 }
 
 fn form(browser: &Browser, next: &str, message: Option<&str>) -> Response {

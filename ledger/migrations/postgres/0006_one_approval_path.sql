@@ -76,3 +76,31 @@ CREATE TRIGGER toolroute_operation_of_action_added AFTER INSERT ON toolroute_sta
 CREATE TRIGGER toolroute_operation_of_action_changed AFTER UPDATE ON toolroute_states
     FOR EACH ROW WHEN (NEW.action_id IS NOT NULL AND (NEW.state <> OLD.state OR OLD.action_id IS NULL))
     EXECUTE FUNCTION toolroute_action_attempted();
+
+-- A payload can be found by the provider's reference, which the journal may not hold unless it is an
+-- identifier, and by a digest that calls with one effect share. Retention deletes both with it.
+ALTER TABLE toolroute_payloads ADD COLUMN reference TEXT;
+ALTER TABLE toolroute_payloads ADD COLUMN likeness TEXT;
+UPDATE toolroute_payloads SET reference = CAST(replace(details, '\u0000', '\ufffd') AS json) ->> 'reference'
+WHERE details LIKE '%"reference":%' AND EXISTS (SELECT 1 FROM toolroute_journal j
+    WHERE j.operation_id = toolroute_payloads.operation_id AND j.entry = toolroute_payloads.entry AND j.reference IS NULL);
+CREATE INDEX toolroute_payloads_by_reference ON toolroute_payloads (substr(reference, 1, 200)) WHERE reference IS NOT NULL;
+CREATE INDEX toolroute_payloads_by_likeness ON toolroute_payloads (likeness, operation_id) WHERE likeness IS NOT NULL;
+
+-- Lists are in the order of ids, which begin with a time. If it was not an operation's first attempt
+-- that ran, this is the id that it would have got then.
+ALTER TABLE toolroute_states ADD COLUMN rerun_id TEXT COLLATE "C";
+UPDATE toolroute_states SET rerun_id = (
+    SELECT 'op_' || lpad(to_hex(j.recorded_at * 1000 + 999), 14, '0') || substr(j.operation_id, 18) FROM toolroute_journal j
+    WHERE j.operation_id = toolroute_states.operation_id AND j.attempt = toolroute_states.holder AND j.kind = 'attempt')
+WHERE holder > 1;
+CREATE INDEX toolroute_states_by_rerun ON toolroute_states (tenant, rerun_id) WHERE rerun_id IS NOT NULL;
+CREATE FUNCTION toolroute_note_rerun() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.rerun_id = 'op_' || lpad(to_hex(CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT) * 1000 + 999), 14, '0')
+        || substr(NEW.operation_id, 18);
+    RETURN NEW;
+END
+$$;
+CREATE TRIGGER toolroute_operation_rerun BEFORE UPDATE ON toolroute_states
+    FOR EACH ROW WHEN (NEW.holder > 1 AND NEW.holder <> OLD.holder) EXECUTE FUNCTION toolroute_note_rerun();

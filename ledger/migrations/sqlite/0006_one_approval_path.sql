@@ -76,3 +76,28 @@ BEGIN
     UPDATE toolroute_open_actions SET stage = CASE WHEN NEW.state IN ('rejected', 'did_not_happen') THEN 'granted' ELSE 'started' END
     WHERE id = NEW.action_id;
 END;
+
+-- A payload can be found by the provider's reference, which the journal may not hold unless it is an
+-- identifier, and by a digest that calls with one effect share. Retention deletes both with it.
+ALTER TABLE toolroute_payloads ADD COLUMN reference TEXT;
+ALTER TABLE toolroute_payloads ADD COLUMN likeness TEXT;
+UPDATE toolroute_payloads SET reference = details ->> 'reference'
+WHERE details LIKE '%"reference":%' AND EXISTS (SELECT 1 FROM toolroute_journal j
+    WHERE j.operation_id = toolroute_payloads.operation_id AND j.entry = toolroute_payloads.entry AND j.reference IS NULL);
+CREATE INDEX toolroute_payloads_by_reference ON toolroute_payloads (substr(reference, 1, 200)) WHERE reference IS NOT NULL;
+CREATE INDEX toolroute_payloads_by_likeness ON toolroute_payloads (likeness, operation_id) WHERE likeness IS NOT NULL;
+
+-- Lists are in the order of ids, which begin with a time. If it was not an operation's first attempt
+-- that ran, this is the id that it would have got then.
+ALTER TABLE toolroute_states ADD COLUMN rerun_id TEXT;
+UPDATE toolroute_states SET rerun_id = (
+    SELECT printf('op_%014x', j.recorded_at * 1000 + 999) || substr(j.operation_id, 18) FROM toolroute_journal j
+    WHERE j.operation_id = toolroute_states.operation_id AND j.attempt = toolroute_states.holder AND j.kind = 'attempt')
+WHERE holder > 1;
+CREATE INDEX toolroute_states_by_rerun ON toolroute_states (tenant, rerun_id) WHERE rerun_id IS NOT NULL;
+CREATE TRIGGER toolroute_operation_rerun AFTER UPDATE ON toolroute_states WHEN NEW.holder > 1 AND NEW.holder <> OLD.holder
+BEGIN
+    UPDATE toolroute_states
+    SET rerun_id = printf('op_%014x', CAST((julianday('now') - 2440587.5) * 86400000 AS INTEGER) * 1000 + 999) || substr(operation_id, 18)
+    WHERE operation_id = NEW.operation_id;
+END;

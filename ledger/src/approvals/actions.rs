@@ -45,7 +45,7 @@ pub struct Actions {
 pub(crate) struct Repeats {
     /// The number of the latest attempt that ran.
     pub holder: i64,
-    /// How often a person has allowed a repeat of this operation.
+    /// How often a person has allowed a repeat of this operation, or of a twin that refuses duplicates.
     pub allowances: i64,
     pub refuses_duplicates: bool,
     /// The operation with this effect, perhaps this one, that has a live allowance.
@@ -303,7 +303,7 @@ impl Actions {
         operation_id: &str,
         locks: bool,
     ) -> Result<Repeats, Error> {
-        let (holder, allowances) =
+        let (holder, mut allowances) =
             effects::counters(transaction, &self.tenant, operation_id).await?;
         let mut twins = Vec::new();
         if let Some(effect) = effects::of_operation(transaction, operation_id).await? {
@@ -313,6 +313,11 @@ impl Actions {
             twins = effects::twins(transaction, &effect).await?;
         }
         twins.retain(|twin| twin.refuses_duplicates);
+        for twin in twins.iter().filter(|twin| twin.id != operation_id) {
+            allowances += effects::counters(transaction, &self.tenant, &twin.id)
+                .await?
+                .1;
+        }
         Ok(Repeats {
             holder,
             allowances,
@@ -335,25 +340,47 @@ impl Actions {
             .await
     }
 
-    /// The operations that have had this action's effect by `same_effect`, or may have, oldest first.
-    pub(crate) async fn twins(
+    /// The digests of calls like this action's, and the operations that have had its effect by
+    /// `same_effect`, or may have, oldest first. `None` once its arguments are deleted.
+    pub(crate) async fn alike(
         &self,
         action_id: &str,
         tool: toolroute::Operation,
-    ) -> Result<Vec<Twin>, Error> {
-        let effect = self.stored(action_id).await?.and_then(|action| {
-            let arguments =
-                toolroute_model::json::Json::assume(action.proposal.arguments.as_deref()?);
-            let mut effect = crate::record::effect::Effect::listed(tool, &self.tenant, arguments)?;
-            effect.key_ids = action.key_ids;
-            Some(effect)
-        });
-        let (Some(effect), database) = (effect, &self.shared.database) else {
-            return Ok(Vec::new());
+    ) -> Result<Option<(crate::record::effect::Likeness, Vec<Twin>)>, Error> {
+        use crate::record::effect::{Effect, Likeness};
+
+        let Some(StoredAction {
+            proposal, key_ids, ..
+        }) = self.stored(action_id).await?
+        else {
+            return Ok(None);
         };
-        database
-            .limited(async { effects::twins(&mut database.snapshot().await?, &effect).await })
-            .await
+        // The arguments can be megabytes.
+        let digesting = tokio::task::spawn_blocking(move || {
+            let (caller, arguments) = (&proposal.principal, proposal.arguments.as_deref()?);
+            let request = proposal.request.as_deref().unwrap_or_default();
+            let likeness = Likeness::of(tool, caller, arguments, request, &key_ids);
+            let effect = Effect::listed(
+                tool,
+                caller.tenant(),
+                toolroute_model::json::Json::assume(arguments),
+            );
+            Some((likeness, effect.map(|effect| Effect { key_ids, ..effect })))
+        });
+        let Some((mut likeness, effect)) = digesting.await.map_err(|_| Error::damaged())? else {
+            return Ok(None);
+        };
+        let (database, mut twins) = (&self.shared.database, Vec::new());
+        // The agent's proposal also has the arguments of an opaque body, which the stored digest leaves out.
+        likeness.exact = actions::likeness(database, action_id)
+            .await?
+            .unwrap_or(likeness.exact);
+        if let Some(effect) = effect {
+            twins = database
+                .limited(async { effects::twins(&mut database.snapshot().await?, &effect).await })
+                .await?;
+        }
+        Ok(Some((likeness, twins)))
     }
 }
 

@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::record::audit::Summary;
 
 /// The byte order mark makes Excel read the file as UTF-8.
-pub(super) const HEADER: &str = "\u{feff}id,created_at,tenant,principal,name,channel,state,status,attempts,reference,approver,purpose,arguments\r\n";
+pub(super) const HEADER: &str = "\u{feff}id,created_at,tenant,principal,name,channel,state,status,attempts,reference,approver,purpose,arguments,\
+    attempted_at,code,settled_by,repeat_allowed_by,duplicate_allowed_by\r\n";
 
 pub(super) fn line(operation: &Summary) -> String {
     let optional = |value: Option<&String>| value.map(|value| text(value)).unwrap_or_default();
@@ -26,6 +27,11 @@ pub(super) fn line(operation: &Summary) -> String {
         optional(operation.approver.as_ref()),
         optional(operation.purpose.as_ref()),
         optional(operation.arguments.as_ref().map(Value::to_string).as_ref()),
+        operation.attempted_at.to_string(),
+        optional(operation.code.as_ref()),
+        optional(operation.settled_by.as_ref()),
+        optional(operation.repeat_allowed_by.as_ref()),
+        optional(operation.duplicate_allowed_by.as_ref()),
     ];
     cells.join(",") + "\r\n"
 }

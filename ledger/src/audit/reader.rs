@@ -74,7 +74,7 @@ impl Audit {
         backlog::count(&self.shared.database, self.tenant.as_deref()).await
     }
 
-    /// Every operation of the query as CSV, newest first, with its masked arguments and its approver.
+    /// Every operation of the query as CSV, newest first, with its masked arguments, its code and who decided on it.
     ///
     /// It reads a page at a time, and holds no connection in between. Text that a spreadsheet
     /// would take for a formula, a number or a date gets a `'` before it.

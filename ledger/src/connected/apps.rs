@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::execute::{Checked, validate};
 use super::{Connection, Discovered, Pin, Provider, Rejection, reviews};
-use crate::Ledger;
+use crate::{Error, Ledger};
 
 /// Discovers and checks the tools of customers' accounts at other apps.
 ///
@@ -102,6 +102,15 @@ impl Apps {
             reviewed_description,
             arguments,
         })
+    }
+
+    /// What the provider said of the pinned tool when it was reviewed, to show to an approver. It asks no provider.
+    ///
+    /// These are the provider's words, which nobody has checked. `None` if it gave no description,
+    /// or if `tenant` has no record of that discovery.
+    pub async fn description(&self, tenant: &str, pin: &Pin) -> Result<Option<String>, Error> {
+        let description = reviews::description(&self.ledger, tenant, pin).await?;
+        Ok(description.and_then(|said| said.as_str().map(str::to_owned)))
     }
 
     fn find(&self, toolkit: &str) -> Result<&Arc<dyn Provider>, Rejection> {

@@ -9,15 +9,15 @@ use toolroute::agent::{Action, ActionState, EventKind};
 use super::address::{Form, Page};
 use super::call::{Masked, Seen};
 use super::card::{self, Card, Place};
+use super::data;
 use super::data::text;
-use super::history::{attempts, history, rejection, word};
+use super::history::{attempts, history, latest_decision, rejection, word};
 use super::layout::{Section, alert, badge, page, stated, time, traits};
 use super::operation::{facts, forms};
+use super::precedents::{Precedents, later};
 use super::visit::{Problem, Visit};
-use super::{data, precedents};
-use crate::approvals::Decision;
+use crate::ErrorKind;
 use crate::audit::{Approval, OperationRecord};
-use crate::{Error, ErrorKind};
 
 /// `notice` says why the person's form changed nothing.
 pub(super) async fn show(
@@ -32,7 +32,7 @@ pub(super) async fn show(
     let content = html! {
         (alert(notice))
         @match action.state() {
-            ActionState::Pending => (card::show(visit, Card::prepare(visit, &action).await?, Place::Page(part)).await?),
+            ActionState::Pending => (card::show(visit, &Card::prepare(visit, &action).await?, Place::Page(part))),
             _ => (decided(visit, &action, operation.as_ref()).await?),
         }
         @if let Some(operation) = &operation { (forms(visit, operation).await?) }
@@ -53,12 +53,15 @@ async fn decided(
     operation: Option<&OperationRecord>,
 ) -> Result<Markup, Problem> {
     let proposal = action.proposal();
-    let known = visit.settings.operation(&proposal.operation);
-    let masked = Masked::of(&visit.settings, proposal).await?;
-    let seen = match Seen::kept(visit, action.id()).await? {
-        Some(seen) => seen,
-        None => Seen::now(visit, &proposal.operation, masked.subject.as_ref()).await,
-    };
+    let known = visit.settings.tool(&proposal.operation);
+    let masked = Masked::of(visit, proposal).await?;
+    let seen = Seen::kept_or_now(
+        visit,
+        Some(action.id()),
+        &proposal.operation,
+        masked.subject.as_ref(),
+    )
+    .await?;
     // Another call may have taken the action's key, and its operation then says nothing of this one.
     let is_own = |operation: &&OperationRecord| {
         operation.approval == Approval::Verified || !proposal.needs_approval
@@ -70,14 +73,9 @@ async fn decided(
                 span.when { (time(proposal.at)) }
             }
             (seen.description())
-            @if let Some(code) = rejection(action) {
-                p.notice.bad {
-                    strong { "It was tried, and the API refused it." } " Nothing happened."
-                    @if !code.is_empty() { " The API's reason: " code { (code) } }
-                }
-            }
-            (precedents::earlier(visit, action).await?)
-            (precedents::later(visit, action).await?)
+            (standing(action))
+            (Precedents::of(visit, action).await?.notices)
+            (later(visit, action).await?)
             dl { @match operation.filter(is_own) {
                 Some(operation) => {
                     // A grant binds neither, so the call that ran may have stated others.
@@ -87,7 +85,7 @@ async fn decided(
                     ] {
                         @if proposal.request.is_some() && shown != sent { (stated(label, shown.as_deref())) }
                     }
-                    (facts(visit, operation, &seen, None))
+                    (facts(visit, operation, &seen, None).await?)
                 }
                 None => {
                     (seen.rows())
@@ -102,88 +100,80 @@ async fn decided(
                 }
             } }
             @if action.is_open() && proposal.needs_approval {
-                div.buttons {
-                    (visit.form(Form::Refuse(action.id()), html! { button { "Withdraw the grant" } }))
-                    span.quiet { @match rejection(action) {
-                        Some(DUPLICATE_OPERATION) if proposal.request.is_some() => "It is a duplicate, so the grant serves only an allowed repeat.",
-                        _ => "While the grant lasts, its caller can send it again.",
-                    } }
-                }
+                div.buttons { (visit.form(Form::Refuse(action.id()), html! { button { "Withdraw the grant" } })) }
             }
         }
     })
 }
 
-#[derive(PartialEq)]
-enum Verdict {
-    Grant,
-    Refusal,
-}
-
-pub(super) async fn grant(visit: &Visit, id: &str) -> Result<Response, Problem> {
-    let seen = card_now(visit, id).await?;
-    if let Some((seen, shown)) = seen.as_ref().zip(visit.field("seen"))
-        && seen.digest() != shown
-    {
-        let notice = "Nothing was granted, because what this call refers to has changed since you opened the page. Read it again.";
-        return conflict(visit, id, notice).await;
-    }
-    let granted = visit.actions().grant(id, &decision(visit, seen)).await;
-    conclude(visit, id, Verdict::Grant, granted).await
-}
-
-pub(super) async fn refuse(visit: &Visit, id: &str) -> Result<Response, Problem> {
-    let seen = card_now(visit, id).await?;
-    let seen = seen.filter(|seen| {
-        visit
-            .field("seen")
-            .is_none_or(|shown| seen.digest() == shown)
+/// Says what comes next for an action that has had no effect.
+fn standing(action: &Action) -> Markup {
+    let (decision, rejection) = (latest_decision(action), rejection(action));
+    let until = html! { @if let Some(end) = decision.as_ref().and_then(|decision| decision.expires) { " before " (time(end)) } };
+    let blocked = action.events().last().and_then(|event| match &event.kind {
+        EventKind::Blocked { code } if rejection.is_none() => Some(code),
+        _ => None,
     });
-    let refused = visit.actions().refuse(id, &decision(visit, seen)).await;
-    conclude(visit, id, Verdict::Refusal, refused).await
-}
-
-/// What the action's card says now, if it is still pending.
-async fn card_now(visit: &Visit, id: &str) -> Result<Option<Seen>, Problem> {
-    let action = (visit.actions().get(id).await?).ok_or_else(Problem::not_found)?;
-    if action.state() != ActionState::Pending {
-        return Ok(None);
+    html! {
+        @if let Some(code) = rejection {
+            p.notice.bad {
+                strong { "It was tried, and refused." } " Nothing happened."
+                @if !code.is_empty() { " The reason: " code { (code) } }
+            }
+        }
+        @match (action.state(), decision) {
+            (ActionState::Ready, _) => p.notice { @match rejection {
+                Some(DUPLICATE_OPERATION) => "It was a duplicate, so the grant now serves only an allowed repeat.",
+                Some(_) => { "It can still run, if its caller tries again" (until) "." }
+                None => {
+                    strong { "It has not run yet." } " It runs when its caller repeats the call" (until) "."
+                    @if let Some(code) = blocked { " The last request to run it was turned down: " code { (code) } }
+                }
+            } },
+            (ActionState::Refused, Some(decision)) => p.notice {
+                strong { (decision.verb()) " by " (text(decision.person)) "." } " It will not run, and its caller is told so."
+            },
+            (ActionState::Expired, _) => p.notice { strong { "It has expired, and had no effect." } " The same call would be a new action." },
+            _ => {}
+        }
     }
-    Ok(Some(Card::prepare(visit, &action).await?.seen))
 }
 
-fn decision(visit: &Visit, seen: Option<Seen>) -> Decision {
-    let mut decision = visit.decision();
-    decision.seen = seen.as_ref().map(Seen::to_json);
-    decision
-}
-
-async fn conclude(
-    visit: &Visit,
-    id: &str,
-    verdict: Verdict,
-    decided: Result<Action, Error>,
-) -> Result<Response, Problem> {
+/// A form can arrive twice, or from a page that is out of date. Either way the person ends on the
+/// action's page, which shows its present state.
+pub(super) async fn decide(visit: &Visit, id: &str, is_grant: bool) -> Result<Response, Problem> {
+    let (actions, mut decision) = (visit.actions(), visit.decision());
+    let action = actions.get(id).await?.ok_or_else(Problem::not_found)?;
+    if action.state() == ActionState::Pending {
+        let card = Card::prepare(visit, &action).await?;
+        if visit
+            .field("seen")
+            .is_none_or(|shown| card.digest() == shown)
+        {
+            decision.seen = Some(card.seen.to_json());
+        } else if is_grant {
+            let notice = "Nothing was granted, because this card has changed since you opened the page. Read it again.";
+            return conflict(visit, id, notice).await;
+        }
+    }
+    let decided = match is_grant {
+        true => actions.grant(id, &decision).await,
+        false => actions.refuse(id, &decision).await,
+    };
     if let Err(error) = decided {
         if error.kind() != ErrorKind::Conflict {
             return Err(error.into());
         }
-        let action = (visit.actions().get(id).await?).ok_or_else(Problem::not_found)?;
-        if latest_verdict(&action) != Some((verdict, visit.person.name())) {
+        let action = actions.get(id).await?.ok_or_else(Problem::not_found)?;
+        let is_second_click = latest_decision(&action).is_some_and(|latest| {
+            (latest.expires.is_some(), latest.person) == (is_grant, visit.person.name())
+        });
+        if !is_second_click {
             let notice = "This action had moved on since you opened the page, so your decision was not recorded. This is where it stands.";
             return conflict(visit, id, notice).await;
         }
     }
     Ok(visit.redirect(Page::Action(id)))
-}
-
-fn latest_verdict(action: &Action) -> Option<(Verdict, &str)> {
-    let mut events = action.events().iter().rev();
-    events.find_map(|event| match &event.kind {
-        EventKind::Granted { person, .. } => Some((Verdict::Grant, person.as_str())),
-        EventKind::Refused { person, .. } => Some((Verdict::Refusal, person.as_str())),
-        _ => None,
-    })
 }
 
 async fn conflict(visit: &Visit, id: &str, notice: &str) -> Result<Response, Problem> {

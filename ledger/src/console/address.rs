@@ -5,10 +5,14 @@ use axum::http::request::Parts;
 
 use crate::record::digest::is_identifier;
 
+/// The query parameter of a page to which someone returns whose form was turned away by the sign-in.
+pub(super) const UNSENT: &str = "unsent";
+
 /// A page, which is read with `GET`.
 #[derive(Clone, Copy)]
 pub(super) enum Page<'a> {
     Home,
+    Search,
     Actions,
     Action(&'a str),
     Operations,
@@ -43,6 +47,7 @@ impl<'a> Address<'a> {
         Some(match segments[..] {
             ["style.css"] => Self::Style,
             [] => Self::Page(Page::Home),
+            ["search"] => Self::Page(Page::Search),
             ["actions"] => Self::Page(Page::Actions),
             ["actions", id] => Self::Page(Page::Action(id)),
             ["actions", id, "grant"] => Self::Form(Form::Grant(id)),
@@ -96,6 +101,7 @@ impl Base {
         match page {
             Page::Home if base.is_empty() => "/".to_owned(),
             Page::Home => base.clone(),
+            Page::Search => format!("{base}/search"),
             Page::Actions => format!("{base}/actions"),
             Page::Action(id) => format!("{base}/actions/{id}"),
             Page::Operations => format!("{base}/operations"),

@@ -7,10 +7,12 @@ use toolroute::agent::Action;
 use super::address::{Form, Page};
 use super::call::{Masked, Seen};
 use super::data::{self, ROOM, Shown, brief, size, text};
+use super::history::word;
 use super::layout::{badge, span, stated, time, traits};
 use super::lists::gist;
+use super::precedents::Precedents;
 use super::visit::{Problem, Visit};
-use super::{history, precedents};
+use crate::record::digest::digest;
 use crate::record::json;
 
 /// Where a card stands, which decides how much it shows.
@@ -26,34 +28,45 @@ pub(super) struct Card<'a> {
     action: &'a Action,
     masked: Masked,
     pub seen: Seen,
+    precedents: Precedents,
 }
 
 impl<'a> Card<'a> {
     /// Asks the API for its names, which can be slow.
     pub(super) async fn prepare(visit: &Visit, action: &'a Action) -> Result<Self, Problem> {
         let proposal = action.proposal();
-        let masked = Masked::of(&visit.settings, proposal).await?;
+        let masked = Masked::of(visit, proposal).await?;
         let seen = Seen::now(visit, &proposal.operation, masked.subject.as_ref()).await;
         Ok(Self {
             action,
             masked,
             seen,
+            precedents: Precedents::of(visit, action).await?,
         })
+    }
+
+    /// Its forms carry this, so that a grant counts only while the names and the earlier runs are those that were on the card.
+    pub(super) fn digest(&self) -> String {
+        let seen = self.seen.to_json();
+        digest(
+            self.precedents
+                .runs
+                .iter()
+                .chain([&seen])
+                .map(String::as_bytes),
+        )
     }
 }
 
-pub(super) async fn show(
-    visit: &Visit,
-    card: Card<'_>,
-    place: Place<'_>,
-) -> Result<Markup, Problem> {
+pub(super) fn show(visit: &Visit, card: &Card<'_>, place: Place<'_>) -> Markup {
     let Card {
         action,
         masked,
         seen,
+        precedents,
     } = card;
     let (proposal, id) = (action.proposal(), action.id());
-    let operation = visit.settings.operation(&proposal.operation);
+    let operation = visit.settings.tool(&proposal.operation);
     let exact = proposal.arguments.as_deref().unwrap_or("null");
     let shown = data::arguments(exact, operation);
     let address = visit.base.page(Page::Action(id));
@@ -61,23 +74,22 @@ pub(super) async fn show(
         div.title {
             @match place {
                 Place::List(_) => h3 { a href=(address) { (proposal.operation) } },
-                Place::Page(_) => { h1 { (proposal.operation) } (badge(history::word(action))) }
+                Place::Page(_) => { h1 { (proposal.operation) } (badge(word(action))) }
             }
             (traits(operation))
             span.when { (time(proposal.at)) }
         }
         (seen.description())
-        (precedents::earlier(visit, action).await?)
-        (precedents::warning(visit, action).await?)
+        (precedents.notices)
     };
-    let proof = html! { input type="hidden" name="seen" value=(seen.digest()); };
+    let proof = html! { input type="hidden" name="seen" value=(card.digest()); };
     let refuse = visit.form(Form::Refuse(id), html! { (proof) button { "Refuse" } });
     let texts = [&masked.purpose, &masked.task, &proposal.request];
     let bytes = shown.bytes + texts.into_iter().flatten().map(String::len).sum::<usize>();
     let arguments = match place {
         // This card has no Grant button, because it does not show what would be sent.
         Place::List(room) if shown.is_cut || bytes > *room => {
-            return Ok(html! {
+            return html! {
                 article.card {
                     (heading)
                     dl { (seen.rows()) }
@@ -89,7 +101,7 @@ pub(super) async fn show(
                         span.quiet { "It has " (size(exact.len())) ", more than this page has room for." }
                     }
                 }
-            });
+            };
         }
         Place::List(room) => {
             *room -= bytes;
@@ -98,7 +110,7 @@ pub(super) async fn show(
         Place::Page(None) => laid_out(&address, shown),
         Place::Page(Some(part)) => in_parts(&address, exact, part),
     };
-    Ok(html! {
+    html! {
         article.card {
             (heading)
             dl {
@@ -114,10 +126,10 @@ pub(super) async fn show(
             div.buttons {
                 (visit.form(Form::Grant(id), html! { (proof) button.primary { "Grant" } }))
                 (refuse)
-                span.quiet { "A grant covers these arguments, once, for " (span(visit.settings.grants_last_for)) "." }
+                span.quiet { "A grant covers these arguments, once, for " (span(visit.settings.grants_last_for)) ". The call runs when its caller repeats it." }
             }
         }
-    })
+    }
 }
 
 /// What the grant of a REST or MCP call binds beside its arguments.

@@ -20,6 +20,9 @@ const LEAD: Extent = Extent {
     lines: 8,
 };
 
+/// No script puts more marks on one letter.
+const MAX_STACKED: usize = 4;
+
 struct Extent {
     characters: usize,
     lines: usize,
@@ -30,18 +33,27 @@ fn is_hidden(character: char) -> bool {
     visible::is_hidden(character) && !matches!(character, '\n' | '\t')
 }
 
-/// Text, with each hidden character named. CRLF is a plain line break.
+/// Whether it is an accent or the like. The standard library tells that only by escaping it, as it
+/// does the characters that no font has.
+fn is_combining(character: char) -> bool {
+    !character.is_ascii() && !character.is_whitespace() && character.escape_debug().len() > 1
+}
+
+/// Text, with each hidden character named, and each accent that would climb over other lines. CRLF is a plain line break.
 pub(super) fn text(text: &str) -> Markup {
-    html! {
-        bdi.text {
-            @for piece in text.replace("\r\n", "\n").split_inclusive(is_hidden) {
-                (piece.trim_end_matches(is_hidden))
-                @if let Some(hidden) = piece.chars().next_back().filter(|&last| is_hidden(last)) {
-                    mark { (format!("U+{:04X}", u32::from(hidden))) }
-                }
-            }
+    let (text, mut pieces, mut start, mut stacked) = (text.replace("\r\n", "\n"), Vec::new(), 0, 0);
+    for (at, character) in text.char_indices() {
+        stacked = if is_combining(character) {
+            stacked + 1
+        } else {
+            0
+        };
+        if is_hidden(character) || stacked > MAX_STACKED {
+            pieces.push((&text[start..at], u32::from(character)));
+            start = at + character.len_utf8();
         }
     }
+    html! { bdi.text { @for (plain, named) in pieces { (plain) mark { (format!("U+{named:04X}")) } } (text[start..]) } }
 }
 
 /// The same, with the end of a long text behind a fold.

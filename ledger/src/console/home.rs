@@ -47,7 +47,7 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
         .collect();
     let (mut cards, mut room) = (Vec::new(), ROOM);
     for prepared in try_join_all(preparing).await? {
-        cards.push(card::show(visit, prepared, Place::List(&mut room)).await?);
+        cards.push(card::show(visit, &prepared, Place::List(&mut room)));
     }
     let list = |page, state| visit.base.page_with(page, &[("state", state)]);
     let all_pending = list(Page::Actions, "pending");
@@ -62,7 +62,7 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
         }
         @if !uncertain.operations.is_empty() {
             (heading("Uncertain: an effect may exist", &all_uncertain, backlog.uncertain_operations, ROWS))
-            (operation_rows(visit, &uncertain.operations))
+            (operation_rows(visit, &uncertain.operations).await?)
         }
         (heading("Waiting for you", &all_pending, backlog.pending_actions, CARDS))
         @if cards.is_empty() { p.empty { "Nothing waits for a decision." } }
@@ -72,7 +72,7 @@ pub(super) async fn show(visit: &Visit) -> Result<Response, Problem> {
             (action_rows(visit, &granted.actions).await?)
         }
         div.heading { h2 { "Operations, from every channel" } a href=(visit.base.page(Page::Operations)) { "See all" } }
-        @if recent.operations.is_empty() { p.empty { "None yet." } } @else { (operation_rows(visit, &recent.operations)) }
+        @if recent.operations.is_empty() { p.empty { "None yet." } } @else { (operation_rows(visit, &recent.operations).await?) }
     };
     Ok(page(visit, Section::Overview, "Overview", content))
 }

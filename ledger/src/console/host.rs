@@ -94,7 +94,7 @@ impl Subject {
         &self.tenant
     }
 
-    /// The operation's name in the catalog.
+    /// The tool's name.
     pub fn operation(&self) -> &str {
         &self.operation
     }
@@ -112,7 +112,7 @@ pub(super) type Names = Vec<(String, String)>;
 
 pub(super) struct Settings {
     pub ledger: Ledger,
-    pub operations: Vec<Operation>,
+    pub tools: Vec<Operation>,
     pub identify: Hook<Parts, Result<Person, Response>>,
     pub name: Option<Hook<Subject, Names>>,
     pub may_settle: Option<Hook<Person, bool>>,
@@ -123,8 +123,8 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// `None` for an operation that has left the catalog.
-    pub(super) fn operation(&self, name: &str) -> Option<Operation> {
-        (self.operations.iter().copied()).find(|operation| operation.name() == name)
+    /// `None` for a tool that has left the catalog.
+    pub(super) fn tool(&self, name: &str) -> Option<Operation> {
+        self.tools.iter().copied().find(|tool| tool.name() == name)
     }
 }

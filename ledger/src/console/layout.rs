@@ -7,7 +7,7 @@ use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 use toolroute::{Operation, Sensitivity};
 
-use super::address::{Base, Page};
+use super::address::{Base, Page, UNSENT};
 use super::data::{counted, folded, text};
 use super::host::Settings;
 use super::visit::{Problem, Visit};
@@ -34,6 +34,10 @@ pub(super) enum Section {
 
 pub(super) fn page(visit: &Visit, section: Section, title: &str, content: Markup) -> Response {
     let bar = navigation(visit, Some(section));
+    let unsent = visit
+        .field(UNSENT)
+        .map(|_| "You had been signed out, so nothing was recorded. This is where it stands.");
+    let content = html! { (alert(unsent)) (content) };
     document(&visit.settings, &visit.base, title, bar, content)
 }
 
@@ -94,6 +98,9 @@ fn navigation(visit: &Visit, current: Option<Section>) -> Markup {
                 a href=(visit.base.page(page)) aria-current=[(current == Some(section)).then_some("page")] { (label) }
             }
         }
+        form role="search" action=(visit.base.page(Page::Search)) {
+            input type="search" name="q" aria-label="Find an id or a reference" placeholder="Id or reference" required;
+        }
         span.who { (text(person.name())) " · " (text(person.tenant_name.as_deref().unwrap_or(person.tenant()))) }
         @if let Some(address) = &visit.settings.sign_out {
             (visit.form_to(address, html! { button { "Sign out" } }))
@@ -145,18 +152,23 @@ pub(super) fn badge(word: &str) -> Markup {
     html! { span.badge.(word) { (word.replace('_', " ")) } }
 }
 
-/// What the catalog says of an operation, beside its description.
+/// What the catalog says of a tool, beside its description.
 pub(super) fn traits(operation: Option<Operation>) -> Markup {
     html! {
         @if let Some(operation) = operation {
             @match operation.sensitivity() {
-                Sensitivity::Destructive => span.tag.destroys { "Destroys data" },
+                Sensitivity::Destructive => (destroys(Some(operation))),
                 Sensitivity::Read => span.tag { "Only reads" },
                 _ => span.tag { "Changes data" },
             }
             @if operation.is_external() { span.tag { "Reaches outside" } }
         }
     }
+}
+
+pub(super) fn destroys(tool: Option<Operation>) -> Markup {
+    let is_destructive = tool.is_some_and(|tool| tool.sensitivity() == Sensitivity::Destructive);
+    html! { @if is_destructive { span.tag.destroys { "Destroys data" } } }
 }
 
 /// A row of a `dl`, if there is anything to say.
@@ -178,7 +190,7 @@ pub(super) fn select<'a>(
 ) -> Markup {
     let chosen = visit.field(name);
     let mut choices: Vec<_> = choices.into_iter().collect();
-    // A link can ask for an operation that has left the catalog.
+    // A link can ask for a tool that has left the catalog.
     let is_offered = choices.iter().any(|&(value, _)| Some(value) == chosen);
     choices.extend(chosen.filter(|_| !is_offered).map(|value| (value, value)));
     html! {
@@ -208,9 +220,12 @@ pub(super) fn pager(
         let query = [visit.carried(filters), vec![(name, cursor)]].concat();
         visit.base.page_with(list, &query)
     };
+    let is_paged = !visit.carried(&["after", "before"]).is_empty();
     html! {
-        @if newer.or(older).is_some() {
+        @if is_paged || older.is_some() {
             nav.pager aria-label="Pages" {
+                // All that was on a later page can have been decided, and it then has no neighbours.
+                @if is_paged { a.button href=(visit.base.page_with(list, &visit.carried(filters))) { "Newest" } }
                 @if let Some(cursor) = newer { a.button rel="prev" href=(link("before", cursor)) { "Newer" } }
                 @if let Some(cursor) = older { a.button rel="next" href=(link("after", cursor)) { "Older" } }
             }

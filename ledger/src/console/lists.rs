@@ -4,7 +4,8 @@ use std::time::{Duration, SystemTime};
 
 use axum::body::Body;
 use axum::http::header;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
+use futures_util::future::try_join_all;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
@@ -15,20 +16,25 @@ use toolroute::agent::Action;
 use toolroute_model::mask::MASK;
 
 use super::address::Page;
-use super::call::Masked;
-use super::data::{brief, counted};
-use super::history::{channel, rejection, word};
-use super::layout::{GUARDS, Section, badge, input, page, pager, select, time};
+use super::call::{Masked, Seen};
+use super::data::{brief, counted, text};
+use super::history::{channel, failure, latest_decision, reason, rejection, word};
+use super::layout::{GUARDS, Section, badge, destroys, input, page, pager, select, time};
 use super::visit::{Problem, Visit};
+use crate::State;
 use crate::audit::{Query, Summary};
 use crate::store::backlog::{Among, Search};
 
 const PAGE: usize = 25;
 const ACTION_FILTERS: &[&str] = &["state", "name", "principal"];
 const ACTION_STATES: [(&str, &str, Among); 3] = [
-    ("pending", "Pending", Among::Pending),
-    ("granted", "Granted, not yet used", Among::LiveGrants),
-    ("refused", "Refused or withdrawn", Among::Refused),
+    ("pending", "Pending: waits for a person", Among::Pending),
+    ("granted", "Granted: has not run yet", Among::LiveGrants),
+    (
+        "refused",
+        "Refused or withdrawn by a person",
+        Among::Refused,
+    ),
 ];
 
 pub(super) async fn actions(visit: &Visit) -> Result<Response, Problem> {
@@ -42,12 +48,12 @@ pub(super) async fn actions(visit: &Visit) -> Result<Response, Problem> {
         among,
         name: visit.field("name"),
         principal: visit.field("principal"),
-        replaces: None,
         after: visit.field("after"),
         before: visit.field("before"),
+        ..Search::default()
     };
     let found = visit.actions().search(&search, PAGE).await?;
-    let names = visit.settings.operations.iter().map(|known| known.name());
+    let names = visit.settings.tools.iter().map(|known| known.name());
     let list = visit.base.page(Page::Actions);
     let content = html! {
         div.heading { h1 { "Actions" } }
@@ -55,7 +61,7 @@ pub(super) async fn actions(visit: &Visit) -> Result<Response, Problem> {
         form.card.filters action=(list) {
             div.fields {
                 (select(visit, "State", "state", ACTION_STATES.map(|(word, label, _)| (word, label))))
-                (select(visit, "Operation", "name", names.map(|name| (name, name))))
+                (select(visit, "Tool", "name", names.map(|name| (name, name))))
                 (input(visit, "Proposed by", "principal", "text"))
             }
             div.buttons { button { "Filter" } @if !visit.fields.is_empty() { a href=(list) { "Show all" } } }
@@ -70,19 +76,22 @@ const FILTERS: &[&str] = &[
     "state",
     "name",
     "channel",
+    "reference",
     "principal",
     "task",
-    "reference",
     "from",
     "to",
 ];
 const STATES: [(&str, &str); 6] = [
-    ("uncertain", "Uncertain"),
-    ("running", "Running"),
-    ("completed", "Completed"),
-    ("failed", "Failed"),
-    ("rejected", "Rejected"),
-    ("did_not_happen", "Did not happen"),
+    ("uncertain", "Uncertain: may have had its effect"),
+    ("running", "Running: has not ended yet"),
+    ("completed", "Completed: ran and succeeded"),
+    ("failed", "Failed: ran, and ended in an error"),
+    ("rejected", "Rejected: turned down, with no effect"),
+    (
+        "did_not_happen",
+        "Did not happen: was uncertain, had no effect",
+    ),
 ];
 const CHANNELS: [(&str, &str); 3] = [("rest", "REST"), ("mcp", "MCP"), ("agent", "Agent")];
 
@@ -124,31 +133,40 @@ pub(super) async fn operations(visit: &Visit) -> Result<Response, Problem> {
         None => narrow(filtered(visit)?, visit.field("after"), Query::cursor),
     };
     let found = visit.audit().list(&query.limit(PAGE)).await?;
-    let names = visit.settings.operations.iter().map(|known| known.name());
+    let names = visit.settings.tools.iter().map(|known| known.name());
     let list = visit.base.page(Page::Operations);
     let export = visit.base.page_with(Page::Export, &visit.carried(FILTERS));
+    let rejected = [
+        vec![("state", State::Rejected.as_str())],
+        visit.carried(&FILTERS[1..]),
+    ]
+    .concat();
+    let rejected = visit.base.page_with(Page::Operations, &rejected);
     let content = html! {
         div.heading { h1 { "Operations" } a href=(export) download { "Export as CSV" } }
-        p.quiet { "Calls that reached the API, from every channel." }
+        p.quiet { "Calls that reached the API, from every channel. Each stands at the time of the attempt that ran." }
         form.card.filters action=(list) {
             div.fields {
                 (select(visit, "State", "state", STATES))
-                (select(visit, "Operation", "name", names.map(|name| (name, name))))
+                (select(visit, "Tool", "name", names.map(|name| (name, name))))
                 (select(visit, "Channel", "channel", CHANNELS))
+                @if visit.field("reference").is_some() { (input(visit, "Reference", "reference", "text")) }
             }
-            details open[!visit.carried(&FILTERS[3..]).is_empty()] {
+            details open[!visit.carried(&FILTERS[4..]).is_empty()] {
                 summary { "More filters" }
                 div.fields {
                     (input(visit, "Caller", "principal", "text"))
                     (input(visit, "Task", "task", "text"))
-                    (input(visit, "Reference", "reference", "text"))
                     (input(visit, "First day (UTC)", "from", "date"))
                     (input(visit, "Last day (UTC)", "to", "date"))
                 }
             }
             div.buttons { button { "Filter" } @if !visit.fields.is_empty() { a href=(list) { "Show all" } } }
         }
-        @if found.operations.is_empty() { p.empty { "No operation matches." } } @else { (operation_rows(visit, &found.operations)) }
+        @if visit.field("state") == Some(State::Failed.as_str()) {
+            p.notice { "A call that the API or its provider turned down is not here, but under " a href=(rejected) { "Rejected" } "." }
+        }
+        @if found.operations.is_empty() { p.empty { "No operation matches." } } @else { (operation_rows(visit, &found.operations).await?) }
         (pager(visit, Page::Operations, FILTERS, found.previous_cursor.as_deref(), found.next_cursor.as_deref()))
     };
     Ok(page(visit, Section::Operations, "Operations", content))
@@ -170,54 +188,139 @@ const MAX_GIST_ARGUMENTS: usize = 8;
 /// A longer id or digest is shown by its two ends.
 const MAX_TOKEN_BYTES: usize = 24;
 
+/// Leads to the operations with a reference, or else to the record whose id the text holds, as an
+/// approval's address or a Message-ID may.
+pub(super) async fn search(visit: &Visit) -> Result<Response, Problem> {
+    let Some(wanted) = visit.field("q") else {
+        return Ok(visit.redirect(Page::Operations));
+    };
+    let with_reference = visit
+        .audit()
+        .list(&Query::new().reference(wanted).limit(1))
+        .await?;
+    let mut words =
+        wanted.split(|character: char| !character.is_ascii_alphanumeric() && character != '_');
+    let id = words.find(|word| word.starts_with("op_") || word.starts_with("act_"));
+    if let Some(id) = id.filter(|&id| id == wanted || with_reference.operations.is_empty()) {
+        if visit.actions().get(id).await?.is_some() {
+            return Ok(visit.redirect(Page::Action(id)));
+        } else if visit.audit().operation_from(id, u64::MAX).await?.is_some() {
+            return Ok(visit.redirect(Page::Operation(id)));
+        }
+    }
+    let list = visit
+        .base
+        .page_with(Page::Operations, &[("reference", wanted)]);
+    Ok(Redirect::to(&list).into_response())
+}
+
+/// The rows are made at once, since each asks the API for its names.
+async fn rows(rows: Vec<impl Future<Output = Result<Markup, Problem>>>) -> Result<Markup, Problem> {
+    let rows = try_join_all(rows).await?;
+    Ok(html! { ul.rows { @for row in rows { li { (row) } } } })
+}
+
 pub(super) async fn action_rows(visit: &Visit, actions: &[Action]) -> Result<Markup, Problem> {
-    let mut rows = Vec::new();
-    for action in actions {
-        let proposal = action.proposal();
-        let masked = Masked::of(&visit.settings, proposal).await?;
-        rows.push(html! {
-            li {
-                div.title {
-                    a href=(visit.base.page(Page::Action(action.id()))) { (proposal.operation) }
-                    (badge(word(action)))
-                    @if let Some(code) = rejection(action) { code { (code) } }
-                    span.when { (time(proposal.at)) }
-                }
-                @if let Some(purpose) = &masked.purpose { p { (brief(purpose, 120)) } }
-                (gist(masked.arguments.as_ref(), visit.settings.operation(&proposal.operation)))
-                p.facts { span { "Proposed by " (brief(proposal.principal.id(), 60)) } (short_id(action.id())) }
-            }
-        });
-    }
-    Ok(html! { ul.rows { @for row in rows { (row) } } })
+    rows(
+        actions
+            .iter()
+            .map(|action| action_row(visit, action))
+            .collect(),
+    )
+    .await
 }
 
-pub(super) fn operation_rows(visit: &Visit, operations: &[Summary]) -> Markup {
-    html! {
-        ul.rows { @for operation in operations {
-            li {
-                div.title {
-                    a href=(visit.base.page(Page::Operation(&operation.id))) { (operation.name) }
-                    (badge(operation.state.as_str()))
-                    span.when { (time(operation.created_at)) }
-                }
-                @if let Some(purpose) = &operation.purpose { p { (brief(purpose, 120)) } }
-                (gist(operation.arguments.as_ref(), visit.settings.operation(&operation.name)))
-                p.facts {
-                    span { "By " (brief(&operation.principal, 60)) ", through " (channel(&operation.channel)) }
-                    @if let Some(approver) = &operation.approver { span { "Granted by " (brief(approver, 60)) } }
-                    @if operation.attempt_count > 1 { span { (counted(operation.attempt_count, "attempt")) } }
-                    @if let Some(reference) = &operation.reference { span { "Reference " (brief(reference, 60)) } }
-                    (short_id(&operation.id))
-                }
-            }
-        } }
-    }
+pub(super) async fn operation_rows(
+    visit: &Visit,
+    operations: &[Summary],
+) -> Result<Markup, Problem> {
+    rows(
+        operations
+            .iter()
+            .map(|operation| operation_row(visit, operation))
+            .collect(),
+    )
+    .await
 }
 
-/// The random end of an id, which differs even between calls that are otherwise the same.
-fn short_id(id: &str) -> Markup {
-    html! { code title=(id) { "…" (id[id.floor_char_boundary(id.len().saturating_sub(6))..]) } }
+async fn action_row(visit: &Visit, action: &Action) -> Result<Markup, Problem> {
+    let (proposal, id) = (action.proposal(), action.id());
+    let (tool, masked) = (
+        visit.settings.tool(&proposal.operation),
+        Masked::of(visit, proposal).await?,
+    );
+    let seen = Seen::kept_or_now(
+        visit,
+        Some(id),
+        &proposal.operation,
+        masked.subject.as_ref(),
+    )
+    .await?;
+    Ok(html! {
+        div.title {
+            a href=(visit.base.page(Page::Action(id))) { (proposal.operation) }
+            (badge(word(action)))
+            @if let Some(code) = rejection(action).or(failure(action)) { code { (code) } }
+            (destroys(tool))
+            span.when { (time(proposal.at)) }
+        }
+        (seen.line())
+        @if let Some(purpose) = &masked.purpose { p { (brief(purpose, 120)) } }
+        (gist(masked.arguments.as_ref(), tool))
+        p.facts {
+            span { "Proposed by " (caller(visit, Page::Actions, proposal.principal.id())) }
+            @if let Some(decision) = latest_decision(action) { span { (decision.verb()) " by " (brief(decision.person, 60)) } }
+            code { (id) }
+        }
+    })
+}
+
+async fn operation_row(visit: &Visit, operation: &Summary) -> Result<Markup, Problem> {
+    let (tool, arguments) = (
+        visit.settings.tool(&operation.name),
+        operation.arguments.as_ref(),
+    );
+    let seen = Seen::kept_or_now(
+        visit,
+        operation.action_id.as_deref(),
+        &operation.name,
+        arguments,
+    )
+    .await?;
+    let facts = [
+        ("Granted by ", &operation.approver),
+        ("Settled by ", &operation.settled_by),
+        ("Repeat allowed by ", &operation.repeat_allowed_by),
+        ("Reference ", &operation.reference),
+    ];
+    Ok(html! {
+        div.title {
+            a href=(visit.base.page(Page::Operation(&operation.id))) { (operation.name) }
+            (badge(operation.state.as_str()))
+            (reason(operation))
+            (destroys(tool))
+            span.when { (time(operation.attempted_at)) }
+        }
+        (seen.line())
+        @if let Some(purpose) = &operation.purpose { p { (brief(purpose, 120)) } }
+        (gist(arguments, tool))
+        p.facts {
+            span { "By " (caller(visit, Page::Operations, &operation.principal)) ", through " (channel(&operation.channel)) }
+            @for (label, fact) in facts { @if let Some(fact) = fact { span { (label) (brief(fact, 200)) } } }
+            @if operation.attempt_count > 1 { span { (counted(operation.attempt_count, "attempt")) } }
+            code { (operation.id) }
+        }
+    })
+}
+
+/// A principal, as a link that narrows the list to it.
+fn caller(visit: &Visit, list: Page<'_>, principal: &str) -> Markup {
+    let query = [
+        visit.carried(&["state", "name"]),
+        vec![("principal", principal)],
+    ]
+    .concat();
+    html! { a href=(visit.base.page_with(list, &query)) { (text(principal)) } }
 }
 
 /// The start of each of the first few masked arguments, in the catalog's order.

@@ -9,12 +9,13 @@ use super::address::{Form, Page};
 use super::call::Seen;
 use super::data;
 use super::data::{brief, text};
-use super::history::{approval, attempts, history};
+use super::history::{approval, attempts, channel, history, reason};
 use super::layout::{Section, alert, badge, page, span, stated, time, traits};
 use super::visit::{Problem, Visit};
 use crate::approvals::Repeats;
 use crate::audit::{Approval, Conclusion, OperationRecord, Reconciliation};
-use crate::{ErrorKind, Finding, State};
+use crate::store::history::History;
+use crate::{Error, ErrorKind, Finding, State};
 
 /// `notice` says why the person's form changed nothing.
 pub(super) async fn show(
@@ -26,27 +27,27 @@ pub(super) async fn show(
     let operation = visit.audit().operation_from(id, first).await?;
     let operation = operation.ok_or_else(Problem::not_found)?;
     let (summary, action) = (&operation.summary, visit.actions().of_operation(id).await?);
-    let kept = match &action {
-        Some(action) if operation.approval == Approval::Verified => {
-            Seen::kept(visit, action.id()).await?
-        }
-        _ => None,
-    };
-    let seen = match kept {
-        Some(seen) => seen,
-        None => Seen::now(visit, &summary.name, operation.arguments.as_ref()).await,
-    };
+    let granted = action
+        .as_ref()
+        .filter(|_| operation.approval == Approval::Verified);
+    let seen = Seen::kept_or_now(
+        visit,
+        granted.map(Action::id),
+        &summary.name,
+        operation.arguments.as_ref(),
+    )
+    .await?;
     let content = html! {
         (alert(notice))
         article.card {
             div.title {
                 h1 { (summary.name) }
                 (badge(summary.state.as_str()))
-                (traits(visit.settings.operation(&summary.name)))
-                span.when { (time(summary.created_at)) }
+                (traits(visit.settings.tool(&summary.name)))
+                span.when { (time(summary.attempted_at)) }
             }
             (seen.description())
-            dl { (facts(visit, &operation, &seen, action.as_ref())) }
+            dl { (facts(visit, &operation, &seen, action.as_ref()).await?) }
         }
         (forms(visit, &operation).await?)
         @if let Some(action) = &action { (history(action)) }
@@ -56,21 +57,40 @@ pub(super) async fn show(
 }
 
 /// Rows of a `dl`. With an `action`, one of them links to it.
-pub(super) fn facts(
+pub(super) async fn facts(
     visit: &Visit,
     operation: &OperationRecord,
     seen: &Seen,
     action: Option<&Action>,
-) -> Markup {
+) -> Result<Markup, Error> {
     let summary = &operation.summary;
-    let known = visit.settings.operation(&summary.name);
-    html! {
+    let known = visit.settings.tool(&summary.name);
+    let decisions = decisions(visit, &summary.id).await?;
+    let settlement = settlement(operation, &decisions);
+    Ok(html! {
         (seen.rows())
+        @if matches!(summary.state, State::Rejected | State::Failed | State::Uncertain) {
+            dt { "Why" } dd { (reason(summary)) @if summary.status.is_none() && summary.code.is_none() { "No answer was recorded." } }
+        }
+        @if let Some(found) = settlement {
+            dt { "Settled by" }
+            dd {
+                @match &found.operator {
+                    Some(person) if found.decided => span.name { (text(person)) },
+                    Some(person) => { "The API's own check, asked for by " span.name { (text(person)) } }
+                    None => "The API's own check",
+                }
+                " at " (time(found.at))
+            }
+            (stated("How it is known", found.note.as_deref()))
+        }
+        (stated("Repeat allowed by", operation.repeat_allowed_by.as_deref()))
+        @if let Some(person) = &summary.duplicate_allowed_by { dt { "Duplicate" } dd { "One was allowed by " span.name { (text(person)) } } }
         (stated("Stated purpose", operation.purpose.as_deref()))
         (stated("Task", operation.task.as_deref()))
-        dt { "Caller" } dd { (text(&summary.principal)) }
+        dt { "Caller" } dd { (text(&summary.principal)) ", through " (channel(&summary.channel)) }
+        @if summary.created_at != summary.attempted_at { dt { "First tried" } dd { (time(summary.created_at)) } }
         dt { "Approval" } dd { (approval(operation.approval, operation.approver.as_deref())) }
-        (stated("Repeat allowed by", operation.repeat_allowed_by.as_deref()))
         (stated("Reference", summary.reference.as_deref()))
         dt { "Operation" }
         dd { a href=(visit.base.page(Page::Operation(&summary.id))) { code { (summary.id) } } " " (badge(summary.state.as_str())) }
@@ -82,24 +102,51 @@ pub(super) fn facts(
             Some(arguments) => div.exact { (data::arguments(&arguments.to_string(), known).markup) },
             None => span.quiet { "Not kept" },
         } }
-    }
+    })
+}
+
+/// The caller must have found the operation among its tenant's.
+async fn decisions(visit: &Visit, id: &str) -> Result<History, Error> {
+    crate::store::history::decisions(&visit.settings.ledger.0.database, id).await
+}
+
+/// The finding that ended the doubt about the operation's main attempt.
+fn settlement<'a>(
+    operation: &OperationRecord,
+    decisions: &'a History,
+) -> Option<&'a Reconciliation> {
+    let summary = &operation.summary;
+    let conclusion = match summary.state {
+        State::Completed => Conclusion::Happened,
+        State::DidNotHappen => Conclusion::DidNotHappen,
+        _ => return None,
+    };
+    (decisions.reconciliations.iter())
+        .rfind(|found| found.conclusion == conclusion && found.operator == summary.settled_by)
 }
 
 /// The forms that suit the operation's state, and this person.
 pub(super) async fn forms(visit: &Visit, operation: &OperationRecord) -> Result<Markup, Problem> {
     let id = &operation.summary.id;
-    let levers = visit.actions().repeats(id).await?;
-    let is_fruitless = |found: &&Reconciliation| {
+    let (levers, decisions) = (
+        visit.actions().repeats(id).await?,
+        decisions(visit, id).await?,
+    );
+    let tries = operation
+        .reconciliations
+        .iter()
+        .chain(&decisions.reconciliations);
+    let fruitless = tries.max_by_key(|found| found.at).filter(|found| {
         !found.decided
             && found.conclusion == Conclusion::Unknown
             && found.attempt.cast_signed() >= levers.holder
-    };
+    });
     Ok(html! {
         @if operation.summary.state == State::Uncertain {
             h2 { "Did it happen?" }
             section.card {
                 p { "The call may have had its effect. Until that is settled, a retry with its key runs nothing." }
-                @if let Some(latest) = operation.reconciliations.last().filter(is_fruitless) {
+                @if let Some(latest) = fruitless {
                     p.notice.doubt {
                         strong { "The API could not tell" } " at " (time(latest.at)) ". "
                         @if let Some(note) = &latest.note { (brief(note, 400)) }
@@ -112,9 +159,17 @@ pub(super) async fn forms(visit: &Visit, operation: &OperationRecord) -> Result<
                 }
             }
         }
-        @if levers.refuses_duplicates || !operation.repeats_allowed.is_empty() {
+        @if levers.refuses_duplicates || !decisions.repeats_allowed.is_empty() {
             h2 { "The same call again" }
-            section.card { (repeat(visit, operation, &levers, visit.may_allow_repeat().await)) }
+            section.card {
+                @for allowance in &decisions.repeats_allowed {
+                    p {
+                        (text(&allowance.person)) " allowed one repeat at " (time(allowance.at)) "."
+                        @if let Some(person) = &allowance.withdrawn_by { " " (text(person)) " withdrew that." }
+                    }
+                }
+                (repeat(visit, operation, &levers, visit.may_allow_repeat().await))
+            }
         }
     })
 }
@@ -163,12 +218,6 @@ fn repeat(visit: &Visit, operation: &OperationRecord, levers: &Repeats, may_allo
         button { "Allow one repeat" }
     };
     html! {
-        @for allowance in &operation.repeats_allowed {
-            p {
-                (text(&allowance.person)) " allowed one repeat at " (time(allowance.at)) "."
-                @if let Some(person) = &allowance.withdrawn_by { " " (text(person)) " withdrew that." }
-            }
-        }
         @if let Some((twin, allowance)) = levers.allowed.as_ref().and_then(|twin| Some((twin, twin.allowance.as_ref()?))) {
             p {
                 @if twin.id != *id {
@@ -176,11 +225,11 @@ fn repeat(visit: &Visit, operation: &OperationRecord, levers: &Repeats, may_allo
                 }
                 "One call with the same effect can run until " (time(allowance.until)) "."
             }
-            @if may_allow { div.buttons { (visit.form(Form::WithdrawRepeat(id), html! { button { "Withdraw the allowance" } })) } }
+            @if may_allow { div.buttons { (visit.form(Form::WithdrawRepeat(&twin.id), html! { button { "Withdraw the allowance" } })) } }
         } @else if levers.refuses_duplicates && !may_allow {
             p { "A call with the same effect does not run. You may not allow a repeat. Ask whoever runs this API." }
         } @else if levers.refuses_duplicates {
-            p { "A call with the same effect is refused as a duplicate of this one." }
+            p { "A call with the same effect does not run, unless you allow it." }
             p.notice.doubt {
                 @if is_unsettled { strong { "This call may already have had its effect." } " If it has, a repeat doubles it. Find that out first." }
                 @else { strong { "This call has had its effect." } " A repeat has it a second time." }
@@ -207,6 +256,8 @@ pub(super) async fn reconcile(visit: &Visit, id: &str) -> Result<Response, Probl
     }
 }
 
+/// This form and the one that allows a repeat carry a number from their page, so that a second click
+/// or a stale page cannot judge a later attempt, or allow a further repeat.
 pub(super) async fn decide(visit: &Visit, id: &str) -> Result<Response, Problem> {
     require_settler(visit).await?;
     let (finding, effect) = match (visit.field("finding"), visit.field("effect")) {
@@ -242,13 +293,12 @@ pub(super) async fn decide(visit: &Visit, id: &str) -> Result<Response, Problem>
 /// Whether this person's very decision is what settled the operation. Another's may name another effect.
 async fn is_second_click(visit: &Visit, id: &str, effect: Option<&str>) -> Result<bool, Problem> {
     let operation = (visit.audit().operation(id).await?).ok_or_else(Problem::not_found)?;
-    let mut findings = operation.reconciliations.iter();
-    Ok(findings
-        .rfind(|found| found.decided && !operation.summary.state.is_unsettled())
-        .is_some_and(|decision| {
-            decision.operator.as_deref() == Some(visit.person.name())
-                && decision.effect.as_deref() == effect
-        }))
+    let decisions = decisions(visit, id).await?;
+    Ok(settlement(&operation, &decisions).is_some_and(|found| {
+        found.decided
+            && found.operator.as_deref() == Some(visit.person.name())
+            && found.effect.as_deref() == effect
+    }))
 }
 
 pub(super) async fn allow_repeat(visit: &Visit, id: &str) -> Result<Response, Problem> {
@@ -285,12 +335,19 @@ pub(super) async fn withdraw_repeat(visit: &Visit, id: &str) -> Result<Response,
     )?;
     match visit.actions().withdraw_repeat(id, &visit.decision()).await {
         Err(error) if error.kind() == ErrorKind::Conflict => {
-            let notice =
-                "Nothing was withdrawn: the allowance had already been used, withdrawn or ended.";
-            refuse(visit, id, StatusCode::CONFLICT, notice).await
+            let latest = decisions(visit, id).await?.repeats_allowed.pop();
+            if latest
+                .and_then(|allowance| allowance.withdrawn_by)
+                .as_deref()
+                != Some(visit.person.name())
+            {
+                let notice = "Nothing was withdrawn: the allowance had already been used, withdrawn or ended.";
+                return refuse(visit, id, StatusCode::CONFLICT, notice).await;
+            }
         }
-        withdrawn => Ok(withdrawn.map(|()| visit.redirect(Page::Operation(id)))?),
+        withdrawn => withdrawn?,
     }
+    Ok(visit.redirect(Page::Operation(id)))
 }
 
 async fn require_settler(visit: &Visit) -> Result<(), Problem> {

@@ -1,105 +1,216 @@
-//! Tells an approver of other calls that bear on this one.
+//! Tells an approver of the other calls that bear on an action: those that it revises or repeats,
+//! and those like it that have run, were refused or wait too. Their channel makes no difference.
 
 use maud::{Markup, html};
+use toolroute::__private::ledger::definition_of;
 use toolroute::agent::{Action, ActionState};
 
 use super::address::Page;
-use super::history::word;
-use super::layout::badge;
+use super::call::MAX_ANCESTORS;
+use super::data::{brief, text};
+use super::history::{channel, latest_decision, word};
+use super::layout::{badge, time};
 use super::visit::Visit;
-use crate::Error;
-use crate::store::backlog::Search;
+use crate::audit::{Query, Summary};
+use crate::record::effect::Twin;
+use crate::store::backlog::{Among, Search};
+use crate::{Error, State};
 
+/// How many calls of each kind are named.
+const SHOWN: usize = 3;
 const MAX_SUCCESSORS: usize = 10;
 
-/// How many earlier actions are read for one card.
-const MAX_ANCESTORS: usize = 16;
+const HAS_HAPPENED: &str = "This has happened before.";
+const MAY_HAPPEN_TWICE: &str = "This may happen twice.";
 
+pub(super) struct Precedents {
+    pub notices: Markup,
+    /// The ids of the operations that the notices name.
+    pub runs: Vec<String>,
+}
+
+impl Precedents {
+    pub(super) async fn of(visit: &Visit, action: &Action) -> Result<Self, Error> {
+        let (lineage, named) = earlier(visit, action).await?;
+        let tool = visit.settings.tool(&action.proposal().operation);
+        let alike = match tool.filter(|_| action.is_open()) {
+            Some(tool) => visit.actions().alike(action.id(), tool).await?,
+            None => None,
+        };
+        let Some((likeness, twins)) = alike else {
+            let runs = Vec::new();
+            return Ok(Self {
+                notices: lineage,
+                runs,
+            });
+        };
+        let has_same_effect = tool.is_some_and(|tool| definition_of(tool).1.same_effect.is_some());
+        let same = if has_same_effect {
+            "A call with the same effect"
+        } else {
+            "The same call"
+        };
+
+        let mut runs = Vec::new();
+        let nearly = "A call that differs at most in private values";
+        for (digest, subject) in [(&likeness.exact, same), (&likeness.visible, nearly)] {
+            let mut query = Query::new().limit(SHOWN);
+            query.likeness = Some(digest.clone());
+            let found = visit.audit().list(&query).await?.operations;
+            runs.extend(found.into_iter().map(|run| (run, subject)));
+        }
+        // These include the runs of earlier releases, and are certain where a digest had to leave a value out.
+        for twin in twins.iter().rev().take(SHOWN) {
+            if let Some(mut record) = visit.audit().operation_from(&twin.id, u64::MAX).await? {
+                record.summary.approver = record.approver;
+                runs.insert(0, (record.summary, same));
+            }
+        }
+        runs.sort_by(|(one, _), (other, _)| other.id.cmp(&one.id));
+        runs.dedup_by(|(one, _), (other, _)| one.id == other.id);
+
+        let mut others = Vec::new();
+        for among in [Among::Refused, Among::LiveGrants, Among::Pending] {
+            let likeness = Some(likeness.exact.as_str());
+            let search = Search {
+                among,
+                likeness,
+                except: Some(action.id()),
+                ..Search::default()
+            };
+            others.extend(visit.actions().search(&search, SHOWN).await?.actions);
+        }
+        let is_new = |id: Option<&str>| named.is_none() || id != named.as_deref();
+        let notices = html! {
+            (lineage)
+            @for (run, subject) in &runs { @if is_new(run.action_id.as_deref()) { (ran(visit, run, subject)) } }
+            @for other in &others { @if is_new(Some(other.id())) { (proposed(visit, other, same, has_same_effect)) } }
+            (repeat(visit, &twins))
+        };
+        let runs = runs.into_iter().map(|(run, _)| run.id).collect();
+        Ok(Self { notices, runs })
+    }
+}
+
+fn link(visit: &Visit, page: Page<'_>, words: &str) -> Markup {
+    html! { a href=(visit.base.page(page)) { (words) } }
+}
+
+fn ran(visit: &Visit, run: &Summary, subject: &str) -> Markup {
+    html! {
+        p.notice.doubt {
+            strong { @match run.state {
+                State::Completed => (HAS_HAPPENED),
+                State::Failed => "This has failed before.",
+                _ => (MAY_HAPPEN_TWICE),
+            } }
+            " " (subject) " ran as " (link(visit, Page::Operation(&run.id), "an earlier operation")) " " (badge(run.state.as_str()))
+            " at " (time(run.attempted_at)) ". It came from " (brief(&run.principal, 200)) " through " (channel(&run.channel))
+            @if let Some(person) = &run.approver { ", and " (text(person)) " granted it" } "."
+        }
+    }
+}
+
+/// Tells of another action, which was refused or can still run.
+fn proposed(visit: &Visit, other: &Action, subject: &str, has_same_effect: bool) -> Markup {
+    html! {
+        p.notice.doubt {
+            strong { @if other.is_open() { "This has a twin that waits." } @else { "This was refused before." } }
+            " " (subject) " was proposed by " (brief(other.proposal().principal.id(), 200)) " as "
+            (link(visit, Page::Action(other.id()), "another action")) " " (badge(word(other))) (decided(other))
+            @if other.is_open() {
+                @if has_same_effect { " Once one of them has run, the other is stopped." } @else { " If both are granted, both can run." }
+            }
+        }
+    }
+}
+
+/// A sentence that says who last decided an action, if anyone has.
+fn decided(action: &Action) -> Markup {
+    html! {
+        @if let Some(decision) = latest_decision(action) {
+            " " (decision.verb()) " by " (text(decision.person)) " at " (time(decision.at)) "."
+        }
+    }
+}
+
+/// Says whether `same_effect` will let the call run.
+fn repeat(visit: &Visit, twins: &[Twin]) -> Markup {
+    let mut in_the_way = twins.iter().filter(|twin| twin.refuses_duplicates);
+    let allowed = (in_the_way.clone()).find_map(|twin| Some((twin, twin.allowance.as_ref()?)));
+    html! {
+        @if let Some((twin, allowance)) = allowed {
+            p.notice.doubt {
+                strong { "This is an allowed repeat." } " " (text(&allowance.person)) " allowed one repeat of "
+                (link(visit, Page::Operation(&twin.id), "that operation")) " until " (time(allowance.until))
+                ", so a grant lets the effect happen again."
+            }
+        } @else if let Some(twin) = in_the_way.next() {
+            p.notice.doubt {
+                strong { "This is a duplicate." } " Even with a grant it does not run now, unless someone allows a repeat of "
+                (link(visit, Page::Operation(&twin.id), "that operation")) "."
+            }
+        }
+    }
+}
+
+/// Tells what the action revises or repeats, and gives the id of the action that this links to.
 /// A revision of a repeat is still a repeat, so this looks back past actions that had no effect.
-pub(super) async fn earlier(visit: &Visit, action: &Action) -> Result<Markup, Error> {
-    let Some(parent) = &action.proposal().replaces else {
-        return Ok(html! {});
-    };
-    let link =
-        |id: &str| html! { a href=(visit.base.page(Page::Action(id))) { "an earlier action" } };
-    let (actions, mut id) = (visit.actions(), parent.clone());
-    let mut has_failed = false;
-    for _ in 0..MAX_ANCESTORS {
-        let Some(ancestor) = actions.get(&id).await? else {
+async fn earlier(visit: &Visit, action: &Action) -> Result<(Markup, Option<String>), Error> {
+    let (mut ancestors, mut next) = (Vec::new(), action.proposal().replaces.clone());
+    while let Some(id) = next.as_deref().filter(|_| ancestors.len() < MAX_ANCESTORS) {
+        let Some(ancestor) = visit.actions().get(id).await? else {
             break;
         };
-        has_failed |= ancestor.state() == ActionState::Failed;
-        let warning = match (ancestor.state(), &ancestor.proposal().replaces) {
-            (ActionState::Running | ActionState::Uncertain, _) => html! {
-                strong { "This may happen twice." } " It repeats " (link(&id)) ", which may have had its effect."
-            },
-            (ActionState::Completed, _) => html! {
-                strong { "This has happened before." } " It repeats " (link(&id)) ", which completed."
-            },
-            (_, Some(older)) => {
-                id = older.clone();
+        let (warning, ending) = match ancestor.state() {
+            ActionState::Running | ActionState::Uncertain => {
+                (MAY_HAPPEN_TWICE, "may have had its effect")
+            }
+            ActionState::Completed => (HAS_HAPPENED, "completed"),
+            state => {
+                next = ancestor.proposal().replaces.clone();
+                ancestors.push((ancestor.id().to_owned(), state, decided(&ancestor)));
                 continue;
             }
-            (_, None) => {
-                let ending = if has_failed {
-                    "did not succeed"
-                } else {
-                    "had no effect"
-                };
-                return Ok(
-                    html! { p.notice { "It takes the place of " (link(parent)) ", which " (ending) "." } },
-                );
+        };
+        let notice = html! {
+            p.notice.doubt {
+                strong { (warning) } " It repeats " (link(visit, Page::Action(id), "an earlier action")) ", which " (ending) "."
+                (decided(&ancestor))
             }
         };
-        return Ok(html! { p.notice.doubt { (warning) } });
+        return Ok((notice, Some(id.to_owned())));
     }
-    Ok(
-        html! { p.notice.doubt { "It follows " (link(parent)) ", and others before that. Check whether one had its effect." } },
-    )
+    let has_failed = ancestors
+        .iter()
+        .any(|(_, state, _)| *state == ActionState::Failed);
+    let Some((parent, _, decided)) = ancestors.into_iter().next() else {
+        return Ok((html! {}, None));
+    };
+    let notice = html! {
+        p.notice.doubt[next.is_some()] {
+            "It takes the place of " (link(visit, Page::Action(&parent), "an earlier action"))
+            @if next.is_some() { ", and of others before that. Check whether one had its effect." }
+            @else if has_failed { ", which did not succeed." } @else { ", which had no effect." }
+            (decided)
+        }
+    };
+    Ok((notice, Some(parent)))
 }
 
 pub(super) async fn later(visit: &Visit, action: &Action) -> Result<Markup, Error> {
-    let successors = Search {
+    let search = Search {
         replaces: Some(action.id()),
         ..Search::default()
     };
-    let successors = visit
-        .actions()
-        .search(&successors, MAX_SUCCESSORS)
-        .await?
-        .actions;
+    let successors = visit.actions().search(&search, MAX_SUCCESSORS).await?;
     let relation = match action.state() {
         ActionState::Running | ActionState::Uncertain | ActionState::Completed => "Repeated by ",
         _ => "Followed by ",
     };
     Ok(html! {
-        @for successor in successors.iter().rev() {
-            p.notice {
-                (relation) a href=(visit.base.page(Page::Action(successor.id()))) { "a later action" } " "
-                (badge(word(successor)))
-            }
-        }
-    })
-}
-
-/// The action was no duplicate when it was made, but a reworded twin may have run since.
-pub(super) async fn warning(visit: &Visit, action: &Action) -> Result<Markup, Error> {
-    let twins = match visit.settings.operation(&action.proposal().operation) {
-        Some(tool) => visit.actions().twins(action.id(), tool).await?,
-        None => Vec::new(),
-    };
-    let is_allowed = twins.iter().any(|twin| twin.allowance.is_some());
-    let Some(original) = twins
-        .iter()
-        .find(|twin| twin.refuses_duplicates && !is_allowed)
-    else {
-        return Ok(html! {});
-    };
-    Ok(html! {
-        p.notice.doubt {
-            strong { "This is a duplicate." } " It has the same effect as "
-            a href=(visit.base.page(Page::Operation(&original.id))) { "another operation" } " "
-            (badge(original.state.as_str()))
+        @for successor in successors.actions.iter().rev() {
+            p.notice { (relation) (link(visit, Page::Action(successor.id()), "a later action")) " " (badge(word(successor))) }
         }
     })
 }

@@ -14,7 +14,7 @@ use axum::routing::any;
 use futures_util::{FutureExt, TryFutureExt};
 use toolroute::Operation;
 
-use super::address::{Address, Base, Form, Page, with_query};
+use super::address::{Address, Base, Form, Page, UNSENT, with_query};
 use super::host::{Person, Settings, Subject};
 use super::layout::{bare_problem_page, problem_page, style_sheet};
 use super::visit::{Problem, Visit, is_genuine, issue};
@@ -63,7 +63,7 @@ impl Console {
     {
         Self(Settings {
             ledger,
-            operations: operations.to_vec(),
+            tools: operations.to_vec(),
             identify: Box::new(move |parts| {
                 identify(parts).map_err(Refusal::into_response).boxed()
             }),
@@ -84,8 +84,9 @@ impl Console {
 
     /// Where to send a browser that `identify` refuses with a 401.
     ///
-    /// The query parameter `next` has the path that it wanted. Anyone can link to your sign-in with
-    /// any `next`, so follow only one that starts with the console's path.
+    /// The query parameter `next` has the path that it wanted. After a form, that is the form's page
+    /// with `?unsent=1`, which says that nothing was recorded. Anyone can link to your sign-in with any
+    /// `next`, so follow only one that starts with the console's path.
     pub fn sign_in_at(mut self, address: impl Into<String>) -> Self {
         self.0.sign_in = Some(address.into());
         self
@@ -100,8 +101,9 @@ impl Console {
 
     /// Says what a call's ids stand for, in pairs of a label and a name: `("Customer", "Dana Reyes")`.
     ///
-    /// The function may return a `Vec`, an array or an `Option`, and has five seconds. The names that
-    /// an approver saw are kept with the decision, until retention deletes the action's arguments.
+    /// The function may return a `Vec`, an array or an `Option`, and has five seconds. It is asked for
+    /// each card and each row of a page at once. The names that an approver saw are kept with the
+    /// decision, until retention deletes the action's arguments.
     pub fn name_with<Naming, Label, Name>(
         mut self,
         name: impl Fn(Subject) -> Naming + Send + Sync + 'static,
@@ -175,6 +177,7 @@ pub(super) async fn serve(State(settings): State<Arc<Settings>>, request: Reques
         Ok(person) => person,
         Err(refusal) => {
             let next = match request.uri.query() {
+                _ if form.is_some() => base.page_with(page, &[(UNSENT, "1")]),
                 Some(query) => format!("{}?{query}", base.page(page)),
                 None => base.page(page),
             };
@@ -215,9 +218,11 @@ fn turn_away(settings: &Settings, base: &Base, refusal: Response, next: &str) ->
             return Redirect::to(&with_query(address, &[("next", next)])).into_response();
         }
         _ if status.as_u16() < 400 || !refusal.body().is_end_stream() => return refusal,
-        (StatusCode::UNAUTHORIZED, None) => "Sign in, and then open this page again.",
-        _ if status.is_client_error() => "You have no access to the console.",
-        _ => "The server could not check who you are. Try again in a moment.",
+        (StatusCode::UNAUTHORIZED, None) => {
+            "Nothing changed. Sign in, and then open this page again."
+        }
+        _ if status.is_client_error() => "You have no access to the console. Nothing changed.",
+        _ => "The server could not check who you are, so nothing changed. Try again in a moment.",
     };
     // The refusal's headers stay, since one may be the challenge that makes a browser ask for a password.
     let mut headers = refusal.into_parts().0.headers;
@@ -230,6 +235,7 @@ fn turn_away(settings: &Settings, base: &Base, refusal: Response, next: &str) ->
 async fn show(visit: &Visit, page: Page<'_>) -> Result<Response, Problem> {
     match page {
         Page::Home => home::show(visit).await,
+        Page::Search => lists::search(visit).await,
         Page::Actions => lists::actions(visit).await,
         Page::Action(id) => action::show(visit, id, None).await,
         Page::Operations => lists::operations(visit).await,
@@ -256,8 +262,8 @@ async fn submit(
         return Err(Problem::new(StatusCode::FORBIDDEN, message));
     }
     match form {
-        Form::Grant(id) => action::grant(visit, id).await,
-        Form::Refuse(id) => action::refuse(visit, id).await,
+        Form::Grant(id) => action::decide(visit, id, true).await,
+        Form::Refuse(id) => action::decide(visit, id, false).await,
         Form::Reconcile(id) => operation::reconcile(visit, id).await,
         Form::Decide(id) => operation::decide(visit, id).await,
         Form::AllowRepeat(id) => operation::allow_repeat(visit, id).await,

@@ -53,7 +53,13 @@ impl Visit {
     /// A browser sends a field that was left empty, which counts as absent.
     pub(super) fn field(&self, name: &str) -> Option<&str> {
         let (_, value) = self.fields.iter().find(|(known, _)| known == name)?;
-        Some(value.trim()).filter(|value| !value.is_empty())
+        // A principal is the API's own text, and may begin or end with a space.
+        let value = if name == "principal" {
+            value
+        } else {
+            value.trim()
+        };
+        Some(value).filter(|value| !value.is_empty())
     }
 
     /// `expected` completes the sentence "It must be …".

@@ -509,7 +509,7 @@ impl Case<'_> {
         };
         self.supersede(previous).await?;
         self.supersede(replaced).await?;
-        actions::insert(&mut self.transaction, &action).await?;
+        actions::insert(&mut self.transaction, &action, intent.likeness.as_deref()).await?;
         if !intent.needs_grant {
             return Ok(Some(action));
         }
@@ -855,7 +855,7 @@ pub(super) fn add_attempt(
         (entry.details.arguments, entry.details.outside_catalog) = (None, false);
     }
     if let Some(answer) = answer {
-        entry.details = brief(entry.details);
+        (entry.details, entry.likeness) = (brief(entry.details), None);
         entry.status = Some(answer.status);
         entry.set_code(answer.code);
     }

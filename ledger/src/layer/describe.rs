@@ -47,8 +47,8 @@ pub(super) fn describe(
         private.add_masked(whole, Json::assume(&mask(types, &definition.input, whole)));
     }
     for word in credential_words(parts) {
-        private.add(word);
-        credentials.add(word);
+        private.add_credential(word);
+        credentials.add_credential(word);
     }
 
     // An argument that is not private is shown, also if a private one repeats it.

@@ -19,7 +19,7 @@ use super::settings::LedgerLayer;
 use crate::record::action::{Origin, StoredAction, call_in_task};
 use crate::record::audit::Approval;
 use crate::record::digest::{fingerprint, key_digest, random_key, task_digest};
-use crate::record::effect::Effect;
+use crate::record::effect::{Effect, Likeness};
 use crate::record::entry::{Details, Entry};
 use crate::record::scrub::Private;
 use crate::store::draft::{Draft, NewOperation};
@@ -47,6 +47,8 @@ pub(super) struct Intent {
     /// Only a call that can be "the same call" under another key has one.
     pub binding: Option<Binding>,
     pub effect: Option<Effect>,
+    /// Lets the card of a later call find this one.
+    pub likeness: Option<String>,
     /// Names an agent's call within its task.
     pub in_task: Option<String>,
     pub private: Arc<Private>,
@@ -224,6 +226,20 @@ impl Intent {
                 &agent.progress().arguments,
             )
         });
+        let likeness = (binding
+            .as_ref()
+            .filter(|_| definition.approval.asks_a_person()))
+        .map(|binding| {
+            let (principal, key_ids) = (caller.clone().into(), reading.key_ids(sent));
+            Likeness::of(
+                tool,
+                &principal,
+                &binding.arguments,
+                &binding.request,
+                &key_ids,
+            )
+            .into_stored(needs_grant)
+        });
         let is_unchecked =
             agent.is_none() && (caller.is_exempt || definition.approval.is_left_to_client());
         Ok(Some(Self {
@@ -246,6 +262,7 @@ impl Intent {
             request_digest,
             binding,
             effect,
+            likeness,
             in_task,
             details,
         }))
@@ -340,6 +357,7 @@ impl Intent {
                 .map(|action| action.id().to_owned()),
             approver,
             details,
+            likeness: self.likeness.as_deref(),
             ..Entry::default()
         }
     }

@@ -56,7 +56,9 @@ words! {
 
 /// An operation, as a list shows it.
 ///
-/// Within an [`OperationRecord`], the last three fields are `None`, and the record has them.
+/// Its main attempt is the latest that ran, or the first if none did.
+///
+/// Within an [`OperationRecord`], the last four fields are `None`, and the record has them.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
@@ -68,18 +70,35 @@ pub struct Summary {
     pub tenant: String,
     /// Whose key it has.
     pub principal: String,
-    /// How its first attempt arrived: `rest`, `mcp` or `agent`.
+    /// How its main attempt arrived: `rest`, `mcp` or `agent`.
     pub channel: String,
     /// Where it stands.
     pub state: State,
     /// The HTTP status of its result.
     pub status: Option<u16>,
+    /// The code of its error, if it was rejected, failed or is uncertain.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
     /// The provider's reference, or the effect that reconciliation found.
     pub reference: Option<String>,
     /// How many calls came with its key.
     pub attempt_count: u64,
     /// When the first one came.
     pub created_at: Timestamp,
+    /// When its main attempt came. Lists are in this order.
+    pub attempted_at: Timestamp,
+    /// The action whose grant it ran under.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action_id: Option<String>,
+    /// The person whose decision settled it, or who asked for the reconciliation that did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settled_by: Option<String>,
+    /// The person who last allowed a duplicate of it, unless that was withdrawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duplicate_allowed_by: Option<String>,
+    /// The person who let it repeat another operation's effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repeat_allowed_by: Option<String>,
     /// The person whose grant it ran under.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub approver: Option<String>,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use toolroute::__private::ledger::definition_of;
 use toolroute::Operation;
+use toolroute::agent::Principal;
 use toolroute_model::format::Format;
 use toolroute_model::json::{Json, quote};
 use toolroute_model::mask::mask;
@@ -115,6 +116,62 @@ impl Effect {
                 .is_none_or(|other| plain_id(other) == plain_id(id))
         };
         self.key_ids.iter().all(is_same)
+    }
+}
+
+/// The digests by which an approver's card finds other calls like its own, whoever made them. They
+/// decide nothing, and are deleted with the payloads.
+pub(crate) struct Likeness {
+    /// Of the arguments that `same_effect` lists, or else of the whole call.
+    pub exact: String,
+    /// The same, unless that holds a private value. Then it is of the caller and what the audit shows.
+    pub visible: String,
+}
+
+impl Likeness {
+    /// `arguments` and `request` are as a [`Proposal`](toolroute::agent::Proposal) has them.
+    pub(crate) fn of(
+        tool: Operation,
+        caller: &Principal,
+        arguments: &str,
+        request: &str,
+        key_ids: &KeyIds,
+    ) -> Self {
+        let ((types, definition), arguments) = (definition_of(tool), Json::assume(arguments));
+        let of = |parts: [&str; 3]| {
+            let names = ["likeness", caller.tenant(), tool.name()];
+            digest(names.into_iter().chain(parts).map(str::as_bytes))
+        };
+        let whole = arguments.canonical();
+        let masked = mask(types, &definition.input, Json::assume(&whole));
+        let (exact, is_private) = match Effect::listed(tool, caller.tenant(), arguments) {
+            Some(effect) => {
+                let ids: Vec<_> = key_ids.values().map(|id| plain_id(id)).collect();
+                (
+                    of(["effect", &effect.digest, &ids.join("\n")]),
+                    effect.is_private,
+                )
+            }
+            // A request has a digest in the place of an opaque body, and of a private value that the catalog supplies.
+            None => (
+                of(["call", &whole, request]),
+                masked != whole || request.contains(r#""digest":"#),
+            ),
+        };
+        let visible = match is_private {
+            true => of(["masked", caller.id(), &masked]),
+            false => exact.clone(),
+        };
+        Self { exact, visible }
+    }
+
+    /// A call that waits keeps its private values anyway. Of any other, nothing may confirm a guess at one.
+    pub(crate) fn into_stored(self, needs_grant: bool) -> String {
+        if needs_grant {
+            self.exact
+        } else {
+            self.visible
+        }
     }
 }
 

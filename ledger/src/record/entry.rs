@@ -46,6 +46,8 @@ pub(crate) struct Entry<'a> {
     pub status: Option<StatusCode>,
     pub code: Option<String>,
     pub details: Details,
+    /// A digest from [`Likeness`](super::effect::Likeness), which is kept with the payload.
+    pub likeness: Option<&'a str>,
     pub response: Option<&'a StoredResponse>,
 }
 

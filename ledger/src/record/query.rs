@@ -16,6 +16,8 @@ pub struct Query {
     pub(crate) name: Option<String>,
     pub(crate) channel: Option<String>,
     pub(crate) reference: Option<String>,
+    /// Only those that have run or may have, among the latest with this [`Likeness`](super::effect::Likeness).
+    pub(crate) likeness: Option<String>,
     pub(crate) since: Option<SystemTime>,
     pub(crate) until: Option<SystemTime>,
     pub(crate) has_arguments: bool,
@@ -23,7 +25,7 @@ pub struct Query {
     pub(crate) limit: Option<usize>,
 }
 
-/// Which side of an operation's id a page lies on.
+/// Which side of a cursor a page lies on.
 #[derive(Clone, Debug)]
 pub(crate) enum Start {
     OlderThan(String),
@@ -52,7 +54,7 @@ impl Query {
         }
     }
 
-    /// Only those whose first attempt stated this task.
+    /// Only those whose first attempt, or the one that ran, stated this task.
     pub fn task(self, task: impl Into<String>) -> Self {
         Self {
             task: Some(task.into()),
@@ -68,7 +70,7 @@ impl Query {
         }
     }
 
-    /// Only those whose first attempt came by this channel: `rest`, `mcp` or `agent`.
+    /// Only those whose [main attempt](crate::audit::Summary) came by this channel: `rest`, `mcp` or `agent`.
     pub fn channel(self, channel: impl Into<String>) -> Self {
         Self {
             channel: Some(channel.into()),
@@ -76,7 +78,8 @@ impl Query {
         }
     }
 
-    /// Only those with this reference of a provider's, if it is 1 to 128 of `A-Za-z0-9_.:-`.
+    /// Only those with this reference of a provider's. One that is not 1 to 128 of `A-Za-z0-9_.:-` is
+    /// found until retention deletes it.
     pub fn reference(self, reference: impl Into<String>) -> Self {
         Self {
             reference: Some(reference.into()),
@@ -84,7 +87,7 @@ impl Query {
         }
     }
 
-    /// Only those that began at this time or later.
+    /// Only those whose main attempt came at this time or later.
     pub fn since(self, since: impl Into<SystemTime>) -> Self {
         Self {
             since: Some(since.into()),
@@ -92,7 +95,7 @@ impl Query {
         }
     }
 
-    /// Only those that began before this time.
+    /// Only those whose main attempt came before this time.
     pub fn until(self, until: impl Into<SystemTime>) -> Self {
         Self {
             until: Some(until.into()),
@@ -100,7 +103,7 @@ impl Query {
         }
     }
 
-    /// Gives each row its masked arguments and its purpose. Without this, a page holds no payload.
+    /// Gives each row its masked arguments and its purpose.
     pub fn with_arguments(self) -> Self {
         Self {
             has_arguments: true,

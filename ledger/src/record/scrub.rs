@@ -3,6 +3,7 @@
 //! The catalog says which arguments are private, but a response, a purpose or
 //! a provider's answer can quote them under any name, or in part.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
@@ -29,14 +30,19 @@ pub(crate) struct Private {
     names: HashSet<String>,
     /// The call's other values. They stay visible, even where a private value repeats one.
     public: HashSet<String>,
+    /// These are hidden even where a public value quotes one.
+    credentials: HashSet<String>,
 }
 
 impl Private {
     pub(crate) fn add(&mut self, value: &str) {
         if !value.is_empty() {
-            self.public.remove(value);
             self.values.insert(value.to_owned());
         }
+    }
+
+    pub(crate) fn add_credential(&mut self, word: &str) {
+        self.credentials.insert(word.to_owned());
     }
 
     /// Adds what `masked` hides of `whole`.
@@ -83,12 +89,35 @@ impl Private {
 
     /// Whether the search for quotations is long enough to hold up the other tasks of a thread.
     pub(crate) fn is_large(&self) -> bool {
-        self.values.iter().map(String::len).sum::<usize>() > MAX_SHOWN_BYTES
+        let size = |values: &HashSet<String>| values.iter().map(String::len).sum::<usize>();
+        !self.values.is_empty() && size(&self.values) + size(&self.public) > MAX_SHOWN_BYTES
     }
 
     pub(crate) fn scrubber(&self) -> Scrubber<'_> {
+        Scrubber {
+            private: self,
+            values: Pieces::of(&self.values),
+            credentials: Pieces::of(&self.credentials),
+            public: OnceCell::new(),
+        }
+    }
+}
+
+fn is_mask(json: Json<'_>) -> bool {
+    json.json_type() == JsonType::String && json.as_str().is_some_and(|text| text == MASK)
+}
+
+/// Finds quotations of some values.
+struct Pieces<'a> {
+    /// Each piece's value, and its place there.
+    pieces: HashMap<&'a [u8], (&'a [u8], usize)>,
+    lengths: BTreeSet<usize>,
+}
+
+impl<'a> Pieces<'a> {
+    fn of(values: &'a HashSet<String>) -> Self {
         let mut pieces = HashMap::new();
-        for value in self.values.iter().map(String::as_bytes) {
+        for value in values.iter().map(String::as_bytes) {
             if value.len() >= MIN_QUOTE {
                 let length = value.len().min(PIECE);
                 for start in (0..=value.len() - length).step_by(PIECE / 2) {
@@ -99,48 +128,22 @@ impl Private {
             }
         }
         let lengths = pieces.keys().map(|piece| piece.len()).collect();
-        Scrubber {
-            private: self,
-            pieces,
-            lengths,
-        }
+        Self { pieces, lengths }
     }
-}
 
-fn is_mask(json: Json<'_>) -> bool {
-    json.json_type() == JsonType::String && json.as_str().is_some_and(|text| text == MASK)
-}
-
-pub(crate) struct Scrubber<'a> {
-    private: &'a Private,
-    /// Each piece's value, and its place there.
-    pieces: HashMap<&'a [u8], (&'a [u8], usize)>,
-    lengths: BTreeSet<usize>,
-}
-
-impl Scrubber<'_> {
-    pub(crate) fn text(&self, text: &str) -> String {
-        if self.private.public.contains(text) {
-            return text.to_owned();
-        }
-        if self.private.values.contains(text) {
-            return MASK.to_owned();
-        }
-        let (mut shown, mut done, mut at) = (String::new(), 0, 0);
+    /// They are in order, and do not overlap.
+    fn quotes(&self, text: &str) -> Vec<Range<usize>> {
+        let (mut quotes, mut done, mut at) = (Vec::new(), 0, 0);
         while at < text.len() {
             let Some(quote) = self.quote_at(text.as_bytes(), at, done) else {
                 at += 1;
                 continue;
             };
-            let start = text.floor_char_boundary(quote.start);
-            if start > done || shown.is_empty() {
-                shown.push_str(&text[done..start]);
-                shown.push_str(MASK);
-            }
             done = text.ceil_char_boundary(quote.end);
+            quotes.push(text.floor_char_boundary(quote.start)..done);
             at = done;
         }
-        shown + &text[done..]
+        quotes
     }
 
     /// The quotation around a piece that starts at `at`, no earlier than `floor`.
@@ -154,6 +157,60 @@ impl Scrubber<'_> {
         let after = text[at..].iter().zip(&value[start..]);
         let same = |(ours, theirs): &(&u8, &u8)| ours == theirs;
         Some(at - before.take_while(same).count()..at + after.take_while(same).count())
+    }
+}
+
+pub(crate) struct Scrubber<'a> {
+    private: &'a Private,
+    values: Pieces<'a>,
+    credentials: Pieces<'a>,
+    public: OnceCell<Pieces<'a>>,
+}
+
+impl Scrubber<'_> {
+    pub(crate) fn text(&self, text: &str) -> String {
+        let mut hidden = self.private_parts(text);
+        hidden.extend(self.credentials.quotes(text));
+        hidden.sort_by_key(|part| part.start);
+        let (mut shown, mut done) = (String::new(), 0);
+        for part in hidden {
+            if part.start > done || shown.is_empty() {
+                shown.push_str(&text[done..part.start]);
+                shown.push_str(MASK);
+            }
+            done = part.end.max(done);
+        }
+        shown + &text[done..]
+    }
+
+    /// The quotations of private values, without what also quotes a public one.
+    fn private_parts(&self, text: &str) -> Vec<Range<usize>> {
+        let quotes = match text {
+            _ if self.private.public.contains(text) => return Vec::new(),
+            _ if self.private.values.contains(text) => std::iter::once(0..text.len()).collect(),
+            _ => self.values.quotes(text),
+        };
+        if quotes.is_empty() {
+            return quotes;
+        }
+        let public = (self.public.get_or_init(|| Pieces::of(&self.private.public))).quotes(text);
+        let mut parts = Vec::new();
+        for mut quote in quotes {
+            let first = public.partition_point(|shown| shown.end <= quote.start);
+            for shown in public[first..]
+                .iter()
+                .take_while(|shown| shown.start < quote.end)
+            {
+                // A short public value may occur in a private one by chance, and would give that part away.
+                if shown.len() >= PIECE || shown.start <= quote.start && quote.end <= shown.end {
+                    parts.push(quote.start..shown.start.max(quote.start));
+                    quote.start = shown.end.min(quote.end);
+                }
+            }
+            parts.push(quote);
+        }
+        parts.retain(|part| !text[part.clone()].trim().is_empty());
+        parts
     }
 
     fn value(&self, json: Json<'_>) -> Value {
@@ -225,6 +282,21 @@ mod tests {
             assert_eq!(shown.to_string().parse::<Value>().unwrap(), shown);
         }
         assert_eq!(private.scrubber().body(br#"{"z":1e999}"#)["z"], "1e999");
+    }
+
+    #[test]
+    fn a_short_public_value_gives_away_no_part_of_a_private_one() {
+        let mut private = Private::default();
+        let (whole, masked) = (
+            r#"["4471-2290","2290","2290"]"#,
+            r#"["[private]","2290","[private]"]"#,
+        );
+        private.add_masked(Json::assume(whole), Json::assume(masked));
+
+        assert_eq!(
+            private.scrubber().text("Room 2290 has 4471-2290"),
+            "Room 2290 has [private]"
+        );
     }
 
     #[test]

@@ -34,6 +34,7 @@ struct Payload {
 pub(crate) async fn insert(
     transaction: &mut Transaction,
     action: &StoredAction,
+    likeness: Option<&str>,
 ) -> Result<(), Error> {
     let (proposal, at) = (&action.proposal, to_column(action.proposal.at));
     let insert = sql(
@@ -67,7 +68,7 @@ pub(crate) async fn insert(
         key_ids: action.key_ids.clone(),
     };
     let insert = sql(
-        "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details) VALUES ($1, 0, $2, $3, $4)",
+        "INSERT INTO toolroute_payloads (operation_id, entry, tenant, created_at, details, likeness) VALUES ($1, 0, $2, $3, $4, $5)",
     );
     let insert = insert
         .bind(&proposal.id)
@@ -75,6 +76,7 @@ pub(crate) async fn insert(
         .bind(at);
     insert
         .bind(serde_json::json!(payload).to_string())
+        .bind(likeness)
         .execute(&mut **transaction)
         .await?;
     Ok(())
@@ -271,6 +273,17 @@ pub(crate) async fn keep_seen(
 pub(crate) async fn seen(database: &Database, id: &str) -> Result<Option<String>, Error> {
     let select = sqlx::query_scalar(
         "SELECT details FROM toolroute_payloads WHERE operation_id = $1 AND entry = 1",
+    );
+    database
+        .limited(select.bind(id).fetch_optional(&database.reader))
+        .await
+}
+
+/// An action of an earlier release has none.
+#[cfg(feature = "console")]
+pub(crate) async fn likeness(database: &Database, id: &str) -> Result<Option<String>, Error> {
+    let select = sqlx::query_scalar(
+        "SELECT likeness FROM toolroute_payloads WHERE operation_id = $1 AND entry = 0 AND likeness IS NOT NULL",
     );
     database
         .limited(select.bind(id).fetch_optional(&database.reader))

@@ -68,6 +68,10 @@ pub(crate) struct Search<'a> {
     pub principal: Option<&'a str>,
     /// Only those that revise or repeat this action.
     pub replaces: Option<&'a str>,
+    /// Only those among the latest with this [`Likeness`](crate::record::effect::Likeness).
+    pub likeness: Option<&'a str>,
+    /// All but this action.
+    pub except: Option<&'a str>,
     /// The page that follows this action in the list, which is newest first.
     pub after: Option<&'a str>,
     /// The page that precedes this action.
@@ -81,20 +85,24 @@ pub(crate) async fn search(
     search: &Search<'_>,
     limit: usize,
 ) -> Result<Vec<String>, Error> {
+    let is_alike = "id IN (SELECT operation_id FROM toolroute_payloads WHERE likeness = ? AND operation_id < 'op'
+        ORDER BY operation_id DESC LIMIT 100)";
     let conditions = [
-        ("tenant =", Some(tenant)),
-        ("principal =", search.principal),
-        ("name =", search.name),
-        ("replaces =", search.replaces),
-        ("id <", search.after.filter(|_| search.before.is_none())),
-        ("id >", search.before),
+        ("tenant = ?", Some(tenant)),
+        ("principal = ?", search.principal),
+        ("name = ?", search.name),
+        ("replaces = ?", search.replaces),
+        (is_alike, search.likeness),
+        ("id <> ?", search.except),
+        ("id < ?", search.after.filter(|_| search.before.is_none())),
+        ("id > ?", search.before),
     ];
     let given = conditions
         .iter()
         .filter_map(|(comparison, value)| Some((comparison, (*value)?)));
     let clauses: Vec<_> = (1..)
         .zip(given.clone())
-        .map(|(number, (comparison, _))| format!("{comparison} ${number}"))
+        .map(|(number, (comparison, _))| comparison.replace('?', &format!("${number}")))
         .collect();
     let select = format!(
         "SELECT id FROM {} a WHERE {} ORDER BY id {} LIMIT {limit}",

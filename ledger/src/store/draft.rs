@@ -141,6 +141,9 @@ impl Draft {
             serde_json::to_string(&entry.details).unwrap_or_default(),
             entry.response.map(|response| &response.headers),
             (entry.response).and_then(|response| response.body.as_deref().map(hex)),
+            // PostgreSQL refuses a NUL.
+            (entry.details.reference.as_ref()).map(|text| text.replace('\0', "\u{fffd}")),
+            entry.likeness,
         ]);
         self.unsaved.payloads.push(payload.to_string());
     }

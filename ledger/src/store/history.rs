@@ -3,10 +3,10 @@
 use sqlx::Row;
 use sqlx::any::AnyRow;
 
-use super::database::{Database, Transaction};
+use super::database::{Database, Transaction, sql};
 use super::dialect::holds_key;
 use super::events::outcome;
-use super::selection::{Selection, count, one_tenant, status, summary};
+use super::selection::{self, count, one_tenant, status, summary};
 use crate::record::audit::{
     Approval, AttemptRecord, OperationRecord, Reconciliation, RepeatAllowance, ResultRecord,
     Summary,
@@ -14,9 +14,14 @@ use crate::record::audit::{
 use crate::record::budget::{MAX_PAGE_ATTEMPTS, MAX_PAGE_BYTES};
 use crate::record::digest::key_digest;
 use crate::record::entry::{Details, Kind};
-use crate::record::query::Query;
 use crate::record::time::Timestamp;
 use crate::{Caller, Error};
+
+/// The entries of the operation `$1`, with their payloads.
+const ENTRIES: &str = "SELECT j.attempt, j.kind, j.recorded_at, j.name, j.channel, j.actor, j.approval, j.verdict, j.status,
+        j.code, j.reference, j.action_id, j.approver, j.repeat_allowed_by, p.details
+    FROM toolroute_journal j LEFT JOIN toolroute_payloads p ON p.operation_id = j.operation_id AND p.entry = j.entry
+    WHERE j.operation_id = $1";
 
 /// The operation with this id, with its attempts from the one numbered `first`.
 pub(crate) async fn by_id(
@@ -25,7 +30,7 @@ pub(crate) async fn by_id(
     id: &str,
     first: u64,
 ) -> Result<Option<OperationRecord>, Error> {
-    find(database, tenant, ("o.id =", id), first).await
+    find(database, tenant, ("operation_id", id), first).await
 }
 
 pub(crate) async fn by_key(
@@ -52,19 +57,17 @@ pub(crate) async fn by_key_digest(
     tenant: Option<&str>,
     digest: &str,
 ) -> Result<Option<OperationRecord>, Error> {
-    find(database, tenant, ("o.key_digest =", digest), 1).await
+    find(database, tenant, ("key_digest", digest), 1).await
 }
 
 async fn find(
     database: &Database,
     tenant: Option<&str>,
-    (comparison, value): (&str, &str),
+    (column, value): (&str, &str),
     first: u64,
 ) -> Result<Option<OperationRecord>, Error> {
     let mut snapshot = database.snapshot().await?;
-    let select = Selection::new(database.dialect)
-        .and(comparison, value)
-        .page(&Query::new(), 1);
+    let select = selection::one(database.dialect, column, value);
     let row = select.fetch_optional(&mut *snapshot).await?;
     let summary = row.as_ref().map(summary).transpose()?;
     let is_visible = |summary: &Summary| tenant.is_none_or(|tenant| tenant == summary.tenant);
@@ -92,9 +95,9 @@ async fn find(
         task: main.task,
         purpose: main.purpose,
         approval: main.approval,
-        // The record and its summary serialize as one object, so only one may have this.
+        // The record and its summary serialize as one object, so only one may have these.
         approver: summary.approver.take(),
-        repeat_allowed_by: main.repeat_allowed_by,
+        repeat_allowed_by: summary.repeat_allowed_by.take(),
         repeats_allowed: history.repeats_allowed,
         arguments: main.arguments,
         outside_catalog: main.outside_catalog,
@@ -127,11 +130,36 @@ async fn end_of_page(snapshot: &mut Transaction, id: &str, first: u64) -> Result
     Ok(too_much.map_or(end, |(attempt, _)| attempt.unsigned_abs().max(first + 1)))
 }
 
+/// What people have decided of an operation, and what settled it, whichever attempts that followed.
+#[cfg(feature = "console")]
+pub(crate) async fn decisions(database: &Database, id: &str) -> Result<History, Error> {
+    use super::dialect::is_one_of;
+    use crate::record::audit::Conclusion;
+
+    let is_decision = |kind| {
+        matches!(
+            kind,
+            Kind::Reconciliation | Kind::Decision | Kind::RepeatAllowed | Kind::RepeatWithdrawn
+        )
+    };
+    let select = sql(format!(
+        "{ENTRIES} AND {} AND (j.actor IS NOT NULL OR j.verdict <> '{}') ORDER BY j.entry DESC LIMIT 50",
+        is_one_of("j.kind", is_decision),
+        Conclusion::Unknown,
+    ));
+    let rows = database
+        .limited(select.bind(id).fetch_all(&database.reader))
+        .await?;
+    let mut history = History::default();
+    rows.iter().rev().try_for_each(|row| history.add(row))?;
+    Ok(history)
+}
+
 #[derive(Default)]
-struct History {
+pub(crate) struct History {
     attempts: Vec<AttemptRecord>,
-    reconciliations: Vec<Reconciliation>,
-    repeats_allowed: Vec<RepeatAllowance>,
+    pub reconciliations: Vec<Reconciliation>,
+    pub repeats_allowed: Vec<RepeatAllowance>,
 }
 
 impl History {
@@ -140,13 +168,9 @@ impl History {
         id: &str,
         attempts: std::ops::Range<u64>,
     ) -> Result<Self, Error> {
-        let rows = sqlx::query(
-            "SELECT j.attempt, j.kind, j.recorded_at, j.name, j.channel, j.actor, j.approval, j.verdict, j.status,
-                j.code, j.reference, j.action_id, j.approver, j.repeat_allowed_by, p.details
-             FROM toolroute_journal j
-             LEFT JOIN toolroute_payloads p ON p.operation_id = j.operation_id AND p.entry = j.entry
-             WHERE j.operation_id = $1 AND j.attempt >= $2 AND j.attempt < $3 ORDER BY j.attempt, j.entry",
-        )
+        let rows = sql(format!(
+            "{ENTRIES} AND j.attempt >= $2 AND j.attempt < $3 ORDER BY j.attempt, j.entry"
+        ))
         .bind(id)
         .bind(attempts.start.cast_signed())
         .bind(attempts.end.cast_signed())
@@ -186,7 +210,7 @@ impl History {
                 arguments: details.arguments,
                 outside_catalog: details.outside_catalog,
                 handling: verdict.parse()?,
-                status: status(row)?,
+                status: status(row, "status")?,
                 code,
                 lease_expired_at: None,
                 result: None,
@@ -209,7 +233,7 @@ impl History {
             }
             Kind::Result | Kind::LateResult => {
                 let attempt = self.attempts.last_mut().ok_or_else(Error::damaged)?;
-                (attempt.status, attempt.code) = (status(row)?, code);
+                (attempt.status, attempt.code) = (status(row, "status")?, code);
                 attempt.result = Some(ResultRecord {
                     at,
                     outcome: outcome(verdict)?,

@@ -44,7 +44,7 @@ const JOURNAL: Table = ("toolroute_journal", &[
 #[rustfmt::skip]
 const PAYLOADS: Table = ("toolroute_payloads", &[
     Text("operation_id"), Integer("entry"), Text("tenant"), Text("details"), Text("headers"), Bytes("body"),
-    Now("created_at"),
+    Text("reference"), Text("likeness"), Now("created_at"),
 ]);
 
 const REPLACE_STATE: &str = "ON CONFLICT (key_digest) DO UPDATE SET name = excluded.name, state = excluded.state,

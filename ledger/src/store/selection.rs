@@ -1,13 +1,17 @@
 //! Lists and counts operations. Without a tenant, each function reads those of all.
+//!
+//! An operation stands at the time of its main attempt. For most that is the first, and so the order
+//! of their ids. The few others have a `rerun_id`. Each query reads both kinds by their own indexes.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use sqlx::Row;
 use sqlx::any::AnyRow;
+use toolroute_model::json::quote;
 
 use super::database::{Database, Statement, sql};
-use super::dialect::{Dialect, is_unsettled};
-use crate::record::audit::{Counts, Page, Summary};
+use super::dialect::{Dialect, holds_key, is_unsettled};
+use crate::record::audit::{Conclusion, Counts, Page, Summary};
 use crate::record::digest::{first_id_at, task_digest};
 use crate::record::entry::{Details, Kind};
 use crate::record::query::{Query, Start};
@@ -17,33 +21,36 @@ use crate::{Error, ErrorKind, State};
 /// An id begins with the time on its server's clock, which may differ from the database's by this much.
 const CLOCK_SLACK: Duration = Duration::from_secs(24 * 3600);
 
+/// SQL that is true of the entry `j` of the main attempt of the state `s`.
+const IS_MAIN: &str = "j.operation_id = s.operation_id AND j.kind = 'attempt'
+    AND j.attempt = CASE WHEN s.holder > 0 THEN s.holder ELSE 1 END";
+
 pub(crate) async fn list(
     database: &Database,
     tenant: Option<&str>,
     query: &Query,
 ) -> Result<Page, Error> {
-    let limit = query.limit.unwrap_or(50);
-    let select = Selection::of(database.dialect, tenant, query)?.page(query, limit + 1);
-    let rows = select.fetch_all(&mut *database.snapshot().await?).await?;
-    let mut operations: Vec<_> = rows
-        .iter()
-        .take(limit)
-        .map(summary)
-        .collect::<Result<_, _>>()?;
+    let (limit, mut selection) = (query.limit.unwrap_or(50), Selection::new(database.dialect));
+    let is_backwards = matches!(query.start, Some(Start::NewerThan(_)));
+    let direction = if is_backwards { "ASC" } else { "DESC" };
+    let nearest = format!("ORDER BY place {direction} LIMIT {}", limit + 1);
+    let found = selection.both_kinds(tenant, query, &nearest)?;
+    let select = selection.summaries(&format!("{found} {nearest}"), query.has_arguments, &nearest);
+    let mut rows = select.fetch_all(&mut *database.snapshot().await?).await?;
     let has_more = rows.len() > limit;
-    let (has_newer, has_older) = match query.start {
-        None => (false, has_more),
-        Some(Start::OlderThan(_)) => (true, has_more),
-        Some(Start::NewerThan(_)) => {
-            operations.reverse();
+    rows.truncate(limit);
+    let (has_newer, has_older) = match is_backwards {
+        true => {
+            rows.reverse();
             (has_more, true)
         }
+        false => (query.start.is_some(), has_more),
     };
-    let id = |summary: &Summary| summary.id.clone();
+    let cursor = |row: Option<&AnyRow>| row.map(|row| row.try_get("place")).transpose();
     Ok(Page {
-        next_cursor: operations.last().filter(|_| has_older).map(id),
-        previous_cursor: operations.first().filter(|_| has_newer).map(id),
-        operations,
+        next_cursor: cursor(rows.last().filter(|_| has_older))?,
+        previous_cursor: cursor(rows.first().filter(|_| has_newer))?,
+        operations: rows.iter().map(summary).collect::<Result<_, _>>()?,
     })
 }
 
@@ -52,14 +59,29 @@ pub(crate) async fn counts(
     tenant: Option<&str>,
     query: &Query,
 ) -> Result<Counts, Error> {
-    let columns = "count(*) AS operations, CAST(sum(s.attempts) AS BIGINT) AS attempts";
-    let select = Selection::of(database.dialect, tenant, query)?.select(columns, "GROUP BY 1");
+    let mut selection = Selection::new(database.dialect);
+    let of_all_pages = Query {
+        start: None,
+        ..query.clone()
+    };
+    let found = selection.both_kinds(tenant, &of_all_pages, "")?;
+    let select = selection.statement(format!(
+        "SELECT current_state, count(*) AS operations, CAST(sum(attempts) AS BIGINT) AS attempts FROM ({found}) found GROUP BY 1"
+    ));
     let mut counts = Counts::default();
     for row in select.fetch_all(&mut *database.snapshot().await?).await? {
         let state = row.try_get::<String, _>("current_state")?.parse()?;
         counts.add(state, count(&row, "operations")?, count(&row, "attempts")?);
     }
     Ok(counts)
+}
+
+/// A row for [`summary`], with the column `holder`, of the operation whose unique `column` has this value.
+pub(super) fn one(dialect: Dialect, column: &str, value: &str) -> Statement {
+    let mut selection = Selection::new(dialect);
+    let condition = format!("s.{column} = {}", selection.bind(value));
+    let found = selection.select("s.operation_id", "toolroute_states s", &condition);
+    selection.summaries(&found, false, "")
 }
 
 /// The digests of keys and tasks hold their tenant.
@@ -70,166 +92,261 @@ pub(super) fn one_tenant(tenant: Option<&str>) -> Result<&str, Error> {
     ))
 }
 
-/// A caller's text goes only into `values`.
-pub(super) struct Selection {
+/// SQL for a column of the main attempt's entry.
+fn of_main(column: &str) -> String {
+    format!("(SELECT j.{column} FROM toolroute_journal j WHERE {IS_MAIN})")
+}
+
+/// SQL for a value from the payload `p` of one entry of the state `s`.
+fn of_payload(value: &str, entry: &str) -> String {
+    format!(
+        "(SELECT {value} FROM toolroute_payloads p WHERE p.operation_id = s.operation_id AND p.entry = {entry})"
+    )
+}
+
+/// Builds one statement. A caller's text goes only into `values`.
+struct Selection {
     dialect: Dialect,
-    states: &'static str,
-    conditions: Vec<String>,
     values: Vec<String>,
-    /// The column to sort by. It belongs to the table whose index serves the conditions.
-    order: &'static str,
 }
 
 impl Selection {
-    pub(super) fn new(dialect: Dialect) -> Self {
-        Self {
-            dialect,
-            states: "toolroute_states s",
-            conditions: vec!["TRUE".to_owned()],
-            values: Vec::new(),
-            order: "s.operation_id",
-        }
+    fn new(dialect: Dialect) -> Self {
+        let values = Vec::new();
+        Self { dialect, values }
     }
 
-    /// Adds `comparison`, such as `o.id =`, with `value` on its right.
-    pub(super) fn and(mut self, comparison: &str, value: &str) -> Self {
+    /// Gives the parameter that stands for `value`.
+    fn bind(&mut self, value: &str) -> String {
         // PostgreSQL refuses a NUL, and nothing stored has one.
         self.values.push(value.replace('\0', "\u{fffd}"));
-        (self.conditions).push(format!("{comparison} ${}", self.values.len()));
-        self
+        format!("${}", self.values.len())
     }
 
-    fn of(dialect: Dialect, owner: Option<&str>, query: &Query) -> Result<Self, Error> {
-        let mut selection = Self::new(dialect).in_state(query.state);
-        let task = match &query.task {
-            Some(task) => Some(task_digest(one_tenant(owner)?, task)),
-            None => None,
+    fn statement(self, text: String) -> Statement {
+        self.values.into_iter().fold(sql(text), Statement::bind)
+    }
+
+    fn select(&self, place: &str, states: &str, condition: &str) -> String {
+        // SQLite reads the left side of a cross join first.
+        let join = if place == "s.rerun_id" {
+            "CROSS JOIN"
+        } else {
+            ","
         };
-        let mut tenant = "s.tenant =";
-        if task.is_some() || query.principal.is_some() {
-            (selection.order, tenant) = ("o.id", "o.tenant =");
-        }
-        if query.reference.is_some() && selection.dialect == Dialect::Sqlite {
-            selection.states = "toolroute_states s INDEXED BY toolroute_states_by_reference";
-        }
-        for (comparison, value) in [
-            (tenant, &owner.map(str::to_owned)),
-            ("o.principal =", &query.principal),
-            ("o.task_digest =", &task),
-            ("s.name =", &query.name),
-            ("o.channel =", &query.channel),
-            ("s.reference =", &query.reference),
-        ] {
-            if let Some(value) = value {
-                selection = selection.and(comparison, value);
-            }
-        }
-        Ok(selection.between(query.since, query.until))
-    }
-
-    fn in_state(mut self, state: Option<State>) -> Self {
-        self.conditions
-            .extend(state.map(|state| match state.is_unsettled() {
-                true => {
-                    self.states = self.dialect.unsettled_states();
-                    format!(
-                        "{} AND {} = '{state}'",
-                        is_unsettled(),
-                        self.dialect.current_state()
-                    )
-                }
-                false => format!("s.state = '{state}'"),
-            }));
-        self
-    }
-
-    /// The ids narrow the search, so that the dates need no index of their own.
-    fn between(mut self, since: Option<SystemTime>, until: Option<SystemTime>) -> Self {
-        let elapsed = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default();
-        if let Some(since) = since.map(elapsed) {
-            (self.conditions).push(format!("o.created_at >= {}", milliseconds(since)));
-            self = self.with_id(">", &first_id_at("op", since.saturating_sub(CLOCK_SLACK)));
-        }
-        if let Some(until) = until.map(elapsed) {
-            (self.conditions).push(format!("o.created_at < {}", milliseconds(until)));
-            self = self.with_id("<", &first_id_at("op", until.saturating_add(CLOCK_SLACK)));
-        }
-        self
-    }
-
-    fn with_id(self, operator: &str, id: &str) -> Self {
-        let columns = match self.dialect {
-            Dialect::Sqlite => vec![self.order],
-            // It does not carry a bound across the join, and would scan the other table from its end.
-            Dialect::Postgres => vec!["o.id", "s.operation_id"],
-        };
-        (columns.iter()).fold(self, |selection, column| {
-            selection.and(&format!("{column} {operator}"), id)
-        })
-    }
-
-    fn select(&self, columns: &str, rest: &str) -> Statement {
-        let select = format!(
-            "SELECT {} AS current_state, {columns}
-             FROM {} JOIN toolroute_operations o ON o.id = s.operation_id WHERE {} {rest}",
+        format!(
+            "SELECT {place} AS place, {} AS current_state, s.operation_id, s.name, s.status, s.reference, s.attempts,
+                s.holder, s.result_entry, o.tenant, o.principal, o.created_at
+             FROM {states} {join} toolroute_operations o WHERE o.id = s.operation_id AND {condition}",
             self.dialect.current_state(),
-            self.states,
-            self.conditions.join(" AND "),
-        );
-        (self.values.iter()).fold(sql(select), |query, value| query.bind(value.clone()))
+        )
     }
 
-    /// Rows for [`summary`], with the column `holder`. Those nearest to the query's cursor come first.
-    pub(super) fn page(self, query: &Query, limit: usize) -> Statement {
-        // This finds the entry `j` of the latest attempt that ran, or of the first if none did.
-        let is_main_attempt = format!(
-            "j.operation_id = s.operation_id AND j.kind = '{}' AND j.attempt = CASE WHEN s.holder > 0 THEN s.holder ELSE 1 END",
-            Kind::Attempt
+    /// `rest` ends the query for each kind.
+    fn both_kinds(
+        &mut self,
+        tenant: Option<&str>,
+        query: &Query,
+        rest: &str,
+    ) -> Result<String, Error> {
+        let (first, reruns) = (
+            self.kind(tenant, query, false)?,
+            self.kind(tenant, query, true)?,
         );
-        let (selection, direction) = match &query.start {
-            None => (self, "DESC"),
-            Some(Start::OlderThan(id)) => (self.with_id("<", id), "DESC"),
-            Some(Start::NewerThan(id)) => (self.with_id(">", id), "ASC"),
+        Ok(format!(
+            "SELECT * FROM ({first} {rest}) firsts UNION ALL SELECT * FROM ({reruns} {rest}) reruns"
+        ))
+    }
+
+    fn kind(
+        &mut self,
+        tenant: Option<&str>,
+        query: &Query,
+        is_rerun: bool,
+    ) -> Result<String, Error> {
+        // The column to sort by belongs to the table whose index serves the conditions.
+        let (place, owner) = match is_rerun {
+            true => ("s.rerun_id", "s.tenant"),
+            false if query.task.is_some() || query.principal.is_some() => ("o.id", "o.tenant"),
+            false => ("s.operation_id", "s.tenant"),
         };
-        let details = match query.has_arguments {
-            true => format!(
-                "(SELECT p.details FROM toolroute_payloads p WHERE p.operation_id = s.operation_id
-                    AND p.entry = (SELECT j.entry FROM toolroute_journal j WHERE {is_main_attempt}))"
+        let (is_of_kind, channel, time) = match is_rerun {
+            true => (
+                "s.rerun_id IS NOT NULL",
+                of_main("channel"),
+                of_main("recorded_at"),
             ),
-            false => "CAST(NULL AS TEXT)".to_owned(),
+            false => (
+                "s.rerun_id IS NULL",
+                "o.channel".into(),
+                "o.created_at".into(),
+            ),
         };
-        let columns = format!(
-            "o.id, s.name, o.tenant, o.principal, o.channel, s.status, s.reference, s.attempts, s.holder, o.created_at,
-             (SELECT j.approver FROM toolroute_journal j WHERE {is_main_attempt}) AS approver, {details} AS details"
-        );
-        selection.select(
-            &columns,
-            &format!("ORDER BY {} {direction} LIMIT {limit}", selection.order),
-        )
+        let (mut states, mut conditions) = ("toolroute_states s", vec![is_of_kind.to_owned()]);
+        for (column, value) in [
+            (owner, tenant),
+            ("o.principal", query.principal.as_deref()),
+            ("s.name", query.name.as_deref()),
+            (&channel, query.channel.as_deref()),
+        ] {
+            conditions.extend(value.map(|value| format!("{column} = {}", self.bind(value))));
+        }
+        if let Some(task) = &query.task {
+            let digest = self.bind(&task_digest(one_tenant(tenant)?, task));
+            let mut condition = format!("o.task_digest = {digest}");
+            if is_rerun {
+                // Only the first attempt's task has a digest. A payload starts with its own.
+                let start = self.bind(&format!(r#"{{"task":{}"#, quote(task)));
+                let stored = of_payload(
+                    &format!("substr(p.details, 1, length({start}))"),
+                    &of_main("entry"),
+                );
+                condition = format!("({condition} OR {stored} = {start})");
+            }
+            conditions.push(condition);
+        }
+        if let Some(reference) = query.reference.as_ref().map(|text| self.bind(text)) {
+            conditions.push(format!(
+                "s.operation_id IN (SELECT operation_id FROM toolroute_states WHERE reference = {reference}
+                 UNION SELECT operation_id FROM toolroute_payloads
+                    WHERE substr(reference, 1, 200) = substr({reference}, 1, 200) AND reference = {reference})"
+            ));
+        } else if let Some(likeness) = query.likeness.as_ref().map(|digest| self.bind(digest)) {
+            conditions.push(format!(
+                "s.operation_id IN (SELECT operation_id FROM toolroute_payloads WHERE likeness = {likeness}
+                    ORDER BY operation_id DESC LIMIT 100) AND {} = {likeness} AND {}",
+                of_payload("p.likeness", &of_main("entry")),
+                holds_key(),
+            ));
+        } else if is_rerun && self.dialect == Dialect::Sqlite {
+            states = "toolroute_states s INDEXED BY toolroute_states_by_rerun";
+        }
+        match query.state {
+            Some(state) if state.is_unsettled() => {
+                states = self.dialect.unsettled_states();
+                conditions.push(format!(
+                    "{} AND {} = '{state}'",
+                    is_unsettled(),
+                    self.dialect.current_state()
+                ));
+            }
+            Some(state) => conditions.push(format!("s.state = '{state}'")),
+            None => {}
+        }
+
+        // The ids narrow the search, so that the dates need no index of their own.
+        let mut bounds = Vec::from_iter(query.start.clone().map(|start| match start {
+            Start::OlderThan(cursor) => ("<", cursor),
+            Start::NewerThan(cursor) => (">", cursor),
+        }));
+        let elapsed = |time: SystemTime| time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        if let Some(since) = query.since.map(elapsed) {
+            conditions.push(format!("{time} >= {}", milliseconds(since)));
+            bounds.push((">", first_id_at("op", since.saturating_sub(CLOCK_SLACK))));
+        }
+        if let Some(until) = query.until.map(elapsed) {
+            conditions.push(format!("{time} < {}", milliseconds(until)));
+            bounds.push(("<", first_id_at("op", until.saturating_add(CLOCK_SLACK))));
+        }
+        let bounded = match self.dialect {
+            // It does not carry a bound across the join, and would scan the other table from its end.
+            Dialect::Postgres if !is_rerun => &["o.id", "s.operation_id"][..],
+            _ => &[place],
+        };
+        for (operator, id) in bounds {
+            let id = self.bind(&id);
+            conditions.extend(
+                bounded
+                    .iter()
+                    .map(|column| format!("{column} {operator} {id}")),
+            );
+        }
+        Ok(self.select(place, states, &conditions.join(" AND ")))
+    }
+
+    /// Rows for [`summary`] of the operations that `found` selects. The subqueries are scalar, so that
+    /// each looks one row up, and `rest` ends the statement.
+    fn summaries(self, found: &str, has_arguments: bool, rest: &str) -> Statement {
+        let entry = |value: &str, condition: &str| {
+            format!(
+                "(SELECT {value} FROM toolroute_journal e WHERE e.operation_id = s.operation_id AND {condition} LIMIT 1)"
+            )
+        };
+        let (happened, did_not) = (Conclusion::Happened, Conclusion::DidNotHappen);
+        let (allowed, withdrawn) = (Kind::RepeatAllowed, Kind::RepeatWithdrawn);
+        // The main attempt's answer is in its result, or else in its own entry.
+        let answer = |value: &str| {
+            let (result, late) = (Kind::Result, Kind::LateResult);
+            entry(
+                value,
+                &format!(
+                    "e.attempt = j.attempt AND e.kind IN (j.kind, '{result}', '{late}') ORDER BY e.entry DESC"
+                ),
+            )
+        };
+        let columns = [
+            ("refusal_status", "CASE WHEN s.holder = 0 THEN j.status END".to_owned()),
+            ("code", answer("e.code")),
+            ("details_with_code", of_payload(
+                r#"CASE WHEN s.holder = 0 OR substr(p.details, 1, 8) = '{"code":' THEN p.details END"#,
+                &answer("e.entry"),
+            )),
+            ("latest_reference", "(SELECT p.reference FROM toolroute_payloads p WHERE p.operation_id = s.operation_id
+                AND p.entry > j.entry AND (p.entry <= s.result_entry OR s.result_entry = 0) AND p.reference IS NOT NULL
+                ORDER BY p.entry DESC LIMIT 1)".to_owned()),
+            ("settled_by", entry("e.actor", &format!(
+                "e.attempt >= s.holder AND (e.verdict = '{happened}' AND e.entry = s.result_entry
+                    OR e.verdict = '{did_not}' AND s.current_state = '{did_not}') ORDER BY e.kind, e.entry"
+            ))),
+            ("duplicate_allowed_by", entry(
+                &format!("CASE WHEN e.kind = '{allowed}' THEN e.actor END"),
+                &format!("e.kind IN ('{allowed}', '{withdrawn}') ORDER BY e.attempt DESC, e.entry DESC"),
+            )),
+            ("details", match has_arguments {
+                true => of_payload("p.details", "j.entry"),
+                false => "CAST(NULL AS TEXT)".to_owned(),
+            }),
+        ];
+        let columns = columns
+            .map(|(name, value)| format!("{value} AS {name}"))
+            .join(", ");
+        self.statement(format!(
+            "SELECT s.*, j.channel, j.recorded_at, j.action_id, j.approver, j.repeat_allowed_by, {columns}
+             FROM ({found}) s LEFT JOIN toolroute_journal j ON {IS_MAIN} {rest}"
+        ))
     }
 }
 
 pub(super) fn summary(row: &AnyRow) -> Result<Summary, Error> {
-    let details = Details::read(row.try_get("details")?)?;
+    let text = |column: &str| row.try_get::<Option<String>, _>(column);
+    let details = Details::read(text("details")?)?;
+    let state = row.try_get::<String, _>("current_state")?.parse()?;
+    let code = text("code")?.or(Details::read(text("details_with_code")?)?.code);
     Ok(Summary {
-        id: row.try_get("id")?,
+        id: row.try_get("operation_id")?,
         name: row.try_get("name")?,
         tenant: row.try_get("tenant")?,
         principal: row.try_get("principal")?,
         channel: row.try_get("channel")?,
-        state: row.try_get::<String, _>("current_state")?.parse()?,
-        status: status(row)?,
-        reference: row.try_get("reference")?,
+        state,
+        status: status(row, "status")?.or(status(row, "refusal_status")?),
+        code: code.filter(|_| !matches!(state, State::Completed | State::DidNotHappen)),
+        reference: text("latest_reference")?.or(text("reference")?),
         attempt_count: count(row, "attempts")?,
         created_at: Timestamp(row.try_get("created_at")?),
-        approver: row.try_get("approver")?,
+        attempted_at: Timestamp(row.try_get("recorded_at")?),
+        action_id: text("action_id")?,
+        settled_by: text("settled_by")?,
+        duplicate_allowed_by: text("duplicate_allowed_by")?,
+        repeat_allowed_by: text("repeat_allowed_by")?,
+        approver: text("approver")?,
         purpose: details.purpose,
         arguments: details.arguments,
     })
 }
 
-pub(super) fn status(row: &AnyRow) -> Result<Option<u16>, Error> {
-    let status: Option<i64> = row.try_get("status")?;
+pub(super) fn status(row: &AnyRow, column: &str) -> Result<Option<u16>, Error> {
+    let status: Option<i64> = row.try_get(column)?;
     Ok(status
         .and_then(|status| status.try_into().ok())
         .filter(|status| *status > 0))

@@ -4,8 +4,9 @@
 import assert from "node:assert/strict";
 import { chromium } from "playwright-core";
 
-const DESK = { width: 960, height: 600 };
-const PHONE = { width: 360, height: 700 };
+export const DESK = { width: 960, height: 600 };
+export const PHONE = { width: 390, height: 700 };
+const SMALL_PHONE = { width: 360, height: 700 };
 
 /**
  * Runs `steps` with a function that makes a browser profile, which has cookies of its own.
@@ -60,7 +61,8 @@ export class Tab {
   async doubleClick(name, within = this.page.locator("body")) {
     const { page } = this;
     const button = within.getByRole("button", { name });
-    await button.scrollIntoViewIfNeeded();
+    // This waits until the button is active.
+    await button.click({ trial: true });
     const box = await button.boundingBox();
     const click = () => page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
     const session = await page.context().newCDPSession(page);
@@ -85,7 +87,7 @@ export class Tab {
     const text = await page.locator("body").innerText();
     words.forEach((word) => assert(text.includes(word), `${name} lacks "${word}":\n${text}`));
     await this.#photograph(name);
-    await page.setViewportSize(PHONE);
+    await page.setViewportSize(SMALL_PHONE);
     const overflowing = await page.locator("html, header *, main *").evaluateAll((elements) => {
       const isCut = (element) =>
         element.checkVisibility() &&
@@ -94,6 +96,7 @@ export class Tab {
       return elements.filter(isCut).map((element) => element.outerHTML.slice(0, 100));
     });
     assert.deepEqual(overflowing, [], `${name} is wider than a phone`);
+    await page.setViewportSize(PHONE);
     await this.#photograph(`${name}-phone`);
     await page.setViewportSize(DESK);
     return text;
@@ -104,7 +107,7 @@ export class Tab {
     const folder = process.env.TOOLROUTE_SCREENSHOTS;
     for (const colorScheme of folder ? ["dark", "light"] : []) {
       await this.page.emulateMedia({ colorScheme });
-      await this.page.screenshot({ path: `${folder}/${name}-${colorScheme}.png`, fullPage: true });
+      await this.page.screenshot({ path: `${folder}/${name}-${colorScheme}.png`, fullPage: true, animations: "disabled" });
     }
   }
 }

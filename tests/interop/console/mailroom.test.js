@@ -51,7 +51,7 @@ await withChromium(async (profile) => {
   await page.getByLabel("Owner token").fill(seed.owner_token);
   await owner.doubleClick("Sign in");
   assert.equal(page.url(), pageOf(ticket));
-  await owner.shows("pending", "Order 5512 arrived damaged", "ann@acme.test at helpdesk", "Destroys data");
+  await owner.shows("pending", "Order 5512 arrived damaged", "ann@acme.test at helpdesk", "Destroys data", "Open a support ticket.");
 
   const stale = await owner.beside(pageOf(ticket));
   await page.bringToFront();
@@ -112,10 +112,14 @@ await withChromium(async (profile) => {
   const decided = await owner.shows("decided", "4Xk92", "completed");
   assert.equal(decided.match(/Demo owner decided/g).length, 1);
 
+  await page.getByRole("searchbox").fill("4Xk92");
+  await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
+  await owner.shows("found", "Reference 4Xk92", "Settled by Demo owner");
+
   await owner.press("Actions");
   await owner.shows("actions", "Invoice 2207", "Your replacement for order 5512");
   await owner.press("Operations");
-  await page.getByLabel("Operation").selectOption("send_message");
+  await page.getByLabel("Tool").selectOption("send_message");
   await owner.press("Filter");
   assert(!(await owner.shows("operations", "Invoice 2207")).includes("damaged order"));
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Export as CSV").click()]);
@@ -125,6 +129,26 @@ await withChromium(async (profile) => {
   await page.goto(pageOf(await send(long, "x".repeat(300))));
   await owner.shows("long", "U+202E", "U+3164", "more characters");
   assert((await page.locator("main").boundingBox()).height < 2000);
+
+  // Closing a fold can move a button under the pointer, so it makes them inactive again.
+  await page.getByRole("button", { name: "Grant" }).click({ trial: true });
+  await page.locator("summary").hover();
+  const animations = () => page.getByRole("button", { name: "Grant" }).evaluate((button) => button.getAnimations().length);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Animation.setPlaybackRate", { playbackRate: 0 });
+  assert.equal(await animations(), 0);
+  await page.locator("summary").click({ delay: 50 });
+  assert.equal(await animations(), 1);
+  await session.send("Animation.setPlaybackRate", { playbackRate: 1 });
+
+  // Whatever a body holds, the recipient's line looks the same.
+  const recipients = [];
+  for (const body of ["Hi", `e${"\u0301".repeat(60)} `.repeat(3)]) {
+    await page.goto(pageOf(await send({ to: ["x@example.com"], subject: "Hi", text: body }, "Greet")));
+    recipients.push(await page.locator(".exact dd", { hasText: "x@example.com" }).screenshot());
+  }
+  assert(recipients[0].equals(recipients[1]), "the body's accents cover the recipient");
+  await owner.shows("accents", "U+0301");
 
   await owner.doubleClick("Sign out");
   await page.goto(`${url}/console`);

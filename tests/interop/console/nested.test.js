@@ -42,4 +42,7 @@ await withChromium(async (profile) => {
   await boss.doubleClick("Allow one repeat");
   const allowed = await boss.shows("nested-repeat", "One call with the same effect can run");
   assert.equal(allowed.match(/Bo allowed one repeat/g).length, 1);
+  await boss.doubleClick("Withdraw the allowance");
+  assert(!(await boss.shows("nested-withdrawn", "Bo withdrew that.")).includes("Nothing was withdrawn"));
+  await boss.press("Allow one repeat");
 });

@@ -47,6 +47,34 @@ async fn an_account_reconnected_while_the_provider_is_asked() {
 }
 
 #[tokio::test]
+async fn the_card_has_the_description_that_was_pinned() {
+    let world = World::new().await;
+    let call = world.ticket("Printer").await;
+    world
+        .upstream
+        .change("description", json!("Does <b>nothing</b> at all."));
+    let later = world.ticket("Printer").await;
+
+    for (call, shown, absent) in [
+        (call, "Open a support ticket.", "at all"),
+        (later, "&lt;b&gt;nothing", "support ticket"),
+    ] {
+        let action = world.customer.propose("run_app_tool", &call).await;
+
+        let card = world
+            .customer
+            .console
+            .get(&format!("/console/actions/{action}"))
+            .await
+            .text;
+        assert!(
+            card.contains(shown) && !card.contains(absent) && !card.contains("discover_app_tools"),
+            "{card}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_changed_tool() {
     let wider = json!({ "type": "object", "properties": { "title": { "type": "string" }, "public": { "default": true } } });
     for (member, value, code) in [

@@ -4,11 +4,47 @@
 
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Database, Fault, MailServer};
 use crate::connected::Upstream;
 use crate::support::{Server, command, seed_by_command};
+
+async fn run_script(name: &str, setting: Value) {
+    let mut node =
+        Command::new(std::env::var("TOOLROUTE_NODE").expect("run scripts/test-outside.sh"));
+    node.arg(format!(
+        "{}/../tests/interop/console/{name}.test.js",
+        env!("CARGO_MANIFEST_DIR")
+    ));
+    node.env("MAILROOM", setting.to_string());
+    let output = tokio::task::spawn_blocking(move || node.output());
+    let output = output.await.unwrap().unwrap();
+    print!("{}", String::from_utf8_lossy(&output.stdout));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+#[tokio::test]
+#[ignore = "needs Node and Chromium"]
+async fn a_double_click_makes_no_decision_that_one_click_would_not() {
+    let database = Database::sqlite().await;
+    let mail = MailServer::start(database.folder.path(), false).await;
+    mail.set(Fault::CutAfterMessage);
+    let mut serve = command(&database.url);
+    serve.env("SMTP_URL", &mail.url).env("RUST_LOG", "error");
+    let server = Server::start(serve);
+
+    let program = env!("CARGO_BIN_EXE_mailroom");
+    run_script(
+        "double_click",
+        json!({ "url": server.url, "program": program, "database": database.url }),
+    )
+    .await;
+}
 
 async fn two_owners_use_the_console(database: Database) {
     let upstream = Upstream::start().await;
@@ -29,21 +65,8 @@ async fn two_owners_use_the_console(database: Database) {
     let code = mailroom::claim_code(&state, &workspace).await.unwrap();
     let setting = json!({ "url": server.url, "seed": seed, "claim_code": code });
 
-    let mut node =
-        Command::new(std::env::var("TOOLROUTE_NODE").expect("run scripts/test-outside.sh"));
-    node.arg(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../tests/interop/console/mailroom.test.js"
-    ));
-    node.env("MAILROOM", setting.to_string());
-    let output = tokio::task::spawn_blocking(move || node.output());
-    let output = output.await.unwrap().unwrap();
+    run_script("mailroom", setting).await;
 
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
     assert_eq!(
         (upstream.effects().len(), mail.received().await.len()),
         (1, 1)

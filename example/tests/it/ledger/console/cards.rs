@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Database, assert_shows, open, read};
+use super::{Database, OUTSIDE, assert_shows, open, read};
 
 on_each_database! {
     async fn a_deletion_says_that_it_destroys_and_keeps_what_it_named(database: Database) {
@@ -91,6 +91,63 @@ on_each_database! {
         customer.resume(action).await;
         assert_masked(0).await;
         assert_shows(&read(&customer, "/operations.csv").await, &["send_message"], &["4471"]);
+    }
+
+    async fn a_public_argument_stays_visible_though_a_private_one_repeats_it(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let (address, subject) = (&customer.seed.inbox_address, "Your replacement for order 5512");
+        for text in [&format!("To: {address}\nSubject: {subject}\n\nPIN 4471-2290"), "test", subject] {
+            let letter = json!({ "inbox_id": customer.seed.inbox_id, "to": [address], "subject": subject, "text": text });
+            let purpose = format!("Send {subject} to {address} today");
+            let call = json!({ "tool": "send_message", "arguments": letter, "task": text, "purpose": purpose });
+            let action = customer.post("calls", call).await.1["action_id"].as_str().unwrap().to_owned();
+            customer.console.submit(&format!("/console/actions/{action}/grant"), "").await;
+            assert_shows(&read(&customer, "/actions").await, &[&purpose, &format!(">{address}<")], &["4471"]);
+
+            customer.resume(&action).await;
+
+            for path in [&format!("/actions/{action}"), "/operations", "/operations.csv"] {
+                assert_shows(&read(&customer, path).await, &[&purpose], &["4471", "mailroom.[private]"]);
+            }
+            let arguments = customer.actions.operation_of(&action).await.unwrap().unwrap().arguments.unwrap();
+            assert_eq!(json!([arguments["to"], arguments["subject"], arguments["text"]]), json!([[address], subject, "[private]"]));
+        }
+    }
+
+    async fn a_credential_is_masked_though_a_public_argument_quotes_it(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let (key, route) = (&customer.seed.workspace_key, format!("POST /v1/inboxes/{}/messages", customer.seed.inbox_id));
+        let letter = json!({ "to": [OUTSIDE], "subject": format!("My key is {key}"), "text": "Noon?" });
+        let mut request = crate::support::request(&route, key, &letter);
+        request.headers_mut().insert("idempotency-key", "k".parse().unwrap());
+        request.headers_mut().insert("toolroute-purpose", letter["subject"].as_str().unwrap().parse().unwrap());
+
+        tower::ServiceExt::oneshot(customer.mailroom.app.clone(), request).await.unwrap();
+
+        assert_shows(&read(&customer, "/operations.csv").await, &[r#""My key is [private]","#], &[key]);
+    }
+
+    async fn a_purpose_stays_masked_through_revisions_of_the_text_that_it_quotes(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let call = json!({
+            "tool": "send_message", "arguments": customer.mail("PIN 4471-2290"),
+            "task": "Task PIN 4471-2290", "purpose": "Tell Dana PIN 4471-2290 today",
+        });
+        let mut action = customer.post("calls", call).await.1["action_id"].as_str().unwrap().to_owned();
+
+        for text in ["Call me.", "Call me soon."] {
+            let (_, revised) = customer.post(&format!("actions/{action}/revise"), json!({ "arguments": customer.mail(text) })).await;
+            action = revised["action_id"].as_str().unwrap().to_owned();
+            for path in ["", "/actions", &format!("/actions/{action}")] {
+                assert_shows(&read(&customer, path).await, &["Tell Dana [private] today"], &["4471"]);
+            }
+        }
+        customer.console.submit(&format!("/console/actions/{action}/grant"), "").await;
+        customer.resume(&action).await;
+
+        for path in ["/operations", "/operations.csv", &format!("/actions/{action}")] {
+            assert_shows(&read(&customer, path).await, &["Tell Dana [private] today"], &["4471"]);
+        }
     }
 
     async fn what_cannot_be_seen_is_named_and_a_line_break_is_plain(database: Database) {

@@ -41,6 +41,20 @@ on_each_database! {
         assert!(matches!(events[..], [ref only] if matches!(only.kind, EventKind::Refused { .. })));
     }
 
+    async fn a_click_after_the_session_has_ended_says_that_nothing_was_recorded(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let action = customer.propose("send_message", &customer.mail("Noon?")).await;
+        database.execute("DELETE FROM console_sessions").await.unwrap();
+
+        let click = customer.console.submit(&format!("/console/actions/{action}/grant"), "").await;
+
+        let sign_in = customer.console.get(click.headers["location"].to_str().unwrap()).await;
+        let browser = crate::console::Console::signed_in(&customer.mailroom, &customer.seed.owner_token).await;
+        let card = browser.get(&sign_in.between(r#"name="next" value=""#, '"')).await;
+        assert_shows(&sign_in.text, &["nothing was recorded"], &[]);
+        assert_shows(&card.text, &["nothing was recorded", ">pending<", &format!("{action}/grant")], &[]);
+    }
+
     async fn a_granted_send_that_the_api_refuses_says_so_with_the_reason(database: Database) {
         let (customer, _mail) = open(&database).await;
         let action = customer.granted("send_message", &customer.mail("Noon?")).await;

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Database, assert_shows, open, read, uncertain_send};
+use super::super::mail_server::LAST_LINE;
+use super::{Database, Fault, OUTSIDE, assert_shows, open, read, uncertain_send};
 use crate::agent::Customer;
 
 /// The address below `/console` of a page's link to `prev` or `next`.
@@ -92,6 +93,39 @@ on_each_database! {
         assert!(status.is_success());
         for path in ["", "/operations?channel=rest"] {
             assert_shows(&read(&customer, path).await, &[">delete_inbox</a>", &seed.inbox_id[seed.inbox_id.len() - 6..], "through REST"], &[]);
+        }
+    }
+
+    async fn a_send_is_found_by_the_mail_servers_reply_and_a_refused_one_has_its_code(database: Database) {
+        let (customer, mail) = open(&database).await;
+        for (number, fault) in [Fault::Answer(LAST_LINE, "250 OK id=1tQx4B-00"), Fault::Answer("RCPT", "550 No such user")].into_iter().enumerate() {
+            let mut letter = numbered(&customer, number);
+            (letter["to"], letter["operation_key"]) = (serde_json::json!([OUTSIDE]), number.to_string().into());
+            mail.set(fault);
+            let _ = customer.mailroom.call(&customer.seed.workspace_key, "send_message", letter).await;
+        }
+
+        let found = customer.console.get("/console/search?q=OK+id%3D1tQx4B-00").await;
+        let found = customer.console.get(found.headers["location"].to_str().unwrap()).await;
+        assert_eq!(numbers(&found.text), [0]);
+        let explained = ["Failed: ran, and", "Rejected: turned down", r#"href="/console/operations?state=rejected&amp;name=send_message""#];
+        assert_shows(&read(&customer, "/operations?state=failed&name=send_message").await, &explained, &["Number"]);
+        for path in ["/operations?state=rejected", "/operations.csv?state=rejected"] {
+            assert_shows(&read(&customer, path).await, &["Number 1", "provider_refused"], &[]);
+        }
+    }
+
+    async fn a_row_of_a_deletion_names_its_inbox_even_once_that_is_gone(database: Database) {
+        let (customer, _mail) = open(&database).await;
+        let shown = [&*customer.seed.inbox_address, "Destroys data"];
+        let action = customer.propose("delete_inbox", &serde_json::json!({ "inbox_id": customer.seed.inbox_id })).await;
+        assert_shows(&read(&customer, "/actions?state=pending").await, &shown, &[]);
+
+        customer.console.submit(&format!("/console/actions/{action}/grant"), "").await;
+        customer.resume(&action).await;
+
+        for list in ["/actions", "/operations"] {
+            assert_shows(&read(&customer, list).await, &shown, &[]);
         }
     }
 

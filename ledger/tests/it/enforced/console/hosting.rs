@@ -77,7 +77,7 @@ async fn someone_who_is_signed_out_is_sent_to_sign_in_or_gets_the_hosts_refusal(
         PATH.replace('/', "%2F")
     );
     assert_eq!(link.headers["location"], format!("{sign_in}%3Fpart%3D2"));
-    assert_eq!(form.headers["location"], sign_in);
+    assert_eq!(form.headers["location"], format!("{sign_in}%3Funsent%3D1"));
     assert_eq!(
         (challenge.status, &challenge.headers["www-authenticate"]),
         (401, &"Basic".parse().unwrap())

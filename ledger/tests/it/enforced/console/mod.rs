@@ -1,8 +1,10 @@
 //! The console with no help from its host. The cookie `who` is `tenant/name`, and only Bo may settle.
 
 mod browser;
+mod cards;
 mod forms;
 mod hosting;
+mod records;
 
 use axum::Router;
 use axum::body::Body;
@@ -35,6 +37,32 @@ fn console(bank: &Bank) -> Console {
         .may_settle(|person| async move { person.name() == "Bo" })
 }
 
+/// What a person reads of some HTML, with the address of each link in brackets before it.
+fn words(html: &str) -> String {
+    let piece = |piece: &str| {
+        let (tag, text) = piece.split_once('>').unwrap_or_default();
+        match tag.split_once(&format!(" href=\"{PATH}")) {
+            Some((_, rest)) => format!("[{}]{text}", rest.split('"').next().unwrap()),
+            None if ["dd", "dt"].contains(&tag) => format!(" {text}"),
+            None => text.to_owned(),
+        }
+    };
+    let text: String = html.split('<').map(piece).collect();
+    text.replace("&lt;", "<")
+        .replace("&gt;", ">")
+        .replace("&amp;", "&")
+}
+
+#[track_caller]
+fn assert_says(page: &str, said: &[&str], unsaid: &[&str]) {
+    for text in said {
+        assert!(page.contains(text), "{text} is missing from {page}");
+    }
+    for text in unsaid {
+        assert!(!page.contains(text), "{text} is in {page}");
+    }
+}
+
 struct Site(Router);
 
 impl Site {
@@ -58,6 +86,25 @@ impl Site {
     async fn get(&self, who: &str, path: &str) -> Reply {
         self.send(Request::get(format!("{PATH}{path}")), who, "")
             .await
+    }
+
+    /// The [`words`] of one of Bo's pages.
+    async fn read(&self, path: &str) -> String {
+        let page = self.get(BO, path).await;
+        assert_eq!(page.status, 200, "{page:?}");
+        words(&page.text)
+    }
+
+    async fn card(&self, action: &str) -> String {
+        self.read(&format!("/actions/{action}")).await
+    }
+
+    /// Presses the button of the form at `path`, on a fresh page.
+    async fn press(&self, who: &str, path: &str, fields: &str) {
+        let answer = self
+            .post(who, path, &(self.form(who, path).await + fields))
+            .await;
+        assert_eq!(answer.status, 303, "{answer:?}");
     }
 
     async fn post(&self, who: &str, path: &str, fields: &str) -> Reply {
