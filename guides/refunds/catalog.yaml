@@ -1,6 +1,11 @@
 version: 1
 name: refunds
 operations:
+  list_payments:
+    description: List the payments, each with its customer and the amount that can still be refunded.
+    sensitivity: read
+    rest: GET /payments
+
   list_refunds:
     description: List the refunds of a payment.
     sensitivity: read

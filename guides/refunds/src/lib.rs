@@ -31,8 +31,10 @@ pub async fn app(state: AppState) -> Result<Router, SetupError> {
         .layer(layer)
         .layer(from_fn(auth::require_user))
         .with_state(state.clone());
+    let database = state.database.clone();
     let tools = catalog::tools(api.clone(), state).await?;
     let console = Console::new(ledger, catalog::OPERATIONS, auth::person)
+        .name_with(move |call| payments::names(database.clone(), call))
         .may_settle(async |person| person.name() == "ann");
     let app = api.nest_service("/console", console.router());
     Ok(Mcp::for_models(tools).mount("/mcp", app))

@@ -1,4 +1,4 @@
-//! Serves the API on port 3000. Its database is in a temporary folder.
+//! Serves the API on port 3000. Its database is `refunds.db`, in the current folder.
 
 use metrics_exporter_prometheus::PrometheusBuilder;
 use refunds::{AppState, app, follow};
@@ -9,9 +9,8 @@ async fn main() -> Result<(), axum::BoxError> {
     let url = format!("http://{}", listener.local_addr()?);
     println!("MCP is at {url}/mcp, for the bearer token `agent-demo`.");
     println!("At {url}/console, sign in as `ann` with the password `demo`.");
-    let folder = tempfile::tempdir()?;
     let metrics = PrometheusBuilder::new().install_recorder()?;
-    let state = AppState::open(folder.path(), url, metrics).await?;
+    let state = AppState::open(".".as_ref(), url, metrics).await?;
     let serving = axum::serve(listener, app(state.clone()).await?);
     tokio::select! {
         ended = serving => Ok(ended?),

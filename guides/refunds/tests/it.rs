@@ -19,11 +19,7 @@ const ANN: &str = "Basic YW5uOmRlbW8=";
 const URL: &str = "https://pay.test";
 
 #[derive(Clone)]
-struct Shop(
-    Router,
-    AppState,
-    #[expect(dead_code)] Arc<tempfile::TempDir>,
-);
+struct Shop(Router, AppState, Arc<tempfile::TempDir>);
 
 impl Shop {
     async fn open() -> Self {
@@ -31,15 +27,18 @@ impl Shop {
     }
 
     async fn with(metrics: PrometheusHandle) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::in_folder(tempfile::tempdir().unwrap().into(), metrics).await
+    }
+
+    async fn in_folder(folder: Arc<tempfile::TempDir>, metrics: PrometheusHandle) -> Self {
         let state = AppState::open(folder.path(), URL.into(), metrics)
             .await
             .unwrap();
-        Self(
-            refunds::app(state.clone()).await.unwrap(),
-            state,
-            folder.into(),
-        )
+        Self(refunds::app(state.clone()).await.unwrap(), state, folder)
+    }
+
+    async fn execute(&self, sql: &'static str) {
+        sqlx::raw_sql(sql).execute(&self.1.database).await.unwrap();
     }
 
     async fn send(
@@ -180,6 +179,101 @@ async fn a_refund_above_100_dollars_waits_for_a_person_and_no_one_else() {
         ),
         (201, 3)
     );
+}
+
+#[tokio::test]
+async fn a_card_has_the_customer_and_the_dollars_and_outlasts_a_restart() {
+    let shop = Shop::open().await;
+    shop.refund(refund_of(905)).await;
+    let waiting = shop.refund(refund_of(25_000)).await;
+    shop.1.ledger.close().await;
+
+    let shop = Shop::in_folder(shop.2, shop.1.metrics).await;
+
+    let card = format!(
+        "/console/actions/{}",
+        waiting["action_id"].as_str().unwrap()
+    );
+    for (path, words) in [
+        (
+            &*card,
+            ["Dana Reyes", "$250.00", "$649.00 for Standing desk"],
+        ),
+        ("/console/operations", ["Dana Reyes", "$9.05", "completed"]),
+        ("/payments", ["Dana Reyes", "64900", "63995"]),
+    ] {
+        let page = shop.get(path).await;
+        assert!(words.iter().all(|word| page.contains(word)), "{page}");
+    }
+    assert_eq!(shop.grant(&waiting, ANN, "same-origin").await, 303);
+    assert_eq!(shop.refund(refund_of(25_000)).await["state"], "completed");
+}
+
+#[tokio::test]
+async fn no_more_is_refunded_than_was_paid() {
+    let shop = Shop::open().await;
+    let refund = async |payment: &str, cents: u32| {
+        let arguments = json!({ "payment_id": payment, "amount_cents": cents, "reason": "Dim" });
+        shop.refund(arguments).await["code"].clone()
+    };
+
+    let codes = [
+        refund("pay_3", 4000).await,
+        refund("pay_3", 551).await,
+        refund("pay_9", 1).await,
+        refund("pay_3", 550).await,
+    ];
+
+    assert_eq!(
+        json!(codes),
+        json!([null, "not_refundable", "not_refundable", null])
+    );
+    assert_eq!(shop.paid(), 2);
+}
+
+#[tokio::test]
+async fn the_feed_is_followed_through_errors_of_the_database() {
+    // Each takes away what one statement needs: the first read, a row's update, the cursor's, and the ledger's feed.
+    for (damage, repair) in [
+        (
+            "ALTER TABLE feed RENAME TO gone",
+            "ALTER TABLE gone RENAME TO feed",
+        ),
+        (
+            "CREATE TRIGGER fault BEFORE UPDATE ON refunds BEGIN SELECT RAISE(ABORT, 'no'); END",
+            "DROP TRIGGER fault",
+        ),
+        (
+            "CREATE TRIGGER fault BEFORE UPDATE ON feed BEGIN SELECT RAISE(ABORT, 'no'); END",
+            "DROP TRIGGER fault",
+        ),
+        (
+            "ALTER TABLE toolroute_changes RENAME TO gone",
+            "ALTER TABLE gone RENAME TO toolroute_changes",
+        ),
+    ] {
+        let (shop, notices) = (Shop::open().await, Mutex::new(Vec::new()));
+        shop.refund(refund_of(20_000)).await;
+        shop.refund(refund_of(500)).await;
+        shop.execute(damage).await;
+        let repairing = async {
+            tokio::time::sleep(Duration::from_millis(1200)).await;
+            assert!(
+                shop.get("/payments/pay_1/refunds")
+                    .await
+                    .contains("running")
+            );
+            shop.execute(repair).await;
+            shop.row_becomes("completed").await;
+        };
+
+        tokio::select! {
+            ended = refunds::follow(&shop.1, |_, notice| notices.lock().unwrap().push(notice)) => panic!("{damage}: {ended:?}"),
+            repaired = tokio::time::timeout(Duration::from_secs(120), repairing) => repaired.unwrap(),
+        }
+
+        assert_eq!(notices.lock().unwrap().len(), 1, "{damage}");
+    }
 }
 
 #[tokio::test]
@@ -371,6 +465,12 @@ async fn a_careless_client_is_paid_each_refund_exactly_once() {
         40
     };
     let shop = Shop::open().await;
+    // Each could be refunded many times, so only the ledger keeps it from being paid twice.
+    shop.execute(
+        "WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < 999)
+         REPLACE INTO payments SELECT 'pay_' || n, 'A customer', 'An item', 10000000 FROM numbers",
+    )
+    .await;
     let mut answers = BTreeMap::<String, usize>::new();
 
     for first in (0..refunds).step_by(4) {
