@@ -340,46 +340,58 @@ impl Actions {
             .await
     }
 
-    /// The digests of calls like this action's, and the operations that have had its effect by
-    /// `same_effect`, or may have, oldest first. `None` once its arguments are deleted.
+    /// The digests of calls like this action's, and the operations that could keep it from running,
+    /// oldest first. `None` once its arguments are deleted.
     pub(crate) async fn alike(
         &self,
         action_id: &str,
         tool: toolroute::Operation,
     ) -> Result<Option<(crate::record::effect::Likeness, Vec<Twin>)>, Error> {
+        use crate::record::action::Origin;
+        use crate::record::digest::call_digest;
         use crate::record::effect::{Effect, Likeness};
 
         let Some(StoredAction {
-            proposal, key_ids, ..
+            proposal,
+            key_ids,
+            origin,
+            ..
         }) = self.stored(action_id).await?
         else {
             return Ok(None);
         };
+        let repeated_at = (origin == Origin::HostsRepeat).then_some(proposal.at);
         // The arguments can be megabytes.
         let digesting = tokio::task::spawn_blocking(move || {
             let (caller, arguments) = (&proposal.principal, proposal.arguments.as_deref()?);
             let request = proposal.request.as_deref().unwrap_or_default();
             let likeness = Likeness::of(tool, caller, arguments, request, &key_ids);
-            let effect = Effect::listed(
+            let effect = match Effect::listed(
                 tool,
                 caller.tenant(),
                 toolroute_model::json::Json::assume(arguments),
-            );
-            Some((likeness, effect.map(|effect| Effect { key_ids, ..effect })))
+            ) {
+                Some(listed) => Effect { key_ids, ..listed },
+                None => {
+                    let caller = crate::Caller::new(caller.tenant(), caller.id());
+                    Effect::of_call(&call_digest(&caller, tool.name(), arguments, request))
+                }
+            };
+            Some((likeness, effect))
         });
         let Some((mut likeness, effect)) = digesting.await.map_err(|_| Error::damaged())? else {
             return Ok(None);
         };
-        let (database, mut twins) = (&self.shared.database, Vec::new());
+        let database = &self.shared.database;
         // The agent's proposal also has the arguments of an opaque body, which the stored digest leaves out.
         likeness.exact = actions::likeness(database, action_id)
             .await?
             .unwrap_or(likeness.exact);
-        if let Some(effect) = effect {
-            twins = database
-                .limited(async { effects::twins(&mut database.snapshot().await?, &effect).await })
-                .await?;
-        }
+        let mut twins = database
+            .limited(async { effects::twins(&mut database.snapshot().await?, &effect).await })
+            .await?;
+        // The host's `repeat` overrides the doubt about earlier runs.
+        twins.retain(|twin| !twin.state.is_unsettled() || Some(twin.began.into()) > repeated_at);
         Ok(Some((likeness, twins)))
     }
 }

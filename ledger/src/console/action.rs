@@ -62,6 +62,7 @@ async fn decided(
         masked.subject.as_ref(),
     )
     .await?;
+    let precedents = Precedents::of(visit, action).await?;
     // Another call may have taken the action's key, and its operation then says nothing of this one.
     let is_own = |operation: &&OperationRecord| {
         operation.approval == Approval::Verified || !proposal.needs_approval
@@ -73,8 +74,8 @@ async fn decided(
                 span.when { (time(proposal.at)) }
             }
             (seen.description())
-            (standing(action))
-            (Precedents::of(visit, action).await?.notices)
+            (standing(action, precedents.is_stopped))
+            (precedents.notices)
             (later(visit, action).await?)
             dl { @match operation.filter(is_own) {
                 Some(operation) => {
@@ -106,8 +107,8 @@ async fn decided(
     })
 }
 
-/// Says what comes next for an action that has had no effect.
-fn standing(action: &Action) -> Markup {
+/// Says what comes next for an action that has had no effect. If it `is_stopped`, its precedents do.
+fn standing(action: &Action, is_stopped: bool) -> Markup {
     let (decision, rejection) = (latest_decision(action), rejection(action));
     let until = html! { @if let Some(end) = decision.as_ref().and_then(|decision| decision.expires) { " before " (time(end)) } };
     let blocked = action.events().last().and_then(|event| match &event.kind {
@@ -122,7 +123,7 @@ fn standing(action: &Action) -> Markup {
             }
         }
         @match (action.state(), decision) {
-            (ActionState::Ready, _) => p.notice { @match rejection {
+            (ActionState::Ready, _) if !is_stopped => p.notice { @match rejection {
                 Some(DUPLICATE_OPERATION) => "It was a duplicate, so the grant now serves only an allowed repeat.",
                 Some(_) => { "It can still run, if its caller tries again" (until) "." }
                 None => {

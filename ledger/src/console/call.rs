@@ -163,8 +163,9 @@ impl Seen {
         html! {
             @for (label, name) in &self.names {
                 dt { (text(label)) }
-                dd { div.name { (folded(name)) } @if self.is_kept { " " span.quiet { "as the approver saw it" } } }
+                dd { div.name { (folded(name)) } }
             }
+            @if self.is_kept && !self.names.is_empty() { dt { "Named" } dd.quiet { "As the approver saw it" } }
             @if self.lacks_names { dt { "Names" } dd.fault { (NO_NAMES) } }
         }
     }

@@ -126,7 +126,7 @@ pub(super) fn show(visit: &Visit, card: &Card<'_>, place: Place<'_>) -> Markup {
             div.buttons {
                 (visit.form(Form::Grant(id), html! { (proof) button.primary { "Grant" } }))
                 (refuse)
-                span.quiet { "A grant covers these arguments, once, for " (span(visit.settings.grants_last_for)) ". The call runs when its caller repeats it." }
+                span.quiet { "A grant covers this exact call, once, for " (span(visit.settings.grants_last_for)) ". It runs when its caller repeats it." }
             }
         }
     }

@@ -27,6 +27,8 @@ pub(super) struct Precedents {
     pub notices: Markup,
     /// The ids of the operations that the notices name.
     pub runs: Vec<String>,
+    /// Whether another operation keeps the call from running under this action now.
+    pub is_stopped: bool,
 }
 
 impl Precedents {
@@ -41,6 +43,7 @@ impl Precedents {
             let runs = Vec::new();
             return Ok(Self {
                 notices: lineage,
+                is_stopped: false,
                 runs,
             });
         };
@@ -81,14 +84,19 @@ impl Precedents {
             others.extend(visit.actions().search(&search, SHOWN).await?.actions);
         }
         let is_new = |id: Option<&str>| named.is_none() || id != named.as_deref();
+        let (outlook, is_stopped) = outlook(visit, action, &twins);
         let notices = html! {
             (lineage)
             @for (run, subject) in &runs { @if is_new(run.action_id.as_deref()) { (ran(visit, run, subject)) } }
             @for other in &others { @if is_new(Some(other.id())) { (proposed(visit, other, same, has_same_effect)) } }
-            (repeat(visit, &twins))
+            (outlook)
         };
         let runs = runs.into_iter().map(|(run, _)| run.id).collect();
-        Ok(Self { notices, runs })
+        Ok(Self {
+            notices,
+            runs,
+            is_stopped,
+        })
     }
 }
 
@@ -134,24 +142,36 @@ fn decided(action: &Action) -> Markup {
     }
 }
 
-/// Says whether `same_effect` will let the call run.
-fn repeat(visit: &Visit, twins: &[Twin]) -> Markup {
+/// Says what the twins mean for a grant, and whether they keep the call from running.
+fn outlook(visit: &Visit, action: &Action, twins: &[Twin]) -> (Markup, bool) {
+    let granted_at = latest_decision(action).map(|grant| grant.at);
+    let has_run_since = |twin: &&Twin| {
+        twin.state == State::Completed && granted_at.is_some_and(|at| at <= twin.ended.into())
+    };
     let mut in_the_way = twins.iter().filter(|twin| twin.refuses_duplicates);
     let allowed = (in_the_way.clone()).find_map(|twin| Some((twin, twin.allowance.as_ref()?)));
-    html! {
-        @if let Some((twin, allowance)) = allowed {
-            p.notice.doubt {
-                strong { "This is an allowed repeat." } " " (text(&allowance.person)) " allowed one repeat of "
-                (link(visit, Page::Operation(&twin.id), "that operation")) " until " (time(allowance.until))
-                ", so a grant lets the effect happen again."
-            }
-        } @else if let Some(twin) = in_the_way.next() {
-            p.notice.doubt {
-                strong { "This is a duplicate." } " Even with a grant it does not run now, unless someone allows a repeat of "
-                (link(visit, Page::Operation(&twin.id), "that operation")) "."
-            }
-        }
-    }
+    let that = |twin: &Twin| link(visit, Page::Operation(&twin.id), "that operation");
+    let (words, is_stopped) = match (twins.iter().find(has_run_since), allowed, in_the_way.next()) {
+        (Some(twin), ..) => (
+            html! { strong { "This grant no longer counts." } " It was given before " (that(twin)) " had the same effect." },
+            true,
+        ),
+        (_, Some((twin, allowance)), _) => (
+            html! {
+                strong { "This is an allowed repeat." } " " (text(&allowance.person)) " allowed one repeat of " (that(twin))
+                " until " (time(allowance.until)) ", so a grant lets the effect happen again."
+            },
+            false,
+        ),
+        (.., Some(twin)) => (
+            html! {
+                strong { "This is a duplicate." } " Even with a grant it does not run now, unless someone allows a repeat of " (that(twin)) "."
+            },
+            true,
+        ),
+        _ => return (html! {}, false),
+    };
+    (html! { p.notice.doubt { (words) } }, is_stopped)
 }
 
 /// Tells what the action revises or repeats, and gives the id of the action that this links to.

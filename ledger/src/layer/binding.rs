@@ -14,7 +14,7 @@ use super::describe::without_key;
 use super::reading::{Reading, Sent};
 use super::routes::Matched;
 use crate::Caller;
-use crate::record::digest::digest;
+use crate::record::digest::{call_digest, digest};
 
 /// RFC 2046 allows no longer one.
 const MAX_BOUNDARY_BYTES: usize = 70;
@@ -61,16 +61,8 @@ impl Binding {
             false => reading.canonical.clone(),
         };
         let request = request.to_string();
-        let texts = [
-            "binding",
-            caller.tenant(),
-            caller.principal(),
-            reading.tool.name(),
-            &arguments,
-            &request,
-        ];
         Some(Self {
-            digest: digest(texts.map(str::as_bytes)),
+            digest: call_digest(caller, reading.tool.name(), &arguments, &request),
             has_opaque_body: read.has_opaque_body(),
             arguments,
             request,

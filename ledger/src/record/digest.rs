@@ -29,6 +29,19 @@ pub(crate) fn key_digest(caller: &Caller, key: &str) -> String {
     digest(["key", &caller.tenant, &caller.principal, key].map(str::as_bytes))
 }
 
+/// Names "the same call". `arguments` and `request` are as an action's proposal has them.
+pub(crate) fn call_digest(caller: &Caller, tool: &str, arguments: &str, request: &str) -> String {
+    let parts = [
+        "binding",
+        &caller.tenant,
+        &caller.principal,
+        tool,
+        arguments,
+        request,
+    ];
+    digest(parts.map(str::as_bytes))
+}
+
 pub(crate) fn task_digest(tenant: &str, task: &str) -> String {
     digest(["task", tenant, task].map(str::as_bytes))
 }

@@ -12,6 +12,9 @@ import { DESK, PHONE, withChromium } from "./browser.js";
 
 /**
  * @typedef {import("playwright-core").Page} Page
+ * @typedef {import("playwright-core").CDPSession} Session
+ */
+/**
  * @typedef {object} Control
  * @property {string} text
  * @property {number} nth Its place among the controls with this text.
@@ -157,10 +160,10 @@ async function controlsOf(page) {
 /**
  * Whatever the layout, no button may take a click at the end of the longest gap, and each must look so.
  * @param {Page} page
+ * @param {Session} session
  * @param {() => Promise<void>} open
  */
-async function assertInactiveAtFirst(page, open) {
-  const session = await page.context().newCDPSession(page);
+async function assertInactiveAtFirst(page, session, open) {
   await session.send("Animation.enable");
   await session.send("Animation.setPlaybackRate", { playbackRate: 0 });
   await open();
@@ -173,28 +176,34 @@ async function assertInactiveAtFirst(page, open) {
     return buttons.filter(isActive).map((button) => button.textContent);
   }, GAPS.at(-1));
   await session.send("Animation.setPlaybackRate", { playbackRate: 1 });
-  await session.detach();
+  await session.send("Animation.disable");
   assert.deepEqual(active, [], `${page.url()} has buttons that are active at once`);
 }
 
 /**
  * Gives what went wrong, if anything did, and how far apart the clicks really were.
  * @param {Page} page
+ * @param {Session} session
  * @param {Control} control
  * @param {number} gap
  * @returns {Promise<{ fault?: string, took: number }>}
  */
-async function clickTwice(page, { text, nth }, gap) {
+async function clickTwice(page, session, { text, nth }, gap) {
   const { form, index } = (await controlsOf(page)).find((it) => it.text === text && it.nth === nth);
   await activate(page);
-  const [x, y] = await page.locator(CONTROLS).nth(index).evaluate((control) => {
+  const [x, y, isFold] = await page.locator(CONTROLS).nth(index).evaluate((control) => {
     control.scrollIntoView({ block: "nearest" });
     const [box] = control.getClientRects();
-    return [box.x + box.width / 2, box.y + box.height / 2];
+    return [box.x + box.width / 2, box.y + box.height / 2, control.matches("summary")];
   });
   const requests = [];
   const note = (request) => request.isNavigationRequest() && requests.push(request);
   page.on("request", note);
+  // Each control but a fold loads something.
+  let isLoading = !isFold;
+  session.removeAllListeners();
+  session.on("Page.frameStartedLoading", () => (isLoading = true));
+  session.on("Page.frameStoppedLoading", () => (isLoading = requests.length === 0 && !isFold));
 
   const start = performance.now();
   await Promise.all([page.mouse.click(x, y), sleep(gap)]);
@@ -202,13 +211,11 @@ async function clickTwice(page, { text, nth }, gap) {
   await page.mouse.up({ clickCount: 2 });
   const took = performance.now() - start;
 
-  let seen, answer;
-  while (seen !== requests.length) {
-    seen = requests.length;
-    answer = await requests.at(-1)?.response();
-    await sleep(60);
-  }
+  do await sleep(80);
+  while (isLoading && performance.now() - start < 60_000);
+  assert(!isLoading, `"${text}" on ${page.url()} led nowhere, after ${requests.length} requests`);
   page.off("request", note);
+  const answer = await requests.at(-1)?.response();
   const sent = new Set(requests.filter((request) => request.method() === "POST").map((request) => new URL(request.url()).pathname));
   if ([...sent].join() !== (form ?? "")) return { fault: `sent [${[...sent]}]`, took };
   if (form && answer?.status() >= 400) return { fault: `ended on a ${answer.status()}`, took };
@@ -232,13 +239,15 @@ async function tryEachControl(page, name, scene) {
     await page.goto(url + path);
     await scene.fill?.(page, workspace);
   };
-  await assertInactiveAtFirst(page, open);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Page.enable");
+  await assertInactiveAtFirst(page, session, open);
   for (const control of await controlsOf(page)) {
     for (const gap of process.env.TOOLROUTE_SOAK ? GAPS : [GAPS[turn % GAPS.length]]) {
       turn++;
       for (let tries = 1; ; tries++) {
         await open();
-        const { fault, took } = await clickTwice(page, control, gap);
+        const { fault, took } = await clickTwice(page, session, control, gap);
         if (fault || control.form) path = undefined;
         if (fault && took > INACTIVE_MS && tries < 10) continue;
         if (fault) faults.push(`${name}, ${page.viewportSize().width} px, "${control.text}", ${gap} ms: ${fault}`);

@@ -187,11 +187,46 @@ on_each_database! {
         assert_eq!((bank.refund("c", large("c")).await.refusal(), bank.runs()), ((409, "duplicate_operation"), 2));
     }
 
+    async fn a_repeat_of_an_uncertain_call_says_who_allowed_it(database: Database) {
+        let bank = Bank::new(&database).await;
+        let site = Site::of(console(&bank));
+        bank.grant(&asked(&bank.pay("a").await)).await;
+        bank.counter.status.store(500, SeqCst);
+        let page = format!("/operations/{}", bank.pay("a").await.id());
+        site.press(BO, &format!("{page}/allow-repeat"), "").await;
+
+        let repeat = asked(&bank.pay("b").await);
+
+        let said = ["This may happen twice.", "This is an allowed repeat. Bo allowed", &format!("[{page}]")];
+        assert_says(&site.card(&repeat).await, &said, &[]);
+        site.press(BO, &format!("{page}/withdraw-repeat"), "").await;
+        assert_says(&site.card(&repeat).await, &["Even with a grant it does not run now"], &["allowed repeat"]);
+    }
+
+    async fn a_hosts_repeat_is_no_duplicate_and_an_overtaken_grant_promises_no_run(database: Database) {
+        let bank = Bank::new(&database).await;
+        let (site, session) = (Site::of(console(&bank)), bank.session().await);
+        let lost = pay(&bank, "the agent", 5, "t").await.unwrap();
+        bank.grant(&lost).await;
+        bank.counter.status.store(500, SeqCst);
+        pay(&bank, "the agent", 5, "t").await;
+        bank.counter.status.store(0, SeqCst);
+        let repeat = session.repeat(&lost).await;
+        assert_says(&site.card(repeat.action().unwrap().id()).await, &["This may happen twice."], &["duplicate"]);
+
+        let (first, second) = (asked(&bank.refund("", large("Broken")).await), asked(&bank.refund("", large("Damaged")).await));
+        bank.grant(&first).await;
+        bank.grant(&second).await;
+        bank.refund("", large("Broken")).await;
+
+        assert_says(&site.card(&second).await, &["This grant no longer counts."], &["It runs when"]);
+    }
+
     async fn an_action_says_what_comes_next_at_each_step(database: Database) {
         let bank = Bank::new(&database).await;
         let site = Site::of(console(&bank));
         let action = asked(&bank.pay("k").await);
-        assert_says(&site.card(&action).await, &["The call runs when its caller repeats it."], &[]);
+        assert_says(&site.card(&action).await, &["It runs when its caller repeats it."], &[]);
 
         site.press(BO, &format!("/actions/{action}/grant"), "").await;
         assert_says(&site.card(&action).await, &["It has not run yet. It runs when its caller repeats the call before 20"], &["again"]);
