@@ -4,6 +4,9 @@
 // MAILROOM holds the server's URL, its program and its database's URL, as JSON.
 // The mail server loses its reply to each message.
 
+// Locators would take most of the time, since each new page must load their script.
+/* global document */
+
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,7 +35,7 @@ const GAPS = [100, 150, 200, 250, 300, 350, 400, 450, 500];
 /** How long a page's buttons are inactive. Two clicks that a busy machine put further apart are no double click. */
 const INACTIVE_MS = 700;
 const TABS = 4;
-const CONTROLS = "a:visible, button:visible, summary:visible";
+const CONTROLS = "a, button, summary";
 
 /** @type {(...words: string[]) => Promise<string>} */
 const operator = async (...words) =>
@@ -94,14 +97,17 @@ class Workspace {
 }
 
 /** @type {(page: Page) => Promise<void>} */
-const activate = (page) => page.locator("html").evaluate((html) => html.getAnimations({ subtree: true }).forEach((it) => it.finish()));
+const activate = (page) => page.evaluate(() => document.getAnimations().forEach((it) => it.finish()));
+
+/** @type {(page: Page, text: string) => Promise<void>} Gives each required field this text. */
+const fill = (page, text) =>
+  page.evaluate((value) => document.querySelectorAll("main [required]").forEach((it) => (it.value = value)), text);
 
 /** @type {(page: Page) => Promise<void>} */
-async function fillClaim(page) {
-  const { workspace_id } = await post("/v1/register", {});
-  await page.getByLabel("Claim code").fill(await operator("claim", workspace_id));
-  await page.getByLabel("Your name").fill("Sam");
-}
+const fillFindings = (page) => fill(page, "Q1");
+
+/** @type {(page: Page) => Promise<void>} The code also serves as the owner's name. */
+const fillClaim = async (page) => fill(page, await operator("claim", (await post("/v1/register", {})).workspace_id));
 
 /** @type {(path: string, ...steps: ((workspace: Workspace) => Promise<string>)[]) => Scene} */
 const after = (path, ...steps) => ({
@@ -115,31 +121,26 @@ const after = (path, ...steps) => ({
 const SCENES = {
   "pending list": after("/console/actions?state=pending", ...Array(4).fill((it) => it.deletion())),
   overview: after("/console", (it) => it.uncertain(), (it) => it.letter("Line\n".repeat(40)), (it) => it.deletion()),
-  "uncertain operation": {
-    make: (it) => it.uncertain(),
-    async fill(page) {
-      for (const field of await page.locator("main input[required]").all()) await field.fill("Q1");
-    },
-  },
+  "uncertain operation": { make: (it) => it.uncertain(), fill: fillFindings },
   "allowed repeat": {
     async make(it) {
       const operation = await it.uncertain();
       await it.submit(`${operation}/allow-repeat`, { allowances: 0 });
       return operation;
     },
+    fill: fillFindings,
   },
   operations: after("/console/operations", (it) => it.uncertain(), (it) => it.uncertain()),
   card: { make: (it) => it.deletion() },
   "granted action": { make: async (it) => it.granted(await it.letter()) },
   "not found": after("/console/actions/none"),
-  "sign-in": { make: () => "/console/sign-in", fill: (page, it) => page.getByLabel("Owner token").fill(it.seed.owner_token) },
+  "sign-in": { make: () => "/console/sign-in", fill: (page, it) => fill(page, it.seed.owner_token) },
   claim: { make: () => "/console/claim", fill: fillClaim },
   claimed: {
     make: () => "/console/claim",
     async fill(page) {
       await fillClaim(page);
-      await activate(page);
-      await Promise.all([page.waitForEvent("load"), page.getByRole("button").click()]);
+      await Promise.all([page.waitForEvent("load"), page.evaluate(() => document.forms[0].submit())]);
     },
   },
 };
@@ -150,10 +151,12 @@ const SCENES = {
  * @returns {Promise<Control[]>}
  */
 async function controlsOf(page) {
-  const found = await page.locator(CONTROLS).evaluateAll((all) =>
-    all.map((it) => ({ text: it.textContent, form: it.form?.method === "post" ? it.form.getAttribute("action") : null })),
-  );
-  const numbered = found.map((it, index) => ({ ...it, index, nth: found.slice(0, index).filter(({ text }) => text === it.text).length }));
+  const found = await page.evaluate((selector) => {
+    const formOf = (it) => (it.form?.method === "post" ? it.form.getAttribute("action") : null);
+    const all = [...document.querySelectorAll(selector)];
+    return all.flatMap((it, index) => (it.checkVisibility() ? [{ text: it.textContent, index, form: formOf(it) }] : []));
+  }, CONTROLS);
+  const numbered = found.map((it, index) => ({ ...it, nth: found.slice(0, index).filter(({ text }) => text === it.text).length }));
   return numbered.sort((one, other) => Boolean(one.form) - Boolean(other.form));
 }
 
@@ -167,13 +170,13 @@ async function assertInactiveAtFirst(page, session, open) {
   await session.send("Animation.enable");
   await session.send("Animation.setPlaybackRate", { playbackRate: 0 });
   await open();
-  const active = await page.locator("button, .button").evaluateAll((buttons, gap) => {
+  const active = await page.evaluate((gap) => {
     const isActive = (button) => {
       button.getAnimations().forEach((animation) => (animation.currentTime = gap));
       const style = button.computedStyleMap();
       return `${style.get("pointer-events")}` !== "none" || style.get("opacity").value > 0.5;
     };
-    return buttons.filter(isActive).map((button) => button.textContent);
+    return [...document.querySelectorAll("button, .button")].filter(isActive).map((button) => button.textContent);
   }, GAPS.at(-1));
   await session.send("Animation.setPlaybackRate", { playbackRate: 1 });
   await session.send("Animation.disable");
@@ -181,29 +184,30 @@ async function assertInactiveAtFirst(page, session, open) {
 }
 
 /**
- * Gives what went wrong, if anything did, and how far apart the clicks really were.
+ * Gives what went wrong, if anything did, and whether a busy machine can explain that.
  * @param {Page} page
  * @param {Session} session
  * @param {Control} control
  * @param {number} gap
- * @returns {Promise<{ fault?: string, took: number }>}
+ * @returns {Promise<{ fault?: string, isUnsure?: boolean }>}
  */
 async function clickTwice(page, session, { text, nth }, gap) {
   const { form, index } = (await controlsOf(page)).find((it) => it.text === text && it.nth === nth);
   await activate(page);
-  const [x, y, isFold] = await page.locator(CONTROLS).nth(index).evaluate((control) => {
+  const [x, y, stays] = await page.evaluate(([selector, index]) => {
+    const control = document.querySelectorAll(selector)[index];
     control.scrollIntoView({ block: "nearest" });
     const [box] = control.getClientRects();
-    return [box.x + box.width / 2, box.y + box.height / 2, control.matches("summary")];
-  });
+    return [box.x + box.width / 2, box.y + box.height / 2, control.matches("summary, [download]")];
+  }, [CONTROLS, index]);
   const requests = [];
   const note = (request) => request.isNavigationRequest() && requests.push(request);
   page.on("request", note);
-  // Each control but a fold loads something.
-  let isLoading = !isFold;
+  // Each control but a fold and a download loads a page.
+  let isLoading = !stays;
   session.removeAllListeners();
   session.on("Page.frameStartedLoading", () => (isLoading = true));
-  session.on("Page.frameStoppedLoading", () => (isLoading = requests.length === 0 && !isFold));
+  session.on("Page.frameStoppedLoading", () => (isLoading = requests.length === 0 && !stays));
 
   const start = performance.now();
   await Promise.all([page.mouse.click(x, y), sleep(gap)]);
@@ -213,14 +217,15 @@ async function clickTwice(page, session, { text, nth }, gap) {
 
   do await sleep(80);
   while (isLoading && performance.now() - start < 60_000);
-  assert(!isLoading, `"${text}" on ${page.url()} led nowhere, after ${requests.length} requests`);
   page.off("request", note);
-  const answer = await requests.at(-1)?.response();
-  const sent = new Set(requests.filter((request) => request.method() === "POST").map((request) => new URL(request.url()).pathname));
-  if ([...sent].join() !== (form ?? "")) return { fault: `sent [${[...sent]}]`, took };
-  if (form && answer?.status() >= 400) return { fault: `ended on a ${answer.status()}`, took };
-  const losesToken = form === "/console/claim" && requests.some((request) => request.method() === "GET");
-  return { fault: losesToken ? "left the page with the owner's token" : undefined, took };
+  if (isLoading) return { fault: "led nowhere" };
+  const sent = [...new Set(requests.filter((it) => it.method() === "POST").map((it) => new URL(it.url()).pathname))].join();
+  const status = (await requests.at(-1)?.response())?.status();
+  const isUnsure = took > INACTIVE_MS;
+  if (sent !== (form ?? "")) return { fault: `sent [${sent}]`, isUnsure };
+  if (form && status >= 400) return { fault: `ended on a ${status}`, isUnsure };
+  const losesToken = form === "/console/claim" && requests.some((it) => it.method() === "GET");
+  return losesToken ? { fault: "left the page with the owner's token", isUnsure } : {};
 }
 
 const faults = [];
@@ -247,9 +252,9 @@ async function tryEachControl(page, name, scene) {
       turn++;
       for (let tries = 1; ; tries++) {
         await open();
-        const { fault, took } = await clickTwice(page, session, control, gap);
+        const { fault, isUnsure } = await clickTwice(page, session, control, gap);
         if (fault || control.form) path = undefined;
-        if (fault && took > INACTIVE_MS && tries < 10) continue;
+        if (isUnsure && tries < 10) continue;
         if (fault) faults.push(`${name}, ${page.viewportSize().width} px, "${control.text}", ${gap} ms: ${fault}`);
         break;
       }
