@@ -165,7 +165,7 @@ impl Seen {
                 dt { (text(label)) }
                 dd { div.name { (folded(name)) } }
             }
-            @if self.is_kept && !self.names.is_empty() { dt { "Named" } dd.quiet { "As the approver saw it" } }
+            @if self.is_kept && !self.names.is_empty() { dt {} dd.quiet { "As the approver saw it" } }
             @if self.lacks_names { dt { "Names" } dd.fault { (NO_NAMES) } }
         }
     }

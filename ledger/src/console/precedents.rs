@@ -125,7 +125,7 @@ fn proposed(visit: &Visit, other: &Action, subject: &str, has_same_effect: bool)
         p.notice.doubt {
             strong { @if other.is_open() { "This has a twin that waits." } @else { "This was refused before." } }
             " " (subject) " was proposed by " (brief(other.proposal().principal.id(), 200)) " as "
-            (link(visit, Page::Action(other.id()), "another action")) " " (badge(word(other))) (decided(other))
+            (link(visit, Page::Action(other.id()), "another action")) "." (decided(other))
             @if other.is_open() {
                 @if has_same_effect { " Once one of them has run, the other is stopped." } @else { " If both are granted, both can run." }
             }
