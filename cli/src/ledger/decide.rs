@@ -4,7 +4,7 @@ use toolroute_ledger::audit::{Conclusion, Handling, OperationRecord};
 use toolroute_ledger::{Error, Finding, Ledger, State};
 
 use super::words::words;
-use crate::terminal::{Format, note};
+use crate::terminal::Format;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("conclusion").required(true))]
@@ -51,24 +51,9 @@ impl Arguments {
             )
             .into());
         }
-        let has_reference = self.happened.is_some();
         let finding = (self.happened).map_or_else(Finding::did_not_happen, Finding::happened);
-        let state = (ledger.decide(
-            &tenant,
-            id,
-            &self.by,
-            finding.note(self.note).of_attempt(latest),
-        ))
-        .await?;
-        if has_reference
-            && let Some(decided) = ledger.audit(tenant).operation(id).await?
-            && decided.summary.reference.is_none()
-        {
-            note(
-                "warning: only a reference of 1 to 128 of A-Za-z0-9_.:- can be searched for and outlasts retention; `show` has this one until then",
-            );
-        }
-        Ok(state)
+        let finding = finding.note(self.note).of_attempt(latest);
+        Ok(ledger.decide(&tenant, id, &self.by, finding).await?)
     }
 }
 

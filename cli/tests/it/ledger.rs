@@ -114,7 +114,8 @@ on_each_database! {
         assert_eq!(json(&database, &["show", &id])["state"], "uncertain");
         let decided = ledger(&database.url, &["decide", &id, "--happened=<a@b>", "--attempt=2", "--by=olga", "--note=n"]);
         assert_has(&decided.stdout, "is now completed");
-        assert_has(&decided.stderr, "can be searched for");
+        assert_has(&text(&database, &["list", "--reference=<a@b>"]), &id);
+        assert_eq!(json(&database, &["show", &id])["settled_by"], "olga");
     }
 
     async fn lists_and_exports_span_tenants_unless_one_is_named(database: Database) {

@@ -35,12 +35,14 @@ toolroute::catalog!(pub mod catalog, file = "catalog.rs", state = Counter);
 
 const ANN: &str = "acme/ann/north";
 
+type Effect = (usize, Option<String>);
+
 #[derive(Clone, Default)]
 pub struct Counter {
     runs: Arc<AtomicUsize>,
     /// Each run that answered 200 or 500, with the action that it was granted under. Any other
     /// status stands for a run with no effect.
-    effects: Arc<std::sync::Mutex<Vec<(usize, Option<String>)>>>,
+    effects: Arc<std::sync::Mutex<Vec<Effect>>>,
     /// Of the latest run.
     request: Arc<std::sync::Mutex<String>>,
     /// 0 for success.
