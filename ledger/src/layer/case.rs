@@ -403,7 +403,7 @@ pub(super) fn add_attempt(
         (entry.details.arguments, entry.details.outside_catalog) = (None, false);
     }
     if let Some(answer) = answer {
-        entry.details = brief(entry.details);
+        (entry.details, entry.likeness) = (brief(entry.details), None);
         entry.status = Some(answer.status);
         entry.set_code(answer.code);
     }

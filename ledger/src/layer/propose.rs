@@ -113,7 +113,7 @@ pub(super) async fn propose(
         .or(case.earlier_id.take());
     supersede(case, previous).await?;
     supersede(case, replaced).await?;
-    actions::insert(&mut case.transaction, &action).await?;
+    actions::insert(&mut case.transaction, &action, intent.likeness.as_deref()).await?;
     if !intent.needs_grant {
         return Ok(Some(action));
     }
