@@ -358,6 +358,7 @@ static LIST_PROJECTS: runtime::Entry = runtime::Entry::new(
       "description": "List the workspace's projects.",
       "sensitivity": "read",
       "rest": ["GET /v1/projects"],
+      "givenTo": [["workspace"]],
       "input": {"type":"object"}
     }"#,
 );
@@ -379,6 +380,7 @@ static CREATE_PROJECT: runtime::Entry = runtime::Entry::new(
       "description": "Create a project.",
       "sensitivity": "write",
       "rest": ["POST /v1/projects"],
+      "givenTo": [["workspace"]],
       "input": {"type":"object","properties":{"name":{"type":"DisplayName"}}}
     }"#,
 );
@@ -439,6 +441,7 @@ static CREATE_INBOX: runtime::Entry = runtime::Entry::new(
       "description": "Create an inbox. A workspace key creates it in the default project.",
       "sensitivity": "write",
       "rest": ["POST /v1/inboxes","POST /v1/projects/{key.project_id}/inboxes"],
+      "givenTo": [["workspace"],["project"]],
       "input": {
         "type": "object",
         "properties": {
@@ -721,6 +724,7 @@ static GET_USAGE: runtime::Entry = runtime::Entry::new(
         "GET /v1/projects/{key.project_id}/usage",
         "GET /v1/inboxes/{key.inbox_id}/usage"
       ],
+      "givenTo": [["workspace"],["project"],["inbox"]],
       "input": {"type":"object"}
     }"#,
 );
@@ -739,6 +743,7 @@ static LIST_CONNECTIONS: runtime::Entry = runtime::Entry::new(
       "description": "List the workspace's accounts at other apps.",
       "sensitivity": "read",
       "rest": ["GET /v1/connections"],
+      "givenTo": [["workspace"]],
       "input": {"type":"object"}
     }"#,
 );
@@ -761,6 +766,7 @@ static DISCOVER_APP_TOOLS: runtime::Entry = runtime::Entry::new(
       "sensitivity": "read",
       "external": true,
       "rest": ["GET /v1/connections/{connection_id}/tools"],
+      "givenTo": [["workspace"]],
       "input": {"type":"object","properties":{"connection_id":{"type":"string"}}}
     }"#,
 );
@@ -802,6 +808,7 @@ static RUN_APP_TOOL: runtime::Entry = runtime::Entry::new(
       "idempotency": "key",
       "approval": "required",
       "rest": ["POST /v1/connections/{connection_id}/runs"],
+      "givenTo": [["workspace"]],
       "input": {
         "type": "object",
         "properties": {
@@ -938,7 +945,7 @@ impl toolroute::handlers::ReadsLike for Scope {
 // that `#[toolroute::handler]` takes for it.
 macro_rules! route_table {
     ($serve:ident) => { $serve! {
-        "mailroom" check_handlers = true;
+        "mailroom" check_handlers = true; check_scopes = true;
         "GET /v1/projects" LIST_PROJECTS ListProjects: list_projects;
         "POST /v1/projects" CREATE_PROJECT CreateProject: create_project;
         "GET /v1/inboxes" LIST_INBOXES ListInboxes: list_inboxes;

@@ -37,6 +37,7 @@ fn main() -> std::io::Result<()> {
         "unchecked",
         "results",
         "patterns",
+        "scopes",
         "search",
         "wire",
     ] {

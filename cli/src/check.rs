@@ -174,7 +174,7 @@ fn as_json(catalog: Option<&Catalog>, reports: &[&Report]) -> Value {
         json!({
             "level": if diagnostic.level == Level::Error { "error" } else { "warning" },
             "message": diagnostic.rule,
-            "file": report.path,
+            "file": report.path_of(diagnostic),
             "line": line,
             "column": column,
             "subject": diagnostic.subject,

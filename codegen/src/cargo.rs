@@ -8,7 +8,7 @@ use crate::{emit, load, output};
 /// Checks the catalog at `path` and generates its code, for `toolroute::catalog!` to include.
 ///
 /// Call it from a build script, once for each catalog. A relative path starts
-/// at the package's root. Cargo runs the script again when the catalog
+/// at the package's root. Cargo runs the script again when the catalog or a file that it includes
 /// changes, and shows its warnings.
 ///
 /// With the feature `openapi`, it also writes the catalog's OpenAPI document, which the crate gets as
@@ -32,6 +32,9 @@ fn try_build(path: &Path) -> Result<(), String> {
     // Cargo refuses the newer `cargo::` form from a crate whose `rust-version` is below 1.77.
     println!("cargo:rerun-if-changed={}", path.display());
     let loaded = load::load(path);
+    for included in loaded.report.paths().skip(1) {
+        println!("cargo:rerun-if-changed={included}");
+    }
     let report = loaded.report.render(false);
     let catalog = loaded.catalog.ok_or(report.as_str())?;
     for line in report.lines() {

@@ -97,16 +97,60 @@ impl Diagnostics {
     }
 }
 
-/// The diagnostics of one file, errors first, each kind in the file's order.
+/// The texts of a catalog's files, one after another, so that one span can point into any of them.
+pub struct Sources {
+    text: String,
+    /// Each file's path, and where it starts.
+    files: Vec<(String, usize)>,
+}
+
+impl Sources {
+    pub fn new(path: &str, text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            files: vec![(path.to_owned(), 0)],
+        }
+    }
+
+    /// Gives the offset at which the file starts.
+    pub fn add(&mut self, path: &str, text: &str) -> usize {
+        self.text.push('\n');
+        let start = self.text.len();
+        self.files.push((path.to_owned(), start));
+        self.text.push_str(text);
+        start
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+
+    pub fn path_of(&self, span: Span) -> &str {
+        &self.file_of(span).0
+    }
+
+    fn file_of(&self, span: Span) -> &(String, usize) {
+        &self.files[self
+            .files
+            .partition_point(|(_, start)| *start <= span.start)
+            - 1]
+    }
+}
+
+/// The diagnostics of a file and of those that it includes, errors first, each kind in the files' order.
 pub struct Report {
     pub path: String,
-    source: String,
+    sources: Sources,
     line_starts: Vec<usize>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Report {
-    pub fn new(path: &str, source: &str, mut diagnostics: Vec<Diagnostic>) -> Self {
+    pub fn new(path: &str, source: &str, diagnostics: Vec<Diagnostic>) -> Self {
+        Self::of(Sources::new(path, source), diagnostics)
+    }
+
+    pub fn of(sources: Sources, mut diagnostics: Vec<Diagnostic>) -> Self {
         diagnostics
             .sort_by_key(|diagnostic| (diagnostic.level, diagnostic.span.map(|span| span.start)));
         let last = diagnostics
@@ -114,14 +158,15 @@ impl Report {
             .filter_map(|diagnostic| diagnostic.span)
             .map(|span| span.start)
             .max();
-        let breaks = source
+        let breaks = sources
+            .text
             .match_indices('\n')
             .map(|(index, _)| index + 1)
             .take_while(|&start| Some(start) <= last);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Self {
-            path: path.to_owned(),
-            source: source.to_owned(),
+            path: sources.files[0].0.clone(),
+            sources,
             line_starts,
             diagnostics,
         }
@@ -134,19 +179,30 @@ impl Report {
             .count()
     }
 
-    /// The line and the column of a diagnostic's span, both from 1.
+    /// Each file that was read.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.sources.files.iter().map(|(path, _)| path.as_str())
+    }
+
+    pub fn path_of(&self, diagnostic: &Diagnostic) -> &str {
+        self.sources.path_of(diagnostic.span.unwrap_or_default())
+    }
+
+    /// The line and the column of a diagnostic's span in its file, both from 1.
     pub fn position(&self, span: Span) -> (usize, usize) {
-        let start = self.source.floor_char_boundary(span.start);
-        let line = self
-            .line_starts
-            .partition_point(|&line_start| line_start <= start);
-        (
-            line,
-            self.source[self.line_starts[line - 1]..start]
-                .chars()
-                .count()
-                + 1,
-        )
+        let start = self.sources.text.floor_char_boundary(span.start);
+        let (line, first) = (
+            self.line_at(start),
+            self.line_at(self.sources.file_of(span).1),
+        );
+        let column = self.sources.text[self.line_starts[line]..start]
+            .chars()
+            .count();
+        (line - first + 1, column + 1)
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) - 1
     }
 
     /// Every diagnostic, and a last line that counts the errors. Empty if there are none.
@@ -173,18 +229,15 @@ impl Report {
             annotate_snippets::Group::with_title(level.primary_title(printable(&diagnostic.rule)));
         if let Some(span) = diagnostic.span {
             let (line, column) = self.position(span);
-            let start = self.source.floor_char_boundary(span.start);
-            let mut from = self.line_starts[line - 1];
+            let (source, path) = (&self.sources.text, self.path_of(diagnostic));
+            let start = source.floor_char_boundary(span.start);
+            let mut from = self.line_starts[self.line_at(start)];
             let is_cut = start - from > MAX_LINE_BYTES;
             if is_cut {
                 from = start;
-                group = group.element(
-                    Origin::path(self.path.as_str())
-                        .line(line)
-                        .char_column(column),
-                );
+                group = group.element(Origin::path(path).line(line).char_column(column));
             }
-            let rest = &self.source[from..self.source.floor_char_boundary(start + MAX_LINE_BYTES)];
+            let rest = &source[from..source.floor_char_boundary(start + MAX_LINE_BYTES)];
             let text = rest.lines().next().unwrap_or_default();
             let marked = (start - from).min(text.len())
                 ..text.floor_char_boundary(span.end.max(start) - from);
@@ -194,7 +247,7 @@ impl Report {
                 .map(|subject| format!("in `{}`", printable(&words::clip(subject))));
             let snippet = Snippet::source(text)
                 .line_start(line)
-                .path((!is_cut).then_some(self.path.as_str()));
+                .path((!is_cut).then_some(path));
             group = group
                 .element(snippet.annotation(AnnotationKind::Primary.span(marked).label(label)));
         }

@@ -19,6 +19,7 @@ mod diagnostic;
 mod emit;
 mod fences;
 mod graph;
+mod include;
 mod load;
 mod names;
 mod output;
@@ -37,7 +38,9 @@ pub mod __private {
     pub use crate::emit::openapi::{OPENAPI_MARK, openapi};
     pub use crate::emit::{ContextCost, review, rust, tools_json};
     pub use crate::fences::Fences;
-    pub use crate::load::{Loaded, MAX_CATALOG_BYTES, load, load_text, read_text};
+    pub use crate::load::{
+        Loaded, MAX_CATALOG_BYTES, beside, load, load_text, load_with, read_text,
+    };
     pub use crate::output::{is_current, write_if_changed};
     #[cfg(feature = "editor-schema")]
     pub use crate::written::editor_schema;

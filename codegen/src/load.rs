@@ -5,8 +5,9 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::checked::Catalog;
-use crate::diagnostic::{Diagnostic, Diagnostics, Report};
-use crate::written::{CatalogFile, FromYaml};
+use crate::diagnostic::{Diagnostic, Diagnostics, Report, Sources};
+use crate::include::{ReadIncluded, add_files};
+use crate::written::{CatalogFile, FromYaml, missing_key};
 use crate::{check, yaml};
 
 /// A catalog of 2,000 operations has about 1 MB.
@@ -18,10 +19,23 @@ pub struct Loaded {
     pub report: Report,
 }
 
+/// Reads the files that the catalog at `path` includes.
+pub fn beside(path: &Path) -> impl FnMut(&str) -> Result<(String, String), Box<Diagnostic>> {
+    move |name| {
+        let file = path.with_file_name(name);
+        let text = read_text(&file, MAX_CATALOG_BYTES);
+        let text = text.map_err(|fault| Diagnostic {
+            help: "check the path, which starts at the catalog's folder, and the file".to_owned(),
+            ..*fault
+        })?;
+        Ok((file.display().to_string(), text))
+    }
+}
+
 pub fn load(path: &Path) -> Loaded {
     let name = path.display().to_string();
     match read_text(path, MAX_CATALOG_BYTES) {
-        Ok(text) => load_text(&name, &text),
+        Ok(text) => load_with(&name, &text, &mut beside(path)),
         Err(fault) => Loaded {
             catalog: None,
             report: Report::new(&name, "", vec![*fault]),
@@ -56,8 +70,16 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String, Box<Diagnostic>> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-/// Checks `text`, which diagnostics call `name`.
+/// Checks `text`, which diagnostics call `name`, and which is no file.
 pub fn load_text(name: &str, text: &str) -> Loaded {
+    let refuse = &mut |_: &str| {
+        Err(Diagnostic::unplaced("this catalog has no folder", "save it as a file").into())
+    };
+    load_with(name, text, refuse)
+}
+
+/// The same, with the files that it includes.
+pub fn load_with(name: &str, text: &str, read: ReadIncluded<'_>) -> Loaded {
     let text = text.trim_start_matches('\u{feff}');
     let mut diagnostics = Diagnostics::default();
     let document = yaml::parse(text, MAX_CATALOG_BYTES);
@@ -65,13 +87,27 @@ pub fn load_text(name: &str, text: &str) -> Loaded {
         .faults
         .into_iter()
         .for_each(|fault| diagnostics.push(fault));
+    let mut sources = Sources::new(name, text);
     let catalog = document
         .root
         .and_then(|root| CatalogFile::from_yaml(&root, &mut diagnostics))
-        .map(|file| check::catalog(&file, &mut diagnostics))
+        .and_then(|mut file| {
+            if file.operations.is_absent() && file.include.is_absent() {
+                let rule = "a catalog needs `operations`, and this one has none";
+                diagnostics.error(file.at.whole, rule, missing_key("operations"));
+            }
+            // Without one of its files, each name from that file would be reported as unknown.
+            let is_whole = add_files(
+                &mut file,
+                (&mut sources, MAX_CATALOG_BYTES),
+                read,
+                &mut diagnostics,
+            );
+            is_whole.then(|| check::catalog(&file, &mut diagnostics))
+        })
         .filter(|_| diagnostics.errors() == 0);
     Loaded {
         catalog,
-        report: Report::new(name, text, diagnostics.into_vec()),
+        report: Report::of(sources, diagnostics.into_vec()),
     }
 }

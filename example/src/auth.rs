@@ -2,7 +2,7 @@
 
 use axum::extract::{FromRequestParts, Request, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
@@ -106,12 +106,15 @@ pub async fn require_key(
     Ok(next.run(request).await)
 }
 
-/// Tells toolroute which routes to take. It grants nothing.
+/// Tells toolroute which routes a key may take. The handlers decide what it owns.
 impl FromRequestParts<AppState> for Scope {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self> {
-        Ok(authenticate(state, &parts.headers).await?.scope)
+        match parts.extensions.get::<Key>() {
+            Some(key) => Ok(key.scope.clone()),
+            None => Ok(authenticate(state, &parts.headers).await?.scope),
+        }
     }
 }
 
@@ -171,25 +174,5 @@ impl Key {
             "This key lacks the permission {}.",
             serde_json::json!(permission)
         )))
-    }
-
-    pub fn require_workspace_scope(&self) -> Result<()> {
-        match self.scope {
-            Scope::Workspace => Ok(()),
-            _ => Err(Error::refused(
-                StatusCode::FORBIDDEN,
-                "workspace_key_required",
-                "This needs a workspace key.",
-            )),
-        }
-    }
-
-    pub fn require_project_scope_or_wider(&self) -> Result<()> {
-        match self.scope {
-            Scope::Inbox { .. } => Err(Error::missing_permission(
-                "An inbox key reaches only its own inbox.",
-            )),
-            _ => Ok(()),
-        }
     }
 }

@@ -37,11 +37,6 @@ impl AppState {
     }
 }
 
-fn require(key: &Key, permission: Permission) -> Result<()> {
-    key.require_workspace_scope()?;
-    key.require(permission)
-}
-
 /// The workspace's connection, as it is now.
 pub async fn load(state: &AppState, workspace_id: &str, id: &str) -> Result<Connection> {
     let (toolkit, account, credential, revision): (String, String, String, i64) = sqlx::query_as(
@@ -58,7 +53,7 @@ pub async fn load(state: &AppState, workspace_id: &str, id: &str) -> Result<Conn
 
 /// The permission check of `run_app_tool`. Its handler makes it, and the ledger does before a replay.
 pub async fn authorize(state: &AppState, key: &Key, id: &str) -> Result<Connection> {
-    require(key, Permission::RunAppTools)?;
+    key.require(Permission::RunAppTools)?;
     load(state, &key.workspace_id, id).await
 }
 
@@ -71,7 +66,7 @@ async fn list(
     State(state): State<AppState>,
     Extension(key): Extension<Key>,
 ) -> Result<Json<Value>> {
-    require(&key, Permission::ReadConnections)?;
+    key.require(Permission::ReadConnections)?;
     let rows: Vec<(String, String, String, i64)> = sqlx::query_as(
         "SELECT id, toolkit, account, revision FROM connections WHERE workspace_id = $1 ORDER BY id",
     )
@@ -90,7 +85,7 @@ async fn discover(
     Extension(key): Extension<Key>,
     Input(query): Input<DiscoverAppTools>,
 ) -> Answer<Json<Value>> {
-    require(&key, Permission::ReadConnections)?;
+    key.require(Permission::ReadConnections)?;
     let connection = load(&state, &key.workspace_id, &query.connection_id).await?;
     let tools = state.apps.discover(&connection).await?;
     Ok(Json(json!({ "tools": tools })))

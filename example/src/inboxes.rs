@@ -124,8 +124,6 @@ async fn create_in_default_project(
     Extension(key): Extension<Key>,
     new: Input<catalog::CreateInbox>,
 ) -> Result<(StatusCode, Json<Inbox>)> {
-    key.require_project_scope_or_wider()?;
-    key.require_workspace_scope()?;
     let project_id = sqlx::query_scalar("SELECT default_project_id FROM workspaces WHERE id = $1")
         .bind(&key.workspace_id)
         .fetch_one(&state.database)
@@ -140,7 +138,6 @@ async fn create_in_project(
     Path(project_id): Path<String>,
     Input(new): Input<catalog::CreateInbox>,
 ) -> Result<(StatusCode, Json<Inbox>)> {
-    key.require_project_scope_or_wider()?;
     key.require(Permission::WriteInboxes)?;
     projects::require_visible(&state, &key, &project_id).await?;
     let inbox = insert(&mut *state.database.acquire().await?, &project_id, new).await?;

@@ -51,6 +51,8 @@ async fn identify(request: Parts) -> Result<Caller> {
 }
 
 async fn authorize(state: AppState, call: Call) -> std::result::Result<(), Response> {
+    // The router checks the scope after the ledger, and a key that it will refuse must raise no action.
+    let catalog::InScope = call.extract(&state).await?;
     let Extension(key): Extension<Key> = call.extract(&state).await?;
     let checked = match call.operation().name() {
         "send_message" => {

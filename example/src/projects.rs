@@ -60,7 +60,6 @@ async fn list(
     State(state): State<AppState>,
     Extension(key): Extension<Key>,
 ) -> Result<Json<Value>> {
-    key.require_workspace_scope()?;
     key.require(Permission::ReadProjects)?;
     let rows = sqlx::query_as(
         "SELECT id, name, created_at FROM projects WHERE workspace_id = $1 ORDER BY id",
@@ -85,7 +84,6 @@ async fn create(
     Extension(key): Extension<Key>,
     Input(new): Input<catalog::CreateProject>,
 ) -> Result<(StatusCode, Json<Project>)> {
-    key.require_workspace_scope()?;
     key.require(Permission::WriteProjects)?;
     let project = Project::new(&new.name);
     project

@@ -64,7 +64,6 @@ async fn of_workspace(
     State(state): State<AppState>,
     Extension(key): Extension<Key>,
 ) -> Result<Json<Value>> {
-    key.require_workspace_scope()?;
     key.require(Permission::ReadUsage)?;
     let (sent, quota): (i64, i64) =
         sqlx::query_as("SELECT sent, quota FROM workspaces WHERE id = $1")
@@ -82,7 +81,6 @@ async fn of_project(
     Extension(key): Extension<Key>,
     Path(id): Path<String>,
 ) -> Result<Json<Value>> {
-    key.require_project_scope_or_wider()?;
     key.require(Permission::ReadUsage)?;
     projects::require_visible(&state, &key, &id).await?;
     let sent: i64 = sqlx::query_scalar("SELECT sent FROM projects WHERE id = $1")

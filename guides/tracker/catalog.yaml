@@ -2,6 +2,7 @@
 # and name, and only you know which need `external`, `approval`, `idempotency` or `redact`.
 version: 1
 name: tracker
+include: [long.yaml]
 
 types:
   Priority: { enum: [low, normal, urgent] }

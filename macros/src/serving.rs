@@ -25,6 +25,8 @@ pub struct Serving {
     authenticate: Option<LitStr>,
     catalog: LitStr,
     checks_handlers: bool,
+    /// Whether some route is not open to every caller.
+    checks_scopes: bool,
     rows: Punctuated<Row, Token![;]>,
 }
 
@@ -43,10 +45,13 @@ impl Parse for Serving {
         let (module, authenticate) = (input.parse()?, input.parse()?);
         input.parse::<Token![;]>()?;
         let catalog = input.parse()?;
-        input.parse::<Ident>()?;
-        input.parse::<Token![=]>()?;
-        let checks_handlers = input.parse::<LitBool>()?.value;
-        input.parse::<Token![;]>()?;
+        let flag = || -> Result<bool> {
+            input.parse::<Ident>()?;
+            input.parse::<Token![=]>()?;
+            let flag = input.parse::<LitBool>()?;
+            input.parse::<Token![;]>().map(|_| flag.value)
+        };
+        let (checks_handlers, checks_scopes) = (flag()?, flag()?);
         let mut rows = Punctuated::<Row, _>::parse_terminated(input)?;
         for name in rows.iter_mut().flat_map(|row| &mut row.names) {
             name.move_to(shown_at(&module));
@@ -56,6 +61,7 @@ impl Parse for Serving {
             authenticate,
             catalog,
             checks_handlers,
+            checks_scopes,
             rows,
         })
     }
@@ -143,11 +149,24 @@ impl Serving {
                 )),
             ),
         };
+        let (knows_scopes, scopes) = match self.checks_scopes {
+            true => (
+                authenticates.clone(),
+                quote!(Some((
+                    &RULES,
+                    <Scope as runtime::Authenticates<State>>::extract
+                ))),
+            ),
+            false => (None, quote!(None)),
+        };
         let export = self.checks_handlers.then(|| quote!(check_handlers));
         // rustc takes what a binary exports for used, and would not warn of a handler that nothing mounts.
         let only_here = std::env::var_os("CARGO_BIN_NAME").map(|_| quote!((crate)));
         quote_spanned! {here=>
             pub #only_here use self::__serving::{router, tools, #export};
+
+            // A glob gives way to the struct of an operation that has this name.
+            pub use self::__serving::extractors::*;
 
             pub(crate) mod __serving {
                 pub use super::toolroute::__private::v1 as runtime;
@@ -159,12 +178,44 @@ impl Serving {
                 #operations
                 #tables
 
+                static RULES: runtime::ScopeRules = runtime::ScopeRules::new(&TABLE);
+
+                pub mod extractors {
+                    /// Refuses a REST request whose caller's scope the catalog does not give this route.
+                    ///
+                    /// `router()` has this check. For a router of your own, add
+                    /// `.route_layer(axum::middleware::from_extractor_with_state::<catalog::InScope, _>(state))`.
+                    #[derive(Clone, Copy, Debug)]
+                    pub struct InScope;
+                }
+
+                impl<S: Send + Sync> runtime::axum::extract::FromRequestParts<S> for extractors::InScope
+                where
+                    Scope: runtime::Authenticates<S>,
+                {
+                    type Rejection = runtime::axum::response::Response;
+
+                    async fn from_request_parts(
+                        parts: &mut runtime::axum::http::request::Parts,
+                        state: &S,
+                    ) -> ::core::result::Result<Self, Self::Rejection> {
+                        RULES.check(parts, state, <Scope as runtime::Authenticates<S>>::extract).await.map(|()| Self)
+                    }
+                }
+
+                impl toolroute::handlers::ReadsLike for extractors::InScope {
+                    type Extractor = ();
+                }
+
                 /// A router with each handler on its route, but for those in `mounted!`. Add your layers and your state.
+                ///
+                /// It holds REST callers to the catalog's scopes.
                 pub fn router() -> runtime::axum::Router<State>
                 where
                     for<'a> Scope: Handlers,
+                    #knows_scopes
                 {
-                    runtime::router(&TABLE, <Scope as Handlers>::SERVE)
+                    runtime::router(&TABLE, <Scope as Handlers>::SERVE, #scopes)
                 }
 
                 /// The tools of `api`, which is your router with all its layers. Await the builder.

@@ -209,13 +209,21 @@ pub struct OperationDefinition {
     /// The arguments that the handler check skips, as in `filter.owner`, each with its reason.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub unchecked_arguments: IndexMap<String, String>,
-    /// Each route once. Which scope takes which is the dispatch's to say.
+    /// Each route once.
     pub rest: Vec<Route>,
+    /// For each of `rest`, the scopes that are given it. Empty if each scope is given the one route.
+    #[serde(skip_serializing_if = "is_default")]
+    pub given_to: Vec<Vec<String>>,
     /// An object, whose properties are the arguments.
     pub input: Schema,
     /// The entries of `input` that have `fixed` or `from`, and so are no arguments.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub supplied: IndexMap<String, Schema>,
+}
+
+/// Whether a REST request to `route` depends on its caller's scope. `is_open` is from [`OperationDefinition::open_to`].
+pub fn needs_scope_check(route: &Route, is_open: &[bool]) -> bool {
+    is_open.contains(&false) || route.parameters().any(|name| name.starts_with("key."))
 }
 
 impl OperationDefinition {
@@ -235,6 +243,27 @@ impl OperationDefinition {
     /// The schemas by which the API's answers are shaped.
     pub fn answers(&self) -> impl Iterator<Item = &Schema> {
         self.output.iter().chain(&self.error_output)
+    }
+
+    /// For each scope, whether its keys may send a REST request to the route at `position` of `rest`.
+    /// They may if they are given it, or if a narrower scope is and they are not denied the operation.
+    pub fn open_to(&self, catalog: &CatalogDefinition, position: usize) -> Vec<bool> {
+        let Some(given) = self.given_to.get(position) else {
+            return vec![true; catalog.scopes.len()];
+        };
+        let is_open = |(name, ids): (&String, &Vec<String>)| {
+            let is_narrower = |other: &Vec<String>| {
+                other.len() > ids.len() && ids.iter().all(|id| other.contains(id))
+            };
+            let is_denied = !self.given_to.iter().flatten().any(|other| other == name);
+            given.contains(name)
+                || !is_denied
+                    && given
+                        .iter()
+                        .filter_map(|other| catalog.scopes.get(other))
+                        .any(is_narrower)
+        };
+        catalog.scopes.iter().map(is_open).collect()
     }
 
     /// The schema of the tool's successful result. A job's result is its last status.

@@ -143,7 +143,7 @@ impl toolroute::handlers::ReadsLike for Scope {
 // that `#[toolroute::handler]` takes for it.
 macro_rules! route_table {
     ($serve:ident) => { $serve! {
-        "notes" check_handlers = true;
+        "notes" check_handlers = true; check_scopes = false;
         "GET /notes/{id}" GET_NOTE GetNote: get_note;
     } };
 }

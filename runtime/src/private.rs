@@ -21,6 +21,7 @@ pub mod ledger {
     pub use crate::generated::operation::definition_of;
     pub use crate::outcome::{Refusals, is_refusal, outcome_of, settles_doubt};
     pub use crate::random::uuid;
+    pub use crate::wire::path::matched_routes;
     pub use crate::wire::read::RestArguments;
 }
 
@@ -40,7 +41,8 @@ pub mod v1 {
     pub use {axum, serde, serde_json};
 
     pub use crate::call::authentication::{Authenticates, Authentication, WithoutVariantAny};
-    pub use crate::call::from_catalog::tools;
+    pub use crate::call::from_catalog::{router, tools};
+    pub use crate::call::scope_check::ScopeRules;
     pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, deny, find_id, nth};
     pub use crate::generated::operation::InputOf;
     pub use crate::generated::serving::{AxumHandler, Bounds, Excused, Handled, IsServed, Serving};
@@ -54,7 +56,7 @@ pub mod v1 {
     pub use crate::handlers::record::input_route::misplaced_input;
     pub use crate::handlers::record::inspect::{Fallback, Inspect, inspect};
     pub use crate::handlers::record::signature::{FunctionTypes, Signature};
-    pub use crate::handlers::record::table::{Serve, Table, router};
+    pub use crate::handlers::record::table::{Serve, Table};
     pub use crate::{
         __choice as choice, __newtype as newtype, __record as record, __request as request,
         __union as union, __unstamped as calls,

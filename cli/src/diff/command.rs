@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use toolroute_codegen::__private::{Catalog, Loaded, load, load_text};
+use toolroute_codegen::__private::{Catalog, Diagnostic, Loaded, load, load_with};
 
 use super::finding::Effect;
 use super::{catalogs, git, report};
@@ -79,8 +79,22 @@ fn both_catalogs(arguments: &Arguments) -> Option<(Option<Catalog>, Catalog)> {
     };
     let new = valid(load(first))?;
     let name = format!("{reference}:{}", first.display());
-    let old = match git::read(reference, first) {
-        Ok(Some(text)) => valid(load_text(&name, &text))?,
+    let folder = first.parent().unwrap_or(Path::new(""));
+    let included = &mut |file: &str| {
+        let name = format!("{reference}:{}", folder.join(file).display());
+        let text = git::read(reference, folder, Path::new(file))
+            .and_then(|text| text.ok_or(format!("{name} does not exist")));
+        let text = text.map_err(|rule| {
+            Diagnostic::unplaced(rule, "a base needs each file that its catalog includes")
+        })?;
+        Ok((name, text.trim_start_matches('\u{feff}').to_owned()))
+    };
+    let old = match git::read(
+        reference,
+        folder,
+        Path::new(first.file_name().unwrap_or_default()),
+    ) {
+        Ok(Some(text)) => valid(load_with(&name, &text, included))?,
         Ok(None) => {
             terminal::note(&format!(
                 "note: {name} does not exist, so every tool is new"

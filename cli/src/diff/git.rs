@@ -7,24 +7,28 @@ const MAX_LINKS: usize = 16;
 /// How `git ls-tree` marks a symbolic link.
 const LINK_MODE: &str = "120000";
 
-/// The text of `file` in the commit that `reference` names, or `None` if the commit lacks it.
+/// The text of `file`, whose path starts at `folder`, in the commit that `reference` names, or `None` if the commit lacks it.
 ///
 /// An unknown reference is an error. Taken for an empty catalog, it would hide every removal.
-pub fn read(reference: &str, file: &Path) -> Result<Option<String>, String> {
-    match (read_as_named(reference, file), file.canonicalize()) {
+pub fn read(reference: &str, folder: &Path, file: &Path) -> Result<Option<String>, String> {
+    match (
+        read_as_named(reference, folder, file),
+        folder.join(file).canonicalize(),
+    ) {
         // Only the file system can follow a link to a folder, or one that is absolute or not committed.
-        (Ok(None) | Err(_), Ok(target)) => read_as_named(reference, &target),
+        (Ok(None) | Err(_), Ok(target)) => {
+            let name = Path::new(target.file_name().unwrap_or_default());
+            read_as_named(reference, target.parent().unwrap_or(folder), name)
+        }
         (read, _) => read,
     }
 }
 
-fn read_as_named(reference: &str, file: &Path) -> Result<Option<String>, String> {
-    let folder = Path::new(".").join(file.parent().unwrap_or(Path::new("")));
-    let mut name = file
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
+fn read_as_named(reference: &str, folder: &Path, file: &Path) -> Result<Option<String>, String> {
+    let (folder, mut name) = (
+        Path::new(".").join(folder),
+        file.to_string_lossy().into_owned(),
+    );
     let git = |arguments: &[&str]| {
         let output = Command::new("git")
             .arg("--literal-pathspecs")

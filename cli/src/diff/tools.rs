@@ -26,6 +26,7 @@ pub fn compare(catalogs: [&Catalog; 2], [old, new]: [&Operation; 2]) -> Findings
         // Tools are paired by their names, and `targets` has the routes.
         name => Key::judged_elsewhere,
         rest => Key::judged_elsewhere,
+        given_to => Key::judged_elsewhere,
 
         sensitivity => Key::widens_if_lower,
         approval => Key::widens_if_lower,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use toolroute_codegen::__private::{Catalog, Operation, load, load_text};
+use toolroute_codegen::__private::{Catalog, Operation, beside, load, load_with};
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::json_schema::Converter;
 use toolroute_model::route::Route;
@@ -108,7 +108,7 @@ impl Existing {
         let text = splice::add_entries(&self.text, "types", &types)
             .and_then(|text| splice::add_entries(&text, "operations", &tools))
             .ok_or_else(misplaced)?;
-        let loaded = load_text(&name, &text);
+        let loaded = load_with(&name, &text, &mut beside(&self.path));
         terminal::show(&loaded.report);
         let Some(grown) = loaded.catalog else {
             return Err(format!(

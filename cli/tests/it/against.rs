@@ -349,7 +349,16 @@ fn json_has_the_findings_and_a_faulty_specification_fails() {
 
 #[test]
 fn the_tracker_agrees_with_what_utoipa_writes_until_a_field_is_renamed() {
-    let catalog = std::fs::read_to_string(workspace().join("guides/tracker/catalog.yaml")).unwrap();
+    let read =
+        |name| std::fs::read_to_string(workspace().join("guides/tracker").join(name)).unwrap();
+    let included = read("long.yaml")
+        .split_once("operations:\n")
+        .unwrap()
+        .1
+        .to_owned();
+    let catalog = read("catalog.yaml")
+        .replace("include: [long.yaml]\n", "")
+        .replace("\nceremonies:", &(included + "\nceremonies:"));
     let specification = tracker::openapi().to_json().unwrap();
     let except = ["--except", "get_invoice"];
 
@@ -363,7 +372,7 @@ fn the_tracker_agrees_with_what_utoipa_writes_until_a_field_is_renamed() {
 
     assert_eq!(
         agreeing.stdout,
-        "checked 9 operations against api: 0 findings, 0 unchecked\n"
+        "checked 14 operations against api: 0 findings, 1 unchecked\n"
     );
     assert_eq!([agreeing.code, renamed.code, undocumented.code], [0, 1, 1]);
     assert_has(&renamed.stdout, "update_issue, `priority`: was removed");

@@ -7,8 +7,9 @@ mod command;
 mod diff;
 mod gate;
 mod import;
-mod install;
 #[cfg(feature = "ledger")]
+mod include;
+mod install;
 mod ledger;
 mod openapi;
 mod other_readers;

@@ -83,6 +83,18 @@ impl<'a> Checker<'a> {
                     .add(&route, &definition, scope, self.diagnostics);
             }
         }
+        let scopes_of = |route| {
+            let scopes = self.definition.scopes.keys().zip(&targets);
+            let given = scopes.filter(|(_, own)| {
+                own.as_ref()
+                    .is_some_and(|own| matches!(&own.value, Target::Route(own) if own == route))
+            });
+            Vec::from_iter(given.map(|(name, _)| name.clone()))
+        };
+        definition.given_to = definition.rest.iter().map(scopes_of).collect();
+        definition
+            .given_to
+            .retain(|given| given.len() < self.definition.scopes.len());
         self.safeguards(written, &mut definition, &arguments);
         self.suspect_arguments(written, &definition, &arguments);
         Operation {

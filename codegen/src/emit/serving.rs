@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use toolroute_model::definition::Encoding;
+use toolroute_model::definition::{Encoding, needs_scope_check};
 
 use super::routes::Routes;
 use super::shapes::Shapes;
@@ -43,8 +43,17 @@ pub fn table(catalog: &Catalog, shapes: &Shapes<'_>, routes: &Routes) -> String 
             Vec::from_iter(mount.handler_names()).join(", "),
         )
     };
+    let checks_scopes = catalog.operations.iter().any(|own| {
+        let mut routes = own.definition.rest.iter().enumerate();
+        routes.any(|(position, route)| {
+            needs_scope_check(
+                route,
+                &own.definition.open_to(&catalog.definition, position),
+            )
+        })
+    });
     format!(
-        "{HEADING}\nmacro_rules! route_table {{\n    ($serve:ident) => {{ $serve! {{\n        {:?} check_handlers = {};\n{}    }} }};\n}}\n",
+        "{HEADING}\nmacro_rules! route_table {{\n    ($serve:ident) => {{ $serve! {{\n        {:?} check_handlers = {}; check_scopes = {checks_scopes};\n{}    }} }};\n}}\n",
         catalog.definition.name,
         catalog.definition.check_handlers,
         catalog.mounts.iter().map(row).collect::<String>(),

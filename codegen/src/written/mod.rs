@@ -11,6 +11,7 @@ mod section;
 
 #[cfg(feature = "editor-schema")]
 pub use editor::editor_schema;
+pub use hints::missing_key;
 pub use read::{Field, FromYaml, Map, Spanned};
 pub use section::Positions;
 use section::{either, section};
@@ -23,7 +24,7 @@ use crate::yaml::Node;
 
 section! {
     /// The operations of a REST API that an AI agent may use.
-    pub struct CatalogFile as "a catalog", requires ["version", "name", "operations"] {
+    pub struct CatalogFile as "a catalog", requires ["version", "name"] {
         /// The format's version: 1.
         "version" version: u64,
         /// The name that `toolroute::catalog!` includes, and the MCP server's name.
@@ -40,11 +41,22 @@ section! {
         "response_headers" response_headers: Vec<Spanned<String>>,
         /// The kinds of API key, and the ids that each carries.
         "scopes" scopes: Map<Vec<Spanned<String>>>,
+        /// Files whose types, operations and ceremonies are part of this catalog. A path starts at this file's folder.
+        "include" include: Vec<Spanned<String>>,
         /// Named schemas.
         "types" types: Map<SchemaForm>,
         /// The tools, by name.
         "operations" operations: Map<Operation>,
         /// Routes that can never be tools.
+        "ceremonies" ceremonies: Map<Ceremony>,
+    }
+}
+
+section! {
+    /// A file that a catalog's `include` names.
+    pub struct IncludedFile as "an included file", requires [] {
+        "types" types: Map<SchemaForm>,
+        "operations" operations: Map<Operation>,
         "ceremonies" ceremonies: Map<Ceremony>,
     }
 }

@@ -16,8 +16,9 @@ fn a_crate_with_an_old_rust_version_builds() {
     let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
     write(
         "catalog.yaml",
-        "version: 1\nname: shop\ntypes: { Unused: string }\noperations: {}",
+        "version: 1\nname: shop\ninclude: [types.yaml]\noperations: {}",
     );
+    write("types.yaml", "types: { Unused: string }");
     let script = Command::new(std::env::current_exe().unwrap())
         .args([NAME, "--exact", "--nocapture"])
         .env("TOOLROUTE_TEST_CATALOG", folder.path().join("catalog.yaml"))
@@ -25,6 +26,11 @@ fn a_crate_with_an_old_rust_version_builds() {
         .output()
         .unwrap();
     let lines = String::from_utf8(script.stdout).unwrap();
+    let watched = format!(
+        "cargo:rerun-if-changed={}\n",
+        folder.path().join("types.yaml").display()
+    );
+    assert!(lines.contains(&watched), "{lines}");
     write(
         "build.rs",
         &format!("fn main() {{ print!(\"{{}}\", {lines:?}); }}"),

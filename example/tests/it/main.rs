@@ -14,5 +14,6 @@ mod openapi;
 mod parity;
 mod process;
 mod released;
+mod scopes;
 mod search;
 mod support;

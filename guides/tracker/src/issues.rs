@@ -21,8 +21,8 @@ enum Priority {
 
 #[derive(Clone, Serialize, ToSchema)]
 pub struct Issue {
-    id: u64,
-    project: u64,
+    pub id: u64,
+    pub project: u64,
     title: String,
     priority: Priority,
     assignee: Option<String>,

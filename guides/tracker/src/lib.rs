@@ -7,6 +7,7 @@ mod auth;
 mod comments;
 mod issues;
 mod labels;
+mod long;
 mod projects;
 mod store;
 
@@ -50,6 +51,7 @@ fn documented(state: &AppState) -> OpenApiRouter {
         .nest("/projects", projects::router())
         .merge(issues::router())
         .merge(comments::router())
+        .merge(long::router())
         .nest("/admin", admin::router())
         .with_state(state.clone())
         .nest("/labels", labels::router())

@@ -12,8 +12,8 @@ use crate::store::{Answer, Store};
 
 #[derive(Clone, Serialize)]
 pub struct Project {
-    id: u64,
-    name: String,
+    pub id: u64,
+    pub name: String,
     archived: bool,
 }
 

@@ -19,6 +19,8 @@ pub struct Records {
     pub projects: BTreeMap<u64, Project>,
     pub issues: BTreeMap<u64, Issue>,
     pub comments: BTreeMap<u64, Comment>,
+    /// Each export's issues, once it has finished.
+    pub exports: BTreeMap<u64, Option<Vec<Issue>>>,
 }
 
 impl Records {

@@ -1,8 +1,7 @@
 //! Finds the tools that a routed request may be a call of.
 
-use axum::extract::{MatchedPath, NestedPath, Request};
-use axum::http::Method;
-use toolroute::__private::ledger::{Errand, definition_of};
+use axum::extract::Request;
+use toolroute::__private::ledger::{Errand, definition_of, matched_routes};
 use toolroute::{Invocation, Operation, Route, Sensitivity};
 
 pub(super) struct Routes {
@@ -53,25 +52,12 @@ impl Routes {
             (records_writes || is_agents) && is_write(tool)
                 || is_agents && called == Some(tool) && tool.needs_approval()
         };
-        // axum gives a HEAD to the handler of GET.
-        let method = match request.method() {
-            &Method::HEAD => &Method::GET,
-            method => method,
-        };
-        let whole = extensions.get::<MatchedPath>()?.as_str();
-        // The router may be nested under a prefix that the catalog does not know.
-        let prefix = extensions
-            .get::<NestedPath>()
-            .map_or(0, |nested| nested.as_str().len());
-        let starts = whole
-            .match_indices('/')
-            .take_while(|(start, _)| *start <= prefix);
         let others = if records_writes || is_agents {
             &self.all[..]
         } else {
             &[]
         };
-        let matched = starts.map(|(start, _)| &whole[start..]).find_map(|path| {
+        let matched = matched_routes(request.method(), extensions).find_map(|(method, path)| {
             let is_taken = |route: &Route| route.matches(method, path);
             let wanted = others
                 .iter()

@@ -11,7 +11,9 @@ use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use toolroute::__private::ledger::{Errand, Presence, Steps, definition_of, redacted};
+use toolroute::__private::ledger::{
+    BorrowedSession, Errand, Presence, Steps, definition_of, redacted,
+};
 use toolroute::Operation;
 use tower::{Layer, Service};
 use tracing::Instrument;
@@ -47,7 +49,8 @@ async fn protect(
     if matched.tools.iter().any(has_calls) && parts.extensions.get::<Arc<Steps>>().is_none() {
         return Err(Steps::not_found());
     }
-    let caller = (layer.identify)(parts.clone()).await.map_err(rejected)?;
+    let mut caller = (layer.identify)(parts.clone()).await.map_err(rejected)?;
+    caller.is_exempt &= parts.extensions.get::<BorrowedSession>().is_none();
     let errand = parts.extensions.get::<Errand>().cloned();
     let agent = agent_of(errand.as_ref());
     let holds_for_anyone = |&tool: &Operation| {

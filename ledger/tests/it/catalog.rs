@@ -340,7 +340,7 @@ impl toolroute::handlers::ReadsLike for Scope {
 // that `#[toolroute::handler]` takes for it.
 macro_rules! route_table {
     ($serve:ident) => { $serve! {
-        "shop" check_handlers = false;
+        "shop" check_handlers = false; check_scopes = false;
         "POST /accounts/{account}/charges" CHARGE Charge: charge;
         "POST /accounts/{account}/actions" FREEZE Freeze: freeze, thaw, touch;
         "POST /statements" UPLOAD: upload;

@@ -32,11 +32,11 @@ impl Answer {
 
     /// Whether a caller who is not authenticated may see this.
     ///
-    /// Our own refusals and searches would tell a stranger which tools exist. So would the statuses, other than
-    /// 401, with which APIs turn strangers away. A caller is always told that a call may have acted.
+    /// Our own refusals and searches would tell a stranger which tools exist. So would the answers with which
+    /// APIs turn strangers away, since each route may word its own. A caller is always told that a call may have acted.
     pub(crate) fn is_safe_for_strangers(&self) -> bool {
         match self.status().map(|status| status.as_u16()) {
-            Some(300..=400 | 403 | 429) => self.outcome() == Outcome::Uncertain,
+            Some(300..=401 | 403 | 429) => self.outcome() == Outcome::Uncertain,
             Some(_) => true,
             None => matches!(self.outcome(), Outcome::Failed | Outcome::Uncertain),
         }

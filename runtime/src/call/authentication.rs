@@ -21,7 +21,7 @@ pub(super) enum Method {
     },
 }
 
-type Extraction<'a> =
+pub(super) type Extraction<'a> =
     std::pin::Pin<Box<dyn Future<Output = Result<Arc<dyn Caller>, Box<Response>>> + Send + 'a>>;
 
 impl Authentication {
@@ -44,6 +44,9 @@ impl Authentication {
 pub trait Authenticates<S>: Sized {
     /// The chosen way.
     fn authentication(state: S) -> Authentication;
+
+    /// Runs the extractor.
+    fn extract<'a>(parts: &'a mut Parts, state: &'a S) -> Extraction<'a>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -52,13 +55,17 @@ impl<S: Send + Sync + 'static, Scope: Caller + FromRequestParts<S>> Authenticate
         let state = Arc::new(state);
         Authentication(Method::Extractor(Box::new(move |parts| {
             let state = Arc::clone(&state);
-            Box::pin(async move {
-                match Scope::from_request_parts(parts, &state).await {
-                    Ok(scope) => Ok(Arc::new(scope) as Arc<dyn Caller>),
-                    Err(rejection) => Err(rejection.into_response().into()),
-                }
-            })
+            Box::pin(async move { Self::extract(parts, &state).await })
         })))
+    }
+
+    fn extract<'a>(parts: &'a mut Parts, state: &'a S) -> Extraction<'a> {
+        Box::pin(async move {
+            match Scope::from_request_parts(parts, state).await {
+                Ok(scope) => Ok(Arc::new(scope) as Arc<dyn Caller>),
+                Err(rejection) => Err(rejection.into_response().into()),
+            }
+        })
     }
 }
 

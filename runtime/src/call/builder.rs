@@ -42,6 +42,7 @@ pub struct ToolsBuilder {
     /// The forwarded headers beyond [`FORWARDED`].
     pub(super) headers: Vec<String>,
     pub(super) credential_header: String,
+    pub(super) credential_cookie: Option<String>,
     pub(super) extensions: Vec<CopyExtension>,
     pub(super) from_scope: Vec<CopyExtension>,
     pub(super) limits: Limits,
@@ -64,6 +65,7 @@ impl ToolsBuilder {
             headers: Vec::new(),
             extensions: Vec::new(),
             credential_header: header::AUTHORIZATION.to_string(),
+            credential_cookie: None,
             from_scope: Vec::new(),
             limits: Limits::default(),
             vouches_for_ledger: false,
@@ -95,6 +97,16 @@ impl ToolsBuilder {
     pub fn credential_header(mut self, name: impl AsRef<str>) -> Self {
         self.credential_header = name.as_ref().to_ascii_lowercase();
         self.forward_header(name)
+    }
+
+    /// For an API whose only credential is a cookie: sends the caller's bearer token as the cookie with this name.
+    ///
+    /// A browser's own cookies still never reach a call. A session is a person's, so the ledger lets
+    /// no exemption from approval cover such a call.
+    pub fn credential_cookie(mut self, name: impl Into<String>) -> Self {
+        self.credential_header = header::COOKIE.to_string();
+        self.credential_cookie = Some(name.into());
+        self
     }
 
     /// Passes on to each call an extension that the `Scope` extractor inserts, such as the user that it found.

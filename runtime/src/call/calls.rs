@@ -121,6 +121,10 @@ async fn send(
     })
 }
 
+impl crate::handlers::ReadsLike for Calls {
+    type Extractor = ();
+}
+
 impl<S: Sync> FromRequestParts<S> for Calls {
     type Rejection = Response;
 

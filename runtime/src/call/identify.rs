@@ -88,7 +88,7 @@ async fn ask_route(
     }
     let refusal = limited_refusal(response, shared.limits.response_bytes, Some).await;
     Err(match refusal.status() {
-        StatusCode::UNAUTHORIZED => uniform_unauthorized(),
+        StatusCode::UNAUTHORIZED => uniform_unauthorized(refusal.headers()),
         _ => refusal,
     })
 }

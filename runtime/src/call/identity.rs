@@ -7,6 +7,7 @@ use axum::http::{Extensions, HeaderMap, HeaderValue, header};
 use toolroute_model::headers::FORWARDED;
 
 use super::in_flight::Unauthenticated;
+use super::ledger::BorrowedSession;
 use crate::generated::catalog::Caller;
 
 #[derive(Clone)]
@@ -45,6 +46,8 @@ pub(super) struct Forwarding {
     /// Those beyond [`FORWARDED`], in lower case, as a `HeaderName` gives its text.
     pub headers: Vec<String>,
     pub credential_header: String,
+    /// The name of the cookie that takes the place of the caller's bearer token.
+    pub credential_cookie: Option<String>,
     pub extensions: Vec<CopyExtension>,
     /// The extensions that the `Scope` extractor adds, and that a call keeps.
     pub from_scope: Vec<CopyExtension>,
@@ -64,6 +67,12 @@ impl Forwarding {
                 headers.append(name.clone(), value);
             }
         }
+        if let Some(name) = &self.credential_cookie {
+            let cookie = headers
+                .remove(header::AUTHORIZATION)
+                .and_then(|bearer| as_cookie(name, &bearer));
+            headers.extend(cookie.map(|cookie| (header::COOKIE, cookie)));
+        }
         // HTTP/2 has the host in the URI.
         if !has_host
             && let Some(authority) = source.uri.authority()
@@ -79,6 +88,21 @@ impl Forwarding {
         for copy in &self.extensions {
             copy(&source.extensions, &mut extensions);
         }
+        if self.credential_cookie.is_some() {
+            extensions.insert(BorrowedSession);
+        }
         extensions
     }
+}
+
+/// `None` for a token that could end the cookie and begin another.
+fn as_cookie(name: &str, authorization: &HeaderValue) -> Option<HeaderValue> {
+    let (scheme, token) = authorization.to_str().ok()?.split_once(' ')?;
+    let token = token.trim_ascii();
+    let is_one_value = token
+        .bytes()
+        .all(|byte| byte.is_ascii_graphic() && !b";,".contains(&byte));
+    let mut cookie = HeaderValue::try_from(format!("{name}={token}")).ok()?;
+    cookie.set_sensitive(true);
+    (scheme.eq_ignore_ascii_case("bearer") && is_one_value).then_some(cookie)
 }

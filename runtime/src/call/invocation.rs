@@ -45,11 +45,11 @@ pub(crate) enum Role {
 /// has none, and no network client can add one.
 ///
 /// ```
-/// use axum::Extension;
+/// use axum::http::Extensions;
 /// use toolroute::Invocation;
 ///
-/// async fn handler(invocation: Option<Extension<Invocation>>) -> &'static str {
-///     invocation.map_or("rest", |invocation| invocation.channel().as_str())
+/// async fn handler(extensions: Extensions) -> &'static str {
+///     extensions.get::<Invocation>().map_or("rest", |invocation| invocation.channel().as_str())
 /// }
 /// ```
 #[derive(Clone, Debug)]

@@ -23,6 +23,10 @@ pub enum Errand {
     Step(Option<Cover>),
 }
 
+/// On a call whose credential is a cookie. The API takes that for a person, but it is an agent that calls.
+#[derive(Clone)]
+pub struct BorrowedSession;
+
 /// The grant of a tool with `calls`, which covers the calls that its handler makes.
 #[derive(Clone)]
 pub struct Cover {

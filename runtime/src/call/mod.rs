@@ -41,6 +41,8 @@ mod response;
 mod route_check;
 mod run;
 pub(crate) mod safeguards;
+#[allow(missing_docs)]
+pub(crate) mod scope_check;
 #[cfg(feature = "search")]
 mod search;
 mod setup_error;

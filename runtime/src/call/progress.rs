@@ -85,6 +85,10 @@ impl Progress {
     }
 }
 
+impl crate::handlers::ReadsLike for Progress {
+    type Extractor = ();
+}
+
 impl<S: Sync> FromRequestParts<S> for Progress {
     type Rejection = Infallible;
 

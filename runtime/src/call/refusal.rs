@@ -1,7 +1,7 @@
 //! Makes the API's refusal of a credential fit to pass on to a client.
 
 use axum::body::{Body, Bytes};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
 use super::answer::problem_body;
@@ -43,15 +43,16 @@ pub(super) async fn limited_refusal(
 }
 
 /// The one form of a 401 under `authenticate`. Routes word theirs differently, which would tell a stranger which tools exist.
-pub(crate) fn uniform_unauthorized() -> Box<Response> {
+/// Only the challenges are kept of the API's own `headers`.
+pub(crate) fn uniform_unauthorized(headers: &HeaderMap) -> Box<Response> {
     let body = problem_body(
         codes::UNAUTHORIZED,
         "The API refused this credential. Nothing ran.",
     );
     let content_type = [(header::CONTENT_TYPE, "application/json")];
-    as_refusal(
-        (StatusCode::UNAUTHORIZED, content_type, body)
-            .into_response()
-            .into(),
-    )
+    let mut response = (StatusCode::UNAUTHORIZED, content_type, body).into_response();
+    let challenges = headers.get_all(header::WWW_AUTHENTICATE).iter();
+    (response.headers_mut())
+        .extend(challenges.map(|value| (header::WWW_AUTHENTICATE, value.clone())));
+    as_refusal(response.into())
 }

@@ -154,7 +154,7 @@ async fn send(
             if refusal.status() == StatusCode::UNAUTHORIZED
                 && tools.authenticating_path().is_some() =>
         {
-            return Answer::Refused(uniform_unauthorized());
+            return Answer::Refused(uniform_unauthorized(refusal.headers()));
         }
         Ok(answer) => return answer,
         Err(Interruption::Panicked) => "The server failed while it ran the call.",

@@ -32,8 +32,13 @@ impl ToolsBuilder {
         ]
         .contains(&name)
         {
+            let help = if name == "cookie" {
+                "\nhelp: if a cookie is the API's credential, use `credential_cookie(NAME)`"
+            } else {
+                ""
+            };
             return Err(format!(
-                "`{name}` cannot be forwarded: a call is a fresh request, with its own body and no cookie"
+                "`{name}` cannot be forwarded: a call is a fresh request, with its own body and no cookie{help}"
             ));
         }
         let sets_it = |operation: &&Operation| {
@@ -59,6 +64,13 @@ impl ToolsBuilder {
         let mut faults: Vec<_> = (FORWARDED.into_iter().chain(added))
             .filter_map(|name| self.check_forwarded_header(name).err())
             .collect();
+        if let Some(name) = self
+            .credential_cookie
+            .as_ref()
+            .filter(|name| !toolroute_model::headers::is_valid_name(name))
+        {
+            faults.push(format!("{name:?} is not a cookie's name"));
+        }
         if self.limits.nesting > MAX_NESTING {
             faults.push(format!("`max_nesting` is at most {MAX_NESTING}"));
         }
@@ -111,6 +123,7 @@ impl ToolsBuilder {
             forwarding: Forwarding {
                 headers: self.headers,
                 credential_header: self.credential_header,
+                credential_cookie: self.credential_cookie,
                 extensions: self.extensions,
                 from_scope: self.from_scope,
             },

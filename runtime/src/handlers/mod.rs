@@ -30,7 +30,7 @@ mod members;
 // Public only through `__private`, but for `AnswersLike` and `ReadsLike`.
 #[allow(missing_docs)]
 pub(crate) mod record;
-mod request;
+pub(crate) mod request;
 pub(crate) mod samples;
 
 pub use findings::{Checked, Finding, Mismatches};

@@ -109,7 +109,7 @@ pub(super) fn catalog_parameters(route: Route) -> Vec<String> {
 }
 
 /// The route's path, as `catalog::router()` mounts it.
-pub(super) fn catalog_path(route: Route) -> String {
+pub(crate) fn catalog_path(route: Route) -> String {
     let mut names = catalog_parameters(route).into_iter();
     (route.0.route).mounted_path(|_| names.next().unwrap_or_default())
 }

@@ -116,18 +116,23 @@ impl ProtectedResource {
     ///
     /// The metadata is served outside those layers. A request for the endpoint's own path gets its
     /// [`Audience`], and any 401 to it gets a challenge, whoever refused. Other routes are unchanged.
-    /// Call it once for each view, since each has its own URL.
+    /// Call it once for each view, since each has its own URL. If `app` already serves this resource's
+    /// metadata, that stays.
     ///
     /// If a proxy changes the endpoint's path, use [`Mcp::protected_resource`](crate::Mcp::protected_resource)
     /// and [`Self::router`] instead.
     ///
     /// # Panics
     ///
-    /// As [`Router::route`] does, if `app` already serves this resource's metadata.
+    /// As [`Router::route`] does, if it is called twice for one resource.
     pub fn protect<S: Clone + Send + Sync + 'static>(&self, app: Router<S>) -> Router<S> {
         app.layer(from_fn_with_state(Arc::new(self.clone()), Self::guard))
             .without_v07_checks()
-            .route(&self.path, self.document())
+            // A route with a parameter gives way to one without, where an equal route would make axum panic.
+            .route(
+                &self.path.replacen("-resource", "-resourc{e}", 1),
+                self.document(),
+            )
     }
 
     async fn guard(

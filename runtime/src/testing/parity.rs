@@ -260,7 +260,7 @@ impl Parity {
 }
 
 async fn is_uniform_unauthorized(status: StatusCode, body: &[u8]) -> bool {
-    let uniform = crate::call::uniform_unauthorized();
+    let uniform = crate::call::uniform_unauthorized(&axum::http::HeaderMap::new());
     status == uniform.status()
         && axum::body::to_bytes(uniform.into_body(), usize::MAX)
             .await

@@ -1,5 +1,7 @@
 //! A route's path with its values, none of which may move the request elsewhere.
 
+use axum::extract::{MatchedPath, NestedPath};
+use axum::http::{Extensions, Method};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use toolroute_model::headers::{is_safe_rest, is_safe_segment};
 use toolroute_model::json::Json;
@@ -114,4 +116,24 @@ fn violation(entry: &Entry, source: &Source, message: &str) -> Violation {
         }
         _ => Violation::new("", format!("cannot be sent: an id of this key {message}")),
     }
+}
+
+/// Each method and path under which a catalog may know the route that a request has matched.
+pub fn matched_routes<'a>(
+    method: &'a Method,
+    extensions: &'a Extensions,
+) -> impl Iterator<Item = (&'a Method, &'a str)> {
+    // axum gives a HEAD to the handler of GET.
+    let method = if method == Method::HEAD {
+        &Method::GET
+    } else {
+        method
+    };
+    let whole = extensions.get().map_or("", MatchedPath::as_str);
+    // The router may be nested under a prefix that the catalog does not know.
+    let prefix = extensions.get().map_or("", NestedPath::as_str).len();
+    let starts = whole
+        .match_indices('/')
+        .take_while(move |(start, _)| *start <= prefix);
+    starts.map(move |(start, _)| (method, &whole[start..]))
 }

@@ -101,3 +101,8 @@ impl Answer {
         &self.json["result"]["structuredContent"]
     }
 }
+
+/// For a router whose own layers answer.
+pub fn builder(api: Router) -> toolroute::ToolsBuilder {
+    catalog::tools(api, Script(Arc::new(|_| ().into_response()))).vouch_for_ledger()
+}

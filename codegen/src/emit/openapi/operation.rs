@@ -42,6 +42,7 @@ pub fn write(
             deprecated,
             // Each of these is a path of its own.
             rest: _,
+            given_to: _,
             // request.rs writes these.
             input: _,
             supplied: _,

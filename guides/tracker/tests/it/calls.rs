@@ -93,10 +93,10 @@ impl Client {
 }
 
 #[tokio::test]
-async fn ten_routes_are_tools_and_the_rest_are_not() {
+async fn the_catalogs_routes_are_tools_and_the_rest_are_not() {
     let client = Client::with_an_issue().await;
     let listed: Value = serde_json::from_str(&client.rpc("tools/list", json!({})).await.1).unwrap();
-    assert_eq!(listed["result"]["tools"].as_array().unwrap().len(), 10);
+    assert_eq!(listed["result"]["tools"].as_array().unwrap().len(), 15);
     assert_eq!(
         client.call("delete_issue", json!({ "id": 2 })).await,
         Err(-32601)
@@ -202,10 +202,10 @@ async fn a_router_under_another_prefix_is_reported_at_start_up() {
 }
 
 #[test]
-fn each_of_the_ten_tools_is_checked_against_its_handler() {
+fn each_operation_is_checked_against_its_handler() {
     let checked = tracker::catalog::check_handlers().unwrap();
 
-    assert_eq!(checked.passed().len(), 10);
+    assert_eq!(checked.passed().len(), 16);
     assert!(checked.unchecked().is_empty(), "{checked}");
 }
 
@@ -218,4 +218,48 @@ async fn every_tool_runs_for_a_guest_and_refuses_a_stranger() {
     let covered = covered.check().await.unwrap();
 
     assert_eq!((covered.ran, covered.unchecked), (10, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_tool_by_name_a_job_a_slow_call_and_a_stream() {
+    let client = Client::new().await;
+    for project in ["Other", "Lifeboat"] {
+        let (_, project) = client
+            .post("/api/v1/projects", &json!({ "name": project }))
+            .await;
+        let id = project.parse::<Value>().unwrap()["id"].take();
+        client
+            .call("create_issue", json!({ "id": id, "title": "Leak" }))
+            .await
+            .unwrap();
+    }
+    // Each answer here takes more than two seconds, and so comes as events.
+    let last_event = async |name: &str| {
+        let params = json!({ "name": name, "_meta": { "progressToken": 1 } });
+        let (_, events) = client.rpc("tools/call", params).await;
+        assert!(events.contains("notifications/progress"), "{events}");
+        let message: Value = events.rsplit("data: ").next().unwrap().parse().unwrap();
+        message["result"]["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .parse::<Value>()
+            .unwrap()
+    };
+
+    let closed = client
+        .call("close_issue_by_name", json!({ "name": "LIF-1" }))
+        .await
+        .unwrap();
+
+    assert_eq!(
+        (&closed["id"], &closed["closed"]),
+        (&json!(4), &json!(true))
+    );
+    assert_eq!(last_event("start_export").await["issues"][1], closed);
+    assert_eq!(last_event("rescan").await, json!({ "scanned": 2 }));
+    let streamed = client.call("stream_issues", json!({})).await.unwrap();
+    assert_eq!(
+        streamed,
+        json!([{ "id": 2, "title": "Leak" }, { "id": 4, "title": "Leak" }])
+    );
 }

@@ -10,7 +10,9 @@ fn sources() -> Vec<(String, String)> {
     let files = std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap();
     let names = files.map(|file| format!("src/{}", file.unwrap().file_name().display()));
     let others = ["build.rs", "../billing/src/lib.rs"].map(str::to_owned);
+    // The guide counts the API as it was before docs/long-tools.md added to it.
     names
+        .filter(|name| name != "src/long.rs")
         .chain(others)
         .map(|name| (read(&name), name))
         .collect()
@@ -56,6 +58,26 @@ fn exposing_it_takes_under_15_lines_beside_the_attributes() {
             .iter()
             .all(|(name, _)| without_handlers.contains(&name.as_str()))
     );
+}
+
+#[test]
+fn each_excerpt_of_the_page_on_long_tools_is_in_the_source() {
+    let lines = |text: &str| code(text).collect::<Vec<_>>().join("\n");
+    let (source, page) = (
+        lines(&(read("src/long.rs") + &read("long.yaml"))),
+        read("../../docs/long-tools.md"),
+    );
+    let excerpts = ["```rust,ignore", "```yaml"].map(|fence| page.split(fence).skip(1));
+    let excerpts = Vec::from_iter(
+        excerpts
+            .into_iter()
+            .flatten()
+            .map(|rest| lines(rest.split("```").next().unwrap())),
+    );
+    assert!(excerpts.len() >= 6);
+    for excerpt in excerpts {
+        assert!(source.contains(&excerpt), "{excerpt}");
+    }
 }
 
 #[test]

@@ -448,7 +448,7 @@ impl toolroute::handlers::ReadsLike for Scope {
 // that `#[toolroute::handler]` takes for it.
 macro_rules! route_table {
     ($serve:ident) => { $serve! {
-        "office" check_handlers = false;
+        "office" check_handlers = false; check_scopes = true;
         "GET /files/{id}" LOOK Look: look;
         "GET /sealed" PEEK Peek: peek;
         "POST /prints" PRINT Print: print;

@@ -814,7 +814,7 @@ impl toolroute::handlers::ReadsLike for Scope {
 // that `#[toolroute::handler]` takes for it.
 macro_rules! route_table {
     ($serve:ident) => { $serve! {
-        "bank" check_handlers = false;
+        "bank" check_handlers = false; check_scopes = true;
         "POST /payments" PAY Pay: pay;
         "POST /payments/{payment}/refunds" REFUND Refund: refund;
         "POST /tips" TIP Tip: tip;

@@ -155,7 +155,7 @@ impl toolroute::handlers::ReadsLike for Scope {
 // that `#[toolroute::handler]` takes for it.
 macro_rules! route_table {
     ($serve:ident) => { $serve! {
-        "exchange" check_handlers = false;
+        "exchange" check_handlers = false; check_scopes = false;
         "GET /quote" QUOTE Quote: quote;
     } };
 }
