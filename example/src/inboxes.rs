@@ -177,15 +177,21 @@ async fn delete(
 }
 
 /// The ledger's check of a deletion. A repeat comes when the inbox is gone, and must still get its
-/// answer, so an inbox that the key cannot find is left for the handler to refuse.
+/// answer, so an inbox that the workspace does not have is left for the handler to refuse.
 pub async fn authorize_deletion(state: &AppState, key: &Key, id: &str) -> Result<()> {
     key.require(Permission::WriteInboxes)?;
-    match authorize(state, key, Permission::WriteInboxes, id).await {
-        Ok(_)
-        | Err(Error::Refused {
+    let whole_workspace = Key::new(
+        &key.workspace_id,
+        catalog::Scope::Workspace,
+        Permission::ALL,
+    );
+    match authorize(state, &whole_workspace, Permission::WriteInboxes, id).await {
+        Err(Error::Refused {
             status: StatusCode::NOT_FOUND,
             ..
         }) => Ok(()),
-        Err(error) => Err(error),
+        _ => authorize(state, key, Permission::WriteInboxes, id)
+            .await
+            .map(drop),
     }
 }

@@ -86,7 +86,7 @@ pub mod __private;
 
 pub use call::audience::Audience;
 pub use call::invocation::{CallContext, Channel, Invocation};
-pub use call::metadata::Metadata;
+pub use call::result::metadata::Metadata;
 pub use call::{CallAnswer, CallError, Calls, Progress, SetupError, Tools, ToolsBuilder};
 pub use generated::catalog::Denial;
 pub use generated::maybe::Maybe;

@@ -13,9 +13,9 @@ pub use crate as toolroute;
 pub mod ledger {
     pub use crate::agent::session::{ActionStore, StoreFuture};
     pub use crate::call::ledger::*;
-    pub use crate::call::noted_headers::noted_headers;
     pub use crate::call::presence::Presence;
-    pub use crate::call::redact::redacted;
+    pub use crate::call::result::noted_headers::noted_headers;
+    pub use crate::call::result::redact::redacted;
     pub use crate::call::steps::Steps;
     pub use crate::codes::error_code;
     pub use crate::generated::operation::definition_of;
@@ -41,8 +41,8 @@ pub mod v1 {
     pub use {axum, serde, serde_json};
 
     pub use crate::call::authentication::{Authenticates, Authentication, WithoutVariantAny};
-    pub use crate::call::from_catalog::{router, tools};
-    pub use crate::call::scope_check::ScopeRules;
+    pub use crate::call::setup::from_catalog::{router, tools};
+    pub use crate::call::setup::scope_check::ScopeRules;
     pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, deny, find_id, nth};
     pub use crate::generated::operation::InputOf;
     pub use crate::generated::serving::{AxumHandler, Bounds, Excused, Handled, IsServed, Serving};

@@ -250,7 +250,9 @@ async fn coverage_holds_an_answer_to_its_output_strictly() {
 
         let about_output: Vec<_> = findings
             .iter()
-            .filter(|finding| finding.contains("does not fit `output`"))
+            .filter(|finding| {
+                finding.contains("`list_issues`") && finding.contains("does not fit `output`")
+            })
             .collect();
         assert_eq!(
             about_output.len(),

@@ -451,7 +451,7 @@ async fn input_refuses_a_rest_request_as_a_tool_call_is_refused() {
         ("PUT /same/a", "application/json", r#"{"id":"#, ""),
         ("PUT /same/a", "text/plain", r#"{"id":"b"}"#, ""),
         ("POST /nothing", "application/json", r#"{"a":1}"#, ""),
-        ("POST /tenants/t/eu", "", "", "/operation_key"),
+        ("POST /tenants/t%201/eu", "", "", "/operation_key"),
     ] {
         let (method, uri) = route.split_once(' ').unwrap();
 
@@ -480,7 +480,7 @@ async fn input_refuses_a_rest_request_as_a_tool_call_is_refused() {
 
 #[tokio::test]
 async fn input_takes_a_quoted_operation_key() {
-    let request = Request::post("/tenants/t/eu")
+    let request = Request::post("/tenants/t%201/eu")
         .header("idempotency-key", r#""k""#)
         .body(Body::empty())
         .unwrap();

@@ -51,7 +51,8 @@ pub fn compare(catalog: &Catalog, document: &Document<'_>, except: &[String]) ->
     let mut converter = Converter::new(document, &HashSet::new());
     let (mut all, mut operations) = (Findings::default(), 0);
     for operation in catalog.operations.iter().map(|own| &own.definition) {
-        if except.contains(&operation.name) {
+        // The route of a tool with `calls` answers 404 over REST, so no specification need have it.
+        if except.contains(&operation.name) || !operation.calls.is_empty() {
             continue;
         }
         operations += 1;

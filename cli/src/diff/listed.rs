@@ -6,10 +6,10 @@ use toolroute_model::json::Literal;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::words;
 
+use super::branches::{branches, is_bare_union};
 use super::finding::Change::Narrowed;
 use super::finding::Effect::{Extending, Review};
 use super::finding::Findings;
-use super::unions::{branches, is_bare_union};
 use crate::overlap::refused;
 
 /// Whether a schema admits only values that it lists, and says nothing of their parts.

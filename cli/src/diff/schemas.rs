@@ -9,6 +9,7 @@ use toolroute_model::mask::may_be_private;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 
+use super::branches::is_any;
 use super::finding::Change::{self, MaybeNarrowed, Narrowed, Replaced};
 use super::finding::Effect::{Breaking, Extending, Harmless, Review, Widening};
 use super::finding::Findings;
@@ -82,11 +83,6 @@ fn reaches(schema: &Schema, types: &Types, test: impl Fn(&Schema) -> bool) -> bo
         pending.extend(own.target(types).filter(|_| seen.insert(own.kind.as_str())));
     }
     false
-}
-
-/// Whether a schema admits every value.
-pub fn is_any(schema: &Schema) -> bool {
-    schema.kind == Kind::Any && schema.listed().is_empty() && schema.branches().is_empty()
 }
 
 impl<'c> Comparison<'c> {

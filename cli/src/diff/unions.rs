@@ -6,14 +6,15 @@
 use std::rc::Rc;
 
 use toolroute_model::json::Literal;
-use toolroute_model::schema::{Kind, Schema, Types};
+use toolroute_model::schema::{Kind, Schema};
 
+use super::branches::{adds_no_type, branches, is_any, may_overlap};
 use super::finding::Change::{self, MaybeNarrowed, Narrowed};
 use super::finding::Effect::{Breaking, Extending, Review, Wording};
 use super::finding::Findings;
 use super::keywords;
 use super::listed::{is_list, list};
-use super::schemas::{Comparison, is_any};
+use super::schemas::Comparison;
 use crate::overlap::branches_are_exclusive;
 use crate::tags::{Tags, tags_of};
 
@@ -22,44 +23,6 @@ const MAX_WRONG_PARTNERS: usize = 20_000;
 
 /// Objects that are split at each level multiply. Past this many parts, one is compared whole.
 const MAX_MADE: usize = 1_000;
-
-/// Whether it is a `oneOf` that may refuse a value for fitting two branches.
-fn may_overlap(union: &Schema, types: &Types) -> bool {
-    union.one_of.len() > 1 && !branches_are_exclusive(&union.one_of, types, false)
-}
-
-/// Whether the `type` beside a union, if it has one, is also that of each alternative.
-fn adds_no_type(union: &Schema, types: &Types) -> bool {
-    union.kind == Kind::Any || (union.alternatives(types).iter()).all(|own| own.kind == union.kind)
-}
-
-/// Whether a schema is a union that admits just what its branches do, null apart.
-pub fn is_bare_union(union: &Schema, types: &Types) -> bool {
-    !union.branches().is_empty()
-        && union.listed().is_empty()
-        && keywords::compare(Schema::any(), union).0.is_empty()
-        && adds_no_type(union, types)
-        && !may_overlap(union, types)
-}
-
-/// A union's branches, or else the schema itself. With `flat`, a branch that
-/// only groups others is replaced by them.
-pub fn branches<'s>(schema: &'s Schema, types: &'s Types, flat: bool) -> Vec<&'s Schema> {
-    if schema.branches().is_empty() {
-        return vec![schema];
-    }
-    let expand = |branch: &'s Schema| {
-        let only_groups = flat
-            && is_bare_union(branch.resolve(types), types)
-            && (branch.chain(types).flat_map(keywords::without_a_rule))
-                .all(|(_, own)| own.is_none());
-        match only_groups {
-            true => branches(branch.resolve(types), types, true),
-            false => vec![branch],
-        }
-    };
-    schema.branches().iter().flat_map(expand).collect()
-}
 
 impl Comparison<'_> {
     /// The branches that list their values are left to listed.rs.

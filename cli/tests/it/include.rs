@@ -49,7 +49,7 @@ fn each_file_can_use_the_others_types_and_each_ceremony_fences_every_route() {
     let checked = folder(CATALOG, BILLING).run(&["check", "api/catalog.yaml"]);
 
     assert_eq!((checked.code, &*checked.stderr), (0, ""));
-    assert_has(&checked.stdout, "2 tools");
+    assert_has(&checked.stdout, "2 operations");
     assert_has(
         &errors(&CATALOG.replace("/things/", "/payouts/"), BILLING),
         "payouts",

@@ -252,20 +252,22 @@ fn declared_at<'s>(types: &'s Types, output: &'s Schema, pointer: &str) -> Optio
     })
 }
 
-/// Gives each status tool its argument `wait`.
-pub(super) fn link_statuses(all: &mut [Operation]) {
-    let jobs: Vec<_> = (all.iter().map(|own| &own.definition))
-        .filter_map(|start| Some((start.name.clone(), start.job.clone()?)))
-        .collect();
-    for status in all.iter_mut().map(|own| &mut own.definition) {
-        let own: Vec<_> = jobs
-            .iter()
-            .filter(|(_, job)| job.status == status.name)
+impl Checker<'_> {
+    /// Gives each status tool its argument `wait`.
+    pub(super) fn link_statuses(&self, all: &mut [Operation]) {
+        let jobs: Vec<_> = (all.iter().map(|own| &own.definition))
+            .filter_map(|start| Some((start.name.clone(), start.job.clone()?)))
             .collect();
-        let end_alike = own
-            .iter()
-            .all(|(_, job)| (&job.done, &job.failed) == (&own[0].1.done, &own[0].1.failed));
-        let named = own.iter().take(if end_alike { 1 } else { usize::MAX });
-        status.waits_for = named.map(|(name, _)| name.clone()).collect();
+        for status in all.iter_mut().map(|own| &mut own.definition) {
+            let own: Vec<_> = jobs
+                .iter()
+                .filter(|(_, job)| job.status == status.name)
+                .collect();
+            let end_alike = own
+                .iter()
+                .all(|(_, job)| (&job.done, &job.failed) == (&own[0].1.done, &own[0].1.failed));
+            let named = own.iter().take(if end_alike { 1 } else { usize::MAX });
+            status.waits_for = named.map(|(name, _)| name.clone()).collect();
+        }
     }
 }

@@ -99,7 +99,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         checker.calls(own, index, &mut operations);
         checker.job(own, index, &mut operations);
     }
-    jobs::link_statuses(&mut operations);
+    checker.link_statuses(&mut operations);
     checker.settle_claims();
     checker.type_uses(file, &operations);
     checker.shared_routes(file, &operations);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::http::request::Parts;
 
 use super::session::{ActionStore, Session};
-use crate::call::safeguards::ADD_THE_LAYER;
+use crate::call::setup::safeguards::ADD_THE_LAYER;
 use crate::call::{ToolResult, identify};
 use crate::report::Report;
 use crate::{SetupError, Tools};
@@ -92,7 +92,7 @@ impl Agent {
                 identity,
                 actions: self.actions.clone(),
             }),
-            Err(refusal) => Err(Report::from_result(
+            Err(refusal) => Err(crate::report::report_of(
                 ToolResult::refused(refusal.status()),
                 false,
             )),

@@ -44,7 +44,7 @@ impl Reply {
         Self {
             action: action.map(Box::new),
             report: None,
-            earlier: earlier.map(|result| Report::from_result(result, false)),
+            earlier: earlier.map(|result| crate::report::report_of(result, false)),
         }
     }
 
@@ -60,7 +60,7 @@ impl Reply {
     pub(super) fn unattributed(result: ToolResult, is_in_doubt: bool) -> Self {
         Self {
             action: None,
-            report: Some(Report::from_result(result, is_in_doubt)),
+            report: Some(crate::report::report_of(result, is_in_doubt)),
             earlier: None,
         }
     }

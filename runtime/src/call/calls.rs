@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::json::{Json, ObjectWriter, quote};
 
-use super::answer::{Answer, Content, ToolResult};
 use super::invocation::Role;
+use super::result::answer::{Answer, Content, ToolResult};
 use super::run::call_again;
 use super::steps::Steps;
 use crate::codes::OPERATION_FAILED;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use tokio::time::Sleep;
 use tracing::{Instrument, Span};
 
-use super::answer::Answer;
+use super::result::answer::Answer;
 use crate::generated::serving::Boxed;
 
 pub(crate) enum Interruption {

@@ -3,12 +3,12 @@
 use axum::http::request::Parts;
 use tracing::Span;
 
-use super::answer::Answer;
 use super::identify::identify;
 use super::identity::Identity;
 use super::job::follow;
 use super::limits::Budget;
 use super::prepare::{Call, Pending, prepare};
+use super::result::answer::Answer;
 use super::run::run;
 use super::tools::Tools;
 

@@ -12,7 +12,7 @@ use tower::ServiceExt;
 use super::authentication::Method;
 use super::contain::{Interruption, contain};
 use super::identity::{Identity, Standing};
-use super::refusal::{ScopeRefusal, as_refusal, limited_refusal, uniform_unauthorized};
+use super::result::refusal::{ScopeRefusal, as_refusal, limited_refusal, uniform_unauthorized};
 use super::tools::{Shared, Tools};
 use crate::generated::catalog::Caller;
 

@@ -8,13 +8,12 @@ use tokio::time::{Instant, sleep_until};
 use toolroute_model::job::{Job, JobState, WAIT};
 use toolroute_model::json::{Json, Literal, ObjectWriter, quote};
 
-use super::answer::{Answer, Structure, ToolResult};
-use super::budget::fit;
-use super::content::Wanted;
-use super::gaps::tell_operator;
 use super::invocation::Role;
-use super::note::{NextCall, Task};
 use super::prepare::Following;
+use super::result::answer::{Answer, Structure, ToolResult};
+use super::result::budget::fit;
+use super::result::gaps::tell_operator;
+use super::result::note::{NextCall, Task};
 use super::run::call_again;
 use super::tools::{Origin, Tools};
 use crate::codes::{JOB_FAILED, OVERLOADED};
@@ -275,6 +274,6 @@ fn next_call(following: &Following, job: &Job, arguments: &str) -> NextCall {
 /// The note is now whole, so the result can be fitted to the budget of `tool`.
 fn finished(tools: &Tools, tool: Operation, mut result: ToolResult) -> ToolResult {
     result.source = None;
-    fit(&mut result, tool, &Wanted::of(tools, tool));
+    fit(&mut result, tool, &tools.wanted(tool));
     result
 }

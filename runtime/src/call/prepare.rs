@@ -5,12 +5,12 @@ use toolroute_model::job::{WAIT, wait_schema};
 use toolroute_model::json::Json;
 use toolroute_model::validate::Violation;
 
-use super::answer::{Answer, ToolResult};
 use super::identity::Identity;
 use super::include::take_argument;
 use super::invocation::{CallContext, Channel, Invocation, Role};
 use super::map::{Ready, map};
 use super::progress::Progress;
+use super::result::answer::{Answer, ToolResult};
 use super::span::CallSpan;
 use super::tools::{Origin, Tools};
 use crate::Operation;
@@ -81,7 +81,7 @@ pub(super) fn prepare(tools: &Tools, identity: Identity, call: Call<'_>) -> Pend
         Tool::Listed(name) => (name, call.arguments, false),
         #[cfg(feature = "search")]
         Tool::Listed(name) => {
-            use super::search::{Resolved, resolve};
+            use super::resolve::{Resolved, resolve};
             match resolve(tools, name, call.arguments, &*identity.caller, channel) {
                 Resolved::Unchanged => (name, call.arguments, false),
                 Resolved::Unwrapped {

@@ -11,17 +11,17 @@ use toolroute_model::json::Json;
 use tower::Service;
 use tracing::{Instrument, Span};
 
-use super::answer::{Answer, ToolResult};
 use super::contain::{Interruption, Unstoppable, contain};
-use super::content::Wanted;
 use super::guard::needs_guard;
 use super::in_flight::Slot;
 use super::invocation::Role;
 use super::limits::Budget;
 use super::map::Ready;
 use super::prepare::{Call, Large, Pending, Stage, Tool, prepare};
-use super::refusal::uniform_unauthorized;
-use super::response::{Expected, interpret};
+use super::result::answer::{Answer, ToolResult};
+use super::result::content::Wanted;
+use super::result::refusal::uniform_unauthorized;
+use super::result::response::{Expected, interpret};
 use super::tools::{Origin, Tools};
 use crate::Operation;
 
@@ -134,7 +134,7 @@ async fn send(
     let wanted = Wanted {
         included: std::mem::take(&mut ready.included),
         is_kept: matches!(ready.role, Role::Status | Role::Step),
-        ..Wanted::of(tools, operation)
+        ..tools.wanted(operation)
     };
     let expected = Expected::new(
         operation,

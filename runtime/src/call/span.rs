@@ -5,8 +5,8 @@ use std::time::Instant;
 use tracing::Span;
 use tracing::field::Empty;
 
-use super::answer::Answer;
 use super::invocation::Channel;
+use super::result::answer::Answer;
 use crate::Outcome;
 
 pub(super) struct CallSpan {

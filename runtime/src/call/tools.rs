@@ -17,8 +17,9 @@ use super::invocation::{CallContext, Channel};
 use super::ledger::Errand;
 use super::limits::{Budget, Limits};
 use super::progress::Progress;
+use super::result::content::Wanted;
 #[cfg(feature = "search")]
-use super::search::Directory;
+use super::search::{Directory, is_reserved};
 use super::setup_error::SetupError;
 use crate::generated::catalog::{Caller, Denial};
 use crate::{Operation, Route};
@@ -175,6 +176,15 @@ impl Tools {
         stated.or(self.is_for_models().then_some(MODEL_RESULT_BYTES))
     }
 
+    /// What a call of `operation` may be shown in this view.
+    pub(super) fn wanted(&self, operation: Operation) -> Wanted {
+        Wanted {
+            result_bytes: self.result_budget(operation.0.definition().max_result_bytes),
+            is_for_models: self.is_for_models(),
+            ..Wanted::default()
+        }
+    }
+
     pub(super) fn shared(&self) -> &Shared {
         &self.0.shared
     }
@@ -329,6 +339,67 @@ impl Tools {
             .filter(|&(index, _)| matches!(caller.route(index), Some(Ok(_))))
             .map(|(_, operation)| Cow::Borrowed(operation.0.definition()))
             .collect()
+    }
+}
+
+#[cfg(feature = "search")]
+impl Tools {
+    /// A view whose list stays under 4 KB, however many operations it has. It needs the feature `search`.
+    ///
+    /// It lists `search_tools`, which finds operations by their words, and those of
+    /// `call_read_tool`, `call_write_tool` and `call_destructive_tool` that it needs. Each calls an
+    /// operation of its own kind by name. An operation that needs approval stays listed, and is
+    /// called only directly.
+    ///
+    /// This builds the index, so call it once, at start-up.
+    ///
+    /// ```
+    /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> axum::Router {
+    /// use toolroute::Mcp;
+    ///
+    /// let app = Mcp::for_models(tools.searchable()).mount("/mcp", api);
+    /// Mcp::for_models(tools.read_only().searchable()).mount("/mcp/read-only", app)
+    /// # }
+    /// ```
+    #[must_use]
+    pub fn searchable(&self) -> Self {
+        self.searchable_listing(std::collections::HashSet::new())
+    }
+
+    /// Like [`searchable`](Self::searchable), but the operations with these names stay listed too.
+    ///
+    /// # Errors
+    ///
+    /// If this view has no operation with one of the names, or the view's own tools use that name.
+    pub fn searchable_with<N: AsRef<str>>(
+        &self,
+        listed: impl IntoIterator<Item = N>,
+    ) -> Result<Self, SetupError> {
+        let names = || self.operations().map(Operation::name);
+        let find = |wanted: &str| match names().find(|name| *name == wanted) {
+            Some(name) if is_reserved(name) => Err(format!(
+                "`{name}` cannot stay listed, because a searchable view's own tool has that name"
+            )),
+            Some(name) => Ok(name),
+            None => {
+                let hint =
+                    words::closest(wanted, names()).map(|near| format!("; did you mean `{near}`?"));
+                Err(format!(
+                    "this view has no operation `{wanted}`{}",
+                    hint.unwrap_or_default()
+                ))
+            }
+        };
+        let chosen: Result<_, _> = listed.into_iter().map(|name| find(name.as_ref())).collect();
+        Ok(self.searchable_listing(chosen.map_err(SetupError::new)?))
+    }
+
+    fn searchable_listing(&self, chosen: std::collections::HashSet<&'static str>) -> Self {
+        self.with_directory(Directory::new(
+            &self.catalog().types,
+            self.indexed(),
+            chosen,
+        ))
     }
 }
 

@@ -2,18 +2,15 @@
 
 use super::action::{Action, Context, Entry, Repeat};
 use super::call::Call;
-use super::error::{Error, ErrorKind};
-use super::handle::Client;
-use crate::Outcome;
+use super::connection::Connection;
 use crate::report::Report;
 
-/// An attempt that its action already counts as uncertain, from [`Client::begin`].
+/// An attempt that its action already counts as uncertain, from [`Client::begin`](super::Client::begin).
 #[must_use = "the action stays uncertain unless the attempt is sent"]
-#[derive(Debug)]
 pub struct Attempt<'a> {
-    client: &'a Client,
-    action: &'a mut Action,
-    after_uncertain: bool,
+    pub(super) connection: &'a Connection,
+    pub(super) action: &'a mut Action,
+    pub(super) after_uncertain: bool,
 }
 
 impl Attempt<'_> {
@@ -33,61 +30,18 @@ impl Attempt<'_> {
             after_uncertain: self.after_uncertain,
             ..Call::new(&state.tool, &state.arguments, read_only)
         };
-        let report = call.send(&self.client.0).await;
+        let report = call.send(self.connection).await;
         state.history.pop();
         state.history.push(Entry::of_report(&report));
         report
     }
 }
 
-impl Client {
-    /// Makes one attempt at `action`, under its operation key, and records it there.
-    ///
-    /// The report is this attempt's; [`Action::outcome`] is that of them all.
-    /// If the future is dropped, a write stays uncertain.
-    ///
-    /// # Errors
-    ///
-    /// If the attempt could cause a second effect, or the action awaits review.
-    pub async fn send(&self, action: &mut Action) -> Result<Report, Error> {
-        Ok(self.begin(action)?.send().await)
-    }
-
-    /// The first half of [`send`](Self::send): records an attempt as uncertain,
-    /// so that the action can be stored before anything leaves.
-    ///
-    /// # Errors
-    ///
-    /// As [`send`](Self::send).
-    pub fn begin<'a>(&'a self, action: &'a mut Action) -> Result<Attempt<'a>, Error> {
-        let known = action.outcome();
-        if action.needs_review() {
-            let message =
-                "a correction changed this action's effect: review it, then call `mark_reviewed`";
-            return Err(Error::new(ErrorKind::NeedsReview, message));
-        }
-        match known.filter(|_| !action.is_repeatable()) {
-            Some(Outcome::Uncertain) => {
-                let message = "this write may have taken effect, and has no operation key: \
-                    find out what happened, then call `settle`";
-                return Err(Error::new(ErrorKind::Uncertain, message));
-            }
-            Some(Outcome::Completed) => {
-                let message =
-                    "this write has completed, and has no operation key: it would happen twice";
-                return Err(Error::new(ErrorKind::WrongOutcome, message));
-            }
-            _ => {}
-        }
-        let unanswered = match action.state.repeat {
-            Repeat::ReadOnly => Outcome::Failed,
-            _ => Outcome::Uncertain,
-        };
-        action.state.history.push(Entry::bare(unanswered));
-        Ok(Attempt {
-            client: self,
-            action,
-            after_uncertain: known == Some(Outcome::Uncertain),
-        })
+impl std::fmt::Debug for Attempt<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Attempt")
+            .field("action", &self.action)
+            .finish_non_exhaustive()
     }
 }

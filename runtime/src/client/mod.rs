@@ -15,10 +15,8 @@
 //! ```
 
 mod action;
-mod approval;
 mod arguments;
 mod attempt;
-mod builder;
 mod call;
 mod connection;
 mod correction;
@@ -27,18 +25,17 @@ mod handle;
 mod http;
 mod mirror;
 mod reply;
+mod security;
 mod session;
 mod stored;
 mod task;
 mod tool;
-mod typed;
 
 pub use self::action::{Action, Entry, Evidence};
 pub use self::arguments::new_operation_key;
 pub use self::attempt::Attempt;
-pub use self::builder::Builder;
 pub use self::correction::Change;
 pub use self::error::{Error, ErrorKind};
-pub use self::handle::Client;
+pub use self::handle::{Builder, Client};
 pub use self::http::ProgressUpdate;
 pub use self::tool::Tool;

@@ -7,7 +7,7 @@ use toolroute_model::job::MAX_STATUS_ARGUMENT_BYTES;
 use toolroute_model::json::{Json, quote};
 
 use super::writer::Writer;
-use crate::call::note::Task;
+use crate::call::result::note::Task;
 use crate::random::uuid;
 
 pub(crate) const EXTENSION: &str = "io.modelcontextprotocol/tasks";

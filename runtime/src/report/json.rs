@@ -4,10 +4,9 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
-use toolroute_model::json::Json;
 
-use super::content::{Content, JsonText};
-use super::facts::Report;
+use super::content::Content;
+use super::handle::Report;
 
 /// Writes the entry if there is a value.
 fn optional<M: SerializeMap>(
@@ -75,10 +74,4 @@ impl Serialize for Content {
         }
         object.end()
     }
-}
-
-/// The `type` of a content item.
-pub(super) fn type_of(item: &JsonText) -> String {
-    let name = Json::assume(item.as_str()).get("type");
-    name.and_then(Json::as_str).unwrap_or_default().into_owned()
 }

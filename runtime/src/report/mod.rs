@@ -23,6 +23,7 @@ mod decode;
 #[cfg(feature = "agent")]
 mod direct;
 mod facts;
+mod handle;
 mod json;
 mod next_step;
 mod protocol_error;
@@ -32,6 +33,9 @@ mod wording;
 pub use self::answer::{Answer, Fault, Sent};
 pub use self::content::{Content, JsonText, Media, Output};
 pub use self::decode::decode;
-pub use self::facts::{Report, Stage, Verdict, Violation};
+#[cfg(feature = "agent")]
+pub(crate) use self::direct::report_of;
+pub use self::facts::{Stage, Violation};
+pub use self::handle::{Report, Verdict};
 pub use self::next_step::NextStep;
 pub use self::protocol_error::ProtocolError;

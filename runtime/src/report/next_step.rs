@@ -4,11 +4,11 @@ use serde::Serialize;
 
 use super::after_handler::may_follow_handler;
 use super::answer::Fault;
-use super::facts::{Facts, Report, Stage};
+use super::facts::{Facts, Stage};
 use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, VISIT_REQUIRED};
 use crate::{Outcome, codes};
 
-/// What a caller can do about a call that did not complete, from [`Report::next_step`]. `Display` is a fixed sentence.
+/// What a caller can do about a call that did not complete, from [`Report::next_step`](super::Report::next_step). `Display` is a fixed sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -21,7 +21,7 @@ pub enum NextStep {
     ObtainPermission,
     /// The operator has to set up a service behind the tool.
     ConfigureProvider,
-    /// The same call may work later; see [`Report::retry_after`].
+    /// The same call may work later; see [`Report::retry_after`](super::Report::retry_after).
     Wait,
     /// Find out what happened, or repeat the call under the same operation key.
     Reconcile,
@@ -29,26 +29,22 @@ pub enum NextStep {
     Stop,
 }
 
-impl Report {
-    /// What to do next, from the code and the stage. `None` once completed.
-    pub fn next_step(&self) -> Option<NextStep> {
-        let facts = &self.0;
-        if facts.outcome == Outcome::Completed {
-            return None;
-        }
-        if self.needs_reconciling() {
-            // Any other advice could lead to a second effect.
-            return Some(match self.code() {
-                Some(codes::OPERATION_IN_PROGRESS) => NextStep::Wait,
-                _ => NextStep::Reconcile,
-            });
-        }
-        let step = (self.code().and_then(by_code))
-            .or_else(|| by_protocol_error(facts))
-            .or_else(|| by_status(facts))
-            .or_else(|| by_fault(facts));
-        Some(step.unwrap_or(NextStep::Stop))
+pub(super) fn next_step(facts: &Facts) -> Option<NextStep> {
+    if facts.outcome == Outcome::Completed {
+        return None;
     }
+    if facts.needs_reconciling() {
+        // Any other advice could lead to a second effect.
+        return Some(match facts.code.as_deref() {
+            Some(codes::OPERATION_IN_PROGRESS) => NextStep::Wait,
+            _ => NextStep::Reconcile,
+        });
+    }
+    let step = (facts.code.as_deref().and_then(by_code))
+        .or_else(|| by_protocol_error(facts))
+        .or_else(|| by_status(facts))
+        .or_else(|| by_fault(facts));
+    Some(step.unwrap_or(NextStep::Stop))
 }
 
 fn by_code(code: &str) -> Option<NextStep> {

@@ -13,7 +13,7 @@ use tower::ServiceExt;
 use super::{Findings, difference};
 use crate::Outcome;
 use crate::call::ScopeRefusal;
-use crate::call::redact::redact;
+use crate::call::result::redact::redact;
 use crate::codes::error_code;
 use crate::protocol::headers::VERSION;
 use crate::protocol::revision::Revision;

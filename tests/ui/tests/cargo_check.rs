@@ -160,6 +160,10 @@ fn the_dependency_can_have_another_name() {
         async fn move_order(_: tools::Input<catalog::MoveOrder>) {}
         tools::served!(move_order::clerk = move_order);
         tools::mounted!(list_orders());
+        impl axum::extract::FromRequestParts<()> for catalog::Scope {
+            type Rejection = ();
+            async fn from_request_parts(_: &mut axum::http::request::Parts, _: &()) -> Result<Self, ()> { Err(()) }
+        }
         fn main() {
             let _ = (catalog::router(), catalog::check_handlers());
         }

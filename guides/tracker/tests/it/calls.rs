@@ -217,7 +217,7 @@ async fn every_tool_runs_for_a_guest_and_refuses_a_stranger() {
     let covered = Coverage::from_builder(tools).bearer(&token).run_all();
     let covered = covered.check().await.unwrap();
 
-    assert_eq!((covered.ran, covered.unchecked), (10, 0));
+    assert_eq!((covered.ran, covered.unchecked), (15, 0));
 }
 
 #[tokio::test(start_paused = true)]

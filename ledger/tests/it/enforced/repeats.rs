@@ -157,7 +157,7 @@ on_each_database! {
 
     async fn the_same_order_of_two_branches_is_two_effects(database: Database) {
         let bank = Bank::new(&database).await;
-        let void = async |branch: &str| bank.send(&format!("POST /branches/{branch}/orders/1/void"), &[], String::new()).await.status;
+        let void = async |branch: &str| bank.send(&format!("POST /branches/{branch}/orders/1/void"), &[("authorization", &format!("acme/ann/{branch}"))], String::new()).await.status;
         let uuid = "6f9619ff-8b86-4011-b42d-00c04fc964ff";
 
         assert_eq!([void("north").await, void("south").await, void(uuid).await, void("7").await], [200; 4]);

@@ -22,7 +22,7 @@ pub(in crate::call) struct Directory {
     kinds: HashSet<Sensitivity>,
 }
 
-pub(super) struct Entry {
+pub(in crate::call) struct Entry {
     /// The operation's position in the catalog.
     position: usize,
     pub operation: Operation,
@@ -87,16 +87,19 @@ impl Directory {
         name == super::definitions::SEARCH_TOOL || self.call_tool_named(name).is_some()
     }
 
-    pub(super) fn call_tool_named(&self, name: &str) -> Option<(&'static str, Sensitivity)> {
+    pub(in crate::call) fn call_tool_named(
+        &self,
+        name: &str,
+    ) -> Option<(&'static str, Sensitivity)> {
         (CALL_TOOLS.into_iter()).find(|(tool, kind)| *tool == name && self.kinds.contains(kind))
     }
 
-    pub(super) fn is_listed(&self, operation: Operation) -> bool {
+    pub(in crate::call) fn is_listed(&self, operation: Operation) -> bool {
         is_listed(&self.chosen, operation)
     }
 
     /// The listed tool that calls `operation`.
-    pub(super) fn tool_that_calls(&self, operation: Operation) -> &'static str {
+    pub(in crate::call) fn tool_that_calls(&self, operation: Operation) -> &'static str {
         match self.is_listed(operation) {
             true => operation.name(),
             false => call_tool_for(operation.0.definition().sensitivity),
@@ -135,7 +138,12 @@ impl Directory {
     }
 
     /// The best matches among the operations that `caller` may call, best first.
-    pub(super) fn search(&self, query: &str, limit: usize, caller: &dyn Caller) -> Vec<&Entry> {
+    pub(in crate::call) fn search(
+        &self,
+        query: &str,
+        limit: usize,
+        caller: &dyn Caller,
+    ) -> Vec<&Entry> {
         let is_open = |position: usize| self.entries[position].is_open_to(caller);
         let hits = self.index.search(query, limit, is_open);
         hits.iter().map(|hit| &self.entries[hit.position]).collect()

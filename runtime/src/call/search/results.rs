@@ -8,9 +8,9 @@ use toolroute_model::words;
 
 use super::definitions::SEARCH_INPUT;
 use super::directory::{Directory, Entry};
-use crate::call::answer::{Content, ToolResult};
 use crate::call::published;
 use crate::call::repair::repair;
+use crate::call::result::answer::{Content, ToolResult};
 use crate::generated::catalog::Caller;
 use crate::{Channel, Outcome};
 
@@ -22,7 +22,7 @@ const EMPTY: &str = r#"{"tools":[]}"#;
 
 impl Directory {
     /// The text has at most `budget` bytes, unless not even an empty list fits.
-    pub(super) fn answer(
+    pub(in crate::call) fn answer(
         &self,
         arguments: Json<'_>,
         caller: &dyn Caller,

@@ -5,15 +5,13 @@ use toolroute_model::json::Json;
 use toolroute_model::validate::Violation;
 use toolroute_model::words;
 
-use super::call_tool;
-use super::definitions::SEARCH_TOOL;
-use super::directory::Directory;
-use crate::call::answer::{Answer, ToolResult};
+use super::search::{Directory, SEARCH_TOOL, call_tool};
+use crate::call::result::answer::{Answer, ToolResult};
 use crate::codes::UNKNOWN_TOOL;
 use crate::generated::catalog::Caller;
 use crate::{Channel, Operation, Tools};
 
-pub(in crate::call) enum Resolved<'a> {
+pub(super) enum Resolved<'a> {
     /// The name is an operation's own, if the view knows it at all.
     Unchanged,
     /// The name is a call tool's, and this is the call inside its arguments.
@@ -28,7 +26,7 @@ pub(in crate::call) enum Resolved<'a> {
     },
 }
 
-pub(in crate::call) fn resolve<'a>(
+pub(super) fn resolve<'a>(
     tools: &Tools,
     name: &str,
     arguments: Option<Json<'a>>,

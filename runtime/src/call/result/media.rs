@@ -23,7 +23,7 @@ const TEXT_ENDINGS: [&str; 10] = [
 ];
 
 /// Whether a body that is valid UTF-8 was meant as UTF-8 text.
-pub(super) fn is_text(headers: &HeaderMap, body: &[u8]) -> bool {
+pub(in crate::call) fn is_text(headers: &HeaderMap, body: &[u8]) -> bool {
     let media_type = media_type(headers);
     if is_json(media_type) {
         return true;
@@ -52,7 +52,7 @@ fn charset(headers: &HeaderMap) -> Option<String> {
 }
 
 /// The `Content-Encoding`, if the body is compressed. toolroute asks for none, and undoes none.
-pub(super) fn content_encoding(headers: &HeaderMap) -> Option<String> {
+pub(in crate::call) fn content_encoding(headers: &HeaderMap) -> Option<String> {
     let encoding = String::from_utf8_lossy(headers.get(header::CONTENT_ENCODING)?.as_bytes());
     Some(encoding.trim().to_ascii_lowercase())
         .filter(|encoding| !matches!(encoding.as_str(), "" | "identity"))
@@ -84,7 +84,7 @@ fn image_type(bytes: &[u8]) -> Option<&'static str> {
     }
 }
 
-pub(super) fn media(operation: Operation, head: &Parts, bytes: Vec<u8>) -> Content {
+pub(in crate::call) fn media(operation: Operation, head: &Parts, bytes: Vec<u8>) -> Content {
     let mut media_type = match (
         image_type(&bytes),
         media_type(&head.headers).to_ascii_lowercase(),

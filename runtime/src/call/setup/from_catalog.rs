@@ -4,9 +4,9 @@ use axum::Router;
 use axum::extract::Request;
 use axum::routing::{MethodFilter, on};
 
-use super::authentication::Authentication;
 use super::builder::ToolsBuilder;
 use super::scope_check::{Extract, Rule, ScopeRules};
+use crate::call::authentication::Authentication;
 use crate::generated::serving::Serving;
 use crate::handlers::record::signature::Signature;
 use crate::handlers::record::table::{Serve, Table};

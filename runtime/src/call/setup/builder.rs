@@ -6,16 +6,29 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::ConnectInfo;
-use axum::http::header;
 use toolroute_model::headers::FORWARDED;
 
-use super::audience::Audience;
-use super::authentication::Authentication;
-use super::identity::{CopyExtension, copy_extension};
-use super::limits::Limits;
+use super::route_check;
+use super::safeguards::LedgerCoverage;
 use crate::Operation;
+use crate::call::audience::Audience;
+use crate::call::authentication::Authentication;
+use crate::call::guard::Guard;
+use crate::call::identity::Forwarding;
+use crate::call::identity::{CopyExtension, copy_extension};
+use crate::call::in_flight::InFlight;
+use crate::call::limits::Limits;
+use crate::call::setup_error::SetupError;
+use crate::call::tools::{Shared, Tools};
 use crate::generated::catalog::Catalog;
+use crate::generated::serving::Boxed;
+use crate::handlers::check::check_at_start_up;
 use crate::handlers::record::signature::Handler;
+use axum::http::{HeaderName, header};
+use std::collections::HashMap;
+use std::sync::Arc;
+use toolroute_model::schema::Place;
+use toolroute_model::validate::MAX_NESTING;
 
 /// What `catalog::tools` returns. Await it to get [`Tools`](crate::Tools).
 ///
@@ -35,19 +48,19 @@ use crate::handlers::record::signature::Handler;
 /// ```
 #[must_use = "await the builder to get `Tools`"]
 pub struct ToolsBuilder {
-    pub(super) catalog: &'static Catalog,
-    pub(super) operations: &'static [Operation],
-    pub(super) router: Router,
-    pub(super) authentication: Authentication,
+    pub(in crate::call) catalog: &'static Catalog,
+    pub(in crate::call) operations: &'static [Operation],
+    pub(in crate::call) router: Router,
+    pub(in crate::call) authentication: Authentication,
     /// The forwarded headers beyond [`FORWARDED`].
-    pub(super) headers: Vec<String>,
-    pub(super) credential_header: String,
-    pub(super) credential_cookie: Option<String>,
-    pub(super) extensions: Vec<CopyExtension>,
-    pub(super) from_scope: Vec<CopyExtension>,
-    pub(super) limits: Limits,
-    pub(super) vouches_for_ledger: bool,
-    pub(super) handlers: Vec<Handler>,
+    pub(in crate::call) headers: Vec<String>,
+    pub(in crate::call) credential_header: String,
+    pub(in crate::call) credential_cookie: Option<String>,
+    pub(in crate::call) extensions: Vec<CopyExtension>,
+    pub(in crate::call) from_scope: Vec<CopyExtension>,
+    pub(in crate::call) limits: Limits,
+    pub(in crate::call) vouches_for_ledger: bool,
+    pub(in crate::call) handlers: Vec<Handler>,
 }
 
 impl ToolsBuilder {
@@ -189,6 +202,115 @@ impl ToolsBuilder {
         self.limits.unauthenticated_bytes = bytes;
         self
     }
+
+    fn check_forwarded_header(&self, name: &str) -> Result<HeaderName, String> {
+        if [
+            "cookie",
+            "content-length",
+            "content-type",
+            "content-encoding",
+            "accept-encoding",
+            "transfer-encoding",
+        ]
+        .contains(&name)
+        {
+            let help = if name == "cookie" {
+                "\nhelp: if a cookie is the API's credential, use `credential_cookie(NAME)`"
+            } else {
+                ""
+            };
+            return Err(format!(
+                "`{name}` cannot be forwarded: a call is a fresh request, with its own body and no cookie{help}"
+            ));
+        }
+        let sets_it = |operation: &&Operation| {
+            let mut values = operation.0.definition().values();
+            values.any(|(argument, schema)| {
+                schema.place == Some(Place::Header)
+                    && schema.wire_name(argument).eq_ignore_ascii_case(name)
+            })
+        };
+        match self.operations.iter().find(sets_it) {
+            Some(operation) => Err(format!(
+                "`{name}` is forwarded from the caller, so `{}` cannot set it; remove one of the two",
+                operation.name()
+            )),
+            None => name
+                .parse()
+                .map_err(|_| format!("{name:?} is not a header's name")),
+        }
+    }
+
+    async fn build(self) -> Result<Tools, SetupError> {
+        let added = self.headers.iter().map(String::as_str);
+        let mut faults: Vec<_> = (FORWARDED.into_iter().chain(added))
+            .filter_map(|name| self.check_forwarded_header(name).err())
+            .collect();
+        if let Some(name) = self
+            .credential_cookie
+            .as_ref()
+            .filter(|name| !toolroute_model::headers::is_valid_name(name))
+        {
+            faults.push(format!("{name:?} is not a cookie's name"));
+        }
+        if self.limits.nesting > MAX_NESTING {
+            faults.push(format!("`max_nesting` is at most {MAX_NESTING}"));
+        }
+        // `with_state` builds each handler's service now, and not for each call.
+        let router = self.router.with_state(());
+        let guarded_router = router.clone().layer(tower::layer::layer_fn(Guard));
+        if let Some(path) = self.authentication.0.path() {
+            faults.extend(
+                route_check::authentication_fault(&guarded_router, path, self.catalog).await,
+            );
+        }
+        let mut mounted_paths = HashMap::new();
+        let mut ledger = LedgerCoverage::new(self.vouches_for_ledger);
+        for operation in self.operations {
+            for route in operation.routes() {
+                match route_check::mounted(&guarded_router, &route.0.route).await {
+                    Ok(mounted) => {
+                        ledger.add(*operation, route, &mounted);
+                        mounted_paths.insert(route.0.route.as_str(), mounted.path);
+                    }
+                    Err(fault) => faults.push(format!("`{}` needs `{route}`, which the router given to `tools` does not have: {fault}", operation.name())),
+                }
+            }
+        }
+        faults.extend(ledger.faults());
+        let catalog = self.catalog.definition();
+        let checked = (catalog.check_handlers)
+            .then(|| check_at_start_up(catalog, self.operations, &self.handlers, &mounted_paths))
+            .and_then(|checked| checked.map_err(|found| faults.extend(found)).ok());
+        if !faults.is_empty() {
+            return Err(SetupError(faults));
+        }
+        // It is among the forwarded headers, whose names have been checked.
+        let credential_header = self
+            .credential_header
+            .parse()
+            .unwrap_or(header::AUTHORIZATION);
+        Ok(Tools::new(Shared {
+            catalog,
+            operations: self.operations,
+            router,
+            guarded_router,
+            authentication: self.authentication.0,
+            limits: self.limits,
+            checked,
+            handlers: self.handlers,
+            unwatched: ledger.unwatched(),
+            waiting: Arc::new(InFlight::of_waits(self.limits, credential_header.clone())),
+            in_flight: Arc::new(InFlight::new(self.limits, credential_header)),
+            forwarding: Forwarding {
+                headers: self.headers,
+                credential_header: self.credential_header,
+                credential_cookie: self.credential_cookie,
+                extensions: self.extensions,
+                from_scope: self.from_scope,
+            },
+        }))
+    }
 }
 
 impl fmt::Debug for ToolsBuilder {
@@ -197,5 +319,14 @@ impl fmt::Debug for ToolsBuilder {
             .debug_struct("ToolsBuilder")
             .field("catalog", &self.catalog.definition().name)
             .finish_non_exhaustive()
+    }
+}
+
+impl IntoFuture for ToolsBuilder {
+    type Output = Result<Tools, SetupError>;
+    type IntoFuture = Boxed<Self::Output>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(self.build())
     }
 }

@@ -13,7 +13,7 @@ use crate::wire::body::read_limited;
 pub(crate) struct ScopeRefusal;
 
 /// Gives `response` an error status and, for a 401, a challenge. No cookie goes back.
-pub(super) fn as_refusal(mut response: Box<Response>) -> Box<Response> {
+pub(in crate::call) fn as_refusal(mut response: Box<Response>) -> Box<Response> {
     // A rejection such as a `String` answers 200, and one for browsers redirects to a sign-in page.
     if !response.status().is_client_error() && !response.status().is_server_error() {
         *response.status_mut() = StatusCode::UNAUTHORIZED;
@@ -27,7 +27,7 @@ pub(super) fn as_refusal(mut response: Box<Response>) -> Box<Response> {
 }
 
 /// Like [`as_refusal`], for the router's answer. Its body is left out if it is over `limit`, or if `redact` gives none.
-pub(super) async fn limited_refusal(
+pub(in crate::call) async fn limited_refusal(
     response: Response,
     limit: usize,
     redact: impl FnOnce(Bytes) -> Option<Bytes>,

@@ -10,9 +10,9 @@ use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use toolroute_model::route::Segment;
 
-use super::answer::problem_body;
-use super::authentication::Extraction;
-use super::invocation::Invocation;
+use crate::call::authentication::Extraction;
+use crate::call::invocation::Invocation;
+use crate::call::result::answer::problem_body;
 use crate::generated::catalog::Caller;
 use crate::handlers::record::table::Table;
 use crate::wire::path::matched_routes;
@@ -26,7 +26,7 @@ pub type Extract<S> = for<'a> fn(&'a mut Parts, &'a S) -> Extraction<'a>;
 pub struct ScopeRules(&'static Table, OnceLock<Vec<Rule>>);
 
 /// The operations on one route.
-pub(super) struct Rule(Vec<Use>);
+pub(in crate::call) struct Rule(Vec<Use>);
 
 struct Use {
     /// The operation's position in the catalog.
@@ -66,7 +66,7 @@ impl ScopeRules {
         })
     }
 
-    pub(super) fn of_route(&self, method: &Method, path: &str) -> Option<&Rule> {
+    pub(in crate::call) fn of_route(&self, method: &Method, path: &str) -> Option<&Rule> {
         self.all()
             .iter()
             .find(|rule| rule.0[0].route.matches(method, path))
@@ -110,7 +110,7 @@ impl Rule {
         }
     }
 
-    pub(super) async fn check<S>(
+    pub(in crate::call) async fn check<S>(
         &self,
         parts: &mut Parts,
         state: &S,

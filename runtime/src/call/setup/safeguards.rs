@@ -18,7 +18,7 @@ add `.vouch_for_ledger()` to `catalog::tools(…)`";
 
 /// What start-up has found of the ledger on each route.
 #[derive(Default)]
-pub(super) struct LedgerCoverage {
+pub(in crate::call) struct LedgerCoverage {
     is_vouched_for: bool,
     /// The operations that have a route with no layer of this catalog's.
     gaps: Vec<Gap>,

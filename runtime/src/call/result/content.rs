@@ -14,16 +14,15 @@ use toolroute_model::words;
 
 use super::answer::{Content, Structure, ToolResult};
 use super::gaps::{MAX_NAMED, note_gaps, tell_operator};
-use super::ledger::{Author, Receipt};
 use super::media::{content_encoding, is_text, media};
 use super::redact::redacted;
-use super::tools::Tools;
+use crate::call::ledger::{Author, Receipt};
 use crate::codes::{self, error_code};
 use crate::{Operation, Outcome};
 
 /// What one call may be shown.
 #[derive(Default)]
-pub(super) struct Wanted {
+pub(in crate::call) struct Wanted {
     /// The `on_request` members that the call named.
     pub included: Vec<&'static Schema>,
     pub result_bytes: Option<usize>,
@@ -32,17 +31,7 @@ pub(super) struct Wanted {
     pub is_kept: bool,
 }
 
-impl Wanted {
-    pub(super) fn of(tools: &Tools, operation: Operation) -> Self {
-        Self {
-            result_bytes: tools.result_budget(operation.0.definition().max_result_bytes),
-            is_for_models: tools.is_for_models(),
-            ..Self::default()
-        }
-    }
-}
-
-pub(super) fn with_body(
+pub(in crate::call) fn with_body(
     operation: Operation,
     outcome: Outcome,
     head: &Parts,
@@ -172,7 +161,7 @@ fn error(operation: Operation, outcome: Outcome, text: String) -> Result<ToolRes
 }
 
 /// The body of a refusal that goes to the client as an HTTP error, which some clients quote to their model.
-pub(super) fn shown_refusal(operation: Operation, body: Bytes) -> Option<Bytes> {
+pub(in crate::call) fn shown_refusal(operation: Operation, body: Bytes) -> Option<Bytes> {
     let body = redacted(operation, body)?;
     match String::from_utf8(body.to_vec()).map(|text| {
         error(operation, Outcome::Rejected, text)
@@ -214,7 +203,7 @@ fn without_body(operation: Operation, text: String) -> ToolResult {
 }
 
 /// A result that speaks of the body in place of carrying it.
-pub(super) fn withheld(
+pub(in crate::call) fn withheld(
     operation: Operation,
     outcome: Outcome,
     status: StatusCode,

@@ -18,7 +18,7 @@ pub fn noted_headers(operation: Operation) -> impl Iterator<Item = &'static str>
     usual.chain(named.into_iter().flatten().map(String::as_str))
 }
 
-pub(super) fn is_noted(operation: Operation, name: &HeaderName) -> bool {
+pub(in crate::call) fn is_noted(operation: Operation, name: &HeaderName) -> bool {
     let name = name.as_str();
     match &operation.0.definition().response_headers {
         Some(named) => named.iter().any(|noted| noted.eq_ignore_ascii_case(name)),
@@ -27,7 +27,7 @@ pub(super) fn is_noted(operation: Operation, name: &HeaderName) -> bool {
 }
 
 /// `host` is the `Host` of the caller's request.
-pub(super) fn note_headers(
+pub(in crate::call) fn note_headers(
     note: &mut Note,
     operation: Operation,
     headers: &HeaderMap,

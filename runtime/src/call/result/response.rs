@@ -14,14 +14,14 @@ use super::answer::{Answer, Content, ToolResult};
 use super::budget::fit;
 use super::content::{Wanted, shown_refusal, with_body, withheld};
 use super::gaps::count;
-use super::guard::Stopped;
-use super::in_flight::Slot;
-use super::ledger::{EARLIER_RESULT, Receipt};
-use super::limits::Budget;
 use super::noted_headers::{is_noted, note_headers};
 use super::redact::redacted;
 use super::refusal::limited_refusal;
 use super::stream::{self, Framing};
+use crate::call::guard::Stopped;
+use crate::call::in_flight::Slot;
+use crate::call::ledger::{EARLIER_RESULT, Receipt};
+use crate::call::limits::Budget;
 use crate::codes::is_identifier;
 use crate::outcome::{Refusals, outcome_of};
 use crate::wire::body::{BodyError, read_limited};
@@ -31,7 +31,7 @@ use crate::{Operation, Outcome, Route, wire};
 const LONGEST_STREAM: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// What is known of a call when its response arrives.
-pub(super) struct Expected {
+pub(in crate::call) struct Expected {
     operation: Operation,
     route: Route,
     wanted: Wanted,
@@ -70,7 +70,11 @@ impl Expected {
     }
 }
 
-pub(super) async fn interpret(response: Response, expected: &Expected, slot: Slot) -> Answer {
+pub(in crate::call) async fn interpret(
+    response: Response,
+    expected: &Expected,
+    slot: Slot,
+) -> Answer {
     let (operation, route, limit) = (
         expected.operation,
         expected.route,

@@ -9,9 +9,9 @@ use toolroute_model::words::pointer_token;
 use super::answer::{Content, ToolResult};
 use super::content::{Wanted, withheld};
 use super::gaps::count;
-use super::ledger::Author;
 use super::note::Note;
-use super::repair::is_past_floats;
+use crate::call::ledger::Author;
+use crate::call::repair::is_past_floats;
 use crate::{Operation, Outcome};
 
 /// What `{"_note":…}` and a wrapped body add.
@@ -20,7 +20,7 @@ const FRAME_BYTES: usize = 24;
 const LEAST_BODY_BYTES: usize = 256;
 const MAX_EXACT_INTEGERS: usize = 1000;
 
-pub(super) fn fit(result: &mut ToolResult, operation: Operation, wanted: &Wanted) {
+pub(in crate::call) fn fit(result: &mut ToolResult, operation: Operation, wanted: &Wanted) {
     // The ledger's own words stay whole.
     if (result.receipt.as_ref()).is_some_and(|receipt| receipt.author != Author::Api) {
         return;

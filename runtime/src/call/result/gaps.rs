@@ -10,11 +10,11 @@ use super::answer::ToolResult;
 use crate::Operation;
 
 /// The most places that a note names for one cause.
-pub(super) const MAX_NAMED: usize = 10;
+pub(in crate::call) const MAX_NAMED: usize = 10;
 /// A recursive type has endless places. Past this many, a process counts further ones and logs none.
 const MAX_LOGGED: usize = 4096;
 
-pub(super) fn note_gaps(
+pub(in crate::call) fn note_gaps(
     result: &mut ToolResult,
     operation: Operation,
     gaps: &[Gap],
@@ -73,15 +73,15 @@ fn explains(pointer: &str, gap: &Gap) -> bool {
 }
 
 /// `detail` must hold nothing of the API's answer.
-pub(super) fn tell_operator(operation: Operation, cause: &'static str, detail: &str) {
+pub(in crate::call) fn tell_operator(operation: Operation, cause: &'static str, detail: &str) {
     count(operation, cause);
     log_once(operation, cause, detail);
 }
 
 #[cfg_attr(not(feature = "metrics"), expect(unused_variables))]
-pub(super) fn count(operation: Operation, cause: &'static str) {
+pub(in crate::call) fn count(operation: Operation, cause: &'static str) {
     #[cfg(feature = "metrics")]
-    super::meter::count_incomplete(operation.name(), cause);
+    crate::call::meter::count_incomplete(operation.name(), cause);
 }
 
 fn log_once(operation: Operation, cause: &'static str, place: &str) {

@@ -12,15 +12,15 @@ use axum::response::Response;
 use toolroute_model::route::Route;
 use tower::ServiceExt;
 
-use super::guard::{Probe, Stopped};
 use crate::Operation;
+use crate::call::guard::{Probe, Stopped};
 use crate::generated::catalog::Catalog;
 
 /// A method that no route has.
 const NO_METHOD: &str = "TOOLROUTE-PROBE";
 
 /// A route, as the router has it.
-pub(super) struct Mounted {
+pub(in crate::call) struct Mounted {
     /// With the router's own names for the parameters.
     pub path: String,
     /// Whether it is mounted with `any` or `route_service`.
@@ -41,7 +41,7 @@ async fn probe(router: &Router, method: &str, route: &Route) -> Result<Response,
 }
 
 /// How the guarded `router` has `route`, or what is wrong with the route there.
-pub(super) async fn mounted(router: &Router, route: &Route) -> Result<Mounted, String> {
+pub(in crate::call) async fn mounted(router: &Router, route: &Route) -> Result<Mounted, String> {
     let response = probe(router, NO_METHOD, route).await?;
     let stopped = response.extensions().get::<Stopped>();
     let Some(matched) = stopped.and_then(|stopped| stopped.matched.as_ref()) else {
@@ -67,7 +67,7 @@ pub(super) async fn mounted(router: &Router, route: &Route) -> Result<Mounted, S
 }
 
 /// What is wrong with `authenticate = "GET path"`, if anything is.
-pub(super) async fn authentication_fault(
+pub(in crate::call) async fn authentication_fault(
     router: &Router,
     path: &str,
     catalog: &Catalog,

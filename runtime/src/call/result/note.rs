@@ -5,7 +5,7 @@ use toolroute_model::json::Literal;
 use toolroute_model::output::{Cut, Unit};
 use toolroute_model::words::clip;
 
-use super::ledger::{EARLIER_RESULT, PendingApproval};
+use crate::call::ledger::{EARLIER_RESULT, PendingApproval};
 use crate::{Idempotency, Operation, Outcome};
 
 /// A plain success has an empty one, which is not sent.

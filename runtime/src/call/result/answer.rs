@@ -7,8 +7,8 @@ use toolroute_model::json::{ObjectWriter, quote};
 use toolroute_model::output::{NOTE, WRAPPER};
 use toolroute_model::validate::Violation;
 
-use super::ledger::Receipt;
 use super::note::Note;
+use crate::call::ledger::Receipt;
 use crate::codes::{self, INVALID_ARGUMENTS};
 use crate::wire::rejection::violations_body;
 use crate::{Operation, Outcome};
@@ -100,10 +100,11 @@ pub(crate) struct Media {
 }
 
 /// Providers refuse other images, and then the rest of the conversation too.
-pub(super) const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+pub(in crate::call) const IMAGE_TYPES: [&str; 4] =
+    ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 impl Media {
-    pub(super) fn is_image(&self) -> bool {
+    pub(in crate::call) fn is_image(&self) -> bool {
         IMAGE_TYPES.contains(&self.media_type.as_str())
     }
 
@@ -134,7 +135,7 @@ impl Content {
 }
 
 /// `{"code":…,"message":…}`, for an error that has no body of the API's.
-pub(super) fn problem_body(code: &str, message: &str) -> String {
+pub(in crate::call) fn problem_body(code: &str, message: &str) -> String {
     format!(r#"{{"code":{},"message":{}}}"#, quote(code), quote(message))
 }
 
@@ -199,13 +200,13 @@ impl ToolResult {
         self.note.get_or_insert_default()
     }
 
-    pub(super) fn note_if_uncertain(&mut self, operation: Operation) {
+    pub(in crate::call) fn note_if_uncertain(&mut self, operation: Operation) {
         if self.outcome == Outcome::Uncertain && self.note_mut().outcome.is_none() {
             self.note_mut().mark_uncertain(operation);
         }
     }
 
-    pub(super) fn note_json(&self) -> Option<String> {
+    pub(in crate::call) fn note_json(&self) -> Option<String> {
         serde_json::to_string(self.note.as_ref()?).ok()
     }
 

@@ -8,20 +8,20 @@ use toolroute_model::json::{Json, quote};
 use toolroute_model::output::shape;
 
 use super::content::Wanted;
-use super::in_flight::Slot;
 use super::media::content_encoding;
 use super::redact::redact;
 use crate::Operation;
+use crate::call::in_flight::Slot;
 use crate::wire::body::media_type;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Framing {
+pub(in crate::call) enum Framing {
     Events,
     Lines,
 }
 
 impl Framing {
-    pub(super) fn of(headers: &HeaderMap) -> Option<Self> {
+    pub(in crate::call) fn of(headers: &HeaderMap) -> Option<Self> {
         let framing = match &*media_type(headers).to_ascii_lowercase() {
             "text/event-stream" => Self::Events,
             "application/x-ndjson"
@@ -36,14 +36,14 @@ impl Framing {
 
 /// Why a stream was not read to its end.
 #[derive(Clone, Copy)]
-pub(super) enum Stop {
+pub(in crate::call) enum Stop {
     Size,
     Time,
     Broken,
 }
 
 impl Stop {
-    pub(super) fn advice(self) -> &'static str {
+    pub(in crate::call) fn advice(self) -> &'static str {
         match self {
             Self::Size => {
                 "The answer is a stream, which had not ended when this result was full. This is only its start."
@@ -58,7 +58,7 @@ impl Stop {
 
 /// What arrived: a JSON array of its items if the operation has `output` or `redact`, and otherwise its text.
 /// `limit` is the most bytes to read.
-pub(super) async fn read(
+pub(in crate::call) async fn read(
     (mut body, framing): (Body, Framing),
     (operation, wanted): (Operation, &Wanted),
     (limit, deadline): (usize, Instant),
