@@ -1,5 +1,6 @@
 //! A catalog that passed every check. Emitters read it, and cannot fail.
 
+use indexmap::IndexMap;
 use toolroute_model::definition::{CatalogDefinition, OperationDefinition};
 use toolroute_model::route::{Method, Route};
 
@@ -8,6 +9,8 @@ pub struct Catalog {
     pub operations: Vec<Operation>,
     /// Each distinct route, which needs one handler.
     pub mounts: Vec<Mount>,
+    /// The `rust` of each named type that has one. Only the generated Rust may depend on it.
+    pub rust_types: IndexMap<String, String>,
 }
 
 pub struct Operation {
@@ -36,6 +39,11 @@ pub struct Mount {
 }
 
 impl Mount {
+    /// The method and the path.
+    pub fn route(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
     /// Each name that `#[handler]` takes for this route: `operation`, or `operation::scope`.
     pub fn handler_names(&self) -> impl Iterator<Item = String> {
         self.users.iter().map(|(operation, scope)| match scope {

@@ -22,6 +22,7 @@ mod graph;
 mod load;
 mod names;
 mod output;
+mod shapes;
 mod written;
 mod yaml;
 

@@ -116,33 +116,30 @@ impl<'a> Handler<'a> {
         let of_function = optional(self.claim.function.as_ref().map(types_of));
         let serve = optional(self.served.map(serve));
         let header = quote_spanned!(route.span()=> impl __serving::operations::#trait_path for __runtime::Handled);
-        let message = Ident::new("message", Span::mixed_site());
-        let fail = quote_spanned!(route.span()=> ::core::panic!("{}", #message.as_str()));
+        let own = quote_spanned!(route.span()=> <__runtime::Handled as __serving::operations::#trait_path>);
+        let check = quote_spanned! {route.span()=>
+            __runtime::refuse_misplaced_input(__serving::CHECKED_CATALOG, #own::ROUTE, #own::SIGNATURE)
+        };
         quote! {
             #catalog::__handler! {
                 #lints
                 const _: () = {
-                    use #catalog::__serving::{self, runtime::{self as __runtime, Fallback as _}};
-                    const __SIGNATURE: __runtime::Signature = __runtime::Signature {
-                        name: #name,
-                        route_name: #served,
-                        module: ::core::module_path!(),
-                        file: ::core::file!(),
-                        line: ::core::line!(),
-                        is_marked: #is_marked,
-                        parameters: #parameters,
-                        answer: #answer,
-                        of_function: #of_function,
-                    };
+                    use #catalog::__serving::{self, runtime::{self as __runtime, AnyHandler as _, Fallback as _}};
                     #header {
-                        const SIGNATURE: __runtime::Signature = __SIGNATURE;
+                        const SIGNATURE: __runtime::Signature = __runtime::Signature {
+                            name: #name,
+                            route_name: #served,
+                            module: ::core::module_path!(),
+                            file: ::core::file!(),
+                            line: ::core::line!(),
+                            is_marked: #is_marked,
+                            parameters: #parameters,
+                            answer: #answer,
+                            of_function: #of_function,
+                        };
                         const SERVE: __runtime::Serve<__serving::State> = #serve;
                     }
-                    if let ::core::option::Option::Some(#message) =
-                        __runtime::misplaced_input(__serving::CHECKED_CATALOG, &__SIGNATURE)
-                    {
-                        #fail
-                    }
+                    #check
                 };
             }
         }
@@ -215,5 +212,5 @@ fn types_of(function: &ExprPath) -> TokenStream {
 fn serve(function: &dyn ToTokens) -> TokenStream {
     let [request, state] = ["request", "state"].map(|name| Ident::new(name, Span::mixed_site()));
     let at_function = function.span().resolved_at(Span::call_site());
-    quote_spanned!(at_function=> |#request, #state| __runtime::AxumHandler::serve(#function, #request, #state))
+    quote_spanned!(at_function=> |#request, #state| __runtime::Served(#function, ::core::marker::PhantomData::<(_, __serving::State)>).serve(#request, #state))
 }

@@ -96,7 +96,7 @@ impl Row {
              #[toolroute::handler({written})]\n\
              async fn {function}({parameter}) -> axum::response::Response {{{{ todo!() }}}}"
         );
-        let items = trait_items(here);
+        let items = trait_items(here, &self.route.value());
         quote_spanned! {here=>
             #[diagnostic::on_unimplemented(message = #message, label = #label, note = #note)]
             pub trait #name { #items }
@@ -111,8 +111,9 @@ fn shown_at(module: &Ident) -> Span {
     module.span().resolved_at(Span::call_site())
 }
 
-fn trait_items(here: Span) -> TokenStream {
+fn trait_items(here: Span, route: &str) -> TokenStream {
     quote_spanned! {here=>
+        const ROUTE: &str = #route;
         const SIGNATURE: __runtime::Signature = __runtime::Signature::NONE;
         const SERVE: __runtime::Serve<__State> = None;
     }
@@ -265,7 +266,7 @@ impl Serving {
                 }
             }
         }
-        let (mut modules, trait_items) = (Vec::new(), trait_items(here));
+        let (mut modules, trait_items) = (Vec::new(), trait_items(here, ""));
         for (route, items) in scoped.into_values() {
             let (name, operation) = (declared(&route.operation), route.operation.unraw());
             let message =

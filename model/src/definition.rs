@@ -180,8 +180,9 @@ pub struct OperationDefinition {
     /// Further words by which a search finds this tool.
     #[serde(skip_serializing_if = "is_default")]
     pub keywords: Vec<String>,
+    /// Present if the tool is deprecated. It says what to use instead, or is empty.
     #[serde(skip_serializing_if = "is_default")]
-    pub deprecated: bool,
+    pub deprecated: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub encoding: Option<Encoding>,
     #[serde(skip_serializing_if = "is_default")]

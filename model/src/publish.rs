@@ -3,8 +3,6 @@
 //! Named types are written out where they are used, which every provider
 //! accepts. Only those marked `shared` go under `$defs`.
 
-use std::collections::HashSet;
-
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
@@ -18,6 +16,7 @@ use crate::number::Number;
 use crate::output::{INCLUDE, output_schema};
 use crate::portable_pattern::portable;
 use crate::schema::{Kind, Schema, Types};
+use crate::tags::Tags;
 use crate::validate::Validator;
 
 trait Members {
@@ -38,12 +37,12 @@ impl Members for ObjectWriter {
 
 /// The description that a model reads.
 pub fn description(operation: &OperationDefinition) -> String {
-    let notice = if operation.deprecated {
-        "Deprecated. "
-    } else {
-        ""
-    };
-    format!("{notice}{}", operation.description)
+    let description = &operation.description;
+    match operation.deprecated.as_deref() {
+        None => description.clone(),
+        Some("") => format!("Deprecated. {description}"),
+        Some(advice) => format!("Deprecated. {}. {description}", advice.trim_end_matches('.')),
+    }
 }
 
 /// The budget of a result that a model reads, unless the catalog has another. Claude Code and Codex
@@ -135,6 +134,7 @@ pub fn schema(types: &Types, root: &Schema) -> String {
         types,
         shared: IndexMap::new(),
         omits_patterns: omits_a_pattern(types, root),
+        unions_matter: true,
         folder: None,
     };
     let mut object = publisher.keywords(root);
@@ -156,6 +156,7 @@ pub fn with_references(types: &Types, schema: &Schema, folder: &str) -> String {
         types,
         shared: IndexMap::new(),
         omits_patterns: true,
+        unions_matter: true,
         folder: Some(folder),
     };
     publisher.keywords(schema).finish()
@@ -166,8 +167,8 @@ pub fn inline_size(types: &Types, schema: &Schema) -> usize {
     Publisher {
         types,
         shared: IndexMap::new(),
-        // It changes `oneOf` to `anyOf`, which is as long.
         omits_patterns: false,
+        unions_matter: false,
         folder: None,
     }
     .keywords(schema)
@@ -183,19 +184,23 @@ fn omitted_pattern(schema: &Schema) -> Option<&str> {
 
 /// Whether `root`, or a schema that it reaches, has such a pattern.
 fn omits_a_pattern(types: &Types, root: &Schema) -> bool {
-    reaches(types, root, |schema| omitted_pattern(schema).is_some())
+    root.reaches(types, |schema| omitted_pattern(schema).is_some())
 }
 
-fn reaches(types: &Types, root: &Schema, test: impl Fn(&Schema) -> bool) -> bool {
-    let (mut pending, mut seen_types) = (vec![root], HashSet::new());
-    while let Some(schema) = pending.pop() {
-        if test(schema) {
-            return true;
-        }
-        pending.extend(schema.children());
-        pending.extend((schema.target(types)).filter(|_| seen_types.insert(schema.kind.as_str())));
-    }
-    false
+/// Whether any validator tells `branches` apart: by their JSON types, or by a tag.
+fn are_plainly_apart(types: &Types, branches: &[Schema]) -> bool {
+    let mut seen = Vec::new();
+    let has_own_type = |branch: &Schema| {
+        let own = branch.resolve(types).kind.json_type();
+        let is_new = own.is_some() && !seen.contains(&own);
+        seen.push(own);
+        is_new
+    };
+    branches.iter().all(has_own_type)
+        || Tags::find(&Vec::from_iter(branches), types).is_some_and(|tags| {
+            let mut sharing = branches.iter().map(|branch| tags.sharing(branch, types));
+            sharing.all(|positions| positions.is_some_and(|positions| positions.len() == 1))
+        })
 }
 
 struct Publisher<'a> {
@@ -203,6 +208,8 @@ struct Publisher<'a> {
     shared: IndexMap<&'a str, &'a Schema>,
     /// Whether any pattern is omitted. Most inputs have none, and their unions need no search for one.
     omits_patterns: bool,
+    /// `false` where only the length is wanted, which is the same for `oneOf` and `anyOf`.
+    unions_matter: bool,
     /// Where every named type is, if none is to be written out.
     folder: Option<&'a str>,
 }
@@ -352,11 +359,13 @@ impl<'a> Publisher<'a> {
         // Without their patterns, two branches may both admit a value, and `oneOf` would refuse it.
         let may_overlap =
             self.omits_patterns && !one_of.is_empty() && omits_a_pattern(self.types, schema);
-        // Nor do other validators check base64, so any string fits a branch of `bytes` for them.
+        // Nor do most validators check base64 or a format, so any string fits such a branch for them.
+        let is_unchecked =
+            |own: &Schema| own.kind == Kind::Bytes || own.kind == Kind::String && own.format.is_some();
         let may_overlap = may_overlap
-            || self.folder.is_some()
-                && !one_of.is_empty()
-                && reaches(self.types, schema, |own| own.kind == Kind::Bytes);
+            || self.unions_matter
+                && !are_plainly_apart(self.types, one_of)
+                && schema.reaches(self.types, is_unchecked);
         let exclusive = if may_overlap { "anyOf" } else { "oneOf" };
         for (keyword, branches) in [(exclusive, one_of), ("anyOf", any_of)] {
             if !branches.is_empty() {

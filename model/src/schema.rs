@@ -1,5 +1,7 @@
 //! A checked schema, in the catalog's own terms.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize};
 
@@ -224,6 +226,12 @@ impl Schema {
         self.optional && self.default.is_none()
     }
 
+    /// The one value of a property that is always there and has a `const`. A generated struct has no field for it.
+    pub fn implied<'a>(&'a self, types: &'a Types) -> Option<&'a Literal> {
+        let constant = self.resolve(types).constant.as_ref()?;
+        (!self.may_be_absent() && !self.is_nullable(types)).then_some(constant)
+    }
+
     pub fn branches(&self) -> &[Schema] {
         if self.one_of.is_empty() {
             &self.any_of
@@ -302,6 +310,20 @@ impl Schema {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Schema)) {
         visit(self);
         self.children().for_each(|child| child.walk(visit));
+    }
+
+    /// Whether `test` holds for this schema, or for one inside it or inside a type that it uses.
+    pub fn reaches(&self, types: &Types, test: impl Fn(&Schema) -> bool) -> bool {
+        let (mut pending, mut seen_types) = (vec![self], HashSet::new());
+        while let Some(schema) = pending.pop() {
+            if test(schema) {
+                return true;
+            }
+            pending.extend(schema.children());
+            let target = schema.target(types);
+            pending.extend(target.filter(|_| seen_types.insert(schema.kind.as_str())));
+        }
+        false
     }
 
     /// The named types that it uses directly.

@@ -88,7 +88,7 @@ pub use call::audience::Audience;
 pub use call::invocation::{CallContext, Channel, Invocation};
 pub use call::metadata::Metadata;
 pub use call::{CallAnswer, CallError, Calls, Progress, SetupError, Tools, ToolsBuilder};
-pub use generated::catalog::Denial;
+pub use generated::dispatch::Denial;
 pub use generated::maybe::Maybe;
 pub use generated::operation::{Idempotency, Operation, Request, Route, Sensitivity};
 pub use outcome::Outcome;

@@ -41,22 +41,24 @@ pub mod v1 {
 
     pub use crate::call::authentication::{Authenticates, Authentication, WithoutVariantAny};
     pub use crate::call::from_catalog::tools;
-    pub use crate::generated::catalog::{Caller, Catalog, Entry, NthRoute, deny, find_id, nth};
-    pub use crate::generated::operation::InputOf;
-    pub use crate::generated::serving::{AxumHandler, Bounds, Excused, Handled, IsServed, Serving};
+    pub use crate::generated::catalog::{Catalog, Entry, NthRoute, RustType, Shape};
+    pub use crate::generated::dispatch::{Caller, deny, find_id, nth, parse_call};
+    pub use crate::generated::operation::{InputOf, operation, route};
+    pub use crate::generated::serving::{Bounds, Excused, Handled, IsServed, Serving};
     pub use crate::generated::typed::{
-        Cursor, Described, Description, Encoded, Shape, Value, deserialize, parse_call, serialize,
+        Around, Cursor, Described, Description, Own, Value, View, debug, deserialize, serialize,
     };
     pub use crate::handlers::check::check_handlers;
     pub use crate::handlers::record::answer::Opaque;
     #[cfg(feature = "testing")]
     pub use crate::handlers::record::entries::note_entry;
-    pub use crate::handlers::record::input_route::misplaced_input;
+    pub use crate::handlers::record::input_route::refuse_misplaced_input;
     pub use crate::handlers::record::inspect::{Fallback, Inspect, inspect};
     pub use crate::handlers::record::signature::{FunctionTypes, Signature};
     pub use crate::handlers::record::table::{Serve, Table, router};
+    pub use crate::wire::serve::{AnyHandler, Served};
     pub use crate::{
         __choice as choice, __newtype as newtype, __record as record, __request as request,
-        __union as union, __unstamped as calls,
+        __rust_type as rust_type, __union as union, __unstamped as calls,
     };
 }

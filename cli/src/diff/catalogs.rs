@@ -19,6 +19,8 @@ pub fn compare(old: &Catalog, new: &Catalog) -> Findings {
         operations: _,
         // These follow from the operations' routes.
         mounts: _,
+        // No caller sees these.
+        rust_types: _,
     } = new;
     let types = [&old.definition.types, &definition.types];
     let mut findings = judge_keys!(CatalogDefinition, [&old.definition, definition], types, {

@@ -112,5 +112,6 @@ fn without_routes(catalog: &Catalog) -> Catalog {
         definition,
         operations: Vec::new(),
         mounts: Vec::new(),
+        rust_types: Default::default(),
     }
 }

@@ -132,7 +132,7 @@ pub fn tool<'d>(
             .map(str::trim)
             .find(|tag| !tag.is_empty())
             .map(str::to_owned),
-        deprecated: endpoint.operation.is("deprecated"),
+        deprecated: endpoint.operation.is("deprecated").then(String::new),
         encoding: body.encoding,
         content_type: body.content_type,
         rest: vec![route],

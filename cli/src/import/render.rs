@@ -124,7 +124,7 @@ fn operation(tool: &Tool) -> Yaml {
     keys.add("description", Some(prose(&definition.description)));
     keys.add("sensitivity", Some(Yaml::text(definition.sensitivity)));
     keys.add("group", definition.group.as_ref().map(Yaml::text));
-    keys.flag("deprecated", definition.deprecated);
+    keys.flag("deprecated", definition.deprecated.is_some());
     keys.add("reviewed", tool.reviewed.as_ref().map(Yaml::text));
     keys.add(
         "input",

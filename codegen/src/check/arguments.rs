@@ -129,6 +129,14 @@ impl<'a> Checker<'a> {
             .collect();
         self.input_types
             .extend(names.iter().map(|&name| name.to_owned()));
+        if let Some(own) = names.iter().find(|&&own| self.rust_types.contains_key(own)) {
+            self.diagnostics.error(
+                name.span,
+                format!("an operation has a struct of its own, so its `input` cannot be `{own}`, which has `rust`"),
+                format!("make it one argument: `body: {{ type: {}, in: payload }}`", name.value),
+            );
+            return None;
+        }
         let object = reference.resolve(types);
         if !object.describes_members()
             || !object.listed().is_empty()

@@ -220,7 +220,7 @@ impl Checker<'_> {
                 span: name.span,
             };
             self.is_readable_pointer(&pointer, status).then_some(())?;
-            let entry = self.schema_with_keys(written.as_ref()?, Position::Inner, None);
+            let entry = self.schema_with_keys(written.as_ref()?, Position::Condition, None);
             let types = &self.definition.types;
             let declared = (status.output.as_ref())
                 .and_then(|output| declared_at(types, output, &pointer.value));

@@ -16,6 +16,7 @@ mod operations;
 mod parts;
 mod results;
 mod routes;
+mod rust_types;
 mod safeguards;
 mod schemas;
 mod shared_routes;
@@ -45,6 +46,7 @@ struct Checker<'a> {
     diagnostics: &'a mut Diagnostics,
     definition: CatalogDefinition,
     written_types: IndexMap<&'a str, Option<&'a SchemaForm>>,
+    rust_types: IndexMap<String, String>,
     /// Whether `scopes` could be read, so that a scope's absence means something.
     scopes_are_known: bool,
     /// Values to check once every type that they may refer to is known.
@@ -60,16 +62,31 @@ struct Checker<'a> {
 }
 
 pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
+    // There is no `..` here, so that the compiler asks for each new key to be checked.
+    let CatalogFile {
+        scopes,
+        types,
+        max_result_bytes,
+        response_headers,
+        error_output,
+        operations,
+        // `heading` reads these.
+        version: _,
+        name: _,
+        description: _,
+        check_handlers: _,
+        // `ceremonies` reads this.
+        ceremonies: _,
+        at: _,
+    } = file;
     let mut checker = Checker {
         diagnostics,
         definition: CatalogDefinition::default(),
-        written_types: file
-            .types
-            .entries()
-            .iter()
+        written_types: (types.entries().iter())
             .map(|(name, form)| (name.value.as_str(), form.as_ref()))
             .collect(),
-        scopes_are_known: file.scopes.is_absent() || file.scopes.get().is_some(),
+        rust_types: IndexMap::new(),
+        scopes_are_known: scopes.is_absent() || scopes.get().is_some(),
         claims: Vec::new(),
         patterns: PatternSet::default(),
         schema_depth: 0,
@@ -84,13 +101,9 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
     checker.fences = Fences::new(&checker.definition.ceremonies);
     checker.types(file);
     checker.diagnostics.subject = None;
-    checker.result_defaults = checker.result_settings(
-        &file.max_result_bytes,
-        &file.response_headers,
-        &file.error_output,
-    );
+    checker.result_defaults = checker.result_settings(max_result_bytes, response_headers, error_output);
     let written =
-        || (file.operations.entries().iter()).filter_map(|(name, own)| Some((name, own.as_ref()?)));
+        || (operations.entries().iter()).filter_map(|(name, own)| Some((name, own.as_ref()?)));
     let mut operations: Vec<_> = written()
         .map(|(name, own)| checker.operation(name, own))
         .collect();
@@ -103,11 +116,16 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
     checker.settle_claims();
     checker.type_uses(file, &operations);
     checker.shared_routes(file, &operations);
-    Catalog {
+    let catalog = Catalog {
         definition: checker.definition,
         operations,
         mounts: checker.mounts.into_vec(),
+        rust_types: checker.rust_types,
+    };
+    if diagnostics.errors() == 0 {
+        rust_types::check_generated_types(file, &catalog, diagnostics);
     }
+    catalog
 }
 
 impl Checker<'_> {

@@ -6,7 +6,7 @@ use toolroute_model::json::is_pointer;
 
 use super::Checker;
 use crate::checked::{Operation, Target};
-use crate::written::{self, ApprovalForm, Rest, Spanned};
+use crate::written::{self, ApprovalForm, Deprecated, Field, Rest, Spanned};
 
 impl<'a> Checker<'a> {
     pub(super) fn operation(
@@ -16,31 +16,62 @@ impl<'a> Checker<'a> {
     ) -> Operation {
         self.enter(name);
         self.snake_name(name, "an operation");
+        // There is no `..` here, so that the compiler asks for each new key to be checked.
+        let written::Operation {
+            title,
+            description,
+            sensitivity,
+            external,
+            idempotency,
+            approval,
+            listed,
+            calls,
+            timeout,
+            group,
+            keywords,
+            deprecated,
+            encoding,
+            content_type,
+            redact,
+            rest,
+            reviewed,
+            // arguments.rs reads this.
+            input: _,
+            // exemptions.rs reads this.
+            unchecked: _,
+            // results.rs reads these.
+            output: _,
+            error_output: _,
+            max_result_bytes: _,
+            response_headers: _,
+            // routes.rs reads this.
+            only: _,
+            // safeguards.rs reads this.
+            same_effect: _,
+            // jobs.rs reads this, once every operation is known.
+            job: _,
+            at: _,
+        } = written;
+        let texts = |list: &Field<Vec<Spanned<String>>>| {
+            Vec::from_iter(list.get().into_iter().flatten().map(|own| own.value.clone()))
+        };
         let mut definition = OperationDefinition {
             name: name.value.clone(),
-            title: written.title.get().cloned(),
-            description: written.description.get().cloned().unwrap_or_default(),
-            sensitivity: written.sensitivity.word().unwrap_or_default(),
-            external: written.external.is_true(),
-            idempotency: written.idempotency.word().unwrap_or_default(),
-            approval: (written.approval.get().map(ApprovalForm::word)).unwrap_or_default(),
-            is_unlisted: written.listed.get() == Some(&false),
-            calls: (written.calls.get().into_iter().flatten())
-                .map(|name| name.value.clone())
-                .collect(),
-            timeout_seconds: self.time("timeout", &written.timeout, 1..=24 * 3600),
-            group: written.group.get().cloned(),
-            keywords: written.keywords.get().cloned().unwrap_or_default(),
-            deprecated: written.deprecated.is_true(),
-            encoding: written.encoding.word(),
-            content_type: written.content_type.get().cloned(),
-            redact: written
-                .redact
-                .get()
-                .into_iter()
-                .flatten()
-                .map(|pointer| pointer.value.clone())
-                .collect(),
+            title: title.get().cloned(),
+            description: description.get().cloned().unwrap_or_default(),
+            sensitivity: sensitivity.word().unwrap_or_default(),
+            external: external.is_true(),
+            idempotency: idempotency.word().unwrap_or_default(),
+            approval: (approval.get().map(ApprovalForm::word)).unwrap_or_default(),
+            is_unlisted: listed.get() == Some(&false),
+            calls: texts(calls),
+            timeout_seconds: self.time("timeout", timeout, 1..=24 * 3600),
+            group: group.get().cloned(),
+            keywords: keywords.get().cloned().unwrap_or_default(),
+            deprecated: deprecated.get().and_then(Deprecated::advice),
+            encoding: encoding.word(),
+            content_type: content_type.get().cloned(),
+            redact: texts(redact),
             ..OperationDefinition::default()
         };
         self.own_keys(written, &definition);
@@ -48,7 +79,7 @@ impl<'a> Checker<'a> {
         self.exemptions(written, &mut definition, &arguments);
         self.check_results(written, &mut definition, &arguments);
         let targets = self.targets(written);
-        let per_scope = matches!(written.rest.get(), Some(Rest::PerScope(_)));
+        let per_scope = matches!(rest.get(), Some(Rest::PerScope(_)));
         for (scope, target) in targets.iter().enumerate() {
             let Some(Spanned {
                 value: Target::Route(route),
@@ -94,7 +125,7 @@ impl<'a> Checker<'a> {
                 .collect(),
             per_scope,
             input_type: arguments.type_name,
-            reviewed: written.reviewed.get().cloned(),
+            reviewed: reviewed.get().cloned(),
         }
     }
 

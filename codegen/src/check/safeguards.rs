@@ -155,10 +155,7 @@ impl Checker<'_> {
             format: resolved.format.filter(|_| resolved.kind == Kind::Integer),
             ..Schema::of(resolved.kind.clone())
         };
-        let mut entry = self.schema_with_keys(written, Position::Inner, Some(&inherited));
-        if entry.kind == Kind::Object {
-            entry.additional_properties = Some(Box::default());
-        }
+        let entry = self.schema_with_keys(written, Position::Condition, Some(&inherited));
         if self.diagnostics.errors() == errors && self.can_never_fit(&entry, argument) {
             self.diagnostics.error(
                 name.span,

@@ -33,6 +33,8 @@ pub enum Position {
     Property,
     /// An element, a map's value or a branch.
     Inner,
+    /// An entry of a condition, which narrows a value that has a schema elsewhere.
+    Condition,
 }
 
 impl Checker<'_> {
@@ -157,6 +159,14 @@ impl Checker<'_> {
             filename_of: written.filename_of.get().cloned(),
             ..Schema::default()
         };
+        // A condition that names no members says nothing about them.
+        if position == Position::Condition
+            && schema.kind == Kind::Object
+            && (schema.properties.is_empty() && schema.branches().is_empty())
+            && written.additional_properties.is_absent()
+        {
+            schema.additional_properties = Some(Box::default());
+        }
         self.listed_values(written, &mut schema);
         let has_kind = stated.is_some() || written.kind.is_absent() && self.may_omit_type(written);
         if has_kind {
@@ -210,6 +220,7 @@ impl Checker<'_> {
                     "private",
                     "on_request",
                     "default",
+                    "rust",
                 ]
                 .contains(&key);
             let kinds = match (key, schema.format) {
@@ -222,8 +233,13 @@ impl Checker<'_> {
                     format!("`{key}` belongs to a top-level argument"),
                     "remove it; a nested value travels inside its argument".into(),
                 )
+            } else if key == "rust" && position != Position::Type {
+                (
+                    "`rust` belongs to a named type".into(),
+                    "move this schema under `types`, and write its name here".into(),
+                )
             } else if matches!(key, "optional" | "default" | "on_request")
-                && matches!(position, Position::Type | Position::Inner)
+                && !matches!(position, Position::Argument | Position::Property)
             {
                 (
                     format!("`{key}` belongs to a property"),

@@ -41,6 +41,10 @@ impl Checker<'_> {
             }
             let schema = self.schema(form.as_ref(), Position::Type);
             self.definition.types.insert(name.value.clone(), schema);
+            let keys = form.as_ref().and_then(SchemaForm::keys);
+            if let Some(rust) = keys.and_then(|keys| keys.rust.spanned()) {
+                self.rust_type(&name.value, rust);
+            }
         }
         self.check_indirection(file);
         self.check_containment(file);

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::literal::docs_or_name;
 use super::routes::Routes;
-use super::shapes::Shapes;
+use crate::shapes::Shapes;
 use super::types::Module;
 use crate::checked::{Catalog, Operation, Target};
 use crate::names::{self, Namespace, ident};
@@ -159,7 +159,7 @@ fn operations(shapes: &Shapes<'_>) -> TokenStream {
     let entries = (shapes.requests.iter()).map(|request| ident(&request.constant));
     quote! {
         /// The facts of every operation, in the catalog's order.
-        pub static OPERATIONS: &[toolroute::Operation] = &[#(#entries.operation()),*];
+        pub static OPERATIONS: &[toolroute::Operation] = &[#(runtime::operation(&#entries)),*];
     }
 }
 
@@ -169,9 +169,7 @@ fn call_kinds(shapes: &Shapes<'_>) -> TokenStream {
         /// A `Call` without its arguments, in the order of `OPERATIONS`.
         #[derive(Clone, Copy)]
         enum CallKind { #(#variants,)* }
-        impl CallKind {
-            const ALL: &[Self] = &[#(Self::#variants),*];
-        }
+        const CALL_KINDS: &[CallKind] = &[#(CallKind::#variants),*];
         #[inline]
         fn kind_of(call: &Call) -> CallKind {
             match *call { #(Call::#variants(_) => CallKind::#variants,)* }
@@ -186,8 +184,8 @@ fn call_methods(shapes: &Shapes<'_>) -> TokenStream {
             /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
             #[inline]
             pub fn from_json(name: &str, arguments: &str) -> runtime::serde_json::Result<Self> {
-                runtime::parse_call(OPERATIONS, name, arguments, |index, json| match runtime::nth(CallKind::ALL, index) {
-                    #(CallKind::#variants => Self::#variants(runtime::Value::decode(json)),)*
+                runtime::parse_call(OPERATIONS, name, arguments, |index, json| match runtime::nth(CALL_KINDS, index) {
+                    #(CallKind::#variants => Self::#variants(<_ as runtime::Value>::decode(json)),)*
                 })
             }
             /// The operation that this calls.
@@ -222,7 +220,7 @@ fn caller(scopes: &[ScopeVariant<'_>], module: &Module<'_>) -> TokenStream {
                 match self { #(#ids,)* }
             }
             fn route(&self, index: usize) -> #option<#answer> {
-                CallKind::ALL.get(index).map(|&call| route_of(call, self))
+                CALL_KINDS.get(index).map(|&call| route_of(call, self))
             }
         }
     }

@@ -8,9 +8,9 @@ pub mod openapi;
 mod reveals;
 mod review;
 mod routes;
+mod rustdoc;
 mod safeguards;
 mod serving;
-mod shapes;
 mod types;
 
 pub use cost::ContextCost;
@@ -21,6 +21,7 @@ use toolroute_model::json::{Json, lay_out};
 use toolroute_model::publish;
 
 use crate::checked::Catalog;
+use crate::shapes::Shapes;
 
 const OPENING: &str = "\
 // This macro changes nothing but that your crate's lints pass over what it holds.
@@ -28,7 +29,7 @@ runtime::generated! {";
 
 /// `catalog.rs`. It reaches the library as `toolroute`, which `catalog!` brings in under whatever name it has.
 pub fn rust(catalog: &Catalog) -> String {
-    let shapes = shapes::Shapes::new(catalog);
+    let shapes = Shapes::new(catalog);
     let routes = routes::Routes::new(catalog, &shapes);
     let version = env!("CARGO_PKG_VERSION");
     let header = quote! {
@@ -36,11 +37,11 @@ pub fn rust(catalog: &Catalog) -> String {
         runtime::generated_by!(#version);
     };
     let sections = [
+        vec![types::definition(catalog, &shapes)],
         dispatch::items(catalog, &shapes, &routes),
         vec![routes.module()],
         types::requests(catalog, &shapes),
-        types::shared(catalog, &shapes),
-        vec![serving::items()],
+        vec![types::module(catalog, &shapes), serving::items()],
     ];
     let name = &catalog.definition.name;
     let mut text = format!(

@@ -328,7 +328,7 @@ fn notes_of(types: &Types, operation: &Operation) -> Vec<String> {
         (!keywords.is_empty()).then(|| format!("a search also finds it by {}", listed(keywords))),
     );
     notes.extend(hidden_characters(types, definition));
-    notes.extend(deprecated.then(|| "deprecated".to_owned()));
+    notes.extend(deprecated.as_ref().map(|_| "deprecated".to_owned()));
     notes.extend((reviewed.iter()).map(|reason| format!("**reviewed:** {}", markdown(reason))));
     notes
 }

@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::literal::docs;
-use super::shapes::Shapes;
+use crate::shapes::Shapes;
 use crate::checked::{Catalog, Mount, Target};
 use crate::names::{Namespace, ident};
 
@@ -50,7 +50,7 @@ impl Routes {
                     let docs = docs(Some(&format!("`{route}`")));
                     declarations.push(quote! {
                         #docs
-                        pub static #constant: Route = NthRoute(&super::#entry, #position).route();
+                        pub static #constant: Route = route(&NthRoute(&super::#entry, #position));
                     });
                 }
                 names.insert((index, scope), name.clone());
@@ -77,7 +77,7 @@ impl Routes {
             /// Each route that `dispatch` can give.
             pub mod routes {
                 use super::toolroute::Route;
-                use super::runtime::NthRoute;
+                use super::runtime::{NthRoute, route};
                 #(#declarations)*
             }
         }

@@ -7,7 +7,7 @@ use quote::quote;
 use toolroute_model::definition::Encoding;
 
 use super::routes::Routes;
-use super::shapes::Shapes;
+use crate::shapes::Shapes;
 use crate::checked::{Catalog, Mount};
 
 const HEADING: &str = "\
@@ -37,7 +37,7 @@ pub fn table(catalog: &Catalog, shapes: &Shapes<'_>, routes: &Routes) -> String 
     let row = |mount: &Mount| {
         format!(
             "        {:?} {}{}: {};\n",
-            format!("{} {}", mount.method, mount.path),
+            mount.route(),
             routes.constant_for(mount),
             requests.get(&mount.users[0].0).map_or("", String::as_str),
             Vec::from_iter(mount.handler_names()).join(", "),

@@ -8,22 +8,24 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
+use toolroute_model::schema::Types;
 
 use super::literal::{docs, docs_or_name, json};
-use super::shapes::{Body, Declaration, Member, Root, Shapes, Type};
-use crate::checked::Catalog;
-use crate::names::{Namespace, ident};
+use super::rustdoc;
+use crate::checked::{Catalog, Operation};
+use crate::names::ident;
+use crate::shapes::{Body, Declaration, Member, Request, Root, Shapes, Type};
 
 /// A module, in which the catalog's names may hide the prelude's.
 pub struct Module<'a> {
-    names: &'a Namespace,
+    shapes: &'a Shapes<'a>,
     is_root: bool,
 }
 
 impl<'a> Module<'a> {
     pub fn root(shapes: &'a Shapes<'_>) -> Self {
         Self {
-            names: &shapes.root_names,
+            shapes,
             is_root: true,
         }
     }
@@ -40,7 +42,11 @@ impl<'a> Module<'a> {
                 .as_str(),
             ),
         );
-        if self.names.contains(name) {
+        let names = match self.is_root {
+            true => &self.shapes.root_names,
+            false => &self.shapes.declared_names,
+        };
+        if names.contains(name) {
             quote!(::std::#module::#short)
         } else {
             quote!(#short)
@@ -64,6 +70,18 @@ impl<'a> Module<'a> {
                     quote!(#name)
                 }
             }
+            Type::Own(path) => {
+                let pieces = path.split_inclusive(['<', '>', ',']).map(|piece| {
+                    let name = piece.trim_end_matches(['<', '>', ',']);
+                    match name.trim() {
+                        own @ ("Box" | "Option" | "String" | "Vec") => {
+                            format!("{}{}", self.prelude(own), &piece[name.len()..])
+                        }
+                        _ => piece.to_owned(),
+                    }
+                });
+                (String::from_iter(pieces).parse()).expect("the checker has parsed this path")
+            }
             Type::Wrapped(wrapper, inner) => match (*wrapper, self.path(inner)) {
                 ("Maybe", inner) => quote!(toolroute::Maybe<#inner>),
                 ("BTreeMap", inner) => {
@@ -78,75 +96,72 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// What the runtime's macros must be told of a member that holds a `rust` type.
+    fn via(&self, of: &Type) -> Option<TokenStream> {
+        let wrappers = self.shapes.wrappers_around_own(of)?;
+        let via = (0..wrappers).fold(quote!(runtime::Own), |via, _| quote!(runtime::Around<#via>));
+        Some(quote!(as #via))
+    }
+
     /// The struct, and its fields as the runtime's macros list them.
     fn structure(
         &self,
+        types: &Types,
         name: &Ident,
         fields: &[Member<'_>],
-        others: Option<&Member<'_>>,
     ) -> (TokenStream, TokenStream) {
-        let declared = fields.iter().chain(others).map(|field| {
-            let (docs, name, of) = (
-                docs_or_name(field.description, &field.name),
-                ident(&field.name),
-                field.of.as_ref().map(|of| self.path(of)),
-            );
-            quote!(#docs pub #name: #of)
-        });
-        let names = fields.iter().map(|field| ident(&field.name));
-        let others = others.map(|field| ident(&field.name)).into_iter();
+        let field = |field: &Member<'_>| {
+            let docs = match field.schema {
+                Some(schema) => rustdoc::of_value(types, schema, &field.name),
+                None => docs(Some("The properties that the schema does not name.")),
+            };
+            let (name, of) = (ident(&field.name), field.of.as_ref());
+            let (path, via) = (of.map(|of| self.path(of)), of.and_then(|of| self.via(of)));
+            (quote!(#docs pub #name: #path), quote!(#name #via))
+        };
+        let (declared, listed): (Vec<_>, Vec<_>) = fields.iter().map(field).unzip();
         let item = quote! {
             #[derive(Clone, PartialEq)]
             pub struct #name { #(#declared,)* }
         };
-        (item, quote!([#(#names),*] #(, #others)*))
+        (item, quote!([#(#listed),*]))
     }
 
-    fn declaration(&self, declaration: &Declaration<'_>, catalog: &Catalog) -> TokenStream {
-        let (name, docs) = (
-            ident(&declaration.name),
-            docs_or_name(declaration.description, &declaration.name),
-        );
-        let steps = declaration
-            .location
-            .steps
-            .iter()
-            .map(|&step| Literal::usize_unsuffixed(step));
-        let location = match &declaration.location.root {
-            Root::Operation(constant) => {
-                let constant = ident(constant);
+    fn declaration(&self, types: &Types, declaration: &Declaration<'_>) -> TokenStream {
+        let name = ident(&declaration.name);
+        let docs = rustdoc::of_value(types, declaration.schema, &declaration.name);
+        let steps = (declaration.location.steps.iter()).map(|&step| Literal::usize_unsuffixed(step));
+        let location = match declaration.location.root {
+            Root::Operation(index) => {
+                let constant = ident(&self.shapes.requests[index].constant);
                 quote!(#constant[#(#steps),*])
             }
             Root::Type(index) => {
-                let written = catalog
-                    .definition
-                    .types
-                    .get_index(*index)
-                    .map(|(name, _)| name);
+                let written = types.get_index(index).map(|(name, _)| name);
                 quote!(CATALOG[#written #(, #steps)*])
             }
         };
+        let variants = |variants: &[Member<'_>]| -> (Vec<_>, Vec<_>) {
+            let variants = variants.iter().enumerate();
+            (variants.map(|(index, variant)| self.variant(types, index, variant))).unzip()
+        };
         match &declaration.body {
-            Body::Struct(fields, others) => {
-                let (item, fields) = self.structure(&name, fields, others.as_ref());
+            Body::Struct(fields) => {
+                let (item, fields) = self.structure(types, &name, fields);
                 quote!(#docs #item runtime::record!(#name, #location, #fields);)
             }
-            Body::Choice(variants) => {
-                let variant_docs = variants.iter().map(|variant| docs_or_name(None, variant));
-                let variants: Vec<_> = variants.iter().map(|variant| ident(variant)).collect();
+            Body::Choice(choices) => {
+                let (declared, _) = variants(choices);
+                let names = choices.iter().map(|choice| ident(&choice.name));
                 quote! {
                     #docs
                     #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-                    pub enum #name { #(#variant_docs #variants,)* }
-                    runtime::choice!(#name, #location, [#(#variants),*]);
+                    pub enum #name { #(#declared,)* }
+                    runtime::choice!(#name, #location, [#(#names),*]);
                 }
             }
-            Body::Union(variants) => {
-                let (declared, listed): (Vec<_>, Vec<_>) = variants
-                    .iter()
-                    .enumerate()
-                    .map(|(index, variant)| self.variant(index, variant))
-                    .unzip();
+            Body::Union(branches) => {
+                let (declared, listed) = variants(branches);
                 quote! {
                     #docs
                     #[derive(Clone, PartialEq)]
@@ -170,76 +185,83 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn variant(&self, index: usize, variant: &Member<'_>) -> (TokenStream, TokenStream) {
-        let (docs, name, index) = (
-            docs_or_name(variant.description, &variant.name),
-            ident(&variant.name),
-            Literal::usize_unsuffixed(index),
-        );
-        match variant.of.as_ref().map(|of| self.path(of)) {
-            Some(of) => (quote!(#docs #name(#of)), quote!(#index: #name(value))),
-            None => (quote!(#docs #name), quote!(#index: #name)),
+    /// The variant, and the same as the runtime's macro for a union lists it.
+    fn variant(
+        &self,
+        types: &Types,
+        index: usize,
+        variant: &Member<'_>,
+    ) -> (TokenStream, TokenStream) {
+        let (name, index) = (ident(&variant.name), Literal::usize_unsuffixed(index));
+        match (variant.of.as_ref(), variant.schema) {
+            (Some(of), Some(schema)) => {
+                let docs = rustdoc::of_value(types, schema, &variant.name);
+                let (path, via) = (self.path(of), self.via(of));
+                (quote!(#docs #name(#path)), quote!(#index: #name(value #via)))
+            }
+            (_, schema) => {
+                let description = schema.and_then(|own| own.description.as_deref());
+                let docs = docs_or_name(description, &variant.name);
+                (quote!(#docs #name), quote!(#index: #name))
+            }
         }
     }
 }
 
 /// For each operation: its struct and its definition.
 pub fn requests(catalog: &Catalog, shapes: &Shapes<'_>) -> Vec<TokenStream> {
-    let module = Module::root(shapes);
-    let mut mounts: HashMap<&str, IndexSet<usize>> = HashMap::new();
-    for (index, mount) in catalog.mounts.iter().enumerate() {
+    let (module, types) = (Module::root(shapes), &catalog.definition.types);
+    // With these, `#[handler]` can refuse the struct's `Input` on any other route.
+    let mut routes: HashMap<&str, IndexSet<String>> = HashMap::new();
+    for mount in &catalog.mounts {
         for (operation, _) in &mount.users {
-            mounts.entry(operation).or_default().insert(index);
+            routes.entry(operation).or_default().insert(mount.route());
         }
     }
-    // With this, `#[handler]` can refuse the struct's `Input` on any other route.
-    let served_as = |operation: &str| {
-        let mounts = mounts.get(operation).into_iter().flatten();
-        let names = mounts.flat_map(|&index| catalog.mounts[index].handler_names());
-        let catalog_name = &catalog.definition.name;
-        quote!(; #catalog_name, #operation, served as [#(#names),*])
+    let request = |(operation, request): (&Operation, &Request<'_>)| {
+        let (name, constant) = (ident(&request.name), ident(&request.constant));
+        let (item, fields) = module.structure(types, &name, &request.fields);
+        let docs = rustdoc::of_request(types, operation);
+        let (definition, tool) = (json(&operation.definition), &operation.definition.name);
+        let routes = routes.get(tool.as_str()).into_iter().flatten();
+        let names = [&catalog.definition.name, tool].into_iter().chain(routes);
+        quote! {
+            #docs #item
+            runtime::request!(#name, #constant, #fields, [#(#names),*]);
+            static #constant: runtime::Entry = runtime::Entry::new(&CATALOG, #definition);
+        }
     };
-    let request =
-        |(operation, request): (&crate::checked::Operation, &super::shapes::Request<'_>)| {
-            let (name, constant) = (ident(&request.name), ident(&request.constant));
-            let (item, fields) = module.structure(&name, &request.fields, request.others.as_ref());
-            let docs = docs(Some(&operation.definition.description));
-            let definition = json(&operation.definition);
-            let served_as =
-                (catalog.definition.check_handlers).then(|| served_as(&operation.definition.name));
-            quote! {
-                #docs #item
-                runtime::request!(#name, #constant, #fields #served_as);
-                static #constant: runtime::Entry = runtime::Entry::new(&CATALOG, #definition);
-            }
-        };
-    catalog
-        .operations
-        .iter()
-        .zip(&shapes.requests)
+    (catalog.operations.iter().zip(&shapes.requests))
         .map(request)
         .collect()
 }
 
-/// What the operations share: the `types` module, and the catalog's definition.
-pub fn shared(catalog: &Catalog, shapes: &Shapes<'_>) -> Vec<TokenStream> {
+/// The catalog's definition, with its `rust` types. It comes first, so that rustc reports a
+/// missing trait here before it does at each field.
+pub fn definition(catalog: &Catalog, shapes: &Shapes<'_>) -> TokenStream {
+    let mut sorted = Vec::from_iter(&catalog.rust_types);
+    sorted.sort_unstable();
+    let rust_types = sorted.into_iter().filter_map(|(name, path)| {
+        let alias = ident(shapes.type_name(catalog.definition.types.get_index_of(name)?));
+        let message = format!("the catalog's type `{name}` has `rust: {path}`, which lacks a trait");
+        Some(quote!(runtime::rust_type!(types::#alias, #name, #message)))
+    });
+    let definition = json(&catalog.definition);
+    quote!(static CATALOG: runtime::Catalog = runtime::Catalog::new(#definition, &[#(#rust_types),*]);)
+}
+
+pub fn module(catalog: &Catalog, shapes: &Shapes<'_>) -> TokenStream {
     let module = Module {
-        names: &shapes.declared_names,
+        shapes,
         is_root: false,
     };
-    let declarations = shapes
-        .declarations
-        .iter()
-        .map(|declaration| module.declaration(declaration, catalog));
-    let definition = json(&catalog.definition);
-    vec![
-        quote! {
-            /// The catalog's named types, and those written inside an argument.
-            pub mod types {
-                use super::{runtime, toolroute};
-                #(#declarations)*
-            }
-        },
-        quote!(static CATALOG: runtime::Catalog = runtime::Catalog::new(#definition);),
-    ]
+    let types = &catalog.definition.types;
+    let declarations = (shapes.declarations.iter()).map(|own| module.declaration(types, own));
+    quote! {
+        /// The catalog's named types, and those written inside an argument.
+        pub mod types {
+            use super::{runtime, toolroute};
+            #(#declarations)*
+        }
+    }
 }

@@ -98,8 +98,8 @@ section! {
         "group" group: String,
         /// Further words by which a search finds this tool. A model does not see them.
         "keywords" keywords: Vec<String>,
-        /// Tells the model that the tool is deprecated.
-        "deprecated" deprecated: bool,
+        /// Tells the model that the tool is deprecated: `true`, or a sentence that says what to use instead.
+        "deprecated" deprecated: Deprecated,
         /// Why this is a tool although it looks like a ceremony or takes a secret.
         "reviewed" reviewed: String,
         /// Exempts the handler, or some arguments, from `check_handlers`, and says why.
@@ -158,6 +158,8 @@ section! {
     pub struct Schema as "a schema", requires [] {
         /// `string`, `integer`, `number`, `boolean`, `array`, `object`, `bytes`, `any` or a name under `types`.
         "type" kind: String,
+        /// On a named type: your own Rust type for its values, as in `crate::OrderId` or `uuid::Uuid`.
+        "rust" rust: String,
         /// What the model reads about the value.
         "description" description: String,
         /// The property may be left out.
@@ -308,6 +310,40 @@ impl FromYaml for Conditions {
 pub enum Additional {
     Flag(bool),
     Schema(SchemaForm),
+}
+
+/// Whether a tool is deprecated, or what to use instead.
+#[cfg_attr(
+    feature = "editor-schema",
+    derive(schemars::JsonSchema),
+    schemars(untagged, inline)
+)]
+pub enum Deprecated {
+    Flag(bool),
+    Advice(String),
+}
+
+impl Deprecated {
+    /// `None` if the tool is not deprecated, and empty if there is no advice.
+    pub fn advice(&self) -> Option<String> {
+        match self {
+            Self::Flag(is_deprecated) => is_deprecated.then(String::new),
+            Self::Advice(advice) => Some(advice.trim().to_owned()),
+        }
+    }
+}
+
+impl FromYaml for Deprecated {
+    fn from_yaml(node: &Node, diagnostics: &mut crate::diagnostic::Diagnostics) -> Option<Self> {
+        // Whoever writes `no` does not mean it as advice.
+        let flags = ["", "true", "false", "yes", "no", "on", "off"];
+        match node.scalar() {
+            Some(crate::yaml::Scalar::Text(text)) if !flags.contains(&&*text.to_lowercase()) => {
+                Some(Self::Advice(text.to_owned()))
+            }
+            _ => bool::from_yaml(node, diagnostics).map(Self::Flag),
+        }
+    }
 }
 
 /// One of the words of a model enum.

@@ -64,21 +64,21 @@ impl<'p> Pointer<'p> {
     };
 
     /// The same place, inside a private value, where the keys that a caller chose are not repeated.
-    pub(super) fn with_keys_hidden(&self) -> Self {
+    pub fn with_keys_hidden(&self) -> Self {
         Self {
             private: true,
             ..*self
         }
     }
 
-    pub(super) fn index(&'p self, index: usize) -> Self {
+    pub fn index(&'p self, index: usize) -> Self {
         Self {
             step: Some((self, Step::Index(index))),
             private: self.private,
         }
     }
 
-    pub(super) fn member(&'p self, name: &'p str, declared: bool) -> Self {
+    pub fn member(&'p self, name: &'p str, declared: bool) -> Self {
         let step = if declared || !self.private {
             Step::Member(name)
         } else {
@@ -90,7 +90,7 @@ impl<'p> Pointer<'p> {
         }
     }
 
-    pub(super) fn render(&self) -> String {
+    pub fn render(&self) -> String {
         let Some((parent, step)) = self.step else {
             return String::new();
         };

@@ -5,7 +5,7 @@ use toolroute_model::definition::OperationDefinition;
 use toolroute_model::schema::Types;
 
 use crate::call::published;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 use crate::{Channel, Tools};
 
 /// A model provider's form of `tools`.

@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 
 /// How a catalog's callers are authenticated.
 pub struct Authentication(pub(super) Method);

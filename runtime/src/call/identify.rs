@@ -14,7 +14,7 @@ use super::contain::{Interruption, contain};
 use super::identity::{Identity, Standing};
 use super::refusal::{ScopeRefusal, as_refusal, limited_refusal, uniform_unauthorized};
 use super::tools::{Shared, Tools};
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 
 /// Authenticates the caller of `source`. A refusal is always an HTTP error.
 pub(crate) async fn identify(tools: &Tools, source: &Parts) -> Result<Identity, Box<Response>> {

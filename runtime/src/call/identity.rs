@@ -7,7 +7,7 @@ use axum::http::{Extensions, HeaderMap, HeaderValue, header};
 use toolroute_model::headers::FORWARDED;
 
 use super::in_flight::Unauthenticated;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 
 #[derive(Clone)]
 pub(crate) struct Identity {

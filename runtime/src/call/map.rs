@@ -19,6 +19,7 @@ use super::ledger::{AgentCall, Errand};
 use super::repair::repair;
 use super::steps::Steps;
 use super::tools::{Origin, Tools};
+use crate::generated::typed::OwnValues;
 use crate::{Operation, Route, wire};
 
 /// A valid call, as a request.
@@ -94,6 +95,7 @@ pub(super) fn map(
         }
         valid => valid?,
     };
+    OwnValues::of_arguments(entry, Json::assume(&arguments))?;
     let (uri, body) = wire::write::write(
         entry,
         route.0,

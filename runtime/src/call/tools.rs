@@ -20,7 +20,7 @@ use super::progress::Progress;
 #[cfg(feature = "search")]
 use super::search::Directory;
 use super::setup_error::SetupError;
-use crate::generated::catalog::{Caller, Denial};
+use crate::generated::dispatch::{Caller, Denial};
 use crate::{Operation, Route};
 
 /// A catalog's operations, ready to run through the API's own router.

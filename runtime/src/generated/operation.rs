@@ -7,8 +7,8 @@ use toolroute_model::definition::{self, OPERATION_KEY, OperationDefinition};
 use toolroute_model::route;
 use toolroute_model::schema::{Place, Types};
 
-use crate::generated::catalog::entry::{Entry, NthRoute};
-use crate::generated::typed::value::Value;
+use crate::generated::catalog::{Entry, NthRoute};
+use crate::generated::typed::Value;
 
 /// One operation of a catalog, from `catalog::OPERATIONS` or [`Request::operation`].
 #[derive(Clone, Copy)]
@@ -43,36 +43,44 @@ pub enum Idempotency {
 /// The arguments of one operation. Each generated request struct implements it.
 pub trait Request: serde::Serialize + Value + Send + Sized + 'static {
     /// The operation that takes these arguments.
-    fn operation() -> Operation;
+    fn operation() -> Operation {
+        Self::__INPUT_OF.operation
+    }
 
-    /// Not set by a catalog with `check_handlers: false`.
     #[doc(hidden)]
-    const __INPUT_OF: Option<InputOf> = None;
+    const __INPUT_OF: InputOf;
 }
 
-/// What rustc needs to know of a request struct to refuse its `Input` on another route.
+/// A request struct's operation, with what rustc needs to know to refuse its `Input` on another route.
 #[derive(Clone, Copy)]
 pub struct InputOf {
-    /// The catalog's name.
-    pub catalog: &'static str,
-    /// The operation's name.
-    pub operation: &'static str,
-    /// Each name that `#[handler]` takes for one of the operation's routes.
-    pub served_as: &'static [&'static str],
+    pub(crate) operation: Operation,
+    pub(crate) catalog: &'static str,
+    pub(crate) name: &'static str,
+    /// As the table of routes spells them.
+    pub(crate) routes: &'static [&'static str],
 }
 
-impl Entry {
-    /// The public handle to this entry.
-    pub const fn operation(&'static self) -> Operation {
-        Operation(self)
+impl InputOf {
+    /// `names` has the catalog's, the operation's, and then each of its routes.
+    pub const fn new(entry: &'static Entry, names: &'static [&'static str]) -> Self {
+        Self {
+            operation: Operation(entry),
+            catalog: names[0],
+            name: names[1],
+            routes: names.split_at(2).1,
+        }
     }
 }
 
-impl NthRoute {
-    /// The public handle to this route.
-    pub const fn route(&'static self) -> Route {
-        Route(self)
-    }
+/// The public handle to an entry.
+pub const fn operation(entry: &'static Entry) -> Operation {
+    Operation(entry)
+}
+
+/// The public handle to a route.
+pub const fn route(route: &'static NthRoute) -> Route {
+    Route(route)
 }
 
 impl Operation {

@@ -7,7 +7,7 @@ use toolroute_model::publish;
 
 use super::revision::Revision;
 use crate::Tools;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ToolLists {

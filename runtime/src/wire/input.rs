@@ -79,7 +79,7 @@ pub(crate) async fn read_input(
             "cannot read the multipart or raw body of",
         ));
     }
-    Ok(Validated::new(operation.0.locate(&[]), arguments.as_sent))
+    Ok(arguments.into_validated())
 }
 
 /// Through axum's extractor, which finds `DefaultBodyLimit` in the extensions.

@@ -10,5 +10,8 @@ mod read_pairs;
 mod reader;
 pub(crate) mod rejection;
 mod sent;
+// Public only through `__private`.
+#[allow(missing_docs)]
+pub(crate) mod serve;
 mod text;
 pub(crate) mod write;

@@ -13,6 +13,7 @@ use toolroute_model::validate::{MAX_VIOLATIONS, Violation, validate_untrusted};
 use super::reader::Reader;
 use crate::Operation;
 use crate::generated::catalog::{Entry, Mapping};
+use crate::generated::typed::{OwnValues, Validated};
 use crate::wire::rejection::InputRejection;
 
 /// A routed request, read as a call of one operation. It may break the catalog's rules.
@@ -20,7 +21,9 @@ use crate::wire::rejection::InputRejection;
 pub struct RestArguments {
     operation: Operation,
     mapping: &'static Mapping,
-    pub(crate) as_sent: String,
+    as_sent: String,
+    /// What the `rust` types have read of that.
+    own_values: OwnValues,
     /// Only where it differs.
     with_defaults: Option<String>,
     has_opaque_body: bool,
@@ -94,11 +97,20 @@ impl RestArguments {
                 None
             }
         };
+        let own_values = match violations.is_empty() {
+            true => OwnValues::of_arguments(entry, Json::assume(&as_sent)),
+            false => Ok(OwnValues::default()),
+        };
+        let own_values = own_values.unwrap_or_else(|found| {
+            violations = found;
+            OwnValues::default()
+        });
         violations.truncate(MAX_VIOLATIONS);
         Ok(Self {
             operation,
             mapping,
             as_sent,
+            own_values,
             with_defaults,
             has_opaque_body,
             supplied,
@@ -112,6 +124,11 @@ impl RestArguments {
             true => Ok(self),
             false => Err(InputRejection::invalid(self.violations)),
         }
+    }
+
+    /// Only for valid arguments.
+    pub(super) fn into_validated(self) -> Validated {
+        Validated::new(self.operation.0.locate(&[]), self.as_sent, self.own_values)
     }
 
     /// Whether the body is multipart or raw, and so is not among the arguments.

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use toolroute_model::definition::OperationDefinition;
 use toolroute_model::json::quote;
-use toolroute_model::words;
+use toolroute_model::{publish, words};
 
 use super::components::Components;
 use super::json::{array, object};
@@ -37,9 +37,10 @@ pub fn write(
         let OperationDefinition {
             name,
             title,
-            description,
             group,
             deprecated,
+            // This is written as a model reads it.
+            description: _,
             // Each of these is a path of its own.
             rest: _,
             // request.rs writes these.
@@ -73,12 +74,13 @@ pub fn write(
             unchecked_arguments: _,
         } = definition;
         titles.extend(title.as_deref());
+        let description = publish::description(definition);
         paragraphs.insert(match uses.len() {
-            1 => description.clone(),
+            1 => description,
             _ => format!("`{name}`: {description}"),
         });
         tags.extend(group.as_deref().map(quote));
-        are_all_deprecated &= deprecated;
+        are_all_deprecated &= deprecated.is_some();
     }
     let scopes = IndexSet::<_>::from_iter(uses.iter().flat_map(|own| &own.scopes));
     let has_scopes = !catalog.definition.scopes.is_empty();

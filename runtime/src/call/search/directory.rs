@@ -10,7 +10,7 @@ use toolroute_model::search::Index;
 
 use super::definitions::{CALL_TOOLS, call_tool, call_tool_for, is_reserved, search_tool};
 use crate::Operation;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 
 pub(in crate::call) struct Directory {
     /// In the order of `index`.

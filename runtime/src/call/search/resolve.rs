@@ -10,7 +10,7 @@ use super::definitions::SEARCH_TOOL;
 use super::directory::Directory;
 use crate::call::answer::{Answer, ToolResult};
 use crate::codes::UNKNOWN_TOOL;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 use crate::{Channel, Operation, Tools};
 
 pub(in crate::call) enum Resolved<'a> {

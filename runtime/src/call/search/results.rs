@@ -11,7 +11,7 @@ use super::directory::{Directory, Entry};
 use crate::call::answer::{Content, ToolResult};
 use crate::call::published;
 use crate::call::repair::repair;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 use crate::{Channel, Outcome};
 
 /// Room for the longest query with each character escaped. Longer arguments are not even read.

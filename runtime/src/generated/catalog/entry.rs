@@ -1,47 +1,16 @@
-//! The generated tables: JSON text, read the first time that it is needed.
-//!
-//! As text, an operation costs rustc one literal. Every operation shares the
-//! code that validates and maps it.
+//! One operation, and what is known of its routes before a call.
 
 use std::collections::HashSet;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
-use toolroute_model::definition::{CatalogDefinition, Encoding, OperationDefinition};
+use toolroute_model::definition::{Encoding, OperationDefinition};
 use toolroute_model::plan::Plan;
 use toolroute_model::route::{Fence, Route};
 use toolroute_model::schema::{Place, Types};
 
-use crate::generated::typed::shape::Shape;
-
-const UNREADABLE: &str = "generated code was edited; generate it again";
-
-pub struct Catalog {
-    text: &'static str,
-    definition: OnceLock<CatalogDefinition>,
-}
-
-impl Catalog {
-    pub const fn new(text: &'static str) -> Self {
-        Self {
-            text,
-            definition: OnceLock::new(),
-        }
-    }
-
-    pub(crate) fn definition(&self) -> &CatalogDefinition {
-        self.definition
-            .get_or_init(|| serde_json::from_str(self.text).expect(UNREADABLE))
-    }
-
-    /// The schema that `steps` reach from the named type.
-    pub fn locate(&'static self, name: &str, steps: &[usize]) -> Shape {
-        let types = &self.definition().types;
-        Shape::new(types, types.get(name).expect(UNREADABLE))
-            .descend(steps)
-            .expect(UNREADABLE)
-    }
-}
+use super::shape::Shape;
+use super::shared::{Catalog, UNREADABLE};
 
 /// One operation.
 pub struct Entry {
@@ -54,6 +23,7 @@ pub struct Entry {
 struct Prepared {
     definition: OperationDefinition,
     mappings: Vec<Mapping>,
+    has_rust_types: bool,
 }
 
 /// One route of an operation, with all that can be known before a call.
@@ -81,9 +51,12 @@ impl Entry {
 
     /// The schema that `steps` reach from the operation's input.
     pub fn locate(&'static self, steps: &[usize]) -> Shape {
-        Shape::new(self.types(), &self.definition().input)
-            .descend(steps)
-            .expect(UNREADABLE)
+        Shape::new(self.catalog, &self.definition().input).descend(steps)
+    }
+
+    /// Whether an argument can hold a value of a `rust` type.
+    pub(crate) fn has_rust_types(&self) -> bool {
+        self.prepared().has_rust_types
     }
 
     pub(crate) fn definition(&self) -> &OperationDefinition {
@@ -121,7 +94,10 @@ impl Entry {
                 .iter()
                 .map(|route| self.map(&definition, route))
                 .collect();
+            let is_own = |schema: &_| self.catalog.rust_type(schema).is_some();
             Box::new(Prepared {
+                has_rust_types: self.catalog.has_rust_types()
+                    && definition.input.reaches(self.types(), is_own),
                 definition,
                 mappings,
             })

@@ -1,8 +1,16 @@
-//! A catalog at run time: its entries, and the route that each takes for each scope.
+//! A catalog at run time: JSON text, which is read the first time that it is needed.
+//!
+//! As text, an operation costs rustc one literal. Every operation shares the
+//! code that validates and maps it.
 
-mod dispatch;
-pub(super) mod entry;
+mod entry;
+mod rust_type;
+mod shape;
+mod shared;
 
-pub use dispatch::{Caller, Denial, deny, find_id, nth};
 pub(crate) use entry::Mapping;
-pub use entry::{Catalog, Entry, NthRoute};
+pub use entry::{Entry, NthRoute};
+pub use rust_type::RustType;
+pub(crate) use rust_type::{OwnValue, Refusal};
+pub use shape::Shape;
+pub use shared::Catalog;

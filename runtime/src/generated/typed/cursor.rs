@@ -1,26 +1,58 @@
 //! A place in a validated JSON value, with its schema.
 
+use std::any::Any;
 use std::cell::RefCell;
 
 use toolroute_model::json::Json;
 use toolroute_model::validate::Validator;
 
-use super::shape::Shape;
+use super::own_values::OwnValues;
+use crate::generated::catalog::Shape;
 
 pub(super) const VALIDATED: &str = "only values that passed their schema are decoded";
+
+/// What the cursors into one value share.
+pub(super) struct Decoding {
+    validator: RefCell<Validator<'static>>,
+    own: RefCell<OwnValues>,
+}
+
+impl Decoding {
+    pub fn new(shape: Shape, own: OwnValues) -> Self {
+        Self {
+            validator: Validator::new(shape.types).into(),
+            own: own.into(),
+        }
+    }
+
+    pub fn cursor<'a>(&'a self, shape: Shape, json: Json<'a>) -> Cursor<'a> {
+        Cursor {
+            shape,
+            json: Some(json),
+            decoding: self,
+        }
+    }
+}
 
 /// A value that passed its schema, or the absence of an optional one.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
     pub(super) shape: Shape,
     pub(super) json: Option<Json<'a>>,
-    validator: &'a RefCell<Validator<'static>>,
+    decoding: &'a Decoding,
 }
 
-/// An object's properties in the schema's order, then its other members.
+/// What fills a struct's fields, in their order.
 pub struct Fields<'a> {
-    pub(super) object: Cursor<'a>,
-    pub(super) declared: std::vec::IntoIter<Cursor<'a>>,
+    object: Cursor<'a>,
+    declared: std::vec::IntoIter<Cursor<'a>>,
+}
+
+impl<'a> Fields<'a> {
+    /// The next property; after the last, the object itself for the map of its other members.
+    pub(super) fn next_field(&mut self) -> Cursor<'a> {
+        (self.declared.find(|own| !own.shape.is_implied())).unwrap_or(self.object)
+    }
 }
 
 impl<'a> Cursor<'a> {
@@ -28,12 +60,23 @@ impl<'a> Cursor<'a> {
         self.json.expect(VALIDATED)
     }
 
-    pub(super) fn to(self, shape: Shape, json: Json<'a>) -> Self {
-        Self {
-            shape,
-            json: Some(json),
-            ..self
-        }
+    pub(super) fn items(self) -> impl Iterator<Item = Self> {
+        let shape = self.shape.items();
+        (self.present().items()).map(move |item| self.decoding.cursor(shape, item))
+    }
+
+    /// The members that the schema does not name.
+    pub(super) fn others(self) -> impl Iterator<Item = (String, Self)> {
+        let (properties, shape) = (&self.shape.resolved().properties, self.shape.map_values());
+        self.present().members().filter_map(move |(name, value)| {
+            let name = name.as_str().filter(|name| !properties.contains_key(&**name))?;
+            Some((name.into_owned(), self.decoding.cursor(shape, value)))
+        })
+    }
+
+    pub(super) fn own<T: Any>(self) -> T {
+        let value = (self.decoding.own.borrow_mut()).take(self.shape, self.present());
+        *(value.and_then(|value| value.downcast().ok())).expect(VALIDATED)
     }
 
     pub fn fields(self) -> Fields<'a> {
@@ -58,72 +101,26 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// The position of the value in its `enum`.
+    /// The position of the value among the variants of an enum of strings.
     pub fn choice(self) -> usize {
         let canonical = self.present().canonical();
-        self.shape
-            .resolved()
-            .values
-            .iter()
+        (0..)
+            .map_while(|variant| self.shape.value_of(variant))
             .position(|value| value.text() == canonical)
             .expect(VALIDATED)
     }
 
     /// The first branch of the union that the value fits.
     pub fn branch(self) -> (usize, Self) {
-        let index = self
-            .validator
-            .borrow_mut()
+        let index = (self.decoding.validator.borrow_mut())
             .branch(self.shape.resolved(), self.present())
             .expect(VALIDATED);
-        (
-            index,
-            Self {
-                shape: self.shape.branch(index),
-                ..self
-            },
-        )
+        let shape = self.shape.branch(index);
+        (index, Self { shape, ..self })
     }
 
     /// For the arm of a `match` on [`Self::branch`] that no index reaches.
     pub fn past_the_branches(self) -> ! {
         unreachable!("{VALIDATED}")
-    }
-}
-
-pub(super) fn with_cursor<T>(
-    shape: Shape,
-    json: Json<'_>,
-    read: impl FnOnce(Cursor<'_>) -> T,
-) -> T {
-    read(Cursor {
-        shape,
-        json: Some(json),
-        validator: &RefCell::new(Validator::new(shape.types)),
-    })
-}
-
-/// Text that has passed its schema, with all that decoding it needs.
-pub(crate) struct Validated {
-    shape: Shape,
-    text: String,
-    validator: RefCell<Validator<'static>>,
-}
-
-impl Validated {
-    pub fn new(shape: Shape, text: String) -> Self {
-        Self {
-            shape,
-            text,
-            validator: RefCell::new(Validator::new(shape.types)),
-        }
-    }
-
-    pub fn cursor(&self) -> Cursor<'_> {
-        Cursor {
-            shape: self.shape,
-            json: Some(Json::assume(&self.text)),
-            validator: &self.validator,
-        }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use toolroute_model::schema::{Kind, Schema, Types};
 
-use super::shape::Shape;
+use crate::generated::catalog::Shape;
 
 pub struct Description {
     /// The named types of the catalog that the schema is from, if it is from one.
@@ -27,20 +27,11 @@ impl Description {
         }
     }
 
-    fn inside(self, wrap: fn(Schema) -> Schema) -> Self {
+    pub fn of_shape(shape: Shape) -> Self {
+        let mut names = shape.types.iter();
+        let name = names.find(|(_, own)| std::ptr::eq(*own, shape.schema) && !own.nullable);
         Self {
-            schema: wrap(self.schema),
-            ..self
-        }
-    }
-}
-
-impl Shape {
-    pub fn describe(self) -> Description {
-        let mut names = self.types.iter();
-        let name = names.find(|(_, own)| std::ptr::eq(*own, self.schema) && !own.nullable);
-        Description {
-            types: Some(self.types),
+            types: Some(shape.types),
             schema: match name {
                 Some((name, _)) => Schema::of(Kind::Named(name.clone())),
                 // These belong to the `Option` around a type, not to the type.
@@ -48,9 +39,16 @@ impl Shape {
                     nullable: false,
                     optional: false,
                     default: None,
-                    ..self.schema.clone()
+                    ..shape.schema.clone()
                 },
             },
+        }
+    }
+
+    fn inside(self, wrap: fn(Schema) -> Schema) -> Self {
+        Self {
+            schema: wrap(self.schema),
+            ..self
         }
     }
 }

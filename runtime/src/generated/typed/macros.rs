@@ -4,14 +4,21 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __shape {
-    (CATALOG[$name:literal $(, $step:literal)*]) => { super::CATALOG.locate($name, &[$($step),*]) };
+    (CATALOG[$name:literal $(, $step:literal)*]) => { $crate::__private::v1::Shape::of_type(&super::CATALOG, $name, &[$($step),*]) };
     ($entry:ident[$($step:literal),*]) => { super::$entry.locate(&[$($step),*]) };
 }
 
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __serde {
+macro_rules! __traits {
     ($name:ident, $shape:expr) => {
+        impl ::core::fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                $crate::__private::v1::debug(self, $shape, formatter)
+            }
+        }
+
         impl $crate::__private::v1::serde::Serialize for $name {
             fn serialize<__S: $crate::__private::v1::serde::Serializer>(
                 &self,
@@ -32,7 +39,7 @@ macro_rules! __serde {
         impl $crate::__private::v1::Described for $name {
             #[inline]
             fn describe() -> $crate::__private::v1::Description {
-                $shape.describe()
+                $crate::__private::v1::Description::of_shape($shape)
             }
         }
 
@@ -74,52 +81,40 @@ macro_rules! __json_schema {
     ($name:ident, $shape:expr) => {};
 }
 
+/// A field that holds a `rust` type is written `name as Via`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __fields {
-    ($name:ident, $shape:expr, $($field:ident)*) => {
+    ($name:ident, $shape:expr, [$($field:ident $(as $via:ty)?),*]) => {
         impl $crate::__private::v1::Value for $name {
             #[inline]
             fn decode(cursor: $crate::__private::v1::Cursor<'_>) -> Self {
                 let fields = &mut cursor.fields();
-                Self { $($field: fields.take(),)* }
+                Self { $($field: <_ as $crate::__private::v1::Value<$($via)?>>::take(fields),)* }
             }
 
             #[inline]
-            fn encode(&self, shape: $crate::__private::v1::Shape) -> $crate::__private::v1::Encoded<'_> {
-                shape.encode_record(&[$(&self.$field),*])
+            fn view(&self) -> $crate::__private::v1::View<'_> {
+                $crate::__private::v1::View::record(
+                    &[::core::stringify!($name) $(, ::core::stringify!($field))*],
+                    [$(<_ as $crate::__private::v1::Value<$($via)?>>::part(&self.$field)),*],
+                )
             }
         }
 
-        impl ::core::fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $shape.debug_record(formatter, &[::core::stringify!($name) $(, ::core::stringify!($field))*], &[$(&self.$field),*])
-            }
-        }
-
-        $crate::__serde!($name, $shape);
+        $crate::__traits!($name, $shape);
     };
 }
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __request {
-    ($name:ident, $entry:ident, [$($field:ident),*] $(, $others:ident)? $(; $catalog:literal, $operation:literal, served as $served_as:tt)?) => {
-        $crate::__fields!($name, $entry.locate(&[]), $($field)* $($others)?);
+    ($name:ident, $entry:ident, $fields:tt, $names:tt) => {
+        $crate::__fields!($name, $entry.locate(&[]), $fields);
 
         impl $crate::Request for $name {
-            $(const __INPUT_OF: ::core::option::Option<$crate::__private::v1::InputOf> =
-                ::core::option::Option::Some($crate::__private::v1::InputOf {
-                    catalog: $catalog,
-                    operation: $operation,
-                    served_as: &$served_as,
-                });)?
-
-            #[inline]
-            fn operation() -> $crate::Operation {
-                $entry.operation()
-            }
+            const __INPUT_OF: $crate::__private::v1::InputOf =
+                $crate::__private::v1::InputOf::new(&$entry, &$names);
         }
     };
 }
@@ -127,8 +122,8 @@ macro_rules! __request {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {
-    ($name:ident, $root:ident $steps:tt, [$($field:ident),*] $(, $others:ident)?) => {
-        $crate::__fields!($name, $crate::__shape!($root $steps), $($field)* $($others)?);
+    ($name:ident, $root:ident $steps:tt, $fields:tt) => {
+        $crate::__fields!($name, $crate::__shape!($root $steps), $fields);
     };
 }
 
@@ -143,15 +138,9 @@ macro_rules! __choice {
             }
 
             #[inline]
-            fn encode(&self, shape: $crate::__private::v1::Shape) -> $crate::__private::v1::Encoded<'_> {
-                $crate::__private::v1::Encoded::Text(shape.choice(*self as usize))
-            }
-        }
-
-        impl ::core::fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $crate::__shape!($root $steps).debug_tuple(formatter, [$(::core::stringify!($variant)),*][*self as usize], &[])
+            fn view(&self) -> $crate::__private::v1::View<'_> {
+                let name = [$(::core::stringify!($variant)),*][*self as usize];
+                $crate::__private::v1::View::variant(*self as usize, name, [])
             }
         }
 
@@ -159,47 +148,43 @@ macro_rules! __choice {
         impl ::core::fmt::Display for $name {
             #[inline]
             fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                formatter.pad(&$crate::__shape!($root $steps).choice(*self as usize))
+                formatter.pad(&$crate::__shape!($root $steps).text_of(*self as usize))
             }
         }
 
-        $crate::__serde!($name, $crate::__shape!($root $steps));
+        $crate::__traits!($name, $crate::__shape!($root $steps));
     };
 }
 
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __union {
-    ($name:ident, $root:ident $steps:tt, [$($index:literal: $variant:ident $(($value:ident))?),*]) => {
+    ($name:ident, $root:ident $steps:tt, [$($index:literal: $variant:ident $(($value:ident $(as $via:ty)?))?),*]) => {
         impl $crate::__private::v1::Value for $name {
             #[inline]
             fn decode(cursor: $crate::__private::v1::Cursor<'_>) -> Self {
                 let (index, cursor) = cursor.branch();
-                match index {
-                    $($index => Self::$variant $(({ let $value = $crate::__private::v1::Value::decode(cursor); $value }))?,)*
+                // With a function for each variant, the stack holds only the value of the one that is read.
+                let variant: fn($crate::__private::v1::Cursor<'_>) -> Self = match index {
+                    $($index => |_cursor| Self::$variant $((<_ as $crate::__private::v1::Value<$($via)?>>::decode(_cursor)))?,)*
                     _ => cursor.past_the_branches(),
-                }
+                };
+                variant(cursor)
             }
 
             #[inline]
-            fn encode(&self, shape: $crate::__private::v1::Shape) -> $crate::__private::v1::Encoded<'_> {
+            fn view(&self) -> $crate::__private::v1::View<'_> {
                 match self {
-                    $(Self::$variant $(($value))? => shape.branch($index).encode_variant(&[$($value)?]),)*
+                    $(Self::$variant $(($value))? => $crate::__private::v1::View::variant(
+                        $index,
+                        ::core::stringify!($variant),
+                        [$(<_ as $crate::__private::v1::Value<$($via)?>>::part($value))?],
+                    ),)*
                 }
             }
         }
 
-        impl ::core::fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                let shape = $crate::__shape!($root $steps);
-                match self {
-                    $(Self::$variant $(($value))? => shape.branch($index).debug_tuple(formatter, ::core::stringify!($variant), &[$($value)?]),)*
-                }
-            }
-        }
-
-        $crate::__serde!($name, $crate::__shape!($root $steps));
+        $crate::__traits!($name, $crate::__shape!($root $steps));
     };
 }
 
@@ -210,24 +195,47 @@ macro_rules! __newtype {
         impl $crate::__private::v1::Value for $name {
             #[inline]
             fn decode(cursor: $crate::__private::v1::Cursor<'_>) -> Self {
-                Self($crate::__private::v1::Value::decode(cursor))
+                Self(<_ as $crate::__private::v1::Value>::decode(cursor))
             }
 
             #[inline]
-            fn encode(&self, shape: $crate::__private::v1::Shape) -> $crate::__private::v1::Encoded<'_> {
-                $crate::__private::v1::Value::encode(&self.0, shape)
+            fn view(&self) -> $crate::__private::v1::View<'_> {
+                let value = <_ as $crate::__private::v1::Value>::part(&self.0);
+                $crate::__private::v1::View::newtype(::core::stringify!($name), value)
             }
         }
 
-        impl ::core::fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $crate::__shape!($root $steps).debug_tuple(formatter, ::core::stringify!($name), &[&self.0])
-            }
-        }
-
-        $crate::__serde!($name, $crate::__shape!($root $steps));
+        $crate::__traits!($name, $crate::__shape!($root $steps));
     };
+}
+
+/// A row of the catalog's table of `rust` types. Each bound has a trait here, to be missed in the catalog's terms.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __rust_type {
+    ($type:ty, $name:literal, $message:literal) => {
+        $crate::__rust_type! {
+            @ $type, $name, $message,
+            HasClone "it needs `Clone`" [::core::clone::Clone]
+            HasDebug "it needs `Debug`" [::core::fmt::Debug]
+            HasPartialEq "it needs `PartialEq`" [::core::cmp::PartialEq]
+            HasSerialize "it needs `serde::Serialize`" [$crate::__private::v1::serde::Serialize]
+            HasDeserialize "it needs `serde::Deserialize`" [$crate::__private::v1::serde::de::DeserializeOwned]
+            HasThreads "it needs `Send` and `Sync`" [::core::marker::Send + ::core::marker::Sync + 'static]
+        }
+    };
+    (@ $type:ty, $name:literal, $message:literal, $($has:ident $label:literal [$($bound:tt)*])*) => {{
+        $(
+            #[diagnostic::on_unimplemented(message = $message, label = $label)]
+            trait $has: $($bound)* {}
+            #[diagnostic::do_not_recommend]
+            impl<T: $($bound)*> $has for T {}
+        )*
+        const fn row<T: $($has +)*>() -> $crate::__private::v1::RustType {
+            $crate::__private::v1::RustType::of::<T>($name)
+        }
+        row::<$type>()
+    }};
 }
 
 /// Only a generated file without a version calls this.

@@ -1,25 +1,22 @@
 //! Generated structs to and from JSON, led by their schema.
 //!
-//! A value is validated as text first, and only then decoded. So decoding
-//! cannot fail, `Deserialize` and `Input` judge as a tool call does, and a
+//! A value is validated as text, and its `rust` types read their parts of it. Only then is it
+//! decoded. So decoding cannot fail, `Deserialize` and `Input` judge as a tool call does, and a
 //! struct needs no code but a list of its fields.
 
 mod builtin;
 mod cursor;
-mod debug;
 mod decode;
-pub(crate) mod described;
-mod encode;
-mod encoded;
+mod described;
 mod macros;
-pub(super) mod shape;
-pub(super) mod value;
+mod own_values;
+mod value;
+mod view;
 
 pub use cursor::Cursor;
-pub(crate) use cursor::Validated;
-pub use decode::{deserialize, parse_call};
+pub use decode::deserialize;
+pub(crate) use decode::{Validated, decode_text};
 pub use described::{Described, Description};
-pub use encode::serialize;
-pub use encoded::Encoded;
-pub use shape::Shape;
-pub use value::Value;
+pub(crate) use own_values::{OwnValues, tree};
+pub use value::{Around, Own, Value, debug, serialize};
+pub use view::View;

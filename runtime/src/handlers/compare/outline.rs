@@ -153,10 +153,10 @@ pub(super) fn misplaced_input(
     handler: &Handler,
     parameter: Parameter,
 ) -> Option<Note> {
-    let Reads::Input(operation, _) = parameter.reads else {
+    let Reads::Input(input) = parameter.reads else {
         return None;
     };
-    let (other, own) = (operation(), Handler::key(mounted.route));
+    let (other, own) = (input.operation, Handler::key(mounted.route));
     let is_misplaced = std::ptr::eq(other.0.types(), mounted.operation.0.types())
         && other.routes().all(|route| Handler::key(route) != own);
     let problem = format!(

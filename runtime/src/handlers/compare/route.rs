@@ -108,7 +108,7 @@ impl<'a, 'r> Comparison<'a, 'r> {
         let inputs = parameters
             .iter()
             .filter_map(|&parameter| match parameter.reads {
-                Reads::Input(operation, _) => Some((parameter, operation())),
+                Reads::Input(input) => Some((parameter, input.operation)),
                 _ => None,
             });
         let (own_inputs, other_inputs): (Vec<_>, _) =

@@ -3,7 +3,7 @@
 use axum::Json;
 
 use super::type_name::TypeName;
-use crate::generated::typed::described::Description;
+use crate::generated::typed::Description;
 use crate::handlers::derived::DerivedSchema;
 
 /// Tells the handler check what JSON a response type of your own sends.

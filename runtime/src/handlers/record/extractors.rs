@@ -100,7 +100,7 @@ known! {
     [T: DeserializeOwned] Query<T> as T => typed::<T>(Source::Query, false, |request| outcome(Self::try_from_uri(request.uri())));
     [T: DeserializeOwned] Form<T> as T => typed::<T>(Source::Form, false, extract::<Self, _>);
     [T: DeserializeOwned + Send] Path<T> as T => typed::<T>(Source::Path, false, extract::<Self, _>);
-    [T: Request] Input<T> => Reads::Input(T::operation, T::__INPUT_OF);
+    [T: Request] Input<T> => Reads::Input(T::__INPUT_OF);
     [E: Known] Option<E> as E::Value => E::READS.if_absent(IfAbsent::Accepted), E::HEADERS;
     [E: Known, R] Result<E, R> as E::Value => E::READS.if_absent(IfAbsent::Error), E::HEADERS;
     [T: ReadsLike<Extractor: Known>] T as <T::Extractor as Known>::Value => T::Extractor::READS, match <T as ReadsLike>::HEADERS {

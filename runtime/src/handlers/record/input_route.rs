@@ -8,7 +8,7 @@ use super::signature::Signature;
 
 const CAPACITY: usize = 768;
 
-pub struct Message {
+struct Message {
     bytes: [u8; CAPACITY],
     length: usize,
 }
@@ -28,7 +28,7 @@ impl Message {
         Self { bytes, length }
     }
 
-    pub const fn as_str(&self) -> &str {
+    const fn as_str(&self) -> &str {
         match str::from_utf8(self.bytes.split_at(self.length).0) {
             Ok(text) => text,
             Err(_) => "",
@@ -36,9 +36,18 @@ impl Message {
     }
 }
 
+const fn are_equal(mut one: &[u8], mut other: &[u8]) -> bool {
+    while let ([first, rest @ ..], [other_first, other_rest @ ..]) = (one, other)
+        && *first == *other_first
+    {
+        (one, other) = (rest, other_rest);
+    }
+    one.is_empty() && other.is_empty()
+}
+
 const fn contains(mut names: &[&str], wanted: &str) -> bool {
     while let [name, rest @ ..] = names {
-        if name.eq_ignore_ascii_case(wanted) {
+        if are_equal(name.as_bytes(), wanted.as_bytes()) {
             return true;
         }
         names = rest;
@@ -46,34 +55,36 @@ const fn contains(mut names: &[&str], wanted: &str) -> bool {
     false
 }
 
-/// What is wrong, if `handler` takes the `Input` of another route.
+/// Stops the build if `handler`, which serves `route`, takes the `Input` of another route.
 ///
 /// An `Input` of another catalog may well be on this route, so start-up judges that one.
-pub const fn misplaced_input(catalog: Option<&str>, handler: &Signature) -> Option<Message> {
-    let (Some(catalog), Some(mut parameters)) = (catalog, handler.parameters) else {
-        return None;
+#[track_caller]
+pub const fn refuse_misplaced_input(catalog: Option<&str>, route: &str, handler: Signature) {
+    // A handler that leaves its scope out has no route, and an error of its own.
+    let (Some(catalog), Some(mut parameters), false) = (catalog, handler.parameters, route.is_empty()) else {
+        return;
     };
     let served = handler.route_name;
     while let [parameter, rest @ ..] = parameters {
-        if let Reads::Input(_, Some(input)) = parameter.reads
+        if let Reads::Input(input) = parameter.reads
             && contains(&[input.catalog], catalog)
-            && !contains(input.served_as, served)
+            && !contains(input.routes, route)
         {
-            return Some(Message::join(&[
+            let message = Message::join(&[
                 "`",
                 handler.name,
                 "` serves `",
                 served,
                 "`, but takes the `Input` of `",
-                input.operation,
+                input.name,
                 "`, which is on another route. Take the `Input` of `",
                 served,
                 "`, or mark the function as the handler of `",
-                input.operation,
+                input.name,
                 "`",
-            ]));
+            ]);
+            panic!("{}", message.as_str());
         }
         parameters = rest;
     }
-    None
 }

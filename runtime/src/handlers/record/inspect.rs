@@ -12,7 +12,7 @@ use super::answer::{Answer, SendsJson};
 use super::extractors::Known;
 use super::parameter::{Parameter, Reads};
 use super::type_name::TypeName;
-use crate::generated::typed::described::{Described, Description};
+use crate::generated::typed::{Described, Description};
 use crate::handlers::derived::DerivedSchema;
 
 pub struct Inspect<T, S = ()>(PhantomData<(T, S)>);

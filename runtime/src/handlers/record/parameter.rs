@@ -1,7 +1,7 @@
 //! One parameter of a handler, with its type reduced to what the check needs.
 
 use super::type_name::{TypeName, unwrapped};
-use crate::generated::operation::{InputOf, Operation};
+use crate::generated::operation::InputOf;
 use crate::handlers::decode::Decoder;
 use crate::handlers::derived::DerivedSchema;
 use crate::handlers::request::SampleRequest;
@@ -32,7 +32,7 @@ pub enum Reads {
     /// One part of the request, through `Deserialize`.
     Typed(Typed),
     /// The whole request, as the arguments of an operation.
-    Input(fn() -> Operation, Option<InputOf>),
+    Input(InputOf),
     /// The check does not know this extractor.
     Unknown { may_read_body: bool },
 }

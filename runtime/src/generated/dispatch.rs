@@ -1,8 +1,12 @@
-//! What the generated dispatch answers: a route, or a denial.
+//! What the generated `Call`, `Scope` and `dispatch` rest on.
 
 use std::fmt;
 
-use crate::generated::operation::Route;
+use serde::de::Error;
+use toolroute_model::words;
+
+use crate::generated::operation::{Operation, Route};
+use crate::generated::typed::{Cursor, decode_text};
 
 /// The catalog's refusal to let a scope call an operation, as `deny CODE` or `only` states it.
 ///
@@ -45,6 +49,24 @@ pub fn find_id<'a>(wanted: &str, ids: &[(&str, &'a String)]) -> Option<&'a str> 
     ids.iter()
         .find(|(name, _)| *name == wanted)
         .map(|(_, id)| id.as_str())
+}
+
+/// Validates a call, and gives `build` its operation's index and its arguments.
+pub fn parse_call<T>(
+    operations: &[Operation],
+    name: &str,
+    arguments: &str,
+    build: fn(usize, Cursor<'_>) -> T,
+) -> serde_json::Result<T> {
+    let mut operations = operations.iter().enumerate();
+    let Some((index, operation)) = operations.find(|(_, own)| own.name() == name) else {
+        let name = words::clip(name);
+        return Err(Error::custom(format!(
+            "`{name}` is not an operation of this catalog"
+        )));
+    };
+    let shape = operation.0.locate(&[]);
+    decode_text(shape, arguments.as_bytes(), |cursor| build(index, cursor)).map_err(Error::custom)
 }
 
 /// Indexing, which a crate that forbids `clippy::indexing_slicing` cannot do itself.

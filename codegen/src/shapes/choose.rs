@@ -1,82 +1,23 @@
 //! Decides the Rust type of each schema, and names the types that need a name.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use heck::ToShoutySnakeCase;
+use indexmap::IndexMap;
 use toolroute_model::definition::OPERATION_KEY;
 use toolroute_model::format::Format;
 use toolroute_model::schema::{Kind, Schema, Types};
 
+use super::declared::{Body, Declaration, Location, Member, Request, Root, Type};
+use super::sizes::box_large_members;
 use crate::checked::{Catalog, Operation};
 use crate::graph::Components;
 use crate::names::{self, Namespace};
 
-#[derive(Clone)]
-pub enum Type {
-    /// `i64`, `u64`, `f64` or `bool`.
-    Primitive(&'static str),
-    String,
-    Bytes,
-    Any,
-    /// A type of the `types` module.
-    Declared(String),
-    /// `Vec`, `Option`, `Box`, `Maybe` or `BTreeMap`, around another type.
-    Wrapped(&'static str, Box<Type>),
-}
-
-#[derive(Clone)]
-pub struct Member<'a> {
-    pub name: String,
-    pub description: Option<&'a str>,
-    /// `None` for a variant that stands for one value.
-    pub of: Option<Type>,
-}
-
-pub enum Body<'a> {
-    /// The second part holds an open object's other properties.
-    Struct(Vec<Member<'a>>, Option<Member<'a>>),
-    /// An `enum` of strings.
-    Choice(Vec<String>),
-    Union(Vec<Member<'a>>),
-    Alias(Type),
-    /// An alias that holds itself, which Rust allows only to a struct.
-    Newtype(Type),
-}
-
-/// Where a type's schema is, for the runtime to find it again.
-#[derive(Clone)]
-pub struct Location {
-    pub root: Root,
-    /// Indices of [`Schema::children`].
-    pub steps: Vec<usize>,
-}
-
-#[derive(Clone)]
-pub enum Root {
-    /// The name of the operation's static.
-    Operation(String),
-    /// An index of the catalog's types.
-    Type(usize),
-}
-
-pub struct Declaration<'a> {
-    pub name: String,
-    pub description: Option<&'a str>,
-    pub location: Location,
-    pub body: Body<'a>,
-}
-
-pub struct Request<'a> {
-    pub name: String,
-    pub variant: String,
-    /// The static that holds the operation's definition.
-    pub constant: String,
-    pub fields: Vec<Member<'a>>,
-    pub others: Option<Member<'a>>,
-}
-
 pub struct Shapes<'a> {
     types: &'a Types,
+    rust_types: &'a IndexMap<String, String>,
     type_names: Vec<String>,
     /// Types that hold one another with no `Vec` or map between them, and so need a `Box`.
     inline_cycles: Components,
@@ -87,21 +28,9 @@ pub struct Shapes<'a> {
     pub declared_names: Namespace,
     pub requests: Vec<Request<'a>>,
     pub declarations: Vec<Declaration<'a>>,
-}
-
-impl Location {
-    fn child(&self, step: usize) -> Self {
-        Self {
-            root: self.root.clone(),
-            steps: [&self.steps[..], &[step]].concat(),
-        }
-    }
-}
-
-impl Type {
-    fn wrap(self, wrapper: &'static str) -> Self {
-        Self::Wrapped(wrapper, self.into())
-    }
+    /// The position of each declaration, by its name.
+    positions: HashMap<String, usize>,
+    largest_structs: HashMap<Root, usize>,
 }
 
 fn is_map(schema: &Schema) -> bool {
@@ -115,6 +44,22 @@ fn is_choice(schema: &Schema) -> bool {
         && schema.values.iter().all(|value| !value.json().is_null())
 }
 
+/// The texts of an `enum` of strings, or of a union of single strings, each with its branch.
+fn choices(schema: &Schema) -> Option<Vec<(Cow<'_, str>, Option<&Schema>)>> {
+    if schema.branches().is_empty() {
+        let texts = schema.values.iter().filter_map(|own| own.json().as_str());
+        return is_choice(schema).then(|| texts.map(|text| (text, None)).collect());
+    }
+    let branches = schema.branches().iter();
+    let choices = branches.map(|branch| match branch.listed() {
+        [value] if !branch.nullable && branch.branches().is_empty() => {
+            Some((value.json().as_str()?, Some(branch)))
+        }
+        _ => None,
+    });
+    choices.collect()
+}
+
 fn needs_declaration(schema: &Schema) -> bool {
     !schema.branches().is_empty()
         || is_choice(schema)
@@ -125,11 +70,17 @@ impl<'a> Shapes<'a> {
     pub fn new(catalog: &'a Catalog) -> Self {
         let types = &catalog.definition.types;
         let mut declared_names = Namespace::with(&["Self"]);
+        // What a `rust` type holds is its own business, so no cycle leads through one.
+        let own = (catalog.rust_types.keys()).filter_map(|name| types.get(name));
+        let own: HashSet<_> = own.map(std::ptr::from_ref).collect();
+        let is_own = |schema: &Schema| own.contains(&std::ptr::from_ref(schema));
         let mut shapes = Self {
             types,
+            rust_types: &catalog.rust_types,
             type_names: declared_names.take_all(types.keys(), names::type_name, ""),
             inline_cycles: Components::new(types, |schema| {
-                schema.properties.values().chain(schema.branches())
+                let inner = schema.properties.values().chain(schema.branches());
+                inner.take(if is_own(schema) { 0 } else { usize::MAX })
             }),
             properties: HashMap::new(),
             other_properties: HashMap::new(),
@@ -137,11 +88,12 @@ impl<'a> Shapes<'a> {
             declared_names,
             requests: Vec::new(),
             declarations: Vec::new(),
+            positions: HashMap::new(),
+            largest_structs: HashMap::new(),
         };
         let alias_cycles = Components::new(types, |schema| {
-            schema
-                .children()
-                .filter(move |_| !needs_declaration(schema))
+            let is_alias = !needs_declaration(schema) && !is_own(schema);
+            schema.children().filter(move |_| is_alias)
         });
         for (index, schema) in types.values().enumerate() {
             shapes.named(index, schema, alias_cycles.is_recursive(index));
@@ -162,19 +114,52 @@ impl<'a> Shapes<'a> {
             .root_names
             .take_all(operation_names(), struct_name, "");
         let variants = Namespace::default().take_all(operation_names(), names::variant_name, "");
-        let mut constants = Namespace::with(&["CATALOG", "OPERATIONS"]);
+        let mut constants = Namespace::with(&["CALL_KINDS", "CATALOG", "OPERATIONS"]);
         for ((operation, name), variant) in catalog.operations.iter().zip(structs).zip(variants) {
             let constant = constants.take(&operation.definition.name.to_shouty_snake_case(), "_");
-            let (fields, others) = shapes.request_fields(operation, &name, &constant);
+            let fields = shapes.request_fields(operation, &name);
             shapes.requests.push(Request {
                 name,
                 variant,
                 constant,
                 fields,
-                others,
             });
         }
+        let names = shapes.declarations.iter().map(|own| own.name.clone());
+        shapes.positions = names.zip(0..).collect();
+        shapes.largest_structs = box_large_members(
+            &mut shapes.declarations,
+            &mut shapes.requests,
+            &shapes.inline_cycles.order,
+        );
         shapes
+    }
+
+    /// The Rust name of the named type at `index`.
+    pub fn type_name(&self, index: usize) -> &str {
+        &self.type_names[index]
+    }
+
+    pub(super) fn declaration(&self, name: &str) -> &Declaration<'a> {
+        &self.declarations[self.positions[name]]
+    }
+
+    /// About how many bytes the largest struct of an operation or a named type takes.
+    pub fn largest_struct(&self, root: Root) -> usize {
+        self.largest_structs.get(&root).copied().unwrap_or(0)
+    }
+
+    /// How many wrappers stand around a `rust` type in `of`, if one stands there.
+    pub fn wrappers_around_own(&self, of: &Type) -> Option<usize> {
+        match of {
+            Type::Own(_) => Some(0),
+            Type::Wrapped(_, inner) => Some(1 + self.wrappers_around_own(inner)?),
+            Type::Declared(name) => match &self.declaration(name).body {
+                Body::Alias(target) => self.wrappers_around_own(target),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     fn named(&mut self, index: usize, schema: &'a Schema, holds_itself: bool) {
@@ -183,29 +168,29 @@ impl<'a> Shapes<'a> {
             root: Root::Type(index),
             steps: Vec::new(),
         };
-        if needs_declaration(schema) {
-            return self.declare(schema, name, location, Some(index));
-        }
-        let inner = self.bare(schema, &format!("{name}Item"), &location, None);
-        let body = if holds_itself && schema.target(self.types).is_none() {
-            Body::Newtype(inner)
-        } else {
-            Body::Alias(inner)
+        let written = self.types.get_index(index).map(|(written, _)| written);
+        let body = match written.and_then(|written| self.rust_types.get(written)) {
+            Some(path) => Body::Alias(Type::Own(path.clone())),
+            None if needs_declaration(schema) => {
+                return self.declare(schema, name, location, Some(index));
+            }
+            None => match self.bare(schema, &format!("{name}Item"), &location, None) {
+                inner if holds_itself && schema.target(self.types).is_none() => {
+                    Body::Newtype(inner)
+                }
+                inner => Body::Alias(inner),
+            },
         };
         self.declarations.push(Declaration {
             name,
-            description: schema.description.as_deref(),
+            schema,
             location,
+            owner: Some(index),
             body,
         });
     }
 
-    fn request_fields(
-        &mut self,
-        operation: &'a Operation,
-        name: &str,
-        constant: &str,
-    ) -> (Vec<Member<'a>>, Option<Member<'a>>) {
+    fn request_fields(&mut self, operation: &'a Operation, name: &str) -> Vec<Member<'a>> {
         let input = &operation.definition.input;
         let Some(index) = operation
             .input_type
@@ -213,19 +198,19 @@ impl<'a> Shapes<'a> {
             .and_then(|name| self.types.get_index_of(name))
         else {
             let location = Location {
-                root: Root::Operation(constant.to_owned()),
+                root: Root::Operation(self.requests.len()),
                 steps: Vec::new(),
             };
             return self.fields(input, name, &location, None);
         };
         // The named type has declared what its properties need.
-        let of = |name: &str| {
-            self.properties
-                .get(&(index, name))
-                .cloned()
-                .or((name == OPERATION_KEY).then_some(Type::String))
+        let of = |(name, property): (&String, &Schema)| match name.as_str() {
+            // `same_effect` makes the key optional only in the operation.
+            OPERATION_KEY if property.may_be_absent() => Some(Type::String.wrap("Option")),
+            OPERATION_KEY => Some(Type::String),
+            name => self.properties.get(&(index, name)).cloned(),
         };
-        let types = input.properties.keys().map(|name| of(name)).collect();
+        let types = input.properties.iter().map(of).collect();
         members(input, types, self.other_properties.get(&index).cloned())
     }
 
@@ -236,9 +221,13 @@ impl<'a> Shapes<'a> {
         name: &str,
         location: &Location,
         owner: Option<usize>,
-    ) -> (Vec<Member<'a>>, Option<Member<'a>>) {
+    ) -> Vec<Member<'a>> {
         let mut types = Vec::new();
         for (step, (key, property)) in object.properties.iter().enumerate() {
+            if property.implied(self.types).is_some() {
+                types.push(None);
+                continue;
+            }
             let bare = self.bare(
                 property,
                 &format!("{name}{}", names::camel(key)),
@@ -334,22 +323,25 @@ impl<'a> Shapes<'a> {
         location: Location,
         owner: Option<usize>,
     ) {
-        let body = if !schema.branches().is_empty() {
+        let body = if let Some(choices) = choices(schema) {
+            let texts = choices.iter().map(|(text, _)| text);
+            let names = Namespace::default().take_all(texts, names::variant_name, "");
+            let variant = |(name, (_, schema))| Member {
+                name,
+                schema,
+                of: None,
+            };
+            Body::Choice(names.into_iter().zip(choices).map(variant).collect())
+        } else if !schema.branches().is_empty() {
             Body::Union(self.variants(schema, &name, &location, owner))
-        } else if is_choice(schema) {
-            let values = schema
-                .values
-                .iter()
-                .filter_map(|value| value.json().as_str());
-            Body::Choice(Namespace::default().take_all(values, names::variant_name, ""))
         } else {
-            let (fields, others) = self.fields(schema, &name, &location, owner);
-            Body::Struct(fields, others)
+            Body::Struct(self.fields(schema, &name, &location, owner))
         };
         self.declarations.push(Declaration {
             name,
-            description: schema.description.as_deref(),
+            schema,
             location,
+            owner,
             body,
         });
     }
@@ -375,7 +367,7 @@ impl<'a> Shapes<'a> {
             });
             Member {
                 name: variant,
-                description: branch.description.as_deref(),
+                schema: Some(branch),
                 of,
             }
         };
@@ -383,29 +375,22 @@ impl<'a> Shapes<'a> {
     }
 }
 
-fn members<'a>(
-    object: &'a Schema,
-    types: Vec<Option<Type>>,
-    others: Option<Type>,
-) -> (Vec<Member<'a>>, Option<Member<'a>>) {
+/// `types` has `None` for a property that gets no field.
+fn members(object: &Schema, types: Vec<Option<Type>>, others: Option<Type>) -> Vec<Member<'_>> {
     let mut taken = Namespace::default();
     let names = taken.take_all(object.properties.keys(), names::field_name, "_");
     let fields = names.into_iter().zip(object.properties.values()).zip(types);
+    let fields = fields.map(|((name, property), of)| Member {
+        name,
+        schema: Some(property),
+        of,
+    });
     let others = others.map(|map| Member {
         name: taken.take("additional_properties", "_"),
-        description: Some("The properties that the schema does not name."),
+        schema: None,
         of: Some(map),
     });
-    (
-        fields
-            .map(|((name, property), of)| Member {
-                name,
-                description: property.description.as_deref(),
-                of,
-            })
-            .collect(),
-        others,
-    )
+    (fields.filter(|field| field.of.is_some()).chain(others)).collect()
 }
 
 /// A branch is named after its type, its `const`, or the `const` of one of its properties.
