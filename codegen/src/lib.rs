@@ -23,6 +23,7 @@ mod include;
 mod load;
 mod names;
 mod output;
+mod shapes;
 mod written;
 mod yaml;
 

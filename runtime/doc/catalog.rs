@@ -6,6 +6,11 @@ runtime::generated_by!("0.2.0");
 // This macro changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
 
+static CATALOG: runtime::Catalog = runtime::Catalog::new(
+    r#"{"name":"notes","checkHandlers":true}"#,
+    &[],
+);
+
 /// The kind of key that a caller holds. It selects routes, and grants nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
@@ -40,16 +45,14 @@ fn route_of(
 }
 
 /// The facts of every operation, in the catalog's order.
-pub static OPERATIONS: &[toolroute::Operation] = &[GET_NOTE.operation()];
+pub static OPERATIONS: &[toolroute::Operation] = &[runtime::operation(&GET_NOTE)];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
 #[derive(Clone, Copy)]
 enum CallKind {
     GetNote,
 }
-impl CallKind {
-    const ALL: &[Self] = &[Self::GetNote];
-}
+const CALL_KINDS: &[CallKind] = &[CallKind::GetNote];
 #[inline]
 fn kind_of(call: &Call) -> CallKind {
     match *call {
@@ -65,8 +68,8 @@ impl Call {
             OPERATIONS,
             name,
             arguments,
-            |index, json| match runtime::nth(CallKind::ALL, index) {
-                CallKind::GetNote => Self::GetNote(runtime::Value::decode(json)),
+            |index, json| match runtime::nth(CALL_KINDS, index) {
+                CallKind::GetNote => Self::GetNote(<_ as runtime::Value>::decode(json)),
             },
         )
     }
@@ -92,25 +95,27 @@ impl runtime::Caller for Scope {
         &self,
         index: usize,
     ) -> Option<Result<toolroute::Route, toolroute::Denial>> {
-        CallKind::ALL.get(index).map(|&call| route_of(call, self))
+        CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
 
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
-    use super::runtime::NthRoute;
+    use super::runtime::{NthRoute, route};
     /// `GET /notes/{id}`
-    pub static GET_NOTE: Route = NthRoute(&super::GET_NOTE, 0).route();
+    pub static GET_NOTE: Route = route(&NthRoute(&super::GET_NOTE, 0));
 }
 
 /// Show a note.
+///
+/// `GET /notes/{id}`
 #[derive(Clone, PartialEq)]
 pub struct GetNote {
     /// `id`
     pub id: i64,
 }
-runtime::request!(GetNote, GET_NOTE, [id]; "notes", "get_note", served as ["get_note"]);
+runtime::request!(GetNote, GET_NOTE, [id], ["notes", "get_note", "GET /notes/{id}"]);
 static GET_NOTE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -126,10 +131,6 @@ static GET_NOTE: runtime::Entry = runtime::Entry::new(
 pub mod types {
     use super::{runtime, toolroute};
 }
-
-static CATALOG: runtime::Catalog = runtime::Catalog::new(
-    r#"{"name":"notes","checkHandlers":true}"#,
-);
 
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;

@@ -126,5 +126,6 @@ fn without_routes(catalog: &Catalog) -> Catalog {
         definition,
         operations: Vec::new(),
         mounts: Vec::new(),
+        rust_types: Default::default(),
     }
 }

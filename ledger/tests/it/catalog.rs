@@ -6,6 +6,8 @@ runtime::generated_by!("0.2.0");
 // This macro changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
 
+static CATALOG: runtime::Catalog = runtime::Catalog::new(r#"{"name":"shop"}"#, &[]);
+
 /// The kind of key that a caller holds. It selects routes, and grants nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
@@ -53,11 +55,11 @@ fn route_of(
 
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[
-    CHARGE.operation(),
-    FREEZE.operation(),
-    THAW.operation(),
-    TOUCH.operation(),
-    UPLOAD.operation(),
+    runtime::operation(&CHARGE),
+    runtime::operation(&FREEZE),
+    runtime::operation(&THAW),
+    runtime::operation(&TOUCH),
+    runtime::operation(&UPLOAD),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -69,15 +71,13 @@ enum CallKind {
     Touch,
     Upload,
 }
-impl CallKind {
-    const ALL: &[Self] = &[
-        Self::Charge,
-        Self::Freeze,
-        Self::Thaw,
-        Self::Touch,
-        Self::Upload,
-    ];
-}
+const CALL_KINDS: &[CallKind] = &[
+    CallKind::Charge,
+    CallKind::Freeze,
+    CallKind::Thaw,
+    CallKind::Touch,
+    CallKind::Upload,
+];
 #[inline]
 fn kind_of(call: &Call) -> CallKind {
     match *call {
@@ -97,12 +97,12 @@ impl Call {
             OPERATIONS,
             name,
             arguments,
-            |index, json| match runtime::nth(CallKind::ALL, index) {
-                CallKind::Charge => Self::Charge(runtime::Value::decode(json)),
-                CallKind::Freeze => Self::Freeze(runtime::Value::decode(json)),
-                CallKind::Thaw => Self::Thaw(runtime::Value::decode(json)),
-                CallKind::Touch => Self::Touch(runtime::Value::decode(json)),
-                CallKind::Upload => Self::Upload(runtime::Value::decode(json)),
+            |index, json| match runtime::nth(CALL_KINDS, index) {
+                CallKind::Charge => Self::Charge(<_ as runtime::Value>::decode(json)),
+                CallKind::Freeze => Self::Freeze(<_ as runtime::Value>::decode(json)),
+                CallKind::Thaw => Self::Thaw(<_ as runtime::Value>::decode(json)),
+                CallKind::Touch => Self::Touch(<_ as runtime::Value>::decode(json)),
+                CallKind::Upload => Self::Upload(<_ as runtime::Value>::decode(json)),
             },
         )
     }
@@ -128,41 +128,48 @@ impl runtime::Caller for Scope {
         &self,
         index: usize,
     ) -> Option<Result<toolroute::Route, toolroute::Denial>> {
-        CallKind::ALL.get(index).map(|&call| route_of(call, self))
+        CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
 
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
-    use super::runtime::NthRoute;
+    use super::runtime::{NthRoute, route};
     /// `POST /accounts/{account}/charges`
-    pub static CHARGE: Route = NthRoute(&super::CHARGE, 0).route();
+    pub static CHARGE: Route = route(&NthRoute(&super::CHARGE, 0));
     /// `POST /accounts/{account}/actions`
-    pub static FREEZE: Route = NthRoute(&super::FREEZE, 0).route();
+    pub static FREEZE: Route = route(&NthRoute(&super::FREEZE, 0));
     /// `POST /accounts/{account}/actions`
-    pub static THAW: Route = NthRoute(&super::THAW, 0).route();
+    pub static THAW: Route = route(&NthRoute(&super::THAW, 0));
     /// `POST /accounts/{account}/actions`
-    pub static TOUCH: Route = NthRoute(&super::TOUCH, 0).route();
+    pub static TOUCH: Route = route(&NthRoute(&super::TOUCH, 0));
     /// `POST /statements`
-    pub static UPLOAD: Route = NthRoute(&super::UPLOAD, 0).route();
+    pub static UPLOAD: Route = route(&NthRoute(&super::UPLOAD, 0));
 }
 
 /// Charge an account.
+///
+/// `POST /accounts/{account}/charges`
 #[derive(Clone, PartialEq)]
 pub struct Charge {
     /// `account`
     pub account: String,
     /// `amount`
     pub amount: i64,
-    /// `currency`
+    /// `default: "eur"`
     pub currency: String,
     /// `memo`
     pub memo: Option<String>,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Charge, CHARGE, [account, amount, currency, memo, operation_key]);
+runtime::request!(
+    Charge, CHARGE, [account, amount, currency, memo, operation_key], ["shop", "charge",
+    "POST /accounts/{account}/charges"]
+);
 static CHARGE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -195,14 +202,21 @@ static CHARGE: runtime::Entry = runtime::Entry::new(
 );
 
 /// Freeze an account.
+///
+/// `POST /accounts/{account}/actions`
 #[derive(Clone, PartialEq)]
 pub struct Freeze {
     /// `account`
     pub account: String,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Freeze, FREEZE, [account, operation_key]);
+runtime::request!(
+    Freeze, FREEZE, [account, operation_key], ["shop", "freeze",
+    "POST /accounts/{account}/actions"]
+);
 static FREEZE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -231,14 +245,21 @@ static FREEZE: runtime::Entry = runtime::Entry::new(
 );
 
 /// Thaw an account.
+///
+/// `POST /accounts/{account}/actions`
 #[derive(Clone, PartialEq)]
 pub struct Thaw {
     /// `account`
     pub account: String,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Thaw, THAW, [account, operation_key]);
+runtime::request!(
+    Thaw, THAW, [account, operation_key], ["shop", "thaw",
+    "POST /accounts/{account}/actions"]
+);
 static THAW: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -267,12 +288,16 @@ static THAW: runtime::Entry = runtime::Entry::new(
 );
 
 /// Note that an account was seen.
+///
+/// `POST /accounts/{account}/actions`
 #[derive(Clone, PartialEq)]
 pub struct Touch {
     /// `account`
     pub account: String,
 }
-runtime::request!(Touch, TOUCH, [account]);
+runtime::request!(
+    Touch, TOUCH, [account], ["shop", "touch", "POST /accounts/{account}/actions"]
+);
 static TOUCH: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -286,14 +311,20 @@ static TOUCH: runtime::Entry = runtime::Entry::new(
 );
 
 /// Upload a statement.
+///
+/// `POST /statements`
 #[derive(Clone, PartialEq)]
 pub struct Upload {
     /// `statement`
     pub statement: Vec<u8>,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Upload, UPLOAD, [statement, operation_key]);
+runtime::request!(
+    Upload, UPLOAD, [statement, operation_key], ["shop", "upload", "POST /statements"]
+);
 static UPLOAD: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -325,8 +356,6 @@ static UPLOAD: runtime::Entry = runtime::Entry::new(
 pub mod types {
     use super::{runtime, toolroute};
 }
-
-static CATALOG: runtime::Catalog = runtime::Catalog::new(r#"{"name":"shop"}"#);
 
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;

@@ -8,7 +8,7 @@ use toolroute_model::headers::FORWARDED;
 
 use super::in_flight::Unauthenticated;
 use super::ledger::BorrowedSession;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 
 #[derive(Clone)]
 pub(crate) struct Identity {

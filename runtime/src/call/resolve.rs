@@ -8,7 +8,7 @@ use toolroute_model::words;
 use super::search::{Directory, SEARCH_TOOL, call_tool};
 use crate::call::result::answer::{Answer, ToolResult};
 use crate::codes::UNKNOWN_TOOL;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 use crate::{Channel, Operation, Tools};
 
 pub(super) enum Resolved<'a> {

@@ -21,7 +21,7 @@ use super::result::content::Wanted;
 #[cfg(feature = "search")]
 use super::search::{Directory, is_reserved};
 use super::setup_error::SetupError;
-use crate::generated::catalog::{Caller, Denial};
+use crate::generated::dispatch::{Caller, Denial};
 use crate::{Operation, Route};
 
 /// A catalog's operations, ready to run through the API's own router.

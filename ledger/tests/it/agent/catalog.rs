@@ -6,6 +6,11 @@ runtime::generated_by!("0.2.0");
 // This macro changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
 
+static CATALOG: runtime::Catalog = runtime::Catalog::new(
+    r#"{"name":"office","scopes":{"staff":["floor"]}}"#,
+    &[],
+);
+
 /// The kind of key that a caller holds. It selects routes, and grants nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
@@ -71,16 +76,16 @@ fn route_of(
 
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[
-    LOOK.operation(),
-    PEEK.operation(),
-    PRINT.operation(),
-    SHRED.operation(),
-    ORDER.operation(),
-    PAY.operation(),
-    LOCK.operation(),
-    DIM.operation(),
-    POST.operation(),
-    SCAN.operation(),
+    runtime::operation(&LOOK),
+    runtime::operation(&PEEK),
+    runtime::operation(&PRINT),
+    runtime::operation(&SHRED),
+    runtime::operation(&ORDER),
+    runtime::operation(&PAY),
+    runtime::operation(&LOCK),
+    runtime::operation(&DIM),
+    runtime::operation(&POST),
+    runtime::operation(&SCAN),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -97,20 +102,18 @@ enum CallKind {
     Post,
     Scan,
 }
-impl CallKind {
-    const ALL: &[Self] = &[
-        Self::Look,
-        Self::Peek,
-        Self::Print,
-        Self::Shred,
-        Self::Order,
-        Self::Pay,
-        Self::Lock,
-        Self::Dim,
-        Self::Post,
-        Self::Scan,
-    ];
-}
+const CALL_KINDS: &[CallKind] = &[
+    CallKind::Look,
+    CallKind::Peek,
+    CallKind::Print,
+    CallKind::Shred,
+    CallKind::Order,
+    CallKind::Pay,
+    CallKind::Lock,
+    CallKind::Dim,
+    CallKind::Post,
+    CallKind::Scan,
+];
 #[inline]
 fn kind_of(call: &Call) -> CallKind {
     match *call {
@@ -135,17 +138,17 @@ impl Call {
             OPERATIONS,
             name,
             arguments,
-            |index, json| match runtime::nth(CallKind::ALL, index) {
-                CallKind::Look => Self::Look(runtime::Value::decode(json)),
-                CallKind::Peek => Self::Peek(runtime::Value::decode(json)),
-                CallKind::Print => Self::Print(runtime::Value::decode(json)),
-                CallKind::Shred => Self::Shred(runtime::Value::decode(json)),
-                CallKind::Order => Self::Order(runtime::Value::decode(json)),
-                CallKind::Pay => Self::Pay(runtime::Value::decode(json)),
-                CallKind::Lock => Self::Lock(runtime::Value::decode(json)),
-                CallKind::Dim => Self::Dim(runtime::Value::decode(json)),
-                CallKind::Post => Self::Post(runtime::Value::decode(json)),
-                CallKind::Scan => Self::Scan(runtime::Value::decode(json)),
+            |index, json| match runtime::nth(CALL_KINDS, index) {
+                CallKind::Look => Self::Look(<_ as runtime::Value>::decode(json)),
+                CallKind::Peek => Self::Peek(<_ as runtime::Value>::decode(json)),
+                CallKind::Print => Self::Print(<_ as runtime::Value>::decode(json)),
+                CallKind::Shred => Self::Shred(<_ as runtime::Value>::decode(json)),
+                CallKind::Order => Self::Order(<_ as runtime::Value>::decode(json)),
+                CallKind::Pay => Self::Pay(<_ as runtime::Value>::decode(json)),
+                CallKind::Lock => Self::Lock(<_ as runtime::Value>::decode(json)),
+                CallKind::Dim => Self::Dim(<_ as runtime::Value>::decode(json)),
+                CallKind::Post => Self::Post(<_ as runtime::Value>::decode(json)),
+                CallKind::Scan => Self::Scan(<_ as runtime::Value>::decode(json)),
             },
         )
     }
@@ -171,43 +174,45 @@ impl runtime::Caller for Scope {
         &self,
         index: usize,
     ) -> Option<Result<toolroute::Route, toolroute::Denial>> {
-        CallKind::ALL.get(index).map(|&call| route_of(call, self))
+        CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
 
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
-    use super::runtime::NthRoute;
+    use super::runtime::{NthRoute, route};
     /// `GET /files/{id}`
-    pub static LOOK: Route = NthRoute(&super::LOOK, 0).route();
+    pub static LOOK: Route = route(&NthRoute(&super::LOOK, 0));
     /// `GET /sealed`
-    pub static PEEK: Route = NthRoute(&super::PEEK, 0).route();
+    pub static PEEK: Route = route(&NthRoute(&super::PEEK, 0));
     /// `POST /prints`
-    pub static PRINT: Route = NthRoute(&super::PRINT, 0).route();
+    pub static PRINT: Route = route(&NthRoute(&super::PRINT, 0));
     /// `DELETE /files/{id}`
-    pub static SHRED: Route = NthRoute(&super::SHRED, 0).route();
+    pub static SHRED: Route = route(&NthRoute(&super::SHRED, 0));
     /// `POST /orders`
-    pub static ORDER: Route = NthRoute(&super::ORDER, 0).route();
+    pub static ORDER: Route = route(&NthRoute(&super::ORDER, 0));
     /// `POST /payments`
-    pub static PAY: Route = NthRoute(&super::PAY, 0).route();
+    pub static PAY: Route = route(&NthRoute(&super::PAY, 0));
     /// `POST /floors/{key.floor}/lock`
-    pub static LOCK: Route = NthRoute(&super::LOCK, 0).route();
+    pub static LOCK: Route = route(&NthRoute(&super::LOCK, 0));
     /// `PUT /lights`
-    pub static DIM: Route = NthRoute(&super::DIM, 0).route();
+    pub static DIM: Route = route(&NthRoute(&super::DIM, 0));
     /// `POST /letters`
-    pub static POST: Route = NthRoute(&super::POST, 0).route();
+    pub static POST: Route = route(&NthRoute(&super::POST, 0));
     /// `POST /scans`
-    pub static SCAN: Route = NthRoute(&super::SCAN, 0).route();
+    pub static SCAN: Route = route(&NthRoute(&super::SCAN, 0));
 }
 
 /// Look at a file.
+///
+/// `GET /files/{id}`
 #[derive(Clone, PartialEq)]
 pub struct Look {
     /// `id`
     pub id: String,
 }
-runtime::request!(Look, LOOK, [id]);
+runtime::request!(Look, LOOK, [id], ["office", "look", "GET /files/{id}"]);
 static LOOK: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -220,9 +225,11 @@ static LOOK: runtime::Entry = runtime::Entry::new(
 );
 
 /// Look at a sealed file.
+///
+/// `GET /sealed`
 #[derive(Clone, PartialEq)]
 pub struct Peek {}
-runtime::request!(Peek, PEEK, []);
+runtime::request!(Peek, PEEK, [], ["office", "peek", "GET /sealed"]);
 static PEEK: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -236,9 +243,11 @@ static PEEK: runtime::Entry = runtime::Entry::new(
 );
 
 /// Print a page.
+///
+/// `POST /prints`
 #[derive(Clone, PartialEq)]
 pub struct Print {}
-runtime::request!(Print, PRINT, []);
+runtime::request!(Print, PRINT, [], ["office", "print", "POST /prints"]);
 static PRINT: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -251,12 +260,14 @@ static PRINT: runtime::Entry = runtime::Entry::new(
 );
 
 /// Shred a file.
+///
+/// `DELETE /files/{id}`
 #[derive(Clone, PartialEq)]
 pub struct Shred {
     /// `id`
     pub id: String,
 }
-runtime::request!(Shred, SHRED, [id]);
+runtime::request!(Shred, SHRED, [id], ["office", "shred", "DELETE /files/{id}"]);
 static SHRED: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -270,12 +281,16 @@ static SHRED: runtime::Entry = runtime::Entry::new(
 );
 
 /// Order paper.
+///
+/// `POST /orders`
 #[derive(Clone, PartialEq)]
 pub struct Order {
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Order, ORDER, [operation_key]);
+runtime::request!(Order, ORDER, [operation_key], ["office", "order", "POST /orders"]);
 static ORDER: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -302,18 +317,25 @@ static ORDER: runtime::Entry = runtime::Entry::new(
 );
 
 /// Pay a bill.
+///
+/// `POST /payments`
 #[derive(Clone, PartialEq)]
 pub struct Pay {
     /// `amount`
     pub amount: i64,
-    /// `currency`
+    /// `default: "eur"`
     pub currency: String,
     /// `memo`
     pub memo: Option<String>,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Pay, PAY, [amount, currency, memo, operation_key]);
+runtime::request!(
+    Pay, PAY, [amount, currency, memo, operation_key], ["office", "pay",
+    "POST /payments"]
+);
 static PAY: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -344,9 +366,11 @@ static PAY: runtime::Entry = runtime::Entry::new(
 );
 
 /// Lock the floor's doors.
+///
+/// `POST /floors/{key.floor}/lock`
 #[derive(Clone, PartialEq)]
 pub struct Lock {}
-runtime::request!(Lock, LOCK, []);
+runtime::request!(Lock, LOCK, [], ["office", "lock", "POST /floors/{floor}/lock"]);
 static LOCK: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -360,9 +384,11 @@ static LOCK: runtime::Entry = runtime::Entry::new(
 );
 
 /// Dim the lights.
+///
+/// `PUT /lights`
 #[derive(Clone, PartialEq)]
 pub struct Dim {}
-runtime::request!(Dim, DIM, []);
+runtime::request!(Dim, DIM, [], ["office", "dim", "PUT /lights"]);
 static DIM: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -376,12 +402,16 @@ static DIM: runtime::Entry = runtime::Entry::new(
 );
 
 /// Post a letter.
+///
+/// `POST /letters`
 #[derive(Clone, PartialEq)]
 pub struct Post {
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: body`
     pub operation_key: String,
 }
-runtime::request!(Post, POST, [operation_key]);
+runtime::request!(Post, POST, [operation_key], ["office", "post", "POST /letters"]);
 static POST: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -408,12 +438,14 @@ static POST: runtime::Entry = runtime::Entry::new(
 );
 
 /// File a scan.
+///
+/// `POST /scans`
 #[derive(Clone, PartialEq)]
 pub struct Scan {
     /// `page`
     pub page: Vec<u8>,
 }
-runtime::request!(Scan, SCAN, [page]);
+runtime::request!(Scan, SCAN, [page], ["office", "scan", "POST /scans"]);
 static SCAN: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -431,10 +463,6 @@ static SCAN: runtime::Entry = runtime::Entry::new(
 pub mod types {
     use super::{runtime, toolroute};
 }
-
-static CATALOG: runtime::Catalog = runtime::Catalog::new(
-    r#"{"name":"office","scopes":{"staff":["floor"]}}"#,
-);
 
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;

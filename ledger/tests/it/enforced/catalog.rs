@@ -6,6 +6,11 @@ runtime::generated_by!("0.2.0");
 // This macro changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
 
+static CATALOG: runtime::Catalog = runtime::Catalog::new(
+    r#"{"name":"bank","scopes":{"clerk":["branch"]}}"#,
+    &[],
+);
+
 /// The kind of key that a caller holds. It selects routes, and grants nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
@@ -92,23 +97,23 @@ fn route_of(
 
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[
-    PAY.operation(),
-    REFUND.operation(),
-    TIP.operation(),
-    CLOSE.operation(),
-    DUST.operation(),
-    FILE.operation(),
-    VAULT.operation(),
-    ALARM.operation(),
-    SIGNAL.operation(),
-    SIREN.operation(),
-    VOLUME.operation(),
-    SETTLE.operation(),
-    STAMP.operation(),
-    TRANSFER.operation(),
-    DEPLOY.operation(),
-    VOID.operation(),
-    WIPE.operation(),
+    runtime::operation(&PAY),
+    runtime::operation(&REFUND),
+    runtime::operation(&TIP),
+    runtime::operation(&CLOSE),
+    runtime::operation(&DUST),
+    runtime::operation(&FILE),
+    runtime::operation(&VAULT),
+    runtime::operation(&ALARM),
+    runtime::operation(&SIGNAL),
+    runtime::operation(&SIREN),
+    runtime::operation(&VOLUME),
+    runtime::operation(&SETTLE),
+    runtime::operation(&STAMP),
+    runtime::operation(&TRANSFER),
+    runtime::operation(&DEPLOY),
+    runtime::operation(&VOID),
+    runtime::operation(&WIPE),
 ];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
@@ -132,27 +137,25 @@ enum CallKind {
     Void,
     Wipe,
 }
-impl CallKind {
-    const ALL: &[Self] = &[
-        Self::Pay,
-        Self::Refund,
-        Self::Tip,
-        Self::Close,
-        Self::Dust,
-        Self::File,
-        Self::Vault,
-        Self::Alarm,
-        Self::Signal,
-        Self::Siren,
-        Self::Volume,
-        Self::Settle,
-        Self::Stamp,
-        Self::Transfer,
-        Self::Deploy,
-        Self::Void,
-        Self::Wipe,
-    ];
-}
+const CALL_KINDS: &[CallKind] = &[
+    CallKind::Pay,
+    CallKind::Refund,
+    CallKind::Tip,
+    CallKind::Close,
+    CallKind::Dust,
+    CallKind::File,
+    CallKind::Vault,
+    CallKind::Alarm,
+    CallKind::Signal,
+    CallKind::Siren,
+    CallKind::Volume,
+    CallKind::Settle,
+    CallKind::Stamp,
+    CallKind::Transfer,
+    CallKind::Deploy,
+    CallKind::Void,
+    CallKind::Wipe,
+];
 #[inline]
 fn kind_of(call: &Call) -> CallKind {
     match *call {
@@ -184,24 +187,24 @@ impl Call {
             OPERATIONS,
             name,
             arguments,
-            |index, json| match runtime::nth(CallKind::ALL, index) {
-                CallKind::Pay => Self::Pay(runtime::Value::decode(json)),
-                CallKind::Refund => Self::Refund(runtime::Value::decode(json)),
-                CallKind::Tip => Self::Tip(runtime::Value::decode(json)),
-                CallKind::Close => Self::Close(runtime::Value::decode(json)),
-                CallKind::Dust => Self::Dust(runtime::Value::decode(json)),
-                CallKind::File => Self::File(runtime::Value::decode(json)),
-                CallKind::Vault => Self::Vault(runtime::Value::decode(json)),
-                CallKind::Alarm => Self::Alarm(runtime::Value::decode(json)),
-                CallKind::Signal => Self::Signal(runtime::Value::decode(json)),
-                CallKind::Siren => Self::Siren(runtime::Value::decode(json)),
-                CallKind::Volume => Self::Volume(runtime::Value::decode(json)),
-                CallKind::Settle => Self::Settle(runtime::Value::decode(json)),
-                CallKind::Stamp => Self::Stamp(runtime::Value::decode(json)),
-                CallKind::Transfer => Self::Transfer(runtime::Value::decode(json)),
-                CallKind::Deploy => Self::Deploy(runtime::Value::decode(json)),
-                CallKind::Void => Self::Void(runtime::Value::decode(json)),
-                CallKind::Wipe => Self::Wipe(runtime::Value::decode(json)),
+            |index, json| match runtime::nth(CALL_KINDS, index) {
+                CallKind::Pay => Self::Pay(<_ as runtime::Value>::decode(json)),
+                CallKind::Refund => Self::Refund(<_ as runtime::Value>::decode(json)),
+                CallKind::Tip => Self::Tip(<_ as runtime::Value>::decode(json)),
+                CallKind::Close => Self::Close(<_ as runtime::Value>::decode(json)),
+                CallKind::Dust => Self::Dust(<_ as runtime::Value>::decode(json)),
+                CallKind::File => Self::File(<_ as runtime::Value>::decode(json)),
+                CallKind::Vault => Self::Vault(<_ as runtime::Value>::decode(json)),
+                CallKind::Alarm => Self::Alarm(<_ as runtime::Value>::decode(json)),
+                CallKind::Signal => Self::Signal(<_ as runtime::Value>::decode(json)),
+                CallKind::Siren => Self::Siren(<_ as runtime::Value>::decode(json)),
+                CallKind::Volume => Self::Volume(<_ as runtime::Value>::decode(json)),
+                CallKind::Settle => Self::Settle(<_ as runtime::Value>::decode(json)),
+                CallKind::Stamp => Self::Stamp(<_ as runtime::Value>::decode(json)),
+                CallKind::Transfer => Self::Transfer(<_ as runtime::Value>::decode(json)),
+                CallKind::Deploy => Self::Deploy(<_ as runtime::Value>::decode(json)),
+                CallKind::Void => Self::Void(<_ as runtime::Value>::decode(json)),
+                CallKind::Wipe => Self::Wipe(<_ as runtime::Value>::decode(json)),
             },
         )
     }
@@ -227,51 +230,53 @@ impl runtime::Caller for Scope {
         &self,
         index: usize,
     ) -> Option<Result<toolroute::Route, toolroute::Denial>> {
-        CallKind::ALL.get(index).map(|&call| route_of(call, self))
+        CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
 
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
-    use super::runtime::NthRoute;
+    use super::runtime::{NthRoute, route};
     /// `POST /payments`
-    pub static PAY: Route = NthRoute(&super::PAY, 0).route();
+    pub static PAY: Route = route(&NthRoute(&super::PAY, 0));
     /// `POST /payments/{payment}/refunds`
-    pub static REFUND: Route = NthRoute(&super::REFUND, 0).route();
+    pub static REFUND: Route = route(&NthRoute(&super::REFUND, 0));
     /// `POST /tips`
-    pub static TIP: Route = NthRoute(&super::TIP, 0).route();
+    pub static TIP: Route = route(&NthRoute(&super::TIP, 0));
     /// `POST /branches/{key.branch}/steps`
-    pub static CLOSE: Route = NthRoute(&super::CLOSE, 0).route();
+    pub static CLOSE: Route = route(&NthRoute(&super::CLOSE, 0));
     /// `POST /branches/{key.branch}/steps`
-    pub static DUST: Route = NthRoute(&super::DUST, 0).route();
+    pub static DUST: Route = route(&NthRoute(&super::DUST, 0));
     /// `POST /documents`
-    pub static FILE: Route = NthRoute(&super::FILE, 0).route();
+    pub static FILE: Route = route(&NthRoute(&super::FILE, 0));
     /// `GET /vault`
-    pub static VAULT: Route = NthRoute(&super::VAULT, 0).route();
+    pub static VAULT: Route = route(&NthRoute(&super::VAULT, 0));
     /// `POST /signals`
-    pub static ALARM: Route = NthRoute(&super::ALARM, 0).route();
+    pub static ALARM: Route = route(&NthRoute(&super::ALARM, 0));
     /// `POST /signals`
-    pub static SIGNAL: Route = NthRoute(&super::SIGNAL, 0).route();
+    pub static SIGNAL: Route = route(&NthRoute(&super::SIGNAL, 0));
     /// `POST /volume`
-    pub static SIREN: Route = NthRoute(&super::SIREN, 0).route();
+    pub static SIREN: Route = route(&NthRoute(&super::SIREN, 0));
     /// `POST /volume`
-    pub static VOLUME: Route = NthRoute(&super::VOLUME, 0).route();
+    pub static VOLUME: Route = route(&NthRoute(&super::VOLUME, 0));
     /// `POST /settlements`
-    pub static SETTLE: Route = NthRoute(&super::SETTLE, 0).route();
+    pub static SETTLE: Route = route(&NthRoute(&super::SETTLE, 0));
     /// `POST /stamps`
-    pub static STAMP: Route = NthRoute(&super::STAMP, 0).route();
+    pub static STAMP: Route = route(&NthRoute(&super::STAMP, 0));
     /// `POST /transfers`
-    pub static TRANSFER: Route = NthRoute(&super::TRANSFER, 0).route();
+    pub static TRANSFER: Route = route(&NthRoute(&super::TRANSFER, 0));
     /// `POST /deployments`
-    pub static DEPLOY: Route = NthRoute(&super::DEPLOY, 0).route();
+    pub static DEPLOY: Route = route(&NthRoute(&super::DEPLOY, 0));
     /// `POST /branches/{key.branch}/orders/{order}/void`
-    pub static VOID: Route = NthRoute(&super::VOID, 0).route();
+    pub static VOID: Route = route(&NthRoute(&super::VOID, 0));
     /// `POST /wipes`
-    pub static WIPE: Route = NthRoute(&super::WIPE, 0).route();
+    pub static WIPE: Route = route(&NthRoute(&super::WIPE, 0));
 }
 
 /// Pay someone. Each call needs approval.
+///
+/// `POST /payments`
 #[derive(Clone, PartialEq)]
 pub struct Pay {
     /// `to`
@@ -279,9 +284,13 @@ pub struct Pay {
     /// `amount`
     pub amount: i64,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Pay, PAY, [to, amount, operation_key]);
+runtime::request!(
+    Pay, PAY, [to, amount, operation_key], ["bank", "pay", "POST /payments"]
+);
 static PAY: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -312,20 +321,27 @@ static PAY: runtime::Entry = runtime::Entry::new(
 );
 
 /// Refund a payment. A large refund needs approval.
+///
+/// `POST /payments/{payment}/refunds`
 #[derive(Clone, PartialEq)]
 pub struct Refund {
     /// `payment`
     pub payment: String,
-    /// `amount`
+    /// `minimum: 0`
     pub amount: toolroute::Maybe<i64>,
-    /// `currency`
+    /// `default: "eur"`
     pub currency: types::RefundCurrency,
     /// `reason`
     pub reason: Option<String>,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: Option<String>,
 }
-runtime::request!(Refund, REFUND, [payment, amount, currency, reason, operation_key]);
+runtime::request!(
+    Refund, REFUND, [payment, amount, currency, reason, operation_key], ["bank",
+    "refund", "POST /payments/{payment}/refunds"]
+);
 static REFUND: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -363,14 +379,18 @@ static REFUND: runtime::Entry = runtime::Entry::new(
 );
 
 /// Tip a card, whose number is private.
+///
+/// `POST /tips`
 #[derive(Clone, PartialEq)]
 pub struct Tip {
     /// `card`
     pub card: String,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: Option<String>,
 }
-runtime::request!(Tip, TIP, [card, operation_key]);
+runtime::request!(Tip, TIP, [card, operation_key], ["bank", "tip", "POST /tips"]);
 static TIP: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -400,9 +420,11 @@ static TIP: runtime::Entry = runtime::Entry::new(
 );
 
 /// Close the branch. It has no key.
+///
+/// `POST /branches/{key.branch}/steps`
 #[derive(Clone, PartialEq)]
 pub struct Close {}
-runtime::request!(Close, CLOSE, []);
+runtime::request!(Close, CLOSE, [], ["bank", "close", "POST /branches/{branch}/steps"]);
 static CLOSE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -417,12 +439,14 @@ static CLOSE: runtime::Entry = runtime::Entry::new(
 );
 
 /// Dust the branch. It shares the route, and needs no approval.
+///
+/// `POST /branches/{key.branch}/steps`
 #[derive(Clone, PartialEq)]
 pub struct Dust {
     /// `room`
     pub room: Option<String>,
 }
-runtime::request!(Dust, DUST, [room]);
+runtime::request!(Dust, DUST, [room], ["bank", "dust", "POST /branches/{branch}/steps"]);
 static DUST: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -436,12 +460,14 @@ static DUST: runtime::Entry = runtime::Entry::new(
 );
 
 /// File a document.
+///
+/// `POST /documents`
 #[derive(Clone, PartialEq)]
 pub struct File {
     /// `document`
     pub document: Vec<u8>,
 }
-runtime::request!(File, FILE, [document]);
+runtime::request!(File, FILE, [document], ["bank", "file", "POST /documents"]);
 static FILE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -456,9 +482,11 @@ static FILE: runtime::Entry = runtime::Entry::new(
 );
 
 /// Read the vault's code.
+///
+/// `GET /vault`
 #[derive(Clone, PartialEq)]
 pub struct Vault {}
-runtime::request!(Vault, VAULT, []);
+runtime::request!(Vault, VAULT, [], ["bank", "vault", "GET /vault"]);
 static VAULT: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -472,9 +500,11 @@ static VAULT: runtime::Entry = runtime::Entry::new(
 );
 
 /// Sound the alarm.
+///
+/// `POST /signals`
 #[derive(Clone, PartialEq)]
 pub struct Alarm {}
-runtime::request!(Alarm, ALARM, []);
+runtime::request!(Alarm, ALARM, [], ["bank", "alarm", "POST /signals"]);
 static ALARM: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -489,12 +519,14 @@ static ALARM: runtime::Entry = runtime::Entry::new(
 );
 
 /// Give another signal. It needs no approval.
+///
+/// `POST /signals`
 #[derive(Clone, PartialEq)]
 pub struct Signal {
     /// `signal`
     pub signal: types::SignalSignal,
 }
-runtime::request!(Signal, SIGNAL, [signal]);
+runtime::request!(Signal, SIGNAL, [signal], ["bank", "signal", "POST /signals"]);
 static SIGNAL: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -510,12 +542,16 @@ static SIGNAL: runtime::Entry = runtime::Entry::new(
 );
 
 /// Turn the volume to its top.
+///
+/// `POST /volume`
 #[derive(Clone, PartialEq)]
 pub struct Siren {
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Siren, SIREN, [operation_key]);
+runtime::request!(Siren, SIREN, [operation_key], ["bank", "siren", "POST /volume"]);
 static SIREN: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -544,12 +580,14 @@ static SIREN: runtime::Entry = runtime::Entry::new(
 );
 
 /// Set a lower volume. It needs no approval, and has no key.
+///
+/// `POST /volume`
 #[derive(Clone, PartialEq)]
 pub struct Volume {
-    /// `level`
+    /// `maximum: 10`
     pub level: i64,
 }
-runtime::request!(Volume, VOLUME, [level]);
+runtime::request!(Volume, VOLUME, [level], ["bank", "volume", "POST /volume"]);
 static VOLUME: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -562,18 +600,25 @@ static VOLUME: runtime::Entry = runtime::Entry::new(
 );
 
 /// Settle a bill.
+///
+/// `POST /settlements`
 #[derive(Clone, PartialEq)]
 pub struct Settle {
-    /// `bill`
+    /// `format: uuid`
     pub bill: String,
-    /// `due`
+    /// `format: date-time`
     pub due: Option<String>,
-    /// `payers`
+    /// Each item: `format: email`
     pub payers: Option<Vec<String>>,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: Option<String>,
 }
-runtime::request!(Settle, SETTLE, [bill, due, payers, operation_key]);
+runtime::request!(
+    Settle, SETTLE, [bill, due, payers, operation_key], ["bank", "settle",
+    "POST /settlements"]
+);
 static SETTLE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -605,12 +650,16 @@ static SETTLE: runtime::Entry = runtime::Entry::new(
 );
 
 /// Stamp a form. It has a key, and no other safeguard.
+///
+/// `POST /stamps`
 #[derive(Clone, PartialEq)]
 pub struct Stamp {
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Stamp, STAMP, [operation_key]);
+runtime::request!(Stamp, STAMP, [operation_key], ["bank", "stamp", "POST /stamps"]);
 static STAMP: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -637,6 +686,8 @@ static STAMP: runtime::Entry = runtime::Entry::new(
 );
 
 /// Send money to a card, whose number is private.
+///
+/// `POST /transfers`
 #[derive(Clone, PartialEq)]
 pub struct Transfer {
     /// `amount`
@@ -644,9 +695,14 @@ pub struct Transfer {
     /// `card`
     pub card: String,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Transfer, TRANSFER, [amount, card, operation_key]);
+runtime::request!(
+    Transfer, TRANSFER, [amount, card, operation_key], ["bank", "transfer",
+    "POST /transfers"]
+);
 static TRANSFER: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -676,14 +732,18 @@ static TRANSFER: runtime::Entry = runtime::Entry::new(
 );
 
 /// Deploy. Only a real run needs approval.
+///
+/// `POST /deployments`
 #[derive(Clone, PartialEq)]
 pub struct Deploy {
-    /// `dry_run`
+    /// `default: true`
     pub dry_run: bool,
     /// `build`
     pub build: Option<i64>,
 }
-runtime::request!(Deploy, DEPLOY, [dry_run, build]);
+runtime::request!(
+    Deploy, DEPLOY, [dry_run, build], ["bank", "deploy", "POST /deployments"]
+);
 static DEPLOY: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -704,14 +764,21 @@ static DEPLOY: runtime::Entry = runtime::Entry::new(
 );
 
 /// Void an order of this branch.
+///
+/// `POST /branches/{key.branch}/orders/{order}/void`
 #[derive(Clone, PartialEq)]
 pub struct Void {
     /// `order`
     pub order: i64,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: Option<String>,
 }
-runtime::request!(Void, VOID, [order, operation_key]);
+runtime::request!(
+    Void, VOID, [order, operation_key], ["bank", "void",
+    "POST /branches/{branch}/orders/{order}/void"]
+);
 static VOID: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -741,12 +808,16 @@ static VOID: runtime::Entry = runtime::Entry::new(
 );
 
 /// Wipe a disk. The client asks its user.
+///
+/// `POST /wipes`
 #[derive(Clone, PartialEq)]
 pub struct Wipe {
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Wipe, WIPE, [operation_key]);
+runtime::request!(Wipe, WIPE, [operation_key], ["bank", "wipe", "POST /wipes"]);
 static WIPE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -776,7 +847,7 @@ static WIPE: runtime::Entry = runtime::Entry::new(
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
-    /// `RefundCurrency`
+    /// `default: "eur"`
     #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
     pub enum RefundCurrency {
         /// `Eur`
@@ -797,10 +868,6 @@ pub mod types {
     }
     runtime::choice!(SignalSignal, SIGNAL[0], [Lunch, Coffee]);
 }
-
-static CATALOG: runtime::Catalog = runtime::Catalog::new(
-    r#"{"name":"bank","scopes":{"clerk":["branch"]}}"#,
-);
 
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;

@@ -6,6 +6,8 @@ runtime::generated_by!("0.2.0");
 // This macro changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
 
+static CATALOG: runtime::Catalog = runtime::Catalog::new(r#"{"name":"exchange"}"#, &[]);
+
 /// The kind of key that a caller holds. It selects routes, and grants nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
@@ -40,16 +42,14 @@ fn route_of(
 }
 
 /// The facts of every operation, in the catalog's order.
-pub static OPERATIONS: &[toolroute::Operation] = &[QUOTE.operation()];
+pub static OPERATIONS: &[toolroute::Operation] = &[runtime::operation(&QUOTE)];
 
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
 #[derive(Clone, Copy)]
 enum CallKind {
     Quote,
 }
-impl CallKind {
-    const ALL: &[Self] = &[Self::Quote];
-}
+const CALL_KINDS: &[CallKind] = &[CallKind::Quote];
 #[inline]
 fn kind_of(call: &Call) -> CallKind {
     match *call {
@@ -65,8 +65,8 @@ impl Call {
             OPERATIONS,
             name,
             arguments,
-            |index, json| match runtime::nth(CallKind::ALL, index) {
-                CallKind::Quote => Self::Quote(runtime::Value::decode(json)),
+            |index, json| match runtime::nth(CALL_KINDS, index) {
+                CallKind::Quote => Self::Quote(<_ as runtime::Value>::decode(json)),
             },
         )
     }
@@ -92,25 +92,29 @@ impl runtime::Caller for Scope {
         &self,
         index: usize,
     ) -> Option<Result<toolroute::Route, toolroute::Denial>> {
-        CallKind::ALL.get(index).map(|&call| route_of(call, self))
+        CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
 
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
-    use super::runtime::NthRoute;
+    use super::runtime::{NthRoute, route};
     /// `GET /quote`
-    pub static QUOTE: Route = NthRoute(&super::QUOTE, 0).route();
+    pub static QUOTE: Route = route(&NthRoute(&super::QUOTE, 0));
 }
 
 /// Get an exchange rate, which is the same for each repeat of the key.
+///
+/// `GET /quote`
 #[derive(Clone, PartialEq)]
 pub struct Quote {
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
+    ///
+    /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Quote, QUOTE, [operation_key]);
+runtime::request!(Quote, QUOTE, [operation_key], ["exchange", "quote", "GET /quote"]);
 static QUOTE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -140,8 +144,6 @@ static QUOTE: runtime::Entry = runtime::Entry::new(
 pub mod types {
     use super::{runtime, toolroute};
 }
-
-static CATALOG: runtime::Catalog = runtime::Catalog::new(r#"{"name":"exchange"}"#);
 
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;

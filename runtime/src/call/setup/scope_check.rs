@@ -13,7 +13,7 @@ use toolroute_model::route::Segment;
 use crate::call::authentication::Extraction;
 use crate::call::invocation::Invocation;
 use crate::call::result::answer::problem_body;
-use crate::generated::catalog::Caller;
+use crate::generated::dispatch::Caller;
 use crate::handlers::record::table::Table;
 use crate::wire::path::matched_routes;
 use crate::{Outcome, Route, codes};
