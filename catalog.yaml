@@ -9,6 +9,9 @@ scopes:
   inbox: [project_id, inbox_id]
 
 types:
+  InboxId: { type: string, rust: crate::InboxId }
+  MessageId: { type: string, rust: crate::MessageId }
+  AttachmentId: { type: string, rust: crate::AttachmentId }
   Address: { type: string, format: email, maxLength: 254 }
   DisplayName: { type: string, minLength: 1, maxLength: 100 }
   Label: { type: string, minLength: 1, maxLength: 64 }
@@ -43,7 +46,7 @@ operations:
     description: Show an inbox.
     sensitivity: read
     input:
-      inbox_id: string
+      inbox_id: InboxId
     rest: GET /v1/inboxes/{inbox_id}
 
   create_inbox:
@@ -66,7 +69,7 @@ operations:
     sensitivity: write
     idempotency: natural
     input:
-      inbox_id: string
+      inbox_id: InboxId
       display_name: { type: DisplayName, optional: true, nullable: true, description: Null clears it. }
     rest: PATCH /v1/inboxes/{inbox_id}
 
@@ -76,14 +79,14 @@ operations:
     idempotency: natural
     approval: required
     input:
-      inbox_id: string
+      inbox_id: InboxId
     rest: DELETE /v1/inboxes/{inbox_id}
 
   list_messages:
     description: List an inbox's messages, newest first.
     sensitivity: read
     input:
-      inbox_id: string
+      inbox_id: InboxId
       limit: { type: integer, minimum: 1, maximum: 100, default: 20 }
       label:
         type: array
@@ -98,8 +101,8 @@ operations:
     description: Show a message with its text and a list of its attachments.
     sensitivity: read
     input:
-      inbox_id: string
-      message_id: string
+      inbox_id: InboxId
+      message_id: MessageId
     rest: GET /v1/inboxes/{inbox_id}/messages/{message_id}
 
   send_message:
@@ -109,7 +112,7 @@ operations:
     idempotency: key
     approval: required
     input:
-      inbox_id: string
+      inbox_id: InboxId
       to: { type: array, items: Address, minItems: 1, maxItems: 50 }
       subject: { type: string, maxLength: 998 }
       text: { type: string, private: true }
@@ -127,9 +130,9 @@ operations:
     description: Fetch an attachment. An image comes back as an image.
     sensitivity: read
     input:
-      inbox_id: string
-      message_id: string
-      attachment_id: string
+      inbox_id: InboxId
+      message_id: MessageId
+      attachment_id: AttachmentId
     rest: GET /v1/inboxes/{inbox_id}/messages/{message_id}/attachments/{attachment_id}
 
   get_usage:

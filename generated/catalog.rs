@@ -13,6 +13,9 @@ static CATALOG: runtime::Catalog = runtime::Catalog::new(
       "checkHandlers": true,
       "scopes": {"workspace":[],"project":["project_id"],"inbox":["project_id","inbox_id"]},
       "types": {
+        "InboxId": {"type":"string"},
+        "MessageId": {"type":"string"},
+        "AttachmentId": {"type":"string"},
         "Address": {"type":"string","format":"email","maxLength":254},
         "DisplayName": {"type":"string","minLength":1,"maxLength":100},
         "Label": {"type":"string","minLength":1,"maxLength":64},
@@ -72,7 +75,20 @@ static CATALOG: runtime::Catalog = runtime::Catalog::new(
         }
       }
     }"#,
-    &[],
+    &[
+        runtime::rust_type!(
+            types::AttachmentId, "AttachmentId",
+            "the catalog's type `AttachmentId` has `rust: crate::AttachmentId`, which lacks a trait"
+        ),
+        runtime::rust_type!(
+            types::InboxId, "InboxId",
+            "the catalog's type `InboxId` has `rust: crate::InboxId`, which lacks a trait"
+        ),
+        runtime::rust_type!(
+            types::MessageId, "MessageId",
+            "the catalog's type `MessageId` has `rust: crate::MessageId`, which lacks a trait"
+        ),
+    ],
 );
 
 /// The kind of key that a caller holds. It selects routes, and grants nothing.
@@ -495,10 +511,10 @@ static LIST_INBOXES: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct GetInbox {
     /// `inbox_id`
-    pub inbox_id: String,
+    pub inbox_id: types::InboxId,
 }
 runtime::request!(
-    GetInbox, GET_INBOX, [inbox_id], ["mailroom", "get_inbox",
+    GetInbox, GET_INBOX, [inbox_id as runtime::Own], ["mailroom", "get_inbox",
     "GET /v1/inboxes/{inbox_id}"]
 );
 static GET_INBOX: runtime::Entry = runtime::Entry::new(
@@ -508,7 +524,7 @@ static GET_INBOX: runtime::Entry = runtime::Entry::new(
       "description": "Show an inbox.",
       "sensitivity": "read",
       "rest": ["GET /v1/inboxes/{inbox_id}"],
-      "input": {"type":"object","properties":{"inbox_id":{"type":"string"}}}
+      "input": {"type":"object","properties":{"inbox_id":{"type":"InboxId"}}}
     }"#,
 );
 
@@ -557,15 +573,15 @@ static CREATE_INBOX: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct UpdateInbox {
     /// `inbox_id`
-    pub inbox_id: String,
+    pub inbox_id: types::InboxId,
     /// Null clears it.
     ///
     /// `minLength: 1`, `maxLength: 100`
     pub display_name: toolroute::Maybe<types::DisplayName>,
 }
 runtime::request!(
-    UpdateInbox, UPDATE_INBOX, [inbox_id, display_name], ["mailroom", "update_inbox",
-    "PATCH /v1/inboxes/{inbox_id}"]
+    UpdateInbox, UPDATE_INBOX, [inbox_id as runtime::Own, display_name], ["mailroom",
+    "update_inbox", "PATCH /v1/inboxes/{inbox_id}"]
 );
 static UPDATE_INBOX: runtime::Entry = runtime::Entry::new(
     &CATALOG,
@@ -578,7 +594,7 @@ static UPDATE_INBOX: runtime::Entry = runtime::Entry::new(
       "input": {
         "type": "object",
         "properties": {
-          "inbox_id": {"type":"string"},
+          "inbox_id": {"type":"InboxId"},
           "display_name": {
             "type": "DisplayName",
             "description": "Null clears it.",
@@ -596,10 +612,10 @@ static UPDATE_INBOX: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct DeleteInbox {
     /// `inbox_id`
-    pub inbox_id: String,
+    pub inbox_id: types::InboxId,
 }
 runtime::request!(
-    DeleteInbox, DELETE_INBOX, [inbox_id], ["mailroom", "delete_inbox",
+    DeleteInbox, DELETE_INBOX, [inbox_id as runtime::Own], ["mailroom", "delete_inbox",
     "DELETE /v1/inboxes/{inbox_id}"]
 );
 static DELETE_INBOX: runtime::Entry = runtime::Entry::new(
@@ -611,7 +627,7 @@ static DELETE_INBOX: runtime::Entry = runtime::Entry::new(
       "idempotency": "natural",
       "approval": "required",
       "rest": ["DELETE /v1/inboxes/{inbox_id}"],
-      "input": {"type":"object","properties":{"inbox_id":{"type":"string"}}}
+      "input": {"type":"object","properties":{"inbox_id":{"type":"InboxId"}}}
     }"#,
 );
 
@@ -621,7 +637,7 @@ static DELETE_INBOX: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct ListMessages {
     /// `inbox_id`
-    pub inbox_id: String,
+    pub inbox_id: types::InboxId,
     /// `minimum: 1`, `maximum: 100`, `default: 20`
     pub limit: i64,
     /// Only messages with one of these labels, which are `sent` and `received`.
@@ -634,8 +650,8 @@ pub struct ListMessages {
     pub cursor: Option<String>,
 }
 runtime::request!(
-    ListMessages, LIST_MESSAGES, [inbox_id, limit, label, cursor], ["mailroom",
-    "list_messages", "GET /v1/inboxes/{inbox_id}/messages"]
+    ListMessages, LIST_MESSAGES, [inbox_id as runtime::Own, limit, label, cursor],
+    ["mailroom", "list_messages", "GET /v1/inboxes/{inbox_id}/messages"]
 );
 static LIST_MESSAGES: runtime::Entry = runtime::Entry::new(
     &CATALOG,
@@ -647,7 +663,7 @@ static LIST_MESSAGES: runtime::Entry = runtime::Entry::new(
       "input": {
         "type": "object",
         "properties": {
-          "inbox_id": {"type":"string"},
+          "inbox_id": {"type":"InboxId"},
           "limit": {"type":"integer","default":20,"minimum":1,"maximum":100},
           "label": {
             "type": "array",
@@ -672,13 +688,13 @@ static LIST_MESSAGES: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct GetMessage {
     /// `inbox_id`
-    pub inbox_id: String,
+    pub inbox_id: types::InboxId,
     /// `message_id`
-    pub message_id: String,
+    pub message_id: types::MessageId,
 }
 runtime::request!(
-    GetMessage, GET_MESSAGE, [inbox_id, message_id], ["mailroom", "get_message",
-    "GET /v1/inboxes/{inbox_id}/messages/{message_id}"]
+    GetMessage, GET_MESSAGE, [inbox_id as runtime::Own, message_id as runtime::Own],
+    ["mailroom", "get_message", "GET /v1/inboxes/{inbox_id}/messages/{message_id}"]
 );
 static GET_MESSAGE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
@@ -689,7 +705,7 @@ static GET_MESSAGE: runtime::Entry = runtime::Entry::new(
       "rest": ["GET /v1/inboxes/{inbox_id}/messages/{message_id}"],
       "input": {
         "type": "object",
-        "properties": {"inbox_id":{"type":"string"},"message_id":{"type":"string"}}
+        "properties": {"inbox_id":{"type":"InboxId"},"message_id":{"type":"MessageId"}}
       }
     }"#,
 );
@@ -700,7 +716,7 @@ static GET_MESSAGE: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct SendMessage {
     /// `inbox_id`
-    pub inbox_id: String,
+    pub inbox_id: types::InboxId,
     /// `minItems: 1`, `maxItems: 50`
     ///
     /// Each item: `format: email`, `maxLength: 254`
@@ -717,8 +733,8 @@ pub struct SendMessage {
     pub operation_key: String,
 }
 runtime::request!(
-    SendMessage, SEND_MESSAGE, [inbox_id, to, subject, text, attachments, operation_key],
-    ["mailroom", "send_message", "POST /v1/inboxes/{inbox_id}/messages"]
+    SendMessage, SEND_MESSAGE, [inbox_id as runtime::Own, to, subject, text, attachments,
+    operation_key], ["mailroom", "send_message", "POST /v1/inboxes/{inbox_id}/messages"]
 );
 static SEND_MESSAGE: runtime::Entry = runtime::Entry::new(
     &CATALOG,
@@ -733,7 +749,7 @@ static SEND_MESSAGE: runtime::Entry = runtime::Entry::new(
       "input": {
         "type": "object",
         "properties": {
-          "inbox_id": {"type":"string"},
+          "inbox_id": {"type":"InboxId"},
           "to": {"type":"array","items":{"type":"Address"},"minItems":1,"maxItems":50},
           "subject": {"type":"string","maxLength":998},
           "text": {"type":"string","private":true},
@@ -798,15 +814,15 @@ static GET_OPERATION: runtime::Entry = runtime::Entry::new(
 #[derive(Clone, PartialEq)]
 pub struct GetAttachment {
     /// `inbox_id`
-    pub inbox_id: String,
+    pub inbox_id: types::InboxId,
     /// `message_id`
-    pub message_id: String,
+    pub message_id: types::MessageId,
     /// `attachment_id`
-    pub attachment_id: String,
+    pub attachment_id: types::AttachmentId,
 }
 runtime::request!(
-    GetAttachment, GET_ATTACHMENT, [inbox_id, message_id, attachment_id], ["mailroom",
-    "get_attachment",
+    GetAttachment, GET_ATTACHMENT, [inbox_id as runtime::Own, message_id as runtime::Own,
+    attachment_id as runtime::Own], ["mailroom", "get_attachment",
     "GET /v1/inboxes/{inbox_id}/messages/{message_id}/attachments/{attachment_id}"]
 );
 static GET_ATTACHMENT: runtime::Entry = runtime::Entry::new(
@@ -819,9 +835,9 @@ static GET_ATTACHMENT: runtime::Entry = runtime::Entry::new(
       "input": {
         "type": "object",
         "properties": {
-          "inbox_id": {"type":"string"},
-          "message_id": {"type":"string"},
-          "attachment_id": {"type":"string"}
+          "inbox_id": {"type":"InboxId"},
+          "message_id": {"type":"MessageId"},
+          "attachment_id": {"type":"AttachmentId"}
         }
       }
     }"#,
@@ -975,6 +991,12 @@ static RUN_APP_TOOL: runtime::Entry = runtime::Entry::new(
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
+    /// `InboxId`
+    pub type InboxId = crate::InboxId;
+    /// `MessageId`
+    pub type MessageId = crate::MessageId;
+    /// `AttachmentId`
+    pub type AttachmentId = crate::AttachmentId;
     /// `format: email`, `maxLength: 254`
     pub type Address = String;
     /// `minLength: 1`, `maxLength: 100`

@@ -1,8 +1,8 @@
 //! Generates the fixtures' catalogs, the seeded ones, and the one made of the JSON Schema Test Suite.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use toolroute_codegen::__private::{load_text, write_if_changed};
+use toolroute_codegen::__private::{load, load_text, rust, write_if_changed};
 use toolroute_codegen::build;
 use toolroute_corpus::{
     awkward_modules, catalog_with_defaults, compiled_random_catalog, mutations, operation_list,
@@ -32,17 +32,23 @@ fn main() -> std::io::Result<()> {
         "kit",
         "language",
         "long",
+        "loose_types",
         "notes",
+        "own_types",
         "start_up",
         "unchecked",
         "results",
         "patterns",
         "scopes",
         "search",
-        "wire",
     ] {
         build(format!("catalogs/{name}.yaml"));
     }
+    // This one has values that its places cannot carry, so `build` would warn in every build.
+    println!("cargo::rerun-if-changed=catalogs/wire.yaml");
+    let (wire, file) = (load(Path::new("catalogs/wire.yaml")), out_dir.join("wire.rs"));
+    write_if_changed(&file, &rust(&wire.catalog.expect("the fixture is valid")))?;
+    println!("cargo::rustc-env=TOOLROUTE_CATALOG_wire={}", file.display());
     build("../catalog.yaml");
 
     // Without the data folder the suite's catalog is empty, and its test is ignored.

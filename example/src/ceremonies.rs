@@ -14,7 +14,7 @@ use crate::auth::{self, Key, Permission};
 use crate::catalog::Scope;
 use crate::error::{Error, Result};
 use crate::workspaces::{self, NewWorkspace};
-use crate::{AppState, ids, inboxes, projects};
+use crate::{AppState, InboxId, ids, inboxes, projects};
 
 /// Anyone may register, so a new workspace gets a small quota.
 const REGISTERED_QUOTA: i64 = 100;
@@ -151,12 +151,12 @@ async fn issue_key(
             Scope::Project { project_id }
         }
         ("inbox", None, Some(inbox_id)) => {
+            let id = InboxId(inbox_id);
             let inbox =
-                inboxes::authorize(&state, &whole_workspace, Permission::ReadInboxes, &inbox_id)
-                    .await?;
+                inboxes::authorize(&state, &whole_workspace, Permission::ReadInboxes, &id).await?;
             Scope::Inbox {
                 project_id: inbox.project_id,
-                inbox_id,
+                inbox_id: inbox.id,
             }
         }
         _ => {

@@ -1,7 +1,26 @@
 //! Identifiers, secrets and times.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+
+/// Gives each kind of id a type of its own, so that two cannot be swapped.
+macro_rules! ids {
+    ($($(#[$docs:meta])* $name:ident,)*) => {$(
+        $(#[$docs])*
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        pub struct $name(pub String);
+    )*};
+}
+
+ids! {
+    /// The id of an inbox.
+    InboxId,
+    /// The id of a message.
+    MessageId,
+    /// The id of an attachment.
+    AttachmentId,
+}
 
 fn random_hex<const BYTES: usize>() -> String {
     let mut bytes = [0; BYTES];

@@ -10,7 +10,7 @@ use toolroute::Input;
 
 use crate::auth::{Key, Permission};
 use crate::error::{Error, Result};
-use crate::{AppState, catalog, ids, projects};
+use crate::{AppState, InboxId, catalog, ids, projects};
 
 /// The domain of every inbox's address.
 pub const DOMAIN: &str = "mailroom.test";
@@ -54,10 +54,10 @@ pub async fn authorize(
     state: &AppState,
     key: &Key,
     permission: Permission,
-    id: &str,
+    id: &InboxId,
 ) -> Result<Inbox> {
     key.require(permission)?;
-    visible(state, key, Some(id))
+    visible(state, key, Some(&id.0))
         .await?
         .pop()
         .ok_or(Error::not_found("inbox"))
@@ -111,7 +111,7 @@ async fn list(
 async fn get(
     State(state): State<AppState>,
     Extension(key): Extension<Key>,
-    Path(id): Path<String>,
+    Path(id): Path<InboxId>,
 ) -> Result<Json<Inbox>> {
     authorize(&state, &key, Permission::ReadInboxes, &id)
         .await
@@ -166,7 +166,7 @@ async fn update(
 async fn delete(
     State(state): State<AppState>,
     Extension(key): Extension<Key>,
-    Path(id): Path<String>,
+    Path(id): Path<InboxId>,
 ) -> Result<StatusCode> {
     let inbox = authorize(&state, &key, Permission::WriteInboxes, &id).await?;
     sqlx::query("DELETE FROM inboxes WHERE id = $1")
@@ -178,7 +178,7 @@ async fn delete(
 
 /// The ledger's check of a deletion. A repeat comes when the inbox is gone, and must still get its
 /// answer, so an inbox that the workspace does not have is left for the handler to refuse.
-pub async fn authorize_deletion(state: &AppState, key: &Key, id: &str) -> Result<()> {
+pub async fn authorize_deletion(state: &AppState, key: &Key, id: &InboxId) -> Result<()> {
     key.require(Permission::WriteInboxes)?;
     let whole_workspace = Key::new(
         &key.workspace_id,

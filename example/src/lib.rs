@@ -31,6 +31,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::middleware::from_fn_with_state;
 use axum::routing::get;
 pub use error::Error;
+pub use ids::{AttachmentId, InboxId, MessageId};
 pub use operations::decide;
 pub use settled_mail::keep_in_step;
 use smtp::Smtp;

@@ -75,7 +75,7 @@ async fn get(
         "SELECT id, sender, recipients, subject, is_sent, is_received, created_at, body FROM messages
          WHERE id = $1 AND inbox_id = $2",
     )
-    .bind(&wanted.message_id)
+    .bind(&wanted.message_id.0)
     .bind(&inbox.id)
     .fetch_optional(&state.database)
     .await?
@@ -83,7 +83,7 @@ async fn get(
     let attachments: Vec<(String, String, String, i64)> = sqlx::query_as(
         "SELECT id, filename, content_type, CAST(LENGTH(content) AS BIGINT) FROM attachments WHERE message_id = $1 ORDER BY id",
     )
-    .bind(&wanted.message_id)
+    .bind(&wanted.message_id.0)
     .fetch_all(&state.database)
     .await?;
     let attachment = |(id, filename, content_type, size)| json!({ "id": id, "filename": filename, "content_type": content_type, "size": size });
@@ -113,8 +113,8 @@ async fn attachment(
         "SELECT filename, content_type, content FROM attachments JOIN messages ON messages.id = message_id
          WHERE attachments.id = $1 AND message_id = $2 AND inbox_id = $3",
     )
-    .bind(&wanted.attachment_id)
-    .bind(&wanted.message_id)
+    .bind(&wanted.attachment_id.0)
+    .bind(&wanted.message_id.0)
     .bind(&inbox.id)
     .fetch_optional(&state.database)
     .await?
@@ -125,7 +125,7 @@ async fn attachment(
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];
     let metadata = Metadata::new()
-        .with("id", wanted.attachment_id)
+        .with("id", wanted.attachment_id.0)
         .with("filename", filename);
     Ok((
         metadata,

@@ -12,7 +12,7 @@ use toolroute_ledger::{Call, Caller, Finding, Inquiry, LedgerLayer};
 use crate::auth::{Key, Permission};
 use crate::catalog::{self, Scope};
 use crate::error::{Error, Result};
-use crate::{AppState, connections, inboxes, send, sends, settled_mail};
+use crate::{AppState, InboxId, connections, inboxes, send, sends, settled_mail};
 
 /// The ledger's layer. It must lie inside `auth::require_key`, whose key it reads.
 pub fn layer(state: &AppState) -> LedgerLayer {
@@ -56,7 +56,7 @@ async fn authorize(state: AppState, call: Call) -> std::result::Result<(), Respo
     let Extension(key): Extension<Key> = call.extract(&state).await?;
     let checked = match call.operation().name() {
         "send_message" => {
-            let Path(inbox_id): Path<String> = call.extract(&state).await?;
+            let Path(inbox_id): Path<InboxId> = call.extract(&state).await?;
             send::authorize(&state, &key, &inbox_id).await.map(drop)
         }
         "run_app_tool" => {
@@ -64,7 +64,7 @@ async fn authorize(state: AppState, call: Call) -> std::result::Result<(), Respo
             connections::authorize(&state, &key, &id).await.map(drop)
         }
         "delete_inbox" => {
-            let Path(id): Path<String> = call.extract(&state).await?;
+            let Path(id): Path<InboxId> = call.extract(&state).await?;
             inboxes::authorize_deletion(&state, &key, &id).await
         }
         // A new operation with a key or with approval is refused until its check is added here.

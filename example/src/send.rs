@@ -14,10 +14,10 @@ use crate::catalog::SendMessage;
 use crate::error::{Error, Result};
 use crate::inboxes::{DOMAIN, Inbox};
 use crate::smtp::Handover;
-use crate::{AppState, ids, inboxes, sends, smtp, usage};
+use crate::{AppState, InboxId, ids, inboxes, sends, smtp, usage};
 
 /// The handler's check, which the ledger also makes before it replays a result.
-pub async fn authorize(state: &AppState, key: &Key, inbox_id: &str) -> Result<Inbox> {
+pub async fn authorize(state: &AppState, key: &Key, inbox_id: &InboxId) -> Result<Inbox> {
     inboxes::authorize(state, key, Permission::SendMessages, inbox_id).await
 }
 

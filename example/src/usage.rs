@@ -9,7 +9,7 @@ use sqlx::AnyConnection;
 use crate::auth::{Key, Permission};
 use crate::error::{Error, Result};
 use crate::inboxes::Inbox;
-use crate::{AppState, inboxes, projects};
+use crate::{AppState, InboxId, inboxes, projects};
 
 /// Counts one message. The check and the count are one statement, so concurrent sends cannot pass the quota.
 pub async fn charge(database: &mut AnyConnection, workspace_id: &str, inbox: &Inbox) -> Result<()> {
@@ -96,11 +96,11 @@ async fn of_project(
 async fn of_inbox(
     State(state): State<AppState>,
     Extension(key): Extension<Key>,
-    Path(id): Path<String>,
+    Path(id): Path<InboxId>,
 ) -> Result<Json<Value>> {
     inboxes::authorize(&state, &key, Permission::ReadUsage, &id).await?;
     let sent: i64 = sqlx::query_scalar("SELECT sent FROM inboxes WHERE id = $1")
-        .bind(&id)
+        .bind(&id.0)
         .fetch_one(&state.database)
         .await?;
     Ok(Json(

@@ -119,7 +119,7 @@ fn shown_at(module: &Ident) -> Span {
 
 fn trait_items(here: Span, route: &str) -> TokenStream {
     quote_spanned! {here=>
-        const ROUTE: &str = #route;
+        const ROUTE: &::core::primitive::str = #route;
         const SIGNATURE: __runtime::Signature = __runtime::Signature::NONE;
         const SERVE: __runtime::Serve<__State> = None;
     }

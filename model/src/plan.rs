@@ -1,8 +1,10 @@
 //! Where each value of an operation travels on one of its routes.
 
 use crate::definition::OperationDefinition;
+use crate::json::Json;
 use crate::route::{Method, Route};
 use crate::schema::{Kind, Place, Schema, Style, Types};
+use crate::validate::Validator;
 
 /// What fills a path parameter.
 #[derive(Clone, Debug, PartialEq)]
@@ -89,6 +91,28 @@ impl Schema {
     /// Whether an object's members become pairs under their own names.
     pub fn spreads_members(&self) -> bool {
         self.style != Style::DeepObject && self.explodes()
+    }
+
+    /// What a required value's absence stands for outside JSON, where null, `[]` and `{}` are sent as nothing.
+    pub fn unsent(&self, types: &Types) -> Option<&'static str> {
+        let mut validator = Validator::new(types);
+        let resolved = self.resolve(types);
+        let is_any = resolved.kind == Kind::Any && resolved.branches().is_empty();
+        let may_be_unsent = self.is_required() && (self.is_nullable(types) || !is_any);
+        ["null", "[]", "{}"]
+            .into_iter()
+            .filter(|_| may_be_unsent)
+            .find(|empty| validator.fits(self, Json::assume(empty)))
+    }
+
+    /// Whether `empty`, for which nothing is sent, still means the same when it is read.
+    pub fn reads_absence_as(&self, types: &Types, empty: Json<'_>) -> bool {
+        match &self.default {
+            Some(default) => default.json().canonical() == empty.canonical(),
+            None if self.optional => true,
+            None => (self.unsent(types))
+                .is_some_and(|read| Json::assume(read).json_type() == empty.json_type()),
+        }
     }
 
     /// The names that this argument, called `name`, takes in a query or a form.

@@ -124,6 +124,18 @@ operations:
     sensitivity: write
     input: OpenInput
     rest: POST /open
+  notify:
+    description: Values whose absence means something.
+    sensitivity: write
+    encoding: form
+    input:
+      form: { type: array, items: string, default: [everyone] }
+      query: { type: array, items: string, default: [everyone], in: query }
+      header: { type: array, items: string, default: [everyone], in: header }
+      level: { type: integer, nullable: true, default: 3, wire: notifyLevel }
+      grid: { type: array, items: { type: integer, nullable: true }, optional: true, style: deepObject }
+      scope: { type: object, properties: { teams: { type: array, items: string, default: [all] } }, optional: true }
+    rest: POST /notify
   nothing:
     description: No arguments.
     sensitivity: write

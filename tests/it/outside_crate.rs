@@ -1,8 +1,8 @@
-//! A newcomer's crate, outside the workspace, made of the getting-started page's own code blocks.
+//! A newcomer's crate, outside the workspace, made of a page's own code blocks.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::json;
 use tempfile::TempDir;
@@ -10,7 +10,8 @@ use toolroute::Outcome;
 use toolroute::client::Client;
 
 const PAGE: &str = include_str!("../../docs/getting-started.md");
-const GIT_DEPENDENCY: &str = r#"{ git = "TOOLROUTE_REPOSITORY_URL" }"#;
+const NEW_API_PAGE: &str = include_str!("../../docs/from-the-catalog.md");
+const GIT_DEPENDENCY: &str = r#"git = "TOOLROUTE_REPOSITORY_URL""#;
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -20,19 +21,18 @@ fn root() -> PathBuf {
 }
 
 fn this_repository() -> String {
-    format!("{{ git = 'file://{}' }}", root().display())
+    format!("git = 'file://{}'", root().display())
 }
 
-/// The code block whose first line is a comment that names `file`.
-fn block(file: &str) -> &'static str {
-    let mut blocks = PAGE
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .map(|block| block.split_once('\n').unwrap().1);
-    blocks
-        .find(|block| block.lines().next().unwrap().ends_with(&format!(" {file}")))
-        .unwrap()
+/// The code block of `page` whose first line is a comment that names `file`.
+fn block_of(page: &'static str, file: &str) -> Option<&'static str> {
+    let blocks = page.split("\n```").skip(1).step_by(2);
+    let mut blocks = blocks.map(|block| block.split_once('\n').unwrap().1);
+    blocks.find(|block| block.lines().next().unwrap().ends_with(&format!(" {file}")))
+}
+
+fn block(file: &str) -> String {
+    format!("{}\n", block_of(PAGE, file).unwrap())
 }
 
 /// The lowest version of a dependency that the workspace admits.
@@ -47,12 +47,18 @@ struct Project(TempDir);
 impl Project {
     /// `source` says where the two dependencies come from.
     fn new(name: &str, source: &str, more_manifest: &str) -> Self {
+        Self::of_page(PAGE, name, source, more_manifest)
+    }
+
+    fn of_page(page: &'static str, name: &str, source: &str, more_manifest: &str) -> Self {
         let project = Self(TempDir::new().unwrap());
-        let dependencies = block("Cargo.toml").replace(GIT_DEPENDENCY, source);
+        let dependencies = (block_of(page, "Cargo.toml").unwrap()).replace(GIT_DEPENDENCY, source);
         std::fs::create_dir(project.0.path().join("src")).unwrap();
         project.write("Cargo.toml", &format!("[package]\nname = '{name}'\nedition = '2024'\n{dependencies}\n[profile.dev]\ndebug = false\n{more_manifest}"));
-        for file in ["catalog.yaml", "build.rs", "src/main.rs"] {
-            project.write(file, &block(file).replace("127.0.0.1:3000", "127.0.0.1:0"));
+        for file in ["catalog.yaml", "build.rs", "src/lib.rs", "src/main.rs"] {
+            if let Some(text) = block_of(page, file) {
+                project.write(file, &text.replace("127.0.0.1:3000", "127.0.0.1:0"));
+            }
         }
         project
     }
@@ -84,7 +90,8 @@ impl Project {
         (status.success(), String::from_utf8(stderr).unwrap())
     }
 
-    async fn serves_its_tool(&self, name: &str) {
+    /// The running server, and the address of its MCP endpoint.
+    fn serve(&self, name: &str) -> (Child, String) {
         let (succeeded, log) = self.build();
         assert!(succeeded && !log.contains("warning:"), "{log}");
         let mut server = Command::new(root().join("target/newcomer/debug").join(name))
@@ -96,11 +103,13 @@ impl Project {
             .next()
             .unwrap()
             .unwrap();
+        (server, line.rsplit(' ').next().unwrap().to_owned())
+    }
+
+    async fn serves_its_tool(&self, name: &str) {
+        let (mut server, url) = self.serve(name);
         let call = async |token: &str| {
-            let client = Client::builder(line.rsplit(' ').next().unwrap())
-                .bearer(token)
-                .build()
-                .unwrap();
+            let client = Client::builder(&url).bearer(token).build().unwrap();
             client.call("get_order", json!({ "id": 7 })).await.unwrap()
         };
 
@@ -204,7 +213,7 @@ async fn the_page_works_from_the_packages_with_the_oldest_axum_and_tokio() {
 
     let project = Project::new(
         "from-packages",
-        &format!("'{}'", env!("CARGO_PKG_VERSION")),
+        &format!("version = '{}'", env!("CARGO_PKG_VERSION")),
         &patches,
     );
     for (dependency, on_the_page) in [("axum", r#""0.8""#), ("tokio", r#""1""#)] {
@@ -213,6 +222,42 @@ async fn the_page_works_from_the_packages_with_the_oldest_axum_and_tokio() {
     }
 
     project.serves_its_tool("from-packages").await;
+}
+
+#[test]
+#[ignore = "needs git and curl, and builds another crate"]
+fn a_new_api_works_as_its_page_says() {
+    let project = Project::of_page(NEW_API_PAGE, "notes", &this_repository(), "");
+    let (mut server, url) = project.serve("notes");
+    let commands = NEW_API_PAGE
+        .split("\n$ ")
+        .filter(|line| line.starts_with("curl"));
+    let commands = Vec::from_iter(commands.map(|line| line.split("\n```").next().unwrap()));
+    let run = |command: &str| {
+        let command = command.replace("http://127.0.0.1:3000", url.trim_end_matches("/mcp"));
+        let output = Command::new("sh").args(["-c", &command]).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    };
+
+    let answers = Vec::from_iter(commands.iter().map(|command| run(command)));
+    let by_another_scope = run(&commands[0].replace("owner-key", "book-key"));
+    let without_text = run(&commands[0].replace("Hello", ""));
+
+    server.kill().unwrap();
+    server.wait().unwrap();
+    assert_eq!(answers[0], r#"{"id":1,"book_id":1,"text":"Hello"}"#);
+    assert!(answers[1].contains("Hello") && answers[2].contains("/books/{book_id}/notes"));
+    assert!(
+        by_another_scope.contains("missing_permission"),
+        "{by_another_scope}"
+    );
+    assert!(without_text.contains("invalid_arguments"), "{without_text}");
+    let tested = project.cargo(&["test", "--doc"]).output().unwrap();
+    assert!(
+        String::from_utf8(tested.stdout)
+            .unwrap()
+            .contains("ok. 1 passed")
+    );
 }
 
 #[test]

@@ -10,6 +10,7 @@ fn main() -> std::io::Result<()> {
     toolroute_codegen::build("catalogs/shop.yaml");
     toolroute_codegen::build("catalogs/checked.yaml");
     toolroute_codegen::build("catalogs/linted.yaml");
+    toolroute_codegen::build("catalogs/typed.yaml");
     write_if_changed(
         &out_dir.join("awkward.rs"),
         &toolroute_corpus::awkward_modules(toolroute_codegen::build)?,

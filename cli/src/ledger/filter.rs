@@ -13,7 +13,7 @@ pub struct Filter {
     /// Only this tenant's
     #[arg(long, value_parser = words)]
     tenant: Option<String>,
-    /// Only those in this state: running, completed, failed, rejected, uncertain or did_not_happen
+    /// Only those in this state, such as uncertain or completed
     #[arg(long)]
     state: Option<State>,
     /// Only those with this name in the catalog
@@ -31,10 +31,10 @@ pub struct Filter {
     /// Only those with this reference of a provider's
     #[arg(long)]
     reference: Option<String>,
-    /// Only those that began at this time or later: a day in UTC, or a time as in 2026-03-01T09:00:00+01:00
+    /// Only those whose attempt that ran began at this time or later: a day in UTC, or a time as in 2026-03-01T09:00:00+01:00
     #[arg(long, value_parser = time, value_name = "TIME")]
     since: Option<Timestamp>,
-    /// Only those that began before this time. A day stands for its start
+    /// Only those whose attempt that ran began before this time. A day stands for its start
     #[arg(long, value_parser = time, value_name = "TIME")]
     until: Option<Timestamp>,
 }

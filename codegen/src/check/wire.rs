@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use toolroute_model::definition::{Encoding, OperationDefinition};
+use toolroute_model::json::Json;
 use toolroute_model::plan::{Plan, Source};
 use toolroute_model::route::{Method, Route};
 use toolroute_model::schema::{Kind, Place, Schema, Style, Types};
+use toolroute_model::validate::Validator;
 use toolroute_model::{headers, words};
 
 use super::Checker;
@@ -58,6 +60,7 @@ impl Checker<'_> {
                 Place::Query | Place::Body | Place::Payload => {}
             }
             wire.style(wire.plan.places[index], name, schema);
+            wire.empty_values(wire.plan.places[index], name, schema);
         }
         wire.body(written);
         wire.collisions();
@@ -208,6 +211,53 @@ impl Wire<'_> {
                     "use plain text that is not empty, `.` or `..`",
                 );
             }
+        }
+    }
+
+    /// Outside JSON, null and `[]` are sent as nothing, and a call is refused where that means something else.
+    fn empty_values(&mut self, place: Place, name: &str, schema: &Schema) {
+        let is_json = matches!(place, Place::Body | Place::Payload)
+            && self.operation.body_encoding() == Encoding::Json;
+        let is_argument = self.operation.input.properties.contains_key(name);
+        if is_json || place == Place::Path || !is_argument || self.diagnostics.errors() > 0 {
+            return;
+        }
+        let types = self.types;
+        let is_refused = |schema: &Schema, empty: &str| {
+            let empty = Json::assume(empty);
+            !schema.says_nothing()
+                && Validator::new(types).fits(schema, empty)
+                && !schema.reads_absence_as(types, empty)
+        };
+        let problem = |schema: &Schema| {
+            let arrays = schema.alternatives(types);
+            if (arrays.iter())
+                .any(|own| own.kind == Kind::Array && own.item_schema().is_nullable(types))
+            {
+                Some(("null as an item", "remove `nullable` from the items"))
+            } else if schema.is_nullable(types) && is_refused(schema, "null") {
+                Some(("null", "remove `nullable` or the `default`"))
+            } else if self.may_be(schema, &[Kind::Array]) && is_refused(schema, "[]") {
+                Some(("`[]`", "add `minItems: 1`"))
+            } else {
+                None
+            }
+        };
+        let is_split = self.operation.is_in_pairs(place);
+        let members = (schema.resolve(types).properties.iter().filter(|_| is_split))
+            .map(|(member, schema)| (format!("{name}.{member}"), schema));
+        let found = (std::iter::once((name.to_owned(), schema)).chain(members))
+            .find_map(|(path, schema)| Some((path, problem(schema)?)));
+        if let Some((path, (value, help))) = found {
+            let place = match place {
+                Place::Body | Place::Payload => format!("{} body", self.operation.body_encoding()),
+                _ => place.to_string(),
+            };
+            self.diagnostics.warning(
+                self.arguments.span(name),
+                format!("`{path}` admits {value}, which the {place} cannot carry, so such a call is refused"),
+                format!("{help}, or send it in a JSON body"),
+            );
         }
     }
 

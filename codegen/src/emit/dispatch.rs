@@ -75,7 +75,7 @@ fn scope_enum(scopes: &[ScopeVariant<'_>], module: &Module<'_>) -> TokenStream {
         }
     });
     quote! {
-        /// The kind of key that a caller holds. It selects routes, and grants nothing.
+        /// The kind of key that a caller holds. It decides which tools and routes are open to the caller.
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         pub enum Scope { #(#variants,)* }
     }

@@ -31,7 +31,7 @@ section! {
         "name" name: String,
         /// Becomes the MCP server's instructions.
         "description" description: String,
-        /// With `false`, start-up no longer checks that each handler reads what its operation sends.
+        /// With `false`, start-up does not check that each handler reads what its operation sends.
         "check_handlers" check_handlers: bool,
         /// What a model may see of an error beside the usual members, for any operation that does not say.
         "error_output" error_output: SchemaForm,

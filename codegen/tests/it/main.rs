@@ -5,6 +5,7 @@ mod diagnostics;
 mod fuzz;
 mod json;
 mod limits;
+mod rust_forms;
 mod saved_files;
 
 use toolroute_codegen::__private::{Catalog, load_text, review, rust, tools_json};

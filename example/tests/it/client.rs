@@ -117,7 +117,7 @@ async fn a_rejected_send_is_corrected_and_completes_under_its_key() {
 #[tokio::test]
 async fn typed_calls_send_an_image_and_fetch_it_as_bytes() {
     let served = Served::start().await;
-    let inbox_id = &served.seed.inbox_id;
+    let inbox_id = mailroom::InboxId(served.seed.inbox_id.clone());
     let client = served.client(&served.seed.workspace_key);
     let mut action = Action::from_request(&catalog::SendMessage {
         inbox_id: inbox_id.clone(),
@@ -131,7 +131,7 @@ async fn typed_calls_send_an_image_and_fetch_it_as_bytes() {
     })
     .unwrap();
     let sent = value(client.send(&mut action).await.unwrap());
-    let message_id = sent["id"].as_str().unwrap().to_owned();
+    let message_id = mailroom::MessageId(sent["id"].as_str().unwrap().into());
 
     let get = catalog::GetMessage {
         inbox_id: inbox_id.clone(),
@@ -141,7 +141,9 @@ async fn typed_calls_send_an_image_and_fetch_it_as_bytes() {
     let fetch = catalog::GetAttachment {
         inbox_id: inbox_id.clone(),
         message_id,
-        attachment_id: message["attachments"][0]["id"].as_str().unwrap().into(),
+        attachment_id: mailroom::AttachmentId(
+            message["attachments"][0]["id"].as_str().unwrap().into(),
+        ),
     };
     let output = client.request(&fetch).await.unwrap().into_output().unwrap();
 

@@ -82,17 +82,18 @@ const FILTERS: &[&str] = &[
     "from",
     "to",
 ];
-const STATES: [(&str, &str); 6] = [
-    ("uncertain", "Uncertain: may have had its effect"),
-    ("running", "Running: has not ended yet"),
-    ("completed", "Completed: ran and succeeded"),
-    ("failed", "Failed: ran, and ended in an error"),
-    ("rejected", "Rejected: turned down, with no effect"),
-    (
-        "did_not_happen",
-        "Did not happen: was uncertain, had no effect",
-    ),
-];
+/// A state's word, and its label in the filter.
+fn state_choice(state: &State) -> (&'static str, &'static str) {
+    let label = match state {
+        State::Rejected => "Rejected: turned down, with no effect",
+        State::Running => "Running: has not ended yet",
+        State::Completed => "Completed: ran and succeeded",
+        State::Failed => "Failed: ran, and ended in an error",
+        State::Uncertain => "Uncertain: may have had its effect",
+        State::DidNotHappen => "Did not happen: was uncertain, had no effect",
+    };
+    (state.as_str(), label)
+}
 const CHANNELS: [(&str, &str); 3] = [("rest", "REST"), ("mcp", "MCP"), ("agent", "Agent")];
 
 fn narrow<T>(query: Query, value: Option<T>, by: impl FnOnce(Query, T) -> Query) -> Query {
@@ -147,7 +148,7 @@ pub(super) async fn operations(visit: &Visit) -> Result<Response, Problem> {
         p.quiet { "Calls that reached the API, from every channel. Each stands at the time of the attempt that ran." }
         form.card.filters action=(list) {
             div.fields {
-                (select(visit, "State", "state", STATES))
+                (select(visit, "State", "state", <State as crate::record::words::Word>::ALL.iter().map(state_choice)))
                 (select(visit, "Tool", "name", names.map(|name| (name, name))))
                 (select(visit, "Channel", "channel", CHANNELS))
                 @if visit.field("reference").is_some() { (input(visit, "Reference", "reference", "text")) }

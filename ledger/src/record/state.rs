@@ -59,3 +59,23 @@ impl State {
         self != Self::Completed && (is_from_holder || outcome == Outcome::Completed)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::State;
+    use crate::record::words::Word;
+
+    #[test]
+    fn the_index_of_unsettled_operations_has_each_unsettled_state() {
+        let unsettled = State::ALL.iter().filter(|state| state.is_unsettled());
+        let words = Vec::from_iter(unsettled.map(|state| format!("'{state}'")));
+        let condition = format!("WHERE state IN ({});", words.join(", "));
+
+        for migration in [
+            include_str!("../../migrations/sqlite/0001_operations.sql"),
+            include_str!("../../migrations/postgres/0001_operations.sql"),
+        ] {
+            assert!(migration.contains(&condition), "append a migration that renews the index and the triggers");
+        }
+    }
+}

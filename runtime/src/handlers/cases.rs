@@ -50,14 +50,7 @@ pub(super) fn cases(
     operation: &'static OperationDefinition,
     with_long_strings: bool,
 ) -> Cases {
-    let mut builder = Builder {
-        types,
-        operation,
-        with_long_strings,
-        open_types: Vec::new(),
-        declared: Vec::new(),
-        remaining: MAX_CASES,
-    };
+    let mut builder = Builder::new(types, operation, with_long_strings);
     let mut list = builder.values(&operation.input, "");
     let mut seen = HashSet::new();
     list.retain(|case| seen.insert(case.json.clone()));
@@ -68,8 +61,18 @@ pub(super) fn cases(
     }
 }
 
+/// The values to try for the one argument at `path`.
+pub(super) fn value_cases(
+    types: &'static Types,
+    operation: &'static OperationDefinition,
+    schema: &'static Schema,
+    path: &str,
+) -> Vec<Case> {
+    Builder::new(types, operation, true).values(schema, path)
+}
+
 impl Case {
-    fn new(json: impl Into<String>, focus: &str) -> Self {
+    pub fn new(json: impl Into<String>, focus: &str) -> Self {
         Self {
             json: json.into(),
             focus: focus.to_owned(),
@@ -80,6 +83,21 @@ impl Case {
 }
 
 impl Builder {
+    fn new(
+        types: &'static Types,
+        operation: &'static OperationDefinition,
+        with_long_strings: bool,
+    ) -> Self {
+        Self {
+            types,
+            operation,
+            with_long_strings,
+            open_types: Vec::new(),
+            declared: Vec::new(),
+            remaining: MAX_CASES,
+        }
+    }
+
     fn sample(&self, schema: &Schema, nth: usize) -> Option<String> {
         Sampler::new(self.types, false).value(schema, nth, 0)
     }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use toolroute_model::definition::CatalogDefinition;
 
-use super::compare::{Verdict, compare, draft};
+use super::compare::{Reported, Verdict, compare, draft};
 use super::findings::{Checked, Finding, Mismatches};
 use super::record::signature::{Handler, Signature};
 use super::record::table::Table;
@@ -38,12 +38,14 @@ impl<'a> Check<'a> {
     /// `mounted_path` gives a route's path as the router spells it, if a router is at hand.
     fn run(&self, mounted_path: impl Fn(Route) -> Option<String>) -> (Checked, Vec<Finding>) {
         let (mut checked, mut mismatches) = (Checked::default(), Vec::new());
+        let mut reported = Reported::new();
         for &operation in self.operations {
             let before = checked.unchecked.len() + mismatches.len();
             // An operation with several routes has the same exemptions on each.
             let mut seen = HashSet::new();
             for (route, handler) in self.handled(operation) {
-                for (verdict, finding) in compare(operation, route, handler, mounted_path(route)) {
+                let path = mounted_path(route);
+                for (verdict, finding) in compare(operation, route, handler, path, &mut reported) {
                     let list = match verdict {
                         Verdict::Mismatch => &mut mismatches,
                         Verdict::Unchecked => &mut checked.unchecked,

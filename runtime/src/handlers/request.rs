@@ -17,6 +17,7 @@ use toolroute_model::validate::Series;
 use tower::ServiceExt;
 
 use crate::generated::operation::{Operation, Route};
+use crate::generated::typed::OwnValues;
 use crate::wire;
 
 /// The value of each id of the made-up caller. It can be read as text or as a number.
@@ -63,6 +64,7 @@ impl Mounted {
             .ok()?;
         let mut headers = HeaderMap::new();
         let json = Json::assume(&arguments);
+        OwnValues::of_arguments(entry, json).ok()?;
         let (uri, body) = wire::write::write(
             entry,
             self.route.0,

@@ -14,4 +14,6 @@ mod sent;
 #[allow(missing_docs)]
 pub(crate) mod serve;
 mod text;
+mod unsent;
+mod wire_names;
 pub(crate) mod write;

@@ -11,6 +11,7 @@ use toolroute_model::schema::Place;
 use toolroute_model::validate::{MAX_VIOLATIONS, Violation, validate_untrusted};
 
 use super::reader::Reader;
+use super::wire_names::on_the_wire;
 use crate::Operation;
 use crate::generated::catalog::{Entry, Mapping};
 use crate::generated::typed::{OwnValues, Validated};
@@ -58,6 +59,7 @@ impl RestArguments {
             mapping,
             object: ObjectWriter::with_capacity(body.len() + 128),
             violations: Vec::new(),
+            strays: Vec::new(),
             supplied: BTreeMap::new(),
         };
         reader.path(&named, || is_on_route(mapping, parts));
@@ -81,6 +83,7 @@ impl RestArguments {
         let Reader {
             object,
             mut violations,
+            strays,
             supplied,
             ..
         } = reader;
@@ -105,7 +108,12 @@ impl RestArguments {
             violations = found;
             OwnValues::default()
         });
-        violations.truncate(MAX_VIOLATIONS);
+        let named = (violations.into_iter()).map(|own| on_the_wire(entry, mapping, own));
+        let violations = strays
+            .into_iter()
+            .chain(named)
+            .take(MAX_VIOLATIONS)
+            .collect();
         Ok(Self {
             operation,
             mapping,

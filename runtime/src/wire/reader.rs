@@ -11,14 +11,18 @@ use toolroute_model::validate::{MAX_VIOLATIONS, Violation};
 
 use super::body::{is_json, media_type};
 use super::read_pairs::RawPairs;
-use super::text::{Text, bare, unsent};
+use super::text::{Text, bare};
+use super::wire_names::stray;
 use crate::generated::catalog::{Entry, Mapping};
 
 pub(super) struct Reader {
     pub entry: &'static Entry,
     pub mapping: &'static Mapping,
     pub object: ObjectWriter,
+    /// By the arguments' names.
     pub violations: Vec<Violation>,
+    /// Of what was sent under a name that no value has.
+    pub strays: Vec<Violation>,
     pub supplied: BTreeMap<&'static str, String>,
 }
 
@@ -55,26 +59,23 @@ impl Reader {
     fn add(&mut self, name: &str, schema: &Schema, json: Option<String>) {
         if let Some(json) = json
             .as_deref()
-            .or_else(|| unsent(self.entry.types(), schema))
+            .or_else(|| schema.unsent(self.entry.types()))
         {
             self.object.member(name, json);
         }
     }
 
-    /// Adds what no argument claimed, for the validator to judge. It must not pass for an argument.
+    /// Adds what no argument claimed, if the input is open. It must not pass for an argument.
     fn add_other(&mut self, place: Place, name: &str, json: &str) {
         let input = &self.entry.definition().input;
-        if input.properties.contains_key(name)
-            || input.additional_properties.is_some() && place != self.mapping.plan.usual_place
+        if input.additional_properties.is_some()
+            && place == self.mapping.plan.usual_place
+            && !input.properties.contains_key(name)
         {
-            if self.violations.len() < MAX_VIOLATIONS {
-                self.violations.push(Violation::of_argument(
-                    name,
-                    format!("does not belong in the {place} under this name"),
-                ));
-            }
-        } else {
             self.object.member(name, json);
+        } else if self.strays.len() < MAX_VIOLATIONS {
+            self.strays
+                .push(stray(self.entry, self.mapping, place, name));
         }
     }
 

@@ -127,7 +127,7 @@ impl Typer<'_> {
             .iter()
             .filter(|(name, _)| !members.contains_key(*name))
         {
-            if let Some(json) = unsent(self.types, property) {
+            if let Some(json) = property.unsent(self.types) {
                 object.member(name, json);
             }
         }
@@ -167,16 +167,4 @@ fn scalar(types: &Types, schema: &Schema, text: &str) -> String {
             .map(|branch| (branch, reading(branch))),
     )
     .unwrap_or_default()
-}
-
-/// What a required value's absence stands for: null, `[]` and `{}` are all sent as nothing.
-pub(super) fn unsent(types: &Types, schema: &Schema) -> Option<&'static str> {
-    let mut validator = Validator::new(types);
-    let is_any =
-        schema.resolve(types).kind == Kind::Any && schema.resolve(types).branches().is_empty();
-    let may_be_unsent = schema.is_required() && (schema.is_nullable(types) || !is_any);
-    ["null", "[]", "{}"]
-        .into_iter()
-        .filter(|_| may_be_unsent)
-        .find(|empty| validator.fits(schema, Json::assume(empty)))
 }

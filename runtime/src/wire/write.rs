@@ -13,6 +13,7 @@ use super::pairs::{self, Pairs};
 use super::path::{self, KeyId};
 use super::sent::{Sent, TOO_LARGE};
 use super::text::bare;
+use super::unsent::refuse_if_changed;
 use crate::generated::catalog::{Entry, Mapping};
 
 /// The longest path and query that `http::Uri` holds.
@@ -133,6 +134,7 @@ fn distribute<'a, 'i>(
             Place::Header => add_header(value, value.schema.is_private(entry.types()), headers),
             Place::Body | Place::Payload => body.add(entry, mapping, value, limit),
         };
+        let written = written.and_then(|()| refuse_if_changed(entry.types(), operation, value));
         let Err(violation) = written else { return true };
         let is_too_large = violation.message == TOO_LARGE;
         violations.push(match value.place {

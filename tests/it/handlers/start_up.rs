@@ -13,7 +13,7 @@ use toolroute::testing::Coverage;
 
 use self::catalog::{Call, Scope, routes};
 use super::extractors::*;
-use crate::logs::logs_of;
+use crate::trust::logs::logs_of;
 
 toolroute::catalog!(pub mod catalog = "start_up", state = ());
 

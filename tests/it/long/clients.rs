@@ -12,7 +12,7 @@ use toolroute::report::Fault;
 use toolroute_corpus::count;
 
 use super::*;
-use crate::model_clients::run;
+use crate::endpoint::model_clients::run;
 use crate::support::listen;
 
 fn export(milliseconds: u64) -> Value {

@@ -124,6 +124,7 @@ fn an_operation_without_a_handler_does_not_compile() {
 fn each_route_without_a_handler_has_one_short_error_whose_signature_compiles() {
     let source = r#"
         toolroute::catalog!(pub mod catalog = "mailroom", state = ());
+        use std::string::{String as AttachmentId, String as InboxId, String as MessageId};
         impl axum::extract::FromRequestParts<()> for catalog::Scope {
             type Rejection = ();
             async fn from_request_parts(_: &mut axum::http::request::Parts, _: &()) -> Result<Self, ()> { Err(()) }
@@ -198,7 +199,7 @@ fn a_file_of_another_release_says_how_to_renew_it() {
     ] {
         let file = include_str!("../../../generated/catalog.rs").replace(&stamp, other_stamp);
 
-        let source = format!("use ::toolroute;\n{file}\nfn main() {{}}");
+        let source = format!("use ::toolroute;\nuse String as InboxId; use String as MessageId; use String as AttachmentId;\n{file}\nfn main() {{}}");
 
         let log = errors("shop", &source);
 

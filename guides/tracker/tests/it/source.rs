@@ -85,8 +85,8 @@ fn each_excerpt_of_the_guide_is_in_the_source() {
     let lines = |text: &str| code(text).collect::<Vec<_>>().join("\n");
     let tests = [
         "tests/it/calls.rs",
-        "../../tests/it/verified_once.rs",
-        "../../tests/it/real_routers.rs",
+        "../../tests/it/trust/verified_once.rs",
+        "../../tests/it/trust/real_routers.rs",
     ]
     .map(read);
     let sources = sources().into_iter().map(|(text, _)| text).chain(tests);

@@ -20,7 +20,7 @@ pub(crate) enum Verdict {
 
 /// A finding, before it is given its operation and its handler.
 pub(super) struct Note {
-    verdict: Verdict,
+    pub verdict: Verdict,
     /// Empty where the note is about the whole handler.
     pub argument: String,
     problem: String,

@@ -17,6 +17,7 @@ use super::outline::{
 use super::refused::refusals;
 use super::renamed::merge_renamed_fields;
 use super::report::{Note, Report, Verdict};
+use super::rust_types::{Reported, check_rust_types};
 use super::unread::{Decoded, Fate};
 use crate::generated::operation::{Operation, Route};
 use crate::handlers::cases::{Case, MAX_CASES, cases};
@@ -33,6 +34,7 @@ pub(crate) fn compare(
     route: Route,
     handler: &Handler,
     mounted_path: Option<String>,
+    reported: &mut Reported,
 ) -> Vec<(Verdict, Finding)> {
     let mut report = Report::new(operation, handler);
     if operation.0.definition().unchecked.is_some() {
@@ -53,6 +55,7 @@ pub(crate) fn compare(
         let help = "list the extractors that read its arguments, which may be none";
         report.add(note.paste(help, &format!("{name}(EXTRACTORS)")));
     }
+    check_rust_types(operation, &mut report, reported);
     report.notes.extend(answer_notes(operation, handler));
     report.finish()
 }

@@ -5,7 +5,7 @@ use axum::response::IntoResponse;
 use serde_json::{Value, json};
 use toolroute::Mcp;
 
-use crate::protocol::{batch, wrong_requests};
+use crate::endpoint::protocol::{batch, wrong_requests};
 use crate::support::scripted::{Scripted, mount};
 use crate::support::{MODERN, REVISIONS, outside, rpc, send};
 

@@ -33,7 +33,7 @@ async fn echoing() -> (Router, Tools) {
 
 #[test]
 fn the_page_shows_the_tested_recipe() {
-    assert!(include_str!("../../../docs/oauth.md").contains(include_str!("recipe.rs")));
+    assert!(include_str!("../../../../docs/oauth.md").contains(include_str!("recipe.rs")));
 }
 
 #[tokio::test]

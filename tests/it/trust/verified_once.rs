@@ -15,7 +15,7 @@ use toolroute::rmcp::RmcpTools;
 use toolroute::testing::Coverage;
 use toolroute::{Mcp, Tools};
 
-use crate::rmcp::{call as call_tool, connect_by_pipe};
+use crate::endpoint::rmcp::{call as call_tool, connect_by_pipe};
 use crate::support::{call, send};
 
 toolroute::catalog!(pub mod catalog = "start_up", state = Keys);

@@ -32,7 +32,7 @@ fn the_reference_catalogs_output_is_fresh() {
 
 #[test]
 fn the_code_of_examples_and_fixtures_is_fresh() {
-    let script = include_str!("../../scripts/generate.sh");
+    let script = include_str!("../../../scripts/generate.sh");
     let folders = script
         .lines()
         .filter_map(|line| line.strip_prefix("rust_only "));

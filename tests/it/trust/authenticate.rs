@@ -16,7 +16,7 @@ use serde_json::json;
 use toolroute::rmcp::RmcpTools;
 use toolroute::{Mcp, ProtectedResource, ToolsBuilder};
 
-use crate::rmcp::{call as call_tool, connect_by_pipe};
+use crate::endpoint::rmcp::{call as call_tool, connect_by_pipe};
 use crate::support::{MODERN, call, list, post, rpc, send, with};
 
 toolroute::catalog!(mod catalog = "notes", state = (), authenticate = "GET /me");

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use toolroute::testing::Coverage;
 use toolroute::{Invocation, Mcp, Tools};
 
-use crate::logs::logs_of;
 use crate::support::scripted::{Scripted, mount};
 use crate::support::{Answer, REVISIONS, call, list, post, rpc, send, with};
+use crate::trust::logs::logs_of;
 
 fn serve(view: Tools) -> Router {
     mount(Mcp::for_models(view))

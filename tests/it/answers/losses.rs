@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use toolroute::Mcp;
 use toolroute_corpus::count;
 
-use crate::logs::logs_of;
 use crate::support::results::{call, call_for_model, call_on, tools_with};
+use crate::trust::logs::logs_of;
 
 #[tokio::test]
 async fn an_answer_in_a_wrapper_is_not_shown_as_empty() {

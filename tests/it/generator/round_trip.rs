@@ -6,7 +6,7 @@ use toolroute_corpus::{Values, compiled_random_catalog, count};
 use toolroute_model::json::Json;
 use toolroute_model::schema::{Kind, Schema, Types};
 
-use crate::properties::api;
+use crate::generator::properties::api;
 use crate::support::reference_validator;
 
 /// Whether the place of each argument can carry it, which JSON Schema cannot say.

@@ -12,9 +12,9 @@ use toolroute::Mcp;
 use toolroute_codegen::__private::{load_text, review};
 use toolroute_ledger::{Caller, Ledger};
 
-use crate::logs::logs_of;
 use crate::support::scripted::Scripted;
 use crate::support::{call, list, send, with};
+use crate::trust::logs::logs_of;
 
 mod drifted {
     use super::*;
@@ -78,9 +78,11 @@ async fn a_safeguard_that_is_left_to_others_needs_no_ledger_and_is_published() {
 async fn a_layer_without_an_approval_page_says_what_to_do_about_that() {
     let ledger = Ledger::connect("sqlite::memory:").await.unwrap();
     let identify = async |_| Ok::<_, StatusCode>(Caller::new("acme", "ann"));
-    let layer = ledger.layer(crate::approval::catalog::OPERATIONS, identify, async |_| {
-        Ok::<_, StatusCode>(())
-    });
+    let layer = ledger.layer(
+        crate::endpoint::approval::catalog::OPERATIONS,
+        identify,
+        async |_| Ok::<_, StatusCode>(()),
+    );
 
     let log = logs_of(async { drop(Router::<()>::new().route("/", get(())).layer(layer)) }).await;
 

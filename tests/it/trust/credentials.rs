@@ -60,7 +60,7 @@ async fn a_bearer_token_becomes_the_one_cookie_and_a_browsers_own_stay_out() {
 
 #[tokio::test]
 async fn no_exemption_from_approval_covers_a_call_with_a_persons_session() {
-    use crate::approval::{Payments, catalog};
+    use crate::endpoint::approval::{Payments, catalog};
 
     let ledger = Ledger::connect("sqlite::memory:").await.unwrap();
     let identify =

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use toolroute::Mcp;
 use toolroute_corpus::count;
 
-use crate::shaping::random_value;
+use crate::answers::shaping::random_value;
 use crate::support::results::{JPEG, PNG, call, call_for_model, call_on, tools};
 use crate::support::{Answer, list, send};
 

@@ -10,7 +10,7 @@ use crate::support::{post, send};
 
 echo_api!("wire", catalog::Scope::Tenant { tenant_id: "t 1".into() };
     same_name SameName, search Search, patch Patch, by_id ById, with_suffix WithSuffix, bare_array BareArray,
-    bare_string BareString, form Form, supplied Supplied, key_in_body KeyInBody, open Open, nothing Nothing,
+    bare_string BareString, form Form, supplied Supplied, key_in_body KeyInBody, open Open, notify Notify, nothing Nothing,
 );
 
 #[toolroute::handler(upload, catalog = self::catalog)]
@@ -114,6 +114,12 @@ async fn a_value_that_its_place_cannot_carry_is_refused() {
     let api = api().await;
     for (tool, arguments, pointer) in [
         ("search", r#"{"words":["a b"]}"#, "/words"),
+        ("notify", r#"{"form":[]}"#, "/form"),
+        ("notify", r#"{"query":[]}"#, "/query"),
+        ("notify", r#"{"header":[]}"#, "/header"),
+        ("notify", r#"{"level":null}"#, "/level"),
+        ("notify", r#"{"grid":[1,null,3]}"#, "/grid/1"),
+        ("notify", r#"{"scope":{"teams":[]}}"#, "/scope/teams"),
         ("search", r#"{"filter":{"a][b":"c"}}"#, "/filter"),
         (
             "supplied",
@@ -435,12 +441,12 @@ async fn input_refuses_a_rest_request_as_a_tool_call_is_refused() {
         ("GET /search?q=%FF", "", "", ""),
         ("GET /items/a?limt=1", "", "", "/limt"),
         ("GET /calls/7.xml/thumb.png", "", "", "/sid"),
-        ("PUT /same/a", "application/json", r#"{"id":1}"#, "/new_id"),
+        ("PUT /same/a", "application/json", r#"{"id":1}"#, "/id"),
         (
             "PUT /same/a",
             "application/json",
             r#"{"id":"b","id":"c"}"#,
-            "/new_id",
+            "/id",
         ),
         (
             "PUT /same/a",
@@ -451,7 +457,7 @@ async fn input_refuses_a_rest_request_as_a_tool_call_is_refused() {
         ("PUT /same/a", "application/json", r#"{"id":"#, ""),
         ("PUT /same/a", "text/plain", r#"{"id":"b"}"#, ""),
         ("POST /nothing", "application/json", r#"{"a":1}"#, ""),
-        ("POST /tenants/t%201/eu", "", "", "/operation_key"),
+        ("POST /tenants/t%201/eu", "", "", "/Idempotency-Key"),
     ] {
         let (method, uri) = route.split_once(' ').unwrap();
 
@@ -474,6 +480,47 @@ async fn input_refuses_a_rest_request_as_a_tool_call_is_refused() {
             ),
             (400, &json!("invalid_arguments"), &json!(pointer)),
             "{route}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_rest_caller_is_told_the_name_and_the_place_to_use() {
+    let api = api().await;
+    for (uri, form, told) in [
+        (
+            "/tenants/t%201/eu",
+            "",
+            "/Idempotency-Key in the header is required",
+        ),
+        ("/notify", "notifyLevel=high", "/notifyLevel must be"),
+        (
+            "/notify",
+            "level=1",
+            "/level does not belong in the body; send it as `notifyLevel` in the body",
+        ),
+        (
+            "/notify",
+            "notifyLevl=1",
+            "/notifyLevl does not belong in the body; did you mean `notifyLevel`?",
+        ),
+        (
+            "/notify?header=a",
+            "",
+            "/header does not belong in the query; send it as `header` in the header",
+        ),
+    ] {
+        let request =
+            Request::post(uri).header("content-type", "application/x-www-form-urlencoded");
+
+        let answer = send(&api.app, request.body(form.into()).unwrap()).await;
+
+        let [pointer, message] =
+            ["pointer", "message"].map(|key| answer.json["violations"][0][key].as_str().unwrap());
+        assert!(
+            format!("{pointer} {message}").starts_with(told),
+            "{}",
+            answer.text
         );
     }
 }
