@@ -353,6 +353,27 @@ impl Tools {
     ///
     /// This builds the index, so call it once, at start-up.
     ///
+    /// The ranking is BM25, with these weights:
+    ///
+    /// | Where a word is | Weight |
+    /// |---|--:|
+    /// | the name; `title` and `keywords` | 3 |
+    /// | `description` | 1 |
+    /// | `group`, the route's path, and arguments' names | 0.5 |
+    /// | arguments' descriptions and `enum` values | 0.25 |
+    ///
+    /// - Case and accents do not matter. English words are stemmed, and words such as "the" are dropped.
+    ///   Other languages are not stemmed.
+    /// - Chinese, Japanese, Korean, Thai and other text without spaces is matched by characters and pairs of characters.
+    /// - A longer or shorter form of a word (`repo`, `repository`) counts half. So does a synonym of the
+    ///   verbs create, get, update, delete and search.
+    /// - If the best match needs an id, as `/customers/{id}/invoices` does, then a matching tool that
+    ///   searches or lists customers moves up behind it.
+    /// - A tool whose name the query spells out comes first.
+    ///
+    /// The agent's search results have no `operation_key`, and a write through a call tool is an action
+    /// of the real tool. The test kit's `Parity` needs an endpoint that lists its tools, so do not point it at this view.
+    ///
     /// ```
     /// # fn mount(api: axum::Router, tools: toolroute::Tools) -> axum::Router {
     /// use toolroute::Mcp;

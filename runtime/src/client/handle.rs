@@ -26,6 +26,21 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 ///
 /// It connects on first use. It never repeats a write that may have run.
 /// See the [module's example](crate::client).
+///
+/// # The connection
+///
+/// - **Revisions.** It tries 2026-07-28, and falls back to the handshake of 2025-11-25 and earlier, also
+///   if discovery gets a 500.
+/// - **Retries.** After -32020 it lists the tools again, and after -32022 it takes a revision that the
+///   server names. Then it sends the call once more.
+/// - **Continued calls.** A call is continued up to 10 times if the server answers `input_required` with
+///   only a `requestState`. A refusal of a later round leaves a write uncertain. Before 2026-07-28, a stream
+///   that ends early is resumed from its last event up to 20 times, within the request's timeout.
+/// - **The tool list** has at most 1,000 pages. It is kept until its `ttlMs` has passed, or until the server contradicts it.
+/// - **Sessions.** A session that gets a 404 or a 400 is renewed. A read is then repeated, and a write
+///   is not, so an idle session is tried with `ping` before a write.
+/// - **Redirects.** Only the first request follows one, a 307 or 308 within the same origin.
+/// - **Proxies.** `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` apply, except to a loopback address.
 #[derive(Clone)]
 pub struct Client(pub(super) Arc<Connection>);
 
@@ -239,6 +254,7 @@ impl Builder {
     /// How long one request may take, to the end of its answer, and how long a task is followed.
     ///
     /// By default a request has 60 s, and the time that a slow tool publishes. A task has an hour.
+    /// Connecting may take half of a request's time, and at most 10 s.
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = Some(timeout);
         self

@@ -9,6 +9,16 @@ use crate::protocol::rpc_codes::{INVALID_PARAMS, METHOD_NOT_FOUND, VISIT_REQUIRE
 use crate::{Outcome, codes};
 
 /// What a caller can do about a call that did not complete, from [`Report::next_step`](super::Report::next_step). `Display` is a fixed sentence.
+///
+/// | Step | When |
+/// |---|---|
+/// | `Reconcile` | the call is uncertain, or an earlier attempt still is; `operation_key_reused` |
+/// | `Wait` | `approval_required`, `operation_in_progress`, `overloaded`, `rate_limited`; and where no effect is in doubt, 408, 429, 502 to 504, `Retry-After` or a network fault |
+/// | `RepairArguments` | a -32602 that is a rejection, violations, `invalid_arguments`, `operation_key_required`; the API's 400, 413 or 422 |
+/// | `RefreshTools` | -32601, or a -32602 whose message names an unknown tool |
+/// | `ObtainPermission` | `missing_permission`, `insufficient_scope`, `workspace_key_required` and its kin; 401, 403, -32042 |
+/// | `ConfigureProvider` | `provider_disabled`, or a code that ends in `not_configured` |
+/// | `Stop` | `approval_refused`, `duplicate_operation` and `not_found`, whatever their status; anything else |
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

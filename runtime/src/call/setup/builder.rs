@@ -156,7 +156,10 @@ impl ToolsBuilder {
 
     /// The largest response body that a result carries. The default is 4 MiB.
     ///
-    /// Reading stops there, and the result says that the body was too large.
+    /// Reading stops there, and the result says that the body was too large. It keeps its outcome.
+    ///
+    /// A batch's calls share the limit. Once less room is left than the last answer took, the later
+    /// calls are rejected as `overloaded`.
     pub fn max_response_bytes(mut self, bytes: usize) -> Self {
         self.limits.response_bytes = bytes;
         self
@@ -165,12 +168,13 @@ impl ToolsBuilder {
     /// How long a caller waits for a call, and for `Scope`. The default is 30 seconds, and a tool's `timeout` replaces it.
     ///
     /// Then a `read` is stopped and has failed. Any other call is uncertain, and runs on to its end.
+    /// Authentication that takes this long gets 503, and a batch's later calls are rejected as `overloaded`.
     pub fn call_timeout(mut self, time: Duration) -> Self {
         self.limits.call_time = time;
         self
     }
 
-    /// How many calls may run at once. The default is 1,024; one more is rejected as `overloaded`.
+    /// How many calls may run at once. The default is 1,024; one more is rejected as `overloaded`, with `retryAfter`.
     ///
     /// No credential can take the last places: alone, it gets three quarters of them.
     pub fn max_calls_in_flight(mut self, calls: usize) -> Self {
@@ -197,7 +201,8 @@ impl ToolsBuilder {
     /// With `authenticate`: how many bytes of requests may be in hand whose credential no one has checked yet.
     ///
     /// The default is 16 MiB, and each request counts as at least 64 KiB. Past it, the route that
-    /// authenticates is asked before a request is read. With 0, it is always asked first.
+    /// authenticates is asked before a request is read, so such a call is authenticated twice.
+    /// With 0, it is always asked first.
     pub fn max_unauthenticated_bytes(mut self, bytes: usize) -> Self {
         self.limits.unauthenticated_bytes = bytes;
         self
