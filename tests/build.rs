@@ -9,6 +9,19 @@ use toolroute_corpus::{
     suite, write_for_build,
 };
 
+/// For a catalog that earns warnings on purpose, which `build` would print in every build.
+fn build_without_warnings(path: &Path, out_dir: &Path) -> std::io::Result<()> {
+    let loaded = load(path);
+    let catalog = (loaded.catalog).unwrap_or_else(|| panic!("{}", loaded.report.render(false)));
+    let name = &catalog.definition.name;
+    let file = out_dir.join(format!("{name}_catalog.rs"));
+    println!(
+        "cargo::rustc-env=TOOLROUTE_CATALOG_{name}={}",
+        file.display()
+    );
+    write_if_changed(&file, &rust(&catalog)).map(drop)
+}
+
 fn main() -> std::io::Result<()> {
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
     println!("cargo::rerun-if-env-changed=TOOLROUTE_SOAK");
@@ -44,11 +57,8 @@ fn main() -> std::io::Result<()> {
     ] {
         build(format!("catalogs/{name}.yaml"));
     }
-    // This one has values that its places cannot carry, so `build` would warn in every build.
     println!("cargo::rerun-if-changed=catalogs/wire.yaml");
-    let (wire, file) = (load(Path::new("catalogs/wire.yaml")), out_dir.join("wire.rs"));
-    write_if_changed(&file, &rust(&wire.catalog.expect("the fixture is valid")))?;
-    println!("cargo::rustc-env=TOOLROUTE_CATALOG_wire={}", file.display());
+    build_without_warnings(Path::new("catalogs/wire.yaml"), &out_dir)?;
     build("../catalog.yaml");
 
     // Without the data folder the suite's catalog is empty, and its test is ignored.
@@ -58,7 +68,7 @@ fn main() -> std::io::Result<()> {
         load_text("", &catalog.to_string()).catalog.is_some()
     })?;
     for (name, catalog) in [("random", compiled_random_catalog()), ("suite", suite)] {
-        build(write_for_build(&catalog)?);
+        build_without_warnings(&write_for_build(&catalog)?, &out_dir)?;
         write_if_changed(
             &out_dir.join(format!("{name}.rs")),
             &format!("echo_api!({name:?}; {});", operation_list(&catalog)),

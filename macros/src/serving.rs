@@ -150,7 +150,7 @@ impl Serving {
                 )),
             ),
         };
-        let (knows_scopes, scopes) = match self.checks_scopes {
+        let (knows_scopes, scopes) = match self.checks_scopes && self.authenticate.is_none() {
             true => (
                 authenticates.clone(),
                 quote!(Some((

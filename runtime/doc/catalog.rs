@@ -11,7 +11,7 @@ static CATALOG: runtime::Catalog = runtime::Catalog::new(
     &[],
 );
 
-/// The kind of key that a caller holds. It selects routes, and grants nothing.
+/// The kind of key that a caller holds. It decides which tools and routes are open to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     /// `any`

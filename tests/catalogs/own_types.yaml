@@ -4,7 +4,7 @@ name: own_types
 types:
   Id: { type: string, format: uuid, rust: uuid::Uuid }
   Day: { type: string, format: date, rust: jiff::civil::Date }
-  Card: { type: string, pattern: '^\d{4}$', examples: ["1230"], rust: crate::generator::own_types::Card }
+  Card: { type: string, pattern: '^\d{4}$', examples: ["1235"], rust: crate::generator::own_types::Card }
   Secret: { type: Card, private: true }
   Mood:
     oneOf:

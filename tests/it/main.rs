@@ -10,6 +10,7 @@ mod handlers;
 mod kit;
 mod layout;
 mod long;
+mod manual;
 mod outside_crate;
 mod pressure;
 mod trust;

@@ -6,6 +6,7 @@ use toolroute_model::json::Literal;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::words;
 
+use super::annotations::annotations;
 use super::branches::{branches, is_bare_union};
 use super::finding::Change::Narrowed;
 use super::finding::Effect::{Extending, Review};
@@ -93,7 +94,7 @@ pub fn compare(schemas: [&Schema; 2], types: [&Types; 2]) -> Findings {
             }
         });
         if !std::ptr::eq(holders[0], holders[1]) {
-            for mut finding in super::schemas::annotations(holders, types).0 {
+            for mut finding in annotations(holders, types).0 {
                 finding.message = format!("for {}, {}", list([value]), finding.message);
                 findings.0.push(finding);
             }

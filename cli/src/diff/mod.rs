@@ -3,6 +3,7 @@
 //! It fails closed. A rule calls a change harmless, or no change, only where it can show that.
 //! Whatever else differs is `Effect::Review`.
 
+mod annotations;
 mod branches;
 mod catalogs;
 mod command;

@@ -10,11 +10,12 @@ use toolroute_model::json::JsonType;
 use toolroute_model::output::{INCLUDE, WRAPPER, error_schema, is_wrapped, shape};
 use toolroute_model::schema::{Kind, Schema, Types};
 
+use super::annotations::annotations;
 use super::finding::Effect::{Breaking, Review, Widening};
 use super::finding::{Change, Findings};
 use super::keys::Key;
 use super::output_pairs::{Branches, is_kept_whole};
-use super::schemas::{Comparison, annotations};
+use super::schemas::Comparison;
 
 /// Unions of recursive types can pair up in very many ways.
 const MAX_PAIRS: usize = 200_000;

@@ -10,9 +10,10 @@ use toolroute_model::plan::{Plan, Source};
 use toolroute_model::route::Route;
 use toolroute_model::schema::{Place, Schema, Types};
 
+use super::annotations::NO_LONGER_PRIVATE;
 use super::finding::Effect::{Breaking, Review, Widening};
 use super::finding::Findings;
-use super::schemas::{Comparison, NO_LONGER_PRIVATE};
+use super::schemas::Comparison;
 
 /// The route with what fills each parameter, so that another spelling is no change.
 pub fn filled_route(route: &Route, operation: &OperationDefinition) -> String {

@@ -1,24 +1,19 @@
 //! What a new schema of an input admits or refuses that the old one did not. Names are
 //! looked through, so renaming a type or writing it out changes nothing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use toolroute_model::json::Json;
-use toolroute_model::mask::may_be_private;
 use toolroute_model::schema::{Kind, Schema, Types};
 use toolroute_model::validate::Validator;
 
+use super::annotations::annotations;
 use super::branches::is_any;
 use super::finding::Change::{self, MaybeNarrowed, Narrowed, Replaced};
-use super::finding::Effect::{Breaking, Extending, Harmless, Review, Widening};
+use super::finding::Effect::{Breaking, Extending, Review, Widening};
 use super::finding::Findings;
-use super::keys::review_texts;
-use super::lone_texts::examples;
 use super::{keywords, listed};
-
-pub const NO_LONGER_PRIVATE: &str =
-    "is no longer `private`, so it can reach logs and audit records";
 
 /// Recursive types that changed can pair up in very many ways.
 const MAX_DEPTH: usize = 200;
@@ -41,48 +36,6 @@ pub struct Comparison<'c> {
     pub(super) wrong_partners: usize,
     /// The schemas that the comparison made itself. They are kept, so that no address is used twice.
     pub(super) made: Vec<Rc<Schema>>,
-}
-
-/// Compares what a schema says beside its values, in an input and in an output alike.
-pub fn annotations(schemas: [&Schema; 2], types: [&Types; 2]) -> Findings {
-    let both = [0, 1].map(|side| (schemas[side], types[side]));
-    let mut findings = match both.map(|(schema, types)| may_be_private(types, schema)) {
-        [true, false] => Findings::one(Widening, NO_LONGER_PRIVATE),
-        [false, true] => Findings::one(Harmless, "is now `private`"),
-        _ => Findings::default(),
-    };
-    let descriptions = both.map(|(schema, types)| {
-        schema
-            .chain(types)
-            .find_map(|link| link.description.as_ref())
-    });
-    findings.extend(Findings::reworded("the description", descriptions));
-    let examples = both.map(|(schema, types)| examples(schema.resolve(types)));
-    findings.extend(Findings::reworded(
-        "`examples`",
-        examples.each_ref().map(Option::as_ref),
-    ));
-    for (index, (name, _)) in keywords::without_a_rule(Schema::any()).iter().enumerate() {
-        let texts = both.map(|(schema, types)| {
-            let links = schema.chain(types).map(keywords::without_a_rule);
-            links.filter_map(|mut own| own[index].1.take()).collect()
-        });
-        findings.extend(review_texts(name, texts, types));
-    }
-    findings
-}
-
-/// Whether `schema`, or any that it holds or names, passes `test`.
-fn reaches(schema: &Schema, types: &Types, test: impl Fn(&Schema) -> bool) -> bool {
-    let (mut pending, mut seen) = (vec![schema], HashSet::new());
-    while let Some(own) = pending.pop() {
-        if test(own) {
-            return true;
-        }
-        pending.extend(own.children());
-        pending.extend(own.target(types).filter(|_| seen.insert(own.kind.as_str())));
-    }
-    false
 }
 
 impl<'c> Comparison<'c> {
@@ -173,14 +126,14 @@ impl<'c> Comparison<'c> {
     pub(super) fn opened(&self, old: &Schema, message: &str) -> Findings {
         let is_closed =
             |own: &Schema| own.describes_members() && own.additional_properties.is_none();
-        let mut findings = match reaches(old, self.old_types, is_closed) {
+        let mut findings = match old.reaches(self.old_types, is_closed) {
             true => Findings::one(
                 Widening,
                 format!("{message}, so an agent can set any field"),
             ),
             false => Findings::one(Extending, message),
         };
-        if (old.children()).any(|part| reaches(part, self.old_types, |own| own.private)) {
+        if (old.children()).any(|part| part.reaches(self.old_types, |own| own.private)) {
             findings.add(
                 Widening,
                 "no longer has `private` parts, so they can reach logs and audit records",

@@ -372,7 +372,8 @@ fn the_tracker_agrees_with_what_utoipa_writes_until_a_field_is_renamed() {
 
     assert_eq!(
         agreeing.stdout,
-        "checked 14 operations against api: 0 findings, 1 unchecked\n"
+        "Unchecked:\n  stream_issues, `output`: cannot be compared: the specification describes no 2xx answer's body\n\n\
+         checked 14 operations against api: 0 findings, 1 unchecked\n"
     );
     assert_eq!([agreeing.code, renamed.code, undocumented.code], [0, 1, 1]);
     assert_has(&renamed.stdout, "update_issue, `priority`: was removed");

@@ -8,6 +8,7 @@ mod bounds;
 mod calls;
 mod carried;
 mod exemptions;
+mod generated_types;
 mod jobs;
 mod literals;
 mod mounts;
@@ -126,7 +127,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         rust_types: checker.rust_types,
     };
     if diagnostics.errors() == 0 {
-        rust_types::check_generated_types(file, &catalog, diagnostics);
+        generated_types::check_generated_types(file, &catalog, diagnostics);
     }
     catalog
 }

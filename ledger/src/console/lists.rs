@@ -23,6 +23,7 @@ use super::layout::{GUARDS, Section, badge, destroys, input, page, pager, select
 use super::visit::{Problem, Visit};
 use crate::State;
 use crate::audit::{Query, Summary};
+use crate::record::words::Word;
 use crate::store::backlog::{Among, Search};
 
 const PAGE: usize = 25;
@@ -148,7 +149,7 @@ pub(super) async fn operations(visit: &Visit) -> Result<Response, Problem> {
         p.quiet { "Calls that reached the API, from every channel. Each stands at the time of the attempt that ran." }
         form.card.filters action=(list) {
             div.fields {
-                (select(visit, "State", "state", <State as crate::record::words::Word>::ALL.iter().map(state_choice)))
+                (select(visit, "State", "state", State::ALL.iter().map(state_choice)))
                 (select(visit, "Tool", "name", names.map(|name| (name, name))))
                 (select(visit, "Channel", "channel", CHANNELS))
                 @if visit.field("reference").is_some() { (input(visit, "Reference", "reference", "text")) }

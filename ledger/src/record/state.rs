@@ -75,7 +75,10 @@ mod tests {
             include_str!("../../migrations/sqlite/0001_operations.sql"),
             include_str!("../../migrations/postgres/0001_operations.sql"),
         ] {
-            assert!(migration.contains(&condition), "append a migration that renews the index and the triggers");
+            assert!(
+                migration.contains(&condition),
+                "append a migration that renews the index and the triggers"
+            );
         }
     }
 }

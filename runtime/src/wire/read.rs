@@ -30,6 +30,7 @@ pub struct RestArguments {
     has_opaque_body: bool,
     supplied: BTreeMap<&'static str, String>,
     violations: Vec<Violation>,
+    strays: Vec<Violation>,
 }
 
 impl RestArguments {
@@ -108,13 +109,9 @@ impl RestArguments {
             violations = found;
             OwnValues::default()
         });
-        let named = (violations.into_iter()).map(|own| on_the_wire(entry, mapping, own));
-        let violations = strays
-            .into_iter()
-            .chain(named)
-            .take(MAX_VIOLATIONS)
-            .collect();
+        violations.truncate(MAX_VIOLATIONS);
         Ok(Self {
+            strays,
             operation,
             mapping,
             as_sent,
@@ -128,10 +125,14 @@ impl RestArguments {
 
     /// An error unless the arguments keep the catalog's rules.
     pub fn into_valid(self) -> Result<Self, InputRejection> {
-        match self.violations.is_empty() {
-            true => Ok(self),
-            false => Err(InputRejection::invalid(self.violations)),
+        if self.violations.is_empty() {
+            return Ok(self);
         }
+        let others = (self.violations.into_iter())
+            .filter(|own| self.strays.iter().all(|stray| stray.pointer != own.pointer))
+            .map(|own| on_the_wire(self.operation.0, self.mapping, own));
+        let all = self.strays.iter().cloned().chain(others);
+        Err(InputRejection::invalid(all.take(MAX_VIOLATIONS).collect()))
     }
 
     /// Only for valid arguments.

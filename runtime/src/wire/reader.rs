@@ -21,7 +21,7 @@ pub(super) struct Reader {
     pub object: ObjectWriter,
     /// By the arguments' names.
     pub violations: Vec<Violation>,
-    /// Of what was sent under a name that no value has.
+    /// What a REST caller is told, in place of those, of each name that does not belong.
     pub strays: Vec<Violation>,
     pub supplied: BTreeMap<&'static str, String>,
 }
@@ -65,17 +65,19 @@ impl Reader {
         }
     }
 
-    /// Adds what no argument claimed, if the input is open. It must not pass for an argument.
+    /// Adds what no argument claimed, for the validator to judge. It must not pass for an argument.
     fn add_other(&mut self, place: Place, name: &str, json: &str) {
         let input = &self.entry.definition().input;
-        if input.additional_properties.is_some()
-            && place == self.mapping.plan.usual_place
-            && !input.properties.contains_key(name)
-        {
+        let is_open = input.additional_properties.is_some();
+        let is_misplaced = input.properties.contains_key(name)
+            || is_open && place != self.mapping.plan.usual_place;
+        if !is_misplaced {
             self.object.member(name, json);
-        } else if self.strays.len() < MAX_VIOLATIONS {
-            self.strays
-                .push(stray(self.entry, self.mapping, place, name));
+        }
+        if (is_misplaced || !is_open) && self.strays.len() < MAX_VIOLATIONS {
+            let stray = stray(self.entry, self.mapping, place, name);
+            self.violations.extend(is_misplaced.then(|| stray.clone()));
+            self.strays.push(stray);
         }
     }
 

@@ -19,9 +19,24 @@ pub fn count(small: usize, large: usize) -> usize {
     }
 }
 
-/// The random catalog that the tests compile.
+/// The random catalog that the tests compile. Some of its lists admit values that their places cannot carry.
 pub fn compiled_random_catalog() -> Value {
-    random_catalog(1, count(60, 400))
+    let mut catalog = random_catalog(1, count(60, 400));
+    let operations = catalog["operations"].as_object_mut().into_iter().flatten();
+    for (index, (_, operation)) in operations.enumerate() {
+        let place = match index % 8 {
+            1 => "query",
+            3 => "header",
+            5 => "body",
+            _ => continue,
+        };
+        if place != "body" || operation["encoding"] == "form" {
+            let items = serde_json::json!({ "type": "integer", "nullable": true });
+            operation["input"]["listed"] =
+                serde_json::json!({ "type": "array", "items": items, "default": [7], "in": place });
+        }
+    }
+    catalog
 }
 
 /// A random catalog whose operations take only a JSON body, with many defaults and exclusive bounds.

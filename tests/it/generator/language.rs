@@ -78,10 +78,7 @@ async fn a_violation_speaks_of_the_branch_that_was_meant() {
 fn unions_enums_and_defaults_decode_to_their_variants() {
     let call = catalog::Call::from_json("draw", r#"{"shape":{"side":2,"kind":"square"}}"#).unwrap();
 
-    let shape = types::Shape::Square(types::ShapeSquare {
-        kind: "square".into(),
-        side: 2.0,
-    });
+    let shape = types::Shape::Square(types::ShapeSquare { side: 2.0 });
     assert_eq!(
         call,
         catalog::Call::Draw(catalog::Draw {

@@ -25,7 +25,7 @@ impl TryFrom<String> for Card {
         match digits.as_str() {
             "6666" => panic!("a careless parser"),
             "7777" => Err(format!("{digits} is blocked")),
-            _ if digits.ends_with('0') => Ok(Self(digits)),
+            _ if digits.ends_with('5') => Ok(Self(digits)),
             _ => Err("the check digit is wrong".to_owned()),
         }
     }
@@ -34,7 +34,7 @@ impl TryFrom<String> for Card {
 #[tokio::test]
 async fn a_value_reaches_its_own_type_from_every_place() {
     let arguments = json!({
-        "id": ID, "day": "2024-02-29", "others": [ID, ID], "cards": { "a": "1230" }, "secret": null,
+        "id": ID, "day": "2024-02-29", "others": [ID, ID], "cards": { "a": "1235" }, "secret": null,
         "rule": { "kind": "forward", "to": ID }, "mood": "sad",
     });
 

@@ -32,7 +32,8 @@ fn can_travel(input: &Value, arguments: &Value) -> bool {
             (_, Some("pipeDelimited")) => !text.contains('|'),
             _ => true,
         };
-        items.iter().filter_map(Value::as_str).all(is_carried)
+        let is_changed = name == "listed" && (items.is_empty() || items.contains(&Value::Null));
+        !is_changed && items.iter().filter_map(Value::as_str).all(is_carried)
     })
 }
 
@@ -85,7 +86,14 @@ async fn validation_agrees_with_the_published_schema_and_arguments_come_back_equ
             let (answer, seen) = api.call(tool, &text).await;
             let typed = (api.typed(tool).round_trip)(&text);
 
-            let is_valid = reference.is_valid(&arguments);
+            // A `oneOf` that other validators would misjudge is published as `anyOf`.
+            let is_misjudged = |own: &Schema| own.kind == Kind::Bytes || own.format.is_some();
+            let fits_several = (typed.as_ref())
+                .is_err_and(|error| error.to_string().contains("must fit exactly one"))
+                && (operation.definition.input).reaches(&checked.definition.types, |own| {
+                    !own.one_of.is_empty() && own.reaches(&checked.definition.types, is_misjudged)
+                });
+            let is_valid = reference.is_valid(&arguments) && !fits_several;
             assert_eq!(typed.is_ok(), is_valid, "{context}");
             if !is_valid || !can_travel(input, &arguments) {
                 assert!(
@@ -101,8 +109,10 @@ async fn validation_agrees_with_the_published_schema_and_arguments_come_back_equ
             }
             let echoed: Value = answer.content().parse().unwrap();
             assert_eq!(echoed, typed.unwrap(), "{seen:?} {context}");
-            if input.get("page").is_some() {
-                (arguments.as_object_mut().unwrap().entry("page")).or_insert(20.into());
+            for (name, schema) in input.as_object().unwrap() {
+                if let Some(default) = schema.get("default") {
+                    (arguments.as_object_mut().unwrap().entry(name)).or_insert(default.clone());
+                }
             }
             let (types, schema) = (&checked.definition.types, &operation.definition.input);
             assert!(

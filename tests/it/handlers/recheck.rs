@@ -80,10 +80,11 @@ pub fn table(text: &str, signatures: &[Signature], scope: fn() -> &'static str) 
     let checked = (loaded.catalog).unwrap_or_else(|| panic!("{}", loaded.report.render(false)));
     let catalog = leak(runtime::Catalog::new(
         serde_json::to_string(&checked.definition).unwrap().leak(),
+        &[],
     ));
     let operations = checked.operations.iter().map(|operation| {
         let definition = serde_json::to_string(&operation.definition).unwrap();
-        leak(runtime::Entry::new(catalog, definition.leak())).operation()
+        runtime::operation(leak(runtime::Entry::new(catalog, definition.leak())))
     });
     let operations: &[_] = Vec::from_iter(operations).leak();
     let routes = signatures.iter().map(|signature| {

@@ -8,3 +8,11 @@ toolroute::mounted!(get_sales::owner, get_sales::clerk);
 fn main() {
     let _ = catalog::router();
 }
+
+impl axum::extract::FromRequestParts<Shop> for catalog::Scope {
+    type Rejection = ();
+
+    async fn from_request_parts(_: &mut axum::http::request::Parts, _: &Shop) -> Result<Self, ()> {
+        Ok(Self::Owner)
+    }
+}

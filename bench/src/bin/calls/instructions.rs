@@ -36,6 +36,7 @@ pub async fn count() -> Result<()> {
     for (program, way) in [
         ("serve_toolroute", "`Scope`"),
         ("serve_authenticate", "`authenticate`"),
+        ("serve_floor", "the floor"),
     ] {
         let idle = total(program, "idle", &Job::Get.rest(), 1).await?;
         for (name, job) in [("get", Job::Get), ("post", Job::Post)] {

@@ -40,6 +40,9 @@ fn ratio(rates: &[Rate], base: &[Rate], of: fn(&Rate) -> f64) -> f64 {
 }
 
 fn cell(rates: &[Rate], base: &[Rate]) -> String {
+    if base.is_empty() {
+        return String::new();
+    }
     format!(
         "{:.2} ({:.2})",
         ratio(rates, base, |rate| rate.per_second),
@@ -51,6 +54,7 @@ pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
     let toolroute = Server::start(sibling("serve_toolroute")?, &[])?;
     let by_route = Server::start(sibling("serve_authenticate")?, &[])?;
     let rmcp = Server::start(sibling("serve_rmcp")?, &[])?;
+    let floor = Server::start(sibling("serve_floor")?, &[])?;
     let python =
         std::env::var_os("FASTMCP_PYTHON").ok_or(Error::other("run this through bench/run"))?;
     let fastmcp = Server::start(
@@ -64,18 +68,24 @@ pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
         "Requests a second, as a ratio; in brackets, the same for each second of the server's processor time.\n"
     );
     println!(
-        "| Job | Revision | REST, a second | toolroute ÷ REST | rmcp ÷ REST | FastMCP ÷ REST | toolroute ÷ rmcp | with `authenticate` ÷ rmcp |\n|---|---|--:|--:|--:|--:|--:|--:|"
+        "| Job | Revision | REST, a second | toolroute ÷ REST | rmcp ÷ REST | FastMCP ÷ REST | toolroute ÷ rmcp | with `authenticate` ÷ rmcp | toolroute ÷ floor | with `authenticate` ÷ floor | rmcp ÷ floor |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|"
     );
     let mut bars = Vec::new();
     for job in Job::ALL {
-        let (mut rest, mut by_era) = (Vec::new(), [[(); 4]; 2].map(|era| era.map(|()| Vec::new())));
+        let (mut rest, mut by_era) = (Vec::new(), [[(); 5]; 2].map(|era| era.map(|()| Vec::new())));
         for round in 0..ROUNDS {
             rest.push(measure(&toolroute, &job.rest()).await?);
             for (era, rates) in Era::BOTH.into_iter().zip(&mut by_era) {
-                let servers = [&toolroute, &rmcp, &by_route, &fastmcp]
-                    .into_iter()
-                    .take(if round < FASTMCP_ROUNDS { 4 } else { 3 });
-                for (server, rates) in servers.zip(rates) {
+                // The floor has no list.
+                let servers = [
+                    Some(&toolroute),
+                    Some(&rmcp),
+                    Some(&by_route),
+                    (round < FASTMCP_ROUNDS).then_some(&fastmcp),
+                    (job != Job::List).then_some(&floor),
+                ];
+                for (server, rates) in servers.into_iter().zip(rates) {
+                    let Some(server) = server else { continue };
                     crate::load::Connection::open(server.address)
                         .await?
                         .exchange(&job.mcp(era))
@@ -94,6 +104,9 @@ pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
                 format!("{:.4}", shares[2]),
                 cell(&rates[0], &rates[1]),
                 cell(&rates[2], &rates[1]),
+                cell(&rates[0], &rates[4]),
+                cell(&rates[2], &rates[4]),
+                cell(&rates[1], &rates[4]),
             ];
             println!(
                 "| {} | {} | {direct:.0} | {} |",
@@ -111,15 +124,15 @@ pub async fn against_peers(chart_path: Option<&str>) -> Result<()> {
     for field in ["VmRSS", "RssAnon"] {
         let mebibytes =
             |server: &Server| Ok::<_, Error>(server.memory(field)? / f64::from(1 << 20));
-        let (own, other, floor) = (
+        let (own, other, api) = (
             mebibytes(&toolroute)?,
             mebibytes(&rmcp)?,
             mebibytes(&alone)?,
         );
         println!(
-            "\n{field} after the load: toolroute {own:.1} MiB, rmcp {other:.1} MiB, ratio {:.2}; the API alone {floor:.1} MiB, ratio above it {:.2}",
+            "\n{field} after the load: toolroute {own:.1} MiB, rmcp {other:.1} MiB, ratio {:.2}; the API alone {api:.1} MiB, ratio above it {:.2}",
             own / other,
-            (own - floor) / (other - floor)
+            (own - api) / (other - api)
         );
     }
     chart_path.map_or(Ok(()), |path| std::fs::write(path, chart::svg(&bars)))
