@@ -193,6 +193,7 @@ impl Schema {
     }
 
     /// The named type that this one stands for.
+    #[inline]
     pub fn target<'a>(&self, types: &'a Types) -> Option<&'a Schema> {
         match &self.kind {
             Kind::Named(name) => types.get(name),

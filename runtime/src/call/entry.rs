@@ -22,7 +22,7 @@ pub(crate) fn call<'s>(
     (source, identity): (&'s Parts, Identity),
     call: Call<'_>,
     budget: Budget,
-) -> (Option<Span>, impl Future<Output = Answer> + use<'s>) {
+) -> (Option<Span>, impl Future<Output = Answer> + Unpin + use<'s>) {
     let is_presumed = identity.is_presumed();
     let Pending {
         span,
@@ -48,5 +48,6 @@ pub(crate) fn call<'s>(
         }
         answer
     };
-    (handle, answer)
+    // Boxed, or each channel's own future would hold and copy it.
+    (handle, Box::pin(answer))
 }

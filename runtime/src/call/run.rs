@@ -1,6 +1,5 @@
 //! The second half of a call: it takes a place among those in flight, and runs through the router.
 
-use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -143,11 +142,12 @@ async fn send(
         ready.request.headers(),
         budget,
     );
-    let call = through_router(router.clone(), ready, slot, expected);
+    // Boxed, or each future on the way here would hold and copy it.
+    let call = Box::pin(through_router(router.clone(), ready, slot, expected));
     let ended = if operation.is_read() {
-        contain(budget.time, pin!(call)).await
+        contain(budget.time, call).await
     } else {
-        contain(budget.time, Unstoppable::new(Box::pin(call), span)).await
+        contain(budget.time, Unstoppable::new(call, span)).await
     };
     let cause = match ended {
         Ok(Answer::Refused(refusal))

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use tracing::Span;
 use tracing::field::Empty;
+use tracing::level_filters::LevelFilter;
 
 use super::invocation::Channel;
 use super::result::answer::Answer;
@@ -19,7 +20,19 @@ pub(super) struct CallSpan {
 impl CallSpan {
     /// An unknown tool's name is the caller's text, and is left out.
     pub fn open(name: Option<&'static str>, channel: Channel, scope: &str) -> Self {
-        let span = tracing::info_span!(
+        // With tracing's feature `log`, which axum turns on, the macro builds its fields even for nobody.
+        let span =
+            (LevelFilter::current() >= LevelFilter::INFO).then(|| Self::span(name, channel, scope));
+        Self {
+            open: (span.filter(|span| !span.is_disabled()))
+                .map(|span| (span, Instant::now()).into()),
+            #[cfg(feature = "metrics")]
+            meter: super::meter::Meter::start(name, channel),
+        }
+    }
+
+    fn span(name: Option<&'static str>, channel: Channel, scope: &str) -> Span {
+        tracing::info_span!(
             target: "toolroute",
             "tools/call",
             otel.name = name.map_or("tools/call".to_owned(), |name| format!("tools/call {name}")),
@@ -37,12 +50,7 @@ impl CallSpan {
             toolroute.scope = scope,
             toolroute.outcome = Empty,
             toolroute.duration_ms = Empty,
-        );
-        Self {
-            open: (!span.is_disabled()).then(|| (span, Instant::now()).into()),
-            #[cfg(feature = "metrics")]
-            meter: super::meter::Meter::start(name, channel),
-        }
+        )
     }
 
     pub fn get(&self) -> Option<&Span> {

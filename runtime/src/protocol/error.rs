@@ -11,6 +11,7 @@ use super::rpc_codes::{
 };
 use crate::wire::rejection::describe;
 
+#[derive(Clone)]
 pub(crate) struct RpcError {
     pub status: StatusCode,
     pub code: i64,

@@ -246,7 +246,9 @@ fn write_tool_result(result: ToolResult, server: Option<&ServerInfo>, writer: &m
             write_text(note, writer);
         }
     });
-    writer.key("isError").value(is_error);
+    writer
+        .key("isError")
+        .json(if is_error { "true" } else { "false" });
     writer.key("_meta").object(|writer| {
         writer.key(meta_keys::RESULT).object(|writer| {
             writer.key("outcome").word(outcome.as_str());

@@ -36,7 +36,12 @@ pub(super) fn check_origin_and_method(
     Ok(())
 }
 
-pub(super) async fn read_body(endpoint: &Endpoint, body: Body) -> Result<Bytes, RpcError> {
+pub(super) async fn read_message(
+    endpoint: &Endpoint,
+    (head, headers): (&Parts, &RequestHeaders<'_>),
+    body: Body,
+) -> Result<Bytes, RpcError> {
+    check_media_types(head, headers)?;
     let reading = pin!(read_limited(body, endpoint.request_bytes));
     let (status, message) = match contain(endpoint.request_time, reading).await {
         Ok(Ok(body)) => return Ok(body),
@@ -56,10 +61,7 @@ pub(super) async fn read_body(endpoint: &Endpoint, body: Body) -> Result<Bytes, 
     Err(RpcError::invalid_request(status, message))
 }
 
-pub(super) fn check_media_types(
-    head: &Parts,
-    headers: &RequestHeaders<'_>,
-) -> Result<(), RpcError> {
+fn check_media_types(head: &Parts, headers: &RequestHeaders<'_>) -> Result<(), RpcError> {
     if !media_type_in(headers.content_type).eq_ignore_ascii_case("application/json") {
         let message = "Send `Content-Type: application/json`.";
         return Err(RpcError::invalid_request(

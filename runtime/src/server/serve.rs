@@ -1,17 +1,18 @@
 //! One HTTP request, from its credential to its reply.
 
-use std::pin::pin;
+use std::future::ready;
 use std::sync::Arc;
 
 use axum::body::{Body, HttpBody};
 use axum::http::request::Parts;
+use futures_util::future::BoxFuture;
 
 use super::batch::batch;
 use super::endpoint::{Endpoint, Reply};
-use super::http::{check_media_types, check_origin_and_method, read_body};
+use super::http::{check_origin_and_method, read_message};
 use super::methods::{Framing, Step, step};
 use super::slow::{McpFuture, Opening, await_answer};
-use super::tool_call::ToolCall;
+use super::tool_call::{Asked, ToolCall};
 use crate::call::{Answer, Identity, identify, presume};
 use crate::protocol::error::RpcError;
 use crate::protocol::request_headers::RequestHeaders;
@@ -42,53 +43,77 @@ async fn exchange(
     opening: &Opening,
 ) -> Result<Reply, Reply> {
     let (tools, headers) = (&endpoint.tools, RequestHeaders::read(&head.headers));
-    let authenticate = async || identify(tools, head).await.map_err(Reply::Refused);
     check_origin_and_method(endpoint, head, &headers)?;
     let announced = (body.size_hint().upper()).and_then(|bytes| usize::try_from(bytes).ok());
-    let mut identity = match presume(tools, head, announced.unwrap_or(endpoint.request_bytes)) {
+    let identity = match presume(tools, head, announced.unwrap_or(endpoint.request_bytes)) {
         Some(presumed) => presumed,
-        None => authenticate().await?,
+        None => identify(tools, head).await.map_err(Reply::Refused)?,
     };
     let is_presumed = identity.is_presumed();
-    let body = match check_media_types(head, &headers) {
-        Ok(()) => read_body(endpoint, body).await,
-        Err(error) => Err(error),
-    };
-    let started = match body {
-        Err(error) => Err(error.into()),
-        Ok(body) => match std::str::from_utf8(&body) {
-            Err(_) => Err(RpcError::not_json().into()),
-            Ok(text) if text.trim_ascii_start().starts_with('[') => {
-                if is_presumed {
-                    identity = Box::pin(authenticate()).await?;
-                }
-                return Ok(Box::pin(batch(endpoint, &headers, (head, identity), text)).await?);
-            }
-            Ok(text) => match step(endpoint, &headers, &mut identity, text, Framing::Alone) {
-                Step::Done(reply) => Err(reply),
-                Step::Task(request) => {
-                    if is_presumed {
-                        identity = Box::pin(authenticate()).await?;
-                    }
-                    return Ok(Box::pin(request.answer(tools, &identity)).await);
-                }
-                Step::Run(call) if call.asked.elicitation.shown().is_some() => {
-                    return Box::pin(hold(endpoint, (head, identity), call, opening)).await;
-                }
-                Step::Run(call) => Ok(call.start(endpoint, (head, identity), tools.budget())),
-            },
-        },
-    };
-    match started {
-        Ok((mut asked, answer)) => {
-            let caller = (is_presumed, asked.progress.take());
-            let answer = await_answer((tools, head, opening), caller, pin!(answer)).await;
-            let response = asked.respond(endpoint, answer, Err);
-            Ok(response.map_or_else(Reply::Refused, Reply::One))
+    // The message is freed before a call runs.
+    let (mut asked, answer) = {
+        let body = read_message(endpoint, (head, &headers), body).await;
+        match begin(
+            endpoint,
+            &headers,
+            (head, identity),
+            body.as_deref(),
+            opening,
+        ) {
+            Begun::Call(asked, answer) => (asked, answer),
+            Begun::Other(reply) => return reply.await,
         }
-        Err(reply) if is_presumed => Box::pin(authenticate()).await.map(|_| reply),
-        Err(reply) => Ok(reply),
-    }
+    };
+    let caller = (is_presumed, asked.progress.take());
+    let answer = await_answer((tools, head, opening), caller, answer).await;
+    let response = asked.respond(endpoint, answer, Err);
+    Ok(response.map_or_else(Reply::Refused, Reply::One))
+}
+
+/// All but a plain call is boxed, so that the future of every request stays small.
+enum Begun<'m, F> {
+    Call(Asked, F),
+    Other(BoxFuture<'m, Result<Reply, Reply>>),
+}
+
+fn begin<'s: 'm, 'm>(
+    endpoint: &'s Endpoint,
+    headers: &'m RequestHeaders<'_>,
+    (head, mut identity): (&'s Parts, Identity),
+    message: Result<&'m [u8], &RpcError>,
+    opening: &'m Opening,
+) -> Begun<'m, impl Future<Output = Answer> + Unpin + use<'s>> {
+    let tools = &endpoint.tools;
+    let authenticated = async move |identity: Identity| match identity.is_presumed() {
+        true => identify(tools, head).await.map_err(Reply::Refused),
+        false => Ok(identity),
+    };
+    let text = (message.map_err(RpcError::clone))
+        .and_then(|bytes| str::from_utf8(bytes).map_err(|_| RpcError::not_json()));
+    let step = match text {
+        Err(error) => Step::Done(error.into()),
+        Ok(text) if text.trim_ascii_start().starts_with('[') => {
+            return Begun::Other(Box::pin(async move {
+                let identity = authenticated(identity).await?;
+                Ok(batch(endpoint, headers, (head, identity), text).await?)
+            }));
+        }
+        Ok(text) => step(endpoint, headers, &mut identity, text, Framing::Alone),
+    };
+    Begun::Other(match step {
+        Step::Done(reply) => Box::pin(async move { authenticated(identity).await.map(|_| reply) }),
+        Step::Task(request) => Box::pin(async move {
+            let identity = authenticated(identity).await?;
+            Ok(request.answer(tools, &identity).await)
+        }),
+        Step::Run(call) if call.asked.elicitation.shown().is_some() => {
+            Box::pin(hold(endpoint, (head, identity), call, opening))
+        }
+        Step::Run(call) => {
+            let (asked, answer) = call.start(endpoint, (head, identity), tools.budget());
+            return Begun::Call(asked, answer);
+        }
+    })
 }
 
 /// Runs a retry that may have to wait for a person. Between its two runs it is not in flight.
@@ -106,7 +131,7 @@ async fn hold(
     let (mut asked, first) = call
         .clone()
         .start(endpoint, (head, identity), tools.budget());
-    let mut answer = await_answer(request, caller.clone(), pin!(first)).await;
+    let mut answer = await_answer(request, caller.clone(), first).await;
     if asked.elicitation.wait_for_decision(&mut answer).await {
         // The credential may have been revoked during the wait, so it is checked again.
         answer = match identify(tools, head).await {
@@ -114,11 +139,9 @@ async fn hold(
                 identity.headers = trace;
                 let second;
                 (asked, second) = call.start(endpoint, (head, identity), tools.budget());
-                await_answer(request, (false, caller.1), pin!(second)).await
+                await_answer(request, (false, caller.1), second).await
             }
-            Err(refusal) => {
-                await_answer(request, caller, pin!(async { Answer::Refused(refusal) })).await
-            }
+            Err(refusal) => await_answer(request, caller, ready(Answer::Refused(refusal))).await,
         };
     }
     let response = asked.respond(endpoint, answer, Err);

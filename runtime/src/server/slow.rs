@@ -35,22 +35,25 @@ pub(super) type Opening = Arc<OnceLock<Option<Box<ProgressRequest>>>>;
 pub(super) async fn await_answer(
     (tools, head, opening): (&Tools, &Parts, &Opening),
     (is_presumed, progress): (bool, Option<Box<ProgressRequest>>),
-    mut answer: Pin<&mut impl Future<Output = Answer>>,
+    mut answer: impl Future<Output = Answer> + Unpin,
 ) -> Answer {
-    let answer = match contain(QUICK, answer.as_mut()).await {
-        Ok(answer) => answer,
-        Err(_) => {
-            // Once a stream has begun, no 401 can be sent. So it begins only for an authenticated caller.
-            let open = Box::pin(async {
-                if accepts_events(head) && (!is_presumed || identify(tools, head).await.is_ok()) {
-                    opening.get_or_init(|| progress);
-                }
-            });
-            match select(answer, open).await {
+    let answer = 'answered: {
+        if let Ok(answer) = contain(QUICK, &mut answer).await {
+            break 'answered answer;
+        }
+        // Once a stream has begun, no 401 can be sent. So it begins only for an authenticated caller.
+        let open = async {
+            if accepts_events(head) && (!is_presumed || identify(tools, head).await.is_ok()) {
+                opening.get_or_init(|| progress);
+            }
+        };
+        Box::pin(async {
+            match select(answer, pin!(open)).await {
                 Either::Left((answer, _)) => answer,
                 Either::Right(((), answer)) => answer.await,
             }
-        }
+        })
+        .await
     };
     match answer {
         Answer::Refused(refusal) if opening.get().is_some() => {

@@ -79,7 +79,7 @@ impl<'a> ToolCall<'a> {
         endpoint: &'s Endpoint,
         (source, mut identity): (&'s Parts, Identity),
         budget: Budget,
-    ) -> (Asked, impl Future<Output = Answer> + use<'s>) {
+    ) -> (Asked, impl Future<Output = Answer> + Unpin + use<'s>) {
         let mut asked = self.asked;
         if let Some(action_id) = asked.elicitation.shown() {
             identity

@@ -43,6 +43,11 @@ pub(in crate::call) fn fit(result: &mut ToolResult, operation: Operation, wanted
         Content::Text(text) => text,
         Content::Media(media) => &mut media.metadata,
     };
+    let needs_no_note =
+        result.note.is_none() && !wanted.is_for_models && result.structure.is_none();
+    if text.len() <= budget && needs_no_note {
+        return;
+    }
     let mut room = budget;
     if text.len() <= budget {
         let note;
