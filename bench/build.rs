@@ -7,6 +7,7 @@ use std::time::SystemTime;
 fn main() -> std::io::Result<()> {
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").expect("Cargo sets it"));
     toolroute_codegen::build("../tests/catalogs/costly.yaml");
+    toolroute_codegen::build("features.yaml");
     for (name, tools, has_scopes) in [
         ("tools20", 20, true),
         ("tools100", 100, true),

@@ -1,9 +1,10 @@
 //! What a key costs in commits and in throughput, and how reading grows with the ledger.
 //!
 //! `cargo bench -p toolroute-ledger` measures SQLite, or PostgreSQL if `TOOLROUTE_POSTGRES_URL` is
-//! set. Name `commits`, `throughput` or `scale` to run only that. It fails if a target is missed.
+//! set. Name `calls`, `commits`, `throughput` or `scale` to run only that. It fails if a target is missed.
 
 mod api;
+mod calls;
 mod commits;
 #[allow(unused_macros)]
 #[path = "../../tests/it/database.rs"]
@@ -41,6 +42,7 @@ async fn main() -> ExitCode {
             && (names.is_empty() || names.iter().any(|wanted| wanted == name))
     };
     let results = [
+        !is_wanted("calls") || calls::measure().await,
         !is_wanted("commits") || commits::measure().await,
         !is_wanted("throughput") || throughput::measure().await,
         !is_wanted("scale") || scale::measure().await,
