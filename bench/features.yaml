@@ -15,7 +15,7 @@ operations:
     sensitivity: read
     input: Size
     output: Rows
-    rest: GET /rows
+    rest: GET /shaped
   failing:
     description: An error that lists rows.
     sensitivity: read

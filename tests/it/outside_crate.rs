@@ -221,6 +221,9 @@ async fn the_page_works_from_the_packages_with_the_oldest_axum_and_tokio() {
         project.replace("Cargo.toml", on_the_page, &oldest);
     }
 
+    let tracing = format!("[dependencies]\ntracing = '={}'", minimum("tracing"));
+    project.replace("Cargo.toml", "[dependencies]", &tracing);
+
     project.serves_its_tool("from-packages").await;
 }
 
@@ -248,7 +251,7 @@ fn a_new_api_works_as_its_page_says() {
     assert_eq!(answers[0], r#"{"id":1,"book_id":1,"text":"Hello"}"#);
     assert!(answers[1].contains("Hello") && answers[2].contains("/books/{book_id}/notes"));
     assert!(
-        by_another_scope.contains("missing_permission"),
+        by_another_scope.contains("owner_key_required"),
         "{by_another_scope}"
     );
     assert!(without_text.contains("invalid_arguments"), "{without_text}");

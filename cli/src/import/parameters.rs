@@ -272,6 +272,18 @@ fn misplaced_value<'d>(
     other_value(converter, "query", parameter, is_required)
 }
 
+/// Outside JSON, a null item would leave its list.
+fn make_items_present(converter: &mut Converter<'_, '_>, schema: &mut Schema, wire: &str) {
+    if let Some(items) =
+        (schema.items.as_deref_mut()).filter(|own| own.is_nullable(&converter.types))
+    {
+        make_present(converter, items, wire);
+    }
+    for branch in schema.one_of.iter_mut().chain(&mut schema.any_of) {
+        make_items_present(converter, branch, wire);
+    }
+}
+
 fn other_value<'d>(
     converter: &mut Converter<'_, 'd>,
     place: &str,
@@ -346,9 +358,13 @@ fn other_value<'d>(
             format!("its `style` is not followed, and it is sent as `{style}`"),
         );
     }
-    if is_required {
+    // Absence would stand for the default.
+    if is_required || (schema.default.as_ref()).is_some_and(|default| default.text() != "[]") {
+        let default = schema.default.clone();
         make_present(converter, &mut schema, wire);
+        schema.default = default;
     }
+    make_items_present(converter, &mut schema, wire);
     schema.optional = !is_required;
     if is_header(&["idempotency-key"]) {
         converter.notes.advice.push(format!(

@@ -146,6 +146,12 @@ fn dangling(root: &Node) -> Option<Diagnostic> {
         } else {
             Level::Warning
         },
-        ..Diagnostic::error(span, rule, CUT_SHORT)
+        ..Diagnostic::error(
+            span,
+            rule,
+            format!(
+                "{CUT_SHORT}; if it comes from code, register that type, as with utoipa's `components(schemas(…))`"
+            ),
+        )
     })
 }

@@ -117,7 +117,7 @@ pub fn summary(draft: &Draft<'_, '_>, listed: usize) -> String {
     lines.extend(skipped(draft));
     if !draft.fenced.is_empty() {
         lines.push(
-            "help: to make a tool of a route that was fenced off, name it with `--operation`"
+            "help: to make a tool of a route that was fenced off, name it with `--operation`, and take it out of the catalog's `ceremonies` if it is there"
                 .to_owned(),
         );
     }

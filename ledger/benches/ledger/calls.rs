@@ -67,7 +67,10 @@ async fn each(amount: u32, bytes: usize) -> [f64; 2] {
                 refusal["action_id"].as_str().unwrap(),
                 ledger.actions("acme"),
             );
-            actions.grant(id, &Decision::new("Bo", "desk")).await.unwrap();
+            actions
+                .grant(id, &Decision::new("Bo", "desk"))
+                .await
+                .unwrap();
             response = send().await;
         }
         assert_eq!(response.status(), 200);

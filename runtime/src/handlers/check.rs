@@ -1,6 +1,6 @@
 //! Runs the handler check over a catalog, at start-up or in a test.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use toolroute_model::definition::CatalogDefinition;
 
@@ -85,6 +85,19 @@ pub fn check_handlers(table: &Table, signatures: &[Signature]) -> Result<Checked
     Ok(checked)
 }
 
+/// The first finding in full, and the operations of the others. Most have one cause, and would fill the log with it.
+fn summary(findings: &[&Finding]) -> Option<String> {
+    let (first, others) = findings.split_first()?;
+    let names = BTreeSet::from_iter(others.iter().map(|own| format!("`{}`", own.operation)));
+    Some(match names.is_empty() {
+        true => format!("unchecked in {first}"),
+        false => format!(
+            "unchecked in {first}\nMore is unchecked in {}. In a test, `catalog::check_handlers()` prints all of it.",
+            toolroute_model::words::join(Vec::from_iter(names), "and")
+        ),
+    })
+}
+
 /// The check at start-up, which logs what is unchecked. An error is a list of faults.
 pub(crate) fn check_at_start_up(
     catalog: &CatalogDefinition,
@@ -94,14 +107,16 @@ pub(crate) fn check_at_start_up(
 ) -> Result<Checked, Vec<String>> {
     let check = Check::new(catalog, operations, handlers);
     let (checked, findings) = check.run(|route| mounted_paths.get(route.0.route.as_str()).cloned());
-    for finding in &checked.unchecked {
-        match finding.is_exemption {
-            true => tracing::info!("unchecked in {finding}"),
-            false => tracing::warn!("unchecked in {finding}"),
-        }
-    }
-    for finding in &checked.unchecked_answers {
+    let (exempt, unchecked): (Vec<_>, _) =
+        (checked.unchecked.iter()).partition(|own| own.is_exemption);
+    for finding in exempt {
         tracing::info!("unchecked in {finding}");
+    }
+    if let Some(summary) = summary(&unchecked) {
+        tracing::warn!("{summary}");
+    }
+    if let Some(summary) = summary(&Vec::from_iter(&checked.unchecked_answers)) {
+        tracing::info!("{summary}");
     }
     if findings.is_empty() {
         return Ok(checked);

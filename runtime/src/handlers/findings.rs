@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-pub(super) const PASTE: &str = "From the handlers' types. Paste this into the catalog, and keep what an agent may set and see:";
+pub(super) const PASTE: &str = "From the handlers' types. Put these in place of the catalog's entries of the same names, and keep what an agent may set and see:";
 
 /// One thing that the handler check found: a mismatch, or something that it could not judge.
 ///

@@ -34,15 +34,19 @@ pub(crate) async fn read_limited(mut body: Body, limit: usize) -> Result<Bytes, 
         whole.reserve(announced.saturating_sub(whole.len()));
         whole.extend_from_slice(&std::mem::take(&mut first));
         whole.extend_from_slice(&chunk);
-        // A body that is always ready must not keep a timeout from firing.
-        #[allow(deprecated, reason = "tokio has `task::coop` only since 1.44")]
-        tokio::task::consume_budget().await;
+        take_turns().await;
     }
     Ok(if whole.is_empty() {
         first
     } else {
         whole.into()
     })
+}
+
+/// A body that is always ready must not keep a timeout from firing, or other tasks from running.
+#[allow(deprecated, reason = "tokio has `task::coop` only since 1.44")]
+pub(crate) async fn take_turns() {
+    tokio::task::consume_budget().await;
 }
 
 /// The `Content-Type` without its parameters; empty if there is none.

@@ -37,6 +37,11 @@ async fn whole(Input(size): Input<catalog::Whole>) -> impl IntoResponse {
     Json(rows(size.count))
 }
 
+#[toolroute::handler(shaped, catalog = self::catalog)]
+async fn shaped(Input(size): Input<catalog::Shaped>) -> impl IntoResponse {
+    Json(rows(size.count))
+}
+
 #[toolroute::handler(failing, catalog = self::catalog)]
 async fn failing(Input(size): Input<catalog::Failing>) -> impl IntoResponse {
     (StatusCode::CONFLICT, Json(rows(size.count)))

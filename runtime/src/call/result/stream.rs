@@ -13,6 +13,7 @@ use super::redact::redact;
 use crate::Operation;
 use crate::call::in_flight::Slot;
 use crate::wire::body::media_type;
+use crate::wire::body::take_turns;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::call) enum Framing {
@@ -87,7 +88,7 @@ pub(in crate::call) async fn read(
         if Instant::now() >= deadline {
             break Some(Stop::Time);
         }
-        tokio::task::coop::consume_budget().await;
+        take_turns().await;
     };
     if matches!(stop, Some(Stop::Time)) && !operation.is_read() {
         tokio::spawn(drain(body, left, slot));
@@ -101,7 +102,7 @@ async fn drain(mut body: Body, mut left: usize, _slot: Slot) {
         && let Some(Ok(frame)) = body.frame().await
     {
         left = left.saturating_sub(frame.data_ref().map_or(0, Bytes::len).max(1));
-        tokio::task::coop::consume_budget().await;
+        take_turns().await;
     }
 }
 
