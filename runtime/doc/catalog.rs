@@ -3,28 +3,33 @@
 use self::toolroute::__private::v1 as runtime;
 runtime::generated_by!("0.2.0");
 
-// This macro changes nothing but that your crate's lints pass over what it holds.
+// `generated!` changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
-
 static CATALOG: runtime::Catalog = runtime::Catalog::new(
     r#"{"name":"notes","checkHandlers":true}"#,
     &[],
 );
+}
 
+runtime::generated! {
 /// The kind of key that a caller holds. It decides which tools and routes are open to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     /// `any`
     Any,
 }
+}
 
+runtime::generated! {
 /// A call of one operation, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
     /// `get_note`
     GetNote(GetNote),
 }
+}
 
+runtime::generated! {
 /// The route that `call` takes for `scope`, or the catalog's denial.
 #[inline]
 pub fn dispatch(
@@ -33,7 +38,9 @@ pub fn dispatch(
 ) -> Result<toolroute::Route, toolroute::Denial> {
     route_of(kind_of(call), scope)
 }
+}
 
+runtime::generated! {
 /// What each call does for each scope. Every tool call goes through this `match`.
 fn route_of(
     call: CallKind,
@@ -43,10 +50,14 @@ fn route_of(
         CallKind::GetNote => Ok(routes::GET_NOTE),
     }
 }
+}
 
+runtime::generated! {
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[runtime::operation(&GET_NOTE)];
+}
 
+runtime::generated! {
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
 #[derive(Clone, Copy)]
 enum CallKind {
@@ -59,7 +70,9 @@ fn kind_of(call: &Call) -> CallKind {
         Call::GetNote(_) => CallKind::GetNote,
     }
 }
+}
 
+runtime::generated! {
 impl Call {
     /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
     #[inline]
@@ -79,7 +92,9 @@ impl Call {
         runtime::nth(OPERATIONS, kind_of(self) as usize)
     }
 }
+}
 
+runtime::generated! {
 impl runtime::Caller for Scope {
     fn kind(&self) -> (usize, &'static str) {
         match self {
@@ -98,7 +113,9 @@ impl runtime::Caller for Scope {
         CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
+}
 
+runtime::generated! {
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
@@ -106,7 +123,9 @@ pub mod routes {
     /// `GET /notes/{id}`
     pub static GET_NOTE: Route = route(&NthRoute(&super::GET_NOTE, 0));
 }
+}
 
+runtime::generated! {
 /// Show a note.
 ///
 /// `GET /notes/{id}`
@@ -126,18 +145,21 @@ static GET_NOTE: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object","properties":{"id":{"type":"integer"}}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
 }
+}
 
+runtime::generated! {
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;
 impl toolroute::handlers::ReadsLike for Scope {
     type Extractor = ();
 }
-
 }
 
 // Each route that needs a handler: its constant, the struct that `Input` reads, and the names

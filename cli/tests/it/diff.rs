@@ -833,3 +833,25 @@ fn a_body_that_is_newly_sent_empty_is_another_request() {
         "widening"
     );
 }
+
+#[test]
+fn listing_an_operation_or_calling_another_widens_and_the_review_shows_both() {
+    let catalog = |listed: bool, calls: &str| {
+        format!(
+            "version: 1\nname: shop\noperations:
+  find: {{ description: Finds., sensitivity: read, listed: {listed}, rest: GET /find }}
+  count: {{ description: Counts., sensitivity: read, rest: GET /count }}
+  report: {{ description: Reports., sensitivity: read, calls: [{calls}], rest: GET /report }}"
+        )
+    };
+    let base = catalog(false, "count");
+
+    assert_eq!(effects(&base, &catalog(true, "count")).0, "widening");
+    assert_eq!(effects(&catalog(true, "count"), &base).0, "breaking");
+    assert_eq!(effects(&base, &catalog(false, "count, find")).0, "widening");
+    let folder = Folder::with(&[("catalog.yaml", &base)]);
+    folder.run(&["generate", "--out", "out"]);
+    let review = std::fs::read_to_string(folder.path("out/REVIEW.md")).unwrap();
+    assert_has(&review, "**calls** `count`");
+    assert_has(&review, "An agent cannot list or call these.");
+}

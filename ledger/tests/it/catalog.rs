@@ -3,18 +3,21 @@
 use self::toolroute::__private::v1 as runtime;
 runtime::generated_by!("0.2.0");
 
-// This macro changes nothing but that your crate's lints pass over what it holds.
+// `generated!` changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
-
 static CATALOG: runtime::Catalog = runtime::Catalog::new(r#"{"name":"shop"}"#, &[]);
+}
 
+runtime::generated! {
 /// The kind of key that a caller holds. It decides which tools and routes are open to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     /// `any`
     Any,
 }
+}
 
+runtime::generated! {
 /// A call of one operation, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
@@ -29,7 +32,9 @@ pub enum Call {
     /// `upload`
     Upload(Upload),
 }
+}
 
+runtime::generated! {
 /// The route that `call` takes for `scope`, or the catalog's denial.
 #[inline]
 pub fn dispatch(
@@ -38,7 +43,9 @@ pub fn dispatch(
 ) -> Result<toolroute::Route, toolroute::Denial> {
     route_of(kind_of(call), scope)
 }
+}
 
+runtime::generated! {
 /// What each call does for each scope. Every tool call goes through this `match`.
 fn route_of(
     call: CallKind,
@@ -52,7 +59,9 @@ fn route_of(
         CallKind::Upload => Ok(routes::UPLOAD),
     }
 }
+}
 
+runtime::generated! {
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[
     runtime::operation(&CHARGE),
@@ -61,7 +70,9 @@ pub static OPERATIONS: &[toolroute::Operation] = &[
     runtime::operation(&TOUCH),
     runtime::operation(&UPLOAD),
 ];
+}
 
+runtime::generated! {
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
 #[derive(Clone, Copy)]
 enum CallKind {
@@ -88,7 +99,9 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Upload(_) => CallKind::Upload,
     }
 }
+}
 
+runtime::generated! {
 impl Call {
     /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
     #[inline]
@@ -112,7 +125,9 @@ impl Call {
         runtime::nth(OPERATIONS, kind_of(self) as usize)
     }
 }
+}
 
+runtime::generated! {
 impl runtime::Caller for Scope {
     fn kind(&self) -> (usize, &'static str) {
         match self {
@@ -131,7 +146,9 @@ impl runtime::Caller for Scope {
         CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
+}
 
+runtime::generated! {
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
@@ -147,7 +164,9 @@ pub mod routes {
     /// `POST /statements`
     pub static UPLOAD: Route = route(&NthRoute(&super::UPLOAD, 0));
 }
+}
 
+runtime::generated! {
 /// Charge an account.
 ///
 /// `POST /accounts/{account}/charges`
@@ -200,7 +219,9 @@ static CHARGE: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Freeze an account.
 ///
 /// `POST /accounts/{account}/actions`
@@ -243,7 +264,9 @@ static FREEZE: runtime::Entry = runtime::Entry::new(
       "supplied": {"action":{"type":"string","fixed":"freeze"}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Thaw an account.
 ///
 /// `POST /accounts/{account}/actions`
@@ -286,7 +309,9 @@ static THAW: runtime::Entry = runtime::Entry::new(
       "supplied": {"action":{"type":"string","fixed":"thaw"}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Note that an account was seen.
 ///
 /// `POST /accounts/{account}/actions`
@@ -309,7 +334,9 @@ static TOUCH: runtime::Entry = runtime::Entry::new(
       "supplied": {"action":{"type":"string","fixed":"touch"}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Upload a statement.
 ///
 /// `POST /statements`
@@ -351,18 +378,21 @@ static UPLOAD: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
 }
+}
 
+runtime::generated! {
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;
 impl toolroute::handlers::ReadsLike for Scope {
     type Extractor = ();
 }
-
 }
 
 // Each route that needs a handler: its constant, the struct that `Input` reads, and the names

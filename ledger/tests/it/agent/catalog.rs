@@ -3,14 +3,15 @@
 use self::toolroute::__private::v1 as runtime;
 runtime::generated_by!("0.2.0");
 
-// This macro changes nothing but that your crate's lints pass over what it holds.
+// `generated!` changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
-
 static CATALOG: runtime::Catalog = runtime::Catalog::new(
     r#"{"name":"office","scopes":{"staff":["floor"]}}"#,
     &[],
 );
+}
 
+runtime::generated! {
 /// The kind of key that a caller holds. It decides which tools and routes are open to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
@@ -20,7 +21,9 @@ pub enum Scope {
         floor: String,
     },
 }
+}
 
+runtime::generated! {
 /// A call of one operation, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
@@ -45,7 +48,9 @@ pub enum Call {
     /// `scan`
     Scan(Scan),
 }
+}
 
+runtime::generated! {
 /// The route that `call` takes for `scope`, or the catalog's denial.
 #[inline]
 pub fn dispatch(
@@ -54,7 +59,9 @@ pub fn dispatch(
 ) -> Result<toolroute::Route, toolroute::Denial> {
     route_of(kind_of(call), scope)
 }
+}
 
+runtime::generated! {
 /// What each call does for each scope. Every tool call goes through this `match`.
 fn route_of(
     call: CallKind,
@@ -73,7 +80,9 @@ fn route_of(
         CallKind::Scan => Ok(routes::SCAN),
     }
 }
+}
 
+runtime::generated! {
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[
     runtime::operation(&LOOK),
@@ -87,7 +96,9 @@ pub static OPERATIONS: &[toolroute::Operation] = &[
     runtime::operation(&POST),
     runtime::operation(&SCAN),
 ];
+}
 
+runtime::generated! {
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
 #[derive(Clone, Copy)]
 enum CallKind {
@@ -129,7 +140,9 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Scan(_) => CallKind::Scan,
     }
 }
+}
 
+runtime::generated! {
 impl Call {
     /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
     #[inline]
@@ -158,7 +171,9 @@ impl Call {
         runtime::nth(OPERATIONS, kind_of(self) as usize)
     }
 }
+}
 
+runtime::generated! {
 impl runtime::Caller for Scope {
     fn kind(&self) -> (usize, &'static str) {
         match self {
@@ -177,7 +192,9 @@ impl runtime::Caller for Scope {
         CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
+}
 
+runtime::generated! {
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
@@ -203,7 +220,9 @@ pub mod routes {
     /// `POST /scans`
     pub static SCAN: Route = route(&NthRoute(&super::SCAN, 0));
 }
+}
 
+runtime::generated! {
 /// Look at a file.
 ///
 /// `GET /files/{id}`
@@ -223,7 +242,9 @@ static LOOK: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object","properties":{"id":{"type":"string"}}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Look at a sealed file.
 ///
 /// `GET /sealed`
@@ -241,7 +262,9 @@ static PEEK: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object"}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Print a page.
 ///
 /// `POST /prints`
@@ -258,7 +281,9 @@ static PRINT: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object"}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Shred a file.
 ///
 /// `DELETE /files/{id}`
@@ -279,7 +304,9 @@ static SHRED: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object","properties":{"id":{"type":"string"}}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Order paper.
 ///
 /// `POST /orders`
@@ -315,7 +342,9 @@ static ORDER: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Pay a bill.
 ///
 /// `POST /payments`
@@ -364,7 +393,9 @@ static PAY: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Lock the floor's doors.
 ///
 /// `POST /floors/{key.floor}/lock`
@@ -382,7 +413,9 @@ static LOCK: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object"}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Dim the lights.
 ///
 /// `PUT /lights`
@@ -400,7 +433,9 @@ static DIM: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object"}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Post a letter.
 ///
 /// `POST /letters`
@@ -436,7 +471,9 @@ static POST: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// File a scan.
 ///
 /// `POST /scans`
@@ -458,18 +495,21 @@ static SCAN: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object","properties":{"page":{"type":"bytes"}}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
 }
+}
 
+runtime::generated! {
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;
 impl toolroute::handlers::ReadsLike for Scope {
     type Extractor = ();
 }
-
 }
 
 // Each route that needs a handler: its constant, the struct that `Input` reads, and the names

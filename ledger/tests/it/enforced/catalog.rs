@@ -3,14 +3,15 @@
 use self::toolroute::__private::v1 as runtime;
 runtime::generated_by!("0.2.0");
 
-// This macro changes nothing but that your crate's lints pass over what it holds.
+// `generated!` changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
-
 static CATALOG: runtime::Catalog = runtime::Catalog::new(
     r#"{"name":"bank","scopes":{"clerk":["branch"]}}"#,
     &[],
 );
+}
 
+runtime::generated! {
 /// The kind of key that a caller holds. It decides which tools and routes are open to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
@@ -20,7 +21,9 @@ pub enum Scope {
         branch: String,
     },
 }
+}
 
+runtime::generated! {
 /// A call of one operation, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
@@ -59,7 +62,9 @@ pub enum Call {
     /// `wipe`
     Wipe(Wipe),
 }
+}
 
+runtime::generated! {
 /// The route that `call` takes for `scope`, or the catalog's denial.
 #[inline]
 pub fn dispatch(
@@ -68,7 +73,9 @@ pub fn dispatch(
 ) -> Result<toolroute::Route, toolroute::Denial> {
     route_of(kind_of(call), scope)
 }
+}
 
+runtime::generated! {
 /// What each call does for each scope. Every tool call goes through this `match`.
 fn route_of(
     call: CallKind,
@@ -94,7 +101,9 @@ fn route_of(
         CallKind::Wipe => Ok(routes::WIPE),
     }
 }
+}
 
+runtime::generated! {
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[
     runtime::operation(&PAY),
@@ -115,7 +124,9 @@ pub static OPERATIONS: &[toolroute::Operation] = &[
     runtime::operation(&VOID),
     runtime::operation(&WIPE),
 ];
+}
 
+runtime::generated! {
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
 #[derive(Clone, Copy)]
 enum CallKind {
@@ -178,7 +189,9 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Wipe(_) => CallKind::Wipe,
     }
 }
+}
 
+runtime::generated! {
 impl Call {
     /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
     #[inline]
@@ -214,7 +227,9 @@ impl Call {
         runtime::nth(OPERATIONS, kind_of(self) as usize)
     }
 }
+}
 
+runtime::generated! {
 impl runtime::Caller for Scope {
     fn kind(&self) -> (usize, &'static str) {
         match self {
@@ -233,7 +248,9 @@ impl runtime::Caller for Scope {
         CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
+}
 
+runtime::generated! {
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
@@ -273,7 +290,9 @@ pub mod routes {
     /// `POST /wipes`
     pub static WIPE: Route = route(&NthRoute(&super::WIPE, 0));
 }
+}
 
+runtime::generated! {
 /// Pay someone. Each call needs approval.
 ///
 /// `POST /payments`
@@ -319,7 +338,9 @@ static PAY: runtime::Entry = runtime::Entry::new(
       "supplied": {"branch":{"type":"string","from":"branch"}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Refund a payment. A large refund needs approval.
 ///
 /// `POST /payments/{payment}/refunds`
@@ -377,7 +398,9 @@ static REFUND: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Tip a card, whose number is private.
 ///
 /// `POST /tips`
@@ -418,7 +441,9 @@ static TIP: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Close the branch. It has no key.
 ///
 /// `POST /branches/{key.branch}/steps`
@@ -437,7 +462,9 @@ static CLOSE: runtime::Entry = runtime::Entry::new(
       "supplied": {"step":{"type":"string","fixed":"close"}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Dust the branch. It shares the route, and needs no approval.
 ///
 /// `POST /branches/{key.branch}/steps`
@@ -458,7 +485,9 @@ static DUST: runtime::Entry = runtime::Entry::new(
       "supplied": {"step":{"type":"string","fixed":"dust"}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// File a document.
 ///
 /// `POST /documents`
@@ -480,7 +509,9 @@ static FILE: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object","properties":{"document":{"type":"bytes"}}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Read the vault's code.
 ///
 /// `GET /vault`
@@ -498,7 +529,9 @@ static VAULT: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object"}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Sound the alarm.
 ///
 /// `POST /signals`
@@ -517,7 +550,9 @@ static ALARM: runtime::Entry = runtime::Entry::new(
       "supplied": {"signal":{"type":"string","fixed":"alarm"}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Give another signal. It needs no approval.
 ///
 /// `POST /signals`
@@ -540,7 +575,9 @@ static SIGNAL: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Turn the volume to its top.
 ///
 /// `POST /volume`
@@ -578,7 +615,9 @@ static SIREN: runtime::Entry = runtime::Entry::new(
       "supplied": {"level":{"type":"integer","fixed":11}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Set a lower volume. It needs no approval, and has no key.
 ///
 /// `POST /volume`
@@ -598,7 +637,9 @@ static VOLUME: runtime::Entry = runtime::Entry::new(
       "input": {"type":"object","properties":{"level":{"type":"integer","maximum":10}}}
     }"#,
 );
+}
 
+runtime::generated! {
 /// Settle a bill.
 ///
 /// `POST /settlements`
@@ -648,7 +689,9 @@ static SETTLE: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Stamp a form. It has a key, and no other safeguard.
 ///
 /// `POST /stamps`
@@ -684,7 +727,9 @@ static STAMP: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Send money to a card, whose number is private.
 ///
 /// `POST /transfers`
@@ -730,7 +775,9 @@ static TRANSFER: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Deploy. Only a real run needs approval.
 ///
 /// `POST /deployments`
@@ -762,7 +809,9 @@ static DEPLOY: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Void an order of this branch.
 ///
 /// `POST /branches/{key.branch}/orders/{order}/void`
@@ -806,7 +855,9 @@ static VOID: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// Wipe a disk. The client asks its user.
 ///
 /// `POST /wipes`
@@ -843,7 +894,9 @@ static WIPE: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
@@ -868,13 +921,14 @@ pub mod types {
     }
     runtime::choice!(SignalSignal, SIGNAL[0], [Lunch, Coffee]);
 }
+}
 
+runtime::generated! {
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;
 impl toolroute::handlers::ReadsLike for Scope {
     type Extractor = ();
 }
-
 }
 
 // Each route that needs a handler: its constant, the struct that `Input` reads, and the names

@@ -3,25 +3,30 @@
 use self::toolroute::__private::v1 as runtime;
 runtime::generated_by!("0.2.0");
 
-// This macro changes nothing but that your crate's lints pass over what it holds.
+// `generated!` changes nothing but that your crate's lints pass over what it holds.
 runtime::generated! {
-
 static CATALOG: runtime::Catalog = runtime::Catalog::new(r#"{"name":"exchange"}"#, &[]);
+}
 
+runtime::generated! {
 /// The kind of key that a caller holds. It decides which tools and routes are open to the caller.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Scope {
     /// `any`
     Any,
 }
+}
 
+runtime::generated! {
 /// A call of one operation, with its arguments.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Call {
     /// `quote`
     Quote(Quote),
 }
+}
 
+runtime::generated! {
 /// The route that `call` takes for `scope`, or the catalog's denial.
 #[inline]
 pub fn dispatch(
@@ -30,7 +35,9 @@ pub fn dispatch(
 ) -> Result<toolroute::Route, toolroute::Denial> {
     route_of(kind_of(call), scope)
 }
+}
 
+runtime::generated! {
 /// What each call does for each scope. Every tool call goes through this `match`.
 fn route_of(
     call: CallKind,
@@ -40,10 +47,14 @@ fn route_of(
         CallKind::Quote => Ok(routes::QUOTE),
     }
 }
+}
 
+runtime::generated! {
 /// The facts of every operation, in the catalog's order.
 pub static OPERATIONS: &[toolroute::Operation] = &[runtime::operation(&QUOTE)];
+}
 
+runtime::generated! {
 /// A `Call` without its arguments, in the order of `OPERATIONS`.
 #[derive(Clone, Copy)]
 enum CallKind {
@@ -56,7 +67,9 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Quote(_) => CallKind::Quote,
     }
 }
+}
 
+runtime::generated! {
 impl Call {
     /// Validates and decodes a call of the operation `name`, whose `arguments` are JSON text.
     #[inline]
@@ -76,7 +89,9 @@ impl Call {
         runtime::nth(OPERATIONS, kind_of(self) as usize)
     }
 }
+}
 
+runtime::generated! {
 impl runtime::Caller for Scope {
     fn kind(&self) -> (usize, &'static str) {
         match self {
@@ -95,7 +110,9 @@ impl runtime::Caller for Scope {
         CALL_KINDS.get(index).map(|&call| route_of(call, self))
     }
 }
+}
 
+runtime::generated! {
 /// Each route that `dispatch` can give.
 pub mod routes {
     use super::toolroute::Route;
@@ -103,7 +120,9 @@ pub mod routes {
     /// `GET /quote`
     pub static QUOTE: Route = route(&NthRoute(&super::QUOTE, 0));
 }
+}
 
+runtime::generated! {
 /// Get an exchange rate, which is the same for each repeat of the key.
 ///
 /// `GET /quote`
@@ -139,18 +158,21 @@ static QUOTE: runtime::Entry = runtime::Entry::new(
       }
     }"#,
 );
+}
 
+runtime::generated! {
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
 }
+}
 
+runtime::generated! {
 #[doc(hidden)]
 pub static __CATALOG: &runtime::Catalog = &CATALOG;
 impl toolroute::handlers::ReadsLike for Scope {
     type Extractor = ();
 }
-
 }
 
 // Each route that needs a handler: its constant, the struct that `Input` reads, and the names
