@@ -241,7 +241,11 @@ async function tryEachControl(page, name, scene) {
   let path;
   const open = async () => {
     path ??= await workspace.signIn().then(() => scene.make(workspace));
-    await page.goto(url + path);
+    // On a busy machine, the last try's second click can follow its link only now.
+    await page.goto(url + path).catch((error) => {
+      if (!/interrupted by another navigation|ERR_ABORTED/.test(error.message)) throw error;
+      return page.waitForLoadState().then(() => page.goto(url + path));
+    });
     await scene.fill?.(page, workspace);
   };
   const session = await page.context().newCDPSession(page);
