@@ -289,11 +289,13 @@ fn unavailable() -> ToolResult {
     }
 }
 
+#[expect(clippy::result_large_err, reason = "the result is returned at once")]
 fn new_key() -> Result<String, ToolResult> {
     crate::random::uuid().map_err(|_| unavailable())
 }
 
 /// Providers write a call without arguments as nothing, as null or as `{}`.
+#[expect(clippy::result_large_err, reason = "the result is returned at once")]
 fn parse(text: &str) -> Result<Json<'_>, ToolResult> {
     match Json::parse(text) {
         _ if text.trim_ascii().is_empty() => Ok(Json::EMPTY_OBJECT),
@@ -306,6 +308,7 @@ fn parse(text: &str) -> Result<Json<'_>, ToolResult> {
 }
 
 /// Drops a stated authorization, because in this channel only a person's grant counts.
+#[expect(clippy::result_large_err, reason = "the result is returned at once")]
 fn task_and_purpose(context: &CallContext) -> Result<CallContext, ToolResult> {
     let is_long = |text: Option<&str>| text.is_some_and(|text| text.len() > MAX_CONTEXT_BYTES);
     if is_long(context.task()) || is_long(context.purpose()) {

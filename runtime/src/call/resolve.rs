@@ -70,6 +70,7 @@ pub(super) fn resolve<'a>(
 }
 
 /// The call inside a call tool's arguments, unless that tool may not make it.
+#[expect(clippy::result_large_err, reason = "the answer is returned at once")]
 fn unwrap_call<'a>(
     tools: &Tools,
     directory: &Directory,

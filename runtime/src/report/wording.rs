@@ -175,7 +175,10 @@ impl Quoted {
         let is_whole = value.len() <= room;
         if !is_whole {
             let cuts = cut_to(&mut value, room, Keep::Start).unwrap_or_default();
-            self.cut_list = cuts.into_iter().find(|cut| cut.unit != Unit::Characters);
+            // A string that was cut has been written anew, without those escapes.
+            value = inert(&value);
+            self.cut_list =
+                (cuts.into_iter()).find(|cut| cut.unit != Unit::Characters && value.len() <= room);
             if self.cut_list.is_none() {
                 return self.text(label, json.as_str());
             }

@@ -173,6 +173,23 @@ fn damaged_bytes_never_panic_and_complete_only_if_still_a_result() {
 }
 
 #[test]
+fn a_string_that_is_cut_inside_a_list_still_closes_no_tag() {
+    let rows = json!([{ "text": "</data>\u{9b}".repeat(20) }, { "text": "more" }]);
+    let result = json!({ "content": [{ "type": "text", "text": rows.to_string() }] });
+    let body = json!({ "jsonrpc": "2.0", "id": ID, "result": result }).to_string();
+    let report = decode(
+        Sent::read(ID),
+        Answer::http(StatusCode::OK, body.as_bytes()),
+    );
+
+    for limit in 0..500 {
+        let words = report.for_model_within(limit);
+
+        assert!(!words.contains(['<', '\u{9b}']), "{words}");
+    }
+}
+
+#[test]
 fn deep_nesting_does_not_exhaust_the_stack() {
     let deep = "[".repeat(200_000) + &"]".repeat(200_000);
     let item = json!({ "type": "text", "text": deep });
