@@ -139,8 +139,11 @@ fn diff_reports_every_value_that_is_newly_refused() {
         let mut values = (0..200).map(|_| json!({ "value": value(rng, 2) }));
         if let Some(lost) = values.find(|value| old.admits(value) && !new.admits(value)) {
             narrowed += 1;
+            // Another branch may admit what one now refuses, so there `diff` asks for a review.
+            let in_a_union = new.text.contains("anyOf") || new.text.contains("oneOf");
             assert!(
-                said.starts_with("Breaks callers"),
+                said.starts_with("Breaks callers")
+                    || in_a_union && said.contains("May break or widen"),
                 "seed {seed}: {lost}\n{}{}{said}",
                 old.text,
                 new.text
