@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use toolroute_codegen::__private::load_text;
 use toolroute_corpus::{Values, awkward_catalog, count, random_catalog};
 use toolroute_model::json::Json;
+use toolroute_model::schema::{Kind, Schema};
 use toolroute_model::validate::validate;
 
 use crate::support::{Folder, assert_has, run, workspace};
@@ -257,12 +258,15 @@ fn a_json_body_fits_the_document_just_when_it_fits_the_catalog() {
             )
             .map(drop);
             verdicts[usize::from(verdict.is_ok())] += 1;
-            // JSON Schema does not assert base64, so a `oneOf` around `bytes` is published as `anyOf`.
-            let (refusal, has_bytes) = (
-                format!("{verdict:?}"),
-                schema["properties"].to_string().contains("base64"),
-            );
-            if !(refusal.contains("base64") || has_bytes && refusal.contains("exactly one")) {
+            // JSON Schema asserts neither base64 nor a format, so a `oneOf` around them is published as `anyOf`.
+            let (refusal, types) = (format!("{verdict:?}"), &checked.definition.types);
+            let is_unasserted = |own: &Schema| {
+                own.kind == Kind::Bytes || own.kind == Kind::String && own.format.is_some()
+            };
+            let is_widened = (tool.input).reaches(types, |own| {
+                !own.one_of.is_empty() && own.reaches(types, is_unasserted)
+            });
+            if !(refusal.contains("base64") || is_widened && refusal.contains("exactly one")) {
                 assert_eq!(
                     judge.is_valid(&body),
                     verdict.is_ok(),
