@@ -24,8 +24,8 @@ use crate::protocol::progress::{PROGRESS_PAUSE, ProgressRequest};
 
 /// A call that ends within this time is answered as JSON.
 const QUICK: Duration = Duration::from_secs(2);
-/// Proxies commonly close a connection that is silent for 30 or 60 seconds.
-const LONGEST_SILENCE: Duration = Duration::from_secs(10);
+/// An httpx client, which users give the Python SDK to set a token, waits five seconds for each read.
+const LONGEST_SILENCE: Duration = Duration::from_secs(3);
 const KEEP_ALIVE: &str = ":\n\n";
 
 /// Set by the work on a request when its response is to begin, with what the client asked of progress.

@@ -64,7 +64,7 @@ async fn without_a_token_the_stream_is_only_kept_alive() {
             messages(&answer).len(),
             answer.text.matches(":\n\n").count()
         ),
-        (1, 5)
+        (1, 15)
     );
 }
 
