@@ -228,6 +228,23 @@ async function clickTwice(page, session, { text, nth }, gap) {
   return losesToken ? { fault: "left the page with the owner's token", isUnsure } : {};
 }
 
+/**
+ * On a busy machine, the last try's second click can follow its link only now, and interrupt this visit.
+ * The visit is then still on its way, and would interrupt in its turn one that began at once.
+ * @param {Page} page
+ * @param {string} path
+ */
+async function visit(page, path) {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await page.goto(url + path);
+    } catch (error) {
+      if (tries === 10 || !/interrupted by another navigation|ERR_ABORTED/.test(error.message)) throw error;
+      await sleep(tries * 1000);
+    }
+  }
+}
+
 const faults = [];
 let turn = 0;
 
@@ -241,11 +258,7 @@ async function tryEachControl(page, name, scene) {
   let path;
   const open = async () => {
     path ??= await workspace.signIn().then(() => scene.make(workspace));
-    // On a busy machine, the last try's second click can follow its link only now.
-    await page.goto(url + path).catch((error) => {
-      if (!/interrupted by another navigation|ERR_ABORTED/.test(error.message)) throw error;
-      return page.waitForLoadState().then(() => page.goto(url + path));
-    });
+    await visit(page, path);
     await scene.fill?.(page, workspace);
   };
   const session = await page.context().newCDPSession(page);
