@@ -7,6 +7,7 @@
 
 mod answers;
 mod body;
+mod candidates;
 mod fields;
 mod routes;
 

@@ -8,15 +8,19 @@ use toolroute_model::definition::OperationDefinition;
 use toolroute_model::json::{self, Json, Literal};
 use toolroute_model::json_schema::{Converter, Document};
 use toolroute_model::plan::{Plan, Source};
-use toolroute_model::route::{Route, Segment};
+use toolroute_model::route::Route;
 use toolroute_model::schema::{Place, Schema, Types};
 use toolroute_model::words;
 
+use super::candidates::{Candidate, Candidates, value_in};
 use super::fields::{Field, Sides};
 use super::{answers, body};
 use crate::diff::Change::{self, MaybeNarrowed, Narrowed};
 use crate::diff::{Finding, Findings};
-use crate::import::{Endpoint, Request, Step, endpoints, path, request};
+use crate::import::{Endpoint, Request, endpoints, request};
+
+/// Each search for the nearest route reads every endpoint, and a wrong base path makes every route miss.
+const MAX_SUGGESTIONS: usize = 100;
 
 pub struct Verdict {
     /// What the catalog can send and the specification refuses, or requires and does not get, and
@@ -27,27 +31,11 @@ pub struct Verdict {
     pub operations: usize,
 }
 
-/// An endpoint under one of its paths. A proxy may take the server's base path off.
-struct Candidate<'e, 'd> {
-    endpoint: &'e Endpoint<'d>,
-    steps: Vec<Step>,
-    skipped_steps: usize,
-}
-
 /// Compares each operation of `catalog`, but those named in `except`.
 pub fn compare(catalog: &Catalog, document: &Document<'_>, except: &[String]) -> Verdict {
     let listing = endpoints::list(document);
-    let mut candidates = Vec::new();
-    for endpoint in &listing.endpoints {
-        let base_steps = endpoint.base.matches('/').count();
-        for skipped_steps in std::iter::once(0).chain((base_steps > 0).then_some(base_steps)) {
-            candidates.push(Candidate {
-                endpoint,
-                steps: path::steps(endpoint),
-                skipped_steps,
-            });
-        }
-    }
+    let candidates = Candidates::new(&listing.endpoints);
+    let mut searches = std::iter::repeat_n(&listing.endpoints[..], MAX_SUGGESTIONS);
     let mut converter = Converter::new(document, &HashSet::new());
     let (mut all, mut operations) = (Findings::default(), 0);
     for operation in catalog.operations.iter().map(|own| &own.definition) {
@@ -59,7 +47,7 @@ pub fn compare(catalog: &Catalog, document: &Document<'_>, except: &[String]) ->
         let mut findings = Findings::default();
         for route in &operation.rest {
             // Paths that differ only after `?` or `#` are one route, so the best of them counts.
-            let compared = closest(&candidates, route).map(|candidate| {
+            let compared = candidates.closest(route).map(|candidate| {
                 let types = &catalog.definition.types;
                 let mut found = compare_route(types, operation, route, candidate, &mut converter);
                 if let Some(output) = &operation.output {
@@ -70,9 +58,8 @@ pub fn compare(catalog: &Catalog, document: &Document<'_>, except: &[String]) ->
                 found
             });
             let best = compared.min_by_key(|findings| findings.count(Change::refuses_a_value));
-            findings
-                .0
-                .extend(best.unwrap_or_else(|| missing(route, &listing.endpoints)).0);
+            let found = best.unwrap_or_else(|| missing(route, searches.next().unwrap_or_default()));
+            findings.0.extend(found.0);
         }
         all.about(&operation.name, findings.trimmed());
     }
@@ -97,44 +84,6 @@ fn missing(route: &Route, endpoints: &[Endpoint<'_>]) -> Findings {
         advice.unwrap_or_default()
     );
     Findings::one(Narrowed, message)
-}
-
-/// The candidates that could serve `route`. As in a router, fixed text beats a parameter.
-fn closest<'c, 'e, 'd>(
-    candidates: &'c [Candidate<'e, 'd>],
-    route: &Route,
-) -> impl Iterator<Item = &'c Candidate<'e, 'd>> {
-    let distance = |candidate: &Candidate<'_, '_>| {
-        let steps = candidate.steps.get(candidate.skipped_steps..)?;
-        if candidate.endpoint.method != route.method.as_str() || steps.len() != route.segments.len()
-        {
-            return None;
-        }
-        let pairs = route.segments.iter().zip(steps);
-        let distances = pairs.map(
-            |(segment, step)| match (&segment.parameter, &step.parameter) {
-                (None, None) => (segment.prefix == step.prefix).then_some(0),
-                (None, Some(_)) => value_in(segment, step).map(|_| 1),
-                (Some(_), None) => None,
-                // The style of a parameter may still add to the prefix.
-                (Some(_), Some(_)) => (segment.prefix.starts_with(&step.prefix)
-                    && segment.suffix == step.suffix)
-                    .then_some(0),
-            },
-        );
-        Some((distances.sum::<Option<usize>>()?, candidate.skipped_steps))
-    };
-    let least = candidates.iter().filter_map(distance).min();
-    (candidates.iter()).filter(move |candidate| least.is_some() && distance(candidate) == least)
-}
-
-/// The value that a segment of fixed text gives to the parameter of `step`.
-fn value_in<'s>(segment: &'s Segment, step: &Step) -> Option<&'s str> {
-    let value = segment
-        .prefix
-        .strip_prefix(&step.prefix)?
-        .strip_suffix(&step.suffix)?;
-    (!value.is_empty()).then_some(value)
 }
 
 fn compare_route<'d>(
