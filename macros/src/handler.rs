@@ -118,7 +118,7 @@ impl<'a> Handler<'a> {
         let header = quote_spanned!(route.span()=> impl __serving::operations::#trait_path for __runtime::Handled);
         let own = quote_spanned!(route.span()=> <__runtime::Handled as __serving::operations::#trait_path>);
         let check = quote_spanned! {route.span()=>
-            __runtime::refuse_misplaced_input(__serving::CHECKED_CATALOG, #own::ROUTE, #own::SIGNATURE)
+            __runtime::refuse_wrong_route(__serving::CHECKED_CATALOG, #own::ROUTE, #own::SIGNATURE)
         };
         quote! {
             #catalog::__handler! {

@@ -317,19 +317,15 @@ impl Serving {
                 }
             }
         }
-        let (mut modules, trait_items) = (Vec::new(), trait_items(here, ""));
+        let mut modules = Vec::new();
         for (route, items) in scoped.into_values() {
-            let (name, operation) = (declared(&route.operation), route.operation.unraw());
-            let message =
-                format!("`{operation}` has a route for each scope, so its handler must name one");
-            let label = format!("write the scope too, as in `{}`", route.text());
-            // Nothing implements the supertrait, so leaving the scope out gets this message.
-            single.push(quote_spanned!(here=> pub trait #name: __by_scope::#name::NamesScope { #trait_items }));
+            let (name, text) = (declared(&route.operation), route.text());
+            // A handler that leaves the scope out implements this trait, and is told what to add.
+            let lacking = trait_items(here, text.find("::").map_or("", |start| &text[start..]));
+            single.push(quote_spanned!(here=> pub trait #name { #lacking }));
             modules.push(quote_spanned! {here=>
                 pub mod #name {
                     use super::super::{__State, __runtime};
-                    #[diagnostic::on_unimplemented(message = #message, label = #label)]
-                    pub trait NamesScope {}
                     #(#items)*
                 }
             });

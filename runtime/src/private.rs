@@ -54,7 +54,7 @@ pub mod v1 {
     pub use crate::handlers::record::answer::Opaque;
     #[cfg(feature = "testing")]
     pub use crate::handlers::record::entries::note_entry;
-    pub use crate::handlers::record::input_route::refuse_misplaced_input;
+    pub use crate::handlers::record::input_route::refuse_wrong_route;
     pub use crate::handlers::record::inspect::{Fallback, Inspect, inspect};
     pub use crate::handlers::record::signature::{FunctionTypes, Signature};
     pub use crate::handlers::record::table::{Serve, Table};

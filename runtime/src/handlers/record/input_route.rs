@@ -1,4 +1,4 @@
-//! The compile error for `Input<T>` of an operation on another route.
+//! The compile errors for a handler that names no scope, or takes `Input<T>` of an operation on another route.
 //!
 //! rustc evaluates this in a constant. The macro cannot do it, because it sees only the
 //! spelling of a type, and a constant has no `format!`, so the message is built by hand.
@@ -55,18 +55,27 @@ const fn contains(mut names: &[&str], wanted: &str) -> bool {
     false
 }
 
-/// Stops the build if `handler`, which serves `route`, takes the `Input` of another route.
+/// Stops the build if `handler` names no scope, or takes the `Input` of a route other than `route`.
 ///
+/// If the handler leaves its scope out, `route` is an example of what it lacks, such as `::owner`.
 /// An `Input` of another catalog may well be on this route, so start-up judges that one.
 #[track_caller]
-pub const fn refuse_misplaced_input(catalog: Option<&str>, route: &str, handler: Signature) {
-    // A handler that leaves its scope out has no route, and an error of its own.
-    let (Some(catalog), Some(mut parameters), false) =
-        (catalog, handler.parameters, route.is_empty())
-    else {
+pub const fn refuse_wrong_route(catalog: Option<&str>, route: &str, handler: Signature) {
+    let served = handler.route_name;
+    if let [b':', ..] = route.as_bytes() {
+        let message = Message::join(&[
+            "`",
+            served,
+            "` has a route for each scope, so its handler must name one, as in `",
+            served,
+            route,
+            "`",
+        ]);
+        panic!("{}", message.as_str());
+    }
+    let (Some(catalog), Some(mut parameters)) = (catalog, handler.parameters) else {
         return;
     };
-    let served = handler.route_name;
     while let [parameter, rest @ ..] = parameters {
         if let Reads::Input(input) = parameter.reads
             && contains(&[input.catalog], catalog)
