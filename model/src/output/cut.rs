@@ -75,9 +75,9 @@ pub fn cut_to(text: &mut String, budget: usize, keep: Keep) -> Option<Vec<Cut>> 
             }
             _ => (string.0.clone(), cut_string(&text[string.0], excess, keep)),
         };
+        text.replace_range(place.clone(), &kept);
         cut.pointer = pointer_to(Json::assume(text), place.start);
         cuts.retain(|earlier| !is_removed_by(earlier, &cut, Json::assume(&kept)));
-        text.replace_range(place, &kept);
         match cuts
             .iter_mut()
             .find(|earlier| earlier.pointer == cut.pointer && earlier.unit == cut.unit)

@@ -62,7 +62,9 @@ pub(in crate::call) fn fit(result: &mut ToolResult, operation: Operation, wanted
     } else {
         Keep::Ends
     };
-    // The note describes the cuts, so its size is known only after them. The room shrinks each time.
+    // The note describes the cuts, so its size is known only after them. The first try leaves room
+    // for an ordinary one, since each reads the whole text, and the room shrinks each time.
+    room = room.min((budget - budget / 50).max(LEAST_BODY_BYTES));
     loop {
         let mut shorter = text.clone();
         let Some(cuts) = cut_to(&mut shorter, room, keep) else {
