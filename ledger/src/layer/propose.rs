@@ -67,20 +67,12 @@ pub(super) async fn propose(
         intent.key.clone()
     });
     // These have their private values masked, and are cut to size.
-    proposal.context = intent
-        .details
-        .task
-        .iter()
-        .fold(proposal.context, |context, task| {
-            context.with_task(task.as_str())
-        });
-    proposal.context = intent
-        .details
-        .purpose
-        .iter()
-        .fold(proposal.context, |context, purpose| {
-            context.with_purpose(purpose.as_str())
-        });
+    if let Some(task) = &intent.details.task {
+        proposal.context = proposal.context.with_task(task.as_str());
+    }
+    if let Some(purpose) = &intent.details.purpose {
+        proposal.context = proposal.context.with_purpose(purpose.as_str());
+    }
     proposal.replaces = match (&replaced, previous.as_ref().filter(|_| intent.needs_grant)) {
         (Some(replaced), _) => Some(replaced.id().to_owned()),
         (None, Some(previous)) if previous.outcome().is_some() || previous.is_open() => {

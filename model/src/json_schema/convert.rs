@@ -49,15 +49,10 @@ impl<'d> Converter<'_, 'd> {
         context: &[Part<'d>],
         at: &str,
     ) -> Option<Schema> {
-        if self.is_past_a_limit() {
+        let Some(own) = self.parts_within_limits(nodes, context) else {
             return Some(self.give_up(at, TOO_LARGE));
-        }
-        let own = self.flatten(nodes, context);
-        self.spend(1 + own.len() + context.len());
-        match self.reference(&own, context, at) {
-            Some(reference) => Some(reference),
-            None => self.write_out(&own, context, at),
-        }
+        };
+        (self.reference(&own, context, at)).or_else(|| self.write_out(&own, context, at))
     }
 
     /// Like [`Self::convert`], but a named type is written out, so that the caller can change it.
@@ -67,12 +62,23 @@ impl<'d> Converter<'_, 'd> {
         context: &[Part<'d>],
         at: &str,
     ) -> Option<Schema> {
+        match self.parts_within_limits(nodes, context) {
+            Some(own) => self.write_out(&own, context, at),
+            None => Some(self.give_up(at, TOO_LARGE)),
+        }
+    }
+
+    fn parts_within_limits(
+        &mut self,
+        nodes: &[&'d Node],
+        context: &[Part<'d>],
+    ) -> Option<Vec<Part<'d>>> {
         if self.is_past_a_limit() {
-            return Some(self.give_up(at, TOO_LARGE));
+            return None;
         }
         let own = self.flatten(nodes, context);
         self.spend(1 + own.len() + context.len());
-        self.write_out(&own, context, at)
+        Some(own)
     }
 
     fn write_out(&mut self, own: &[Part<'d>], context: &[Part<'d>], at: &str) -> Option<Schema> {

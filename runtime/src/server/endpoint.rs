@@ -20,7 +20,6 @@ pub(super) struct Endpoint {
     pub origins: Vec<String>,
     pub resource: Option<ProtectedResource>,
     pub specification_errors: bool,
-    /// Whether invalid arguments are a result in every revision.
     pub request_bytes: usize,
     pub request_time: Duration,
     pub batch_size: usize,
