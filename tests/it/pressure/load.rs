@@ -142,7 +142,7 @@ async fn no_answer_carries_another_tenants_data() {
 
     tokio::join!(tenants(address, calls), troublemakers(address));
 
-    // The figure means something only under the soak script, which runs one test at a time.
+    // The figure means something only under the soak script, which runs this test alone.
     println!(
         "resident KiB before and after {calls} calls: {warm:?}, {:?}",
         resident_kib()
