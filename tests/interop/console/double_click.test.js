@@ -19,8 +19,7 @@ import { DESK, PHONE, withChromium } from "./browser.js";
  */
 /**
  * @typedef {object} Control
- * @property {string} text
- * @property {number} nth Its place among the controls with this text.
+ * @property {string} text Without its ids and numbers.
  * @property {number} index Its place among all.
  * @property {string | null} form The path that it posts to.
  */
@@ -47,7 +46,7 @@ async function post(path, body, token = "") {
   return (await fetch(url + path, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
-/** A workspace of its own for one tab, in which its owner is signed in. */
+/** A workspace of its own for one scene, in which its owner is signed in. */
 class Workspace {
   #calls = 0;
 
@@ -156,8 +155,8 @@ async function controlsOf(page) {
     const all = [...document.querySelectorAll(selector)];
     return all.flatMap((it, index) => (it.checkVisibility() ? [{ text: it.textContent, index, form: formOf(it) }] : []));
   }, CONTROLS);
-  const numbered = found.map((it, index) => ({ ...it, nth: found.slice(0, index).filter(({ text }) => text === it.text).length }));
-  return numbered.sort((one, other) => Boolean(one.form) - Boolean(other.form));
+  const general = found.map((it) => ({ ...it, text: it.text.replace(/\w*[_\d]\w*/g, "#") }));
+  return general.sort((one, other) => Boolean(one.form) - Boolean(other.form));
 }
 
 /**
@@ -191,8 +190,11 @@ async function assertInactiveAtFirst(page, session, open) {
  * @param {number} gap
  * @returns {Promise<{ fault?: string, isUnsure?: boolean }>}
  */
-async function clickTwice(page, session, { text, nth }, gap) {
-  const { form, index } = (await controlsOf(page)).find((it) => it.text === text && it.nth === nth);
+async function clickTwice(page, session, { text, index }, gap) {
+  const found = (await controlsOf(page)).find((it) => it.text === text && it.index === index);
+  // An earlier try whose clicks were far apart may have sent a form too late to be seen.
+  if (!found) return { fault: "is not on the page", isUnsure: true };
+  const { form } = found;
   await activate(page);
   const [x, y, stays] = await page.evaluate(([selector, index]) => {
     const control = document.querySelectorAll(selector)[index];
@@ -254,10 +256,13 @@ let turn = 0;
  * @param {Scene} scene
  */
 async function tryEachControl(page, name, scene) {
-  const workspace = new Workspace(page, JSON.parse(await operator("seed")));
-  let path;
+  let workspace, path;
   const open = async () => {
-    path ??= await workspace.signIn().then(() => scene.make(workspace));
+    // A scene that was changed is made again in a new workspace, so that each control is where it was.
+    if (!path) {
+      workspace = new Workspace(page, JSON.parse(await operator("seed")));
+      path = await workspace.signIn().then(() => scene.make(workspace));
+    }
     await visit(page, path);
     await scene.fill?.(page, workspace);
   };
