@@ -215,6 +215,9 @@ pub struct OperationDefinition {
     /// For each of `rest`, the scopes that are given it. Empty if each scope is given the one route.
     #[serde(skip_serializing_if = "is_default")]
     pub given_to: Vec<Vec<String>>,
+    /// For each of `rest`, the catalog's other routes that a path value could turn it into. Empty if none has any.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rivals: Vec<Vec<Fence>>,
     /// An object, whose properties are the arguments.
     pub input: Schema,
     /// The entries of `input` that have `fixed` or `from`, and so are no arguments.

@@ -27,6 +27,8 @@ pub fn compare(catalogs: [&Catalog; 2], [old, new]: [&Operation; 2]) -> Findings
         name => Key::judged_elsewhere,
         rest => Key::judged_elsewhere,
         given_to => Key::judged_elsewhere,
+        // These follow from the other tools' routes.
+        rivals => Key::judged_elsewhere,
 
         sensitivity => Key::widens_if_lower,
         approval => Key::widens_if_lower,

@@ -16,6 +16,7 @@ mod names;
 mod operations;
 mod parts;
 mod results;
+mod rival_routes;
 mod routes;
 mod rust_types;
 mod safeguards;
@@ -117,6 +118,7 @@ pub fn catalog(file: &CatalogFile, diagnostics: &mut Diagnostics) -> Catalog {
         checker.job(own, index, &mut operations);
     }
     checker.link_statuses(&mut operations);
+    rival_routes::fence_off(&mut operations);
     checker.settle_claims();
     checker.type_uses(file, &operations);
     checker.shared_routes(file, &operations);

@@ -257,6 +257,7 @@ fn notes_of(types: &Types, operation: &Operation) -> Vec<String> {
         is_unlisted: _,
         rest: _,
         given_to: _,
+        rivals: _,
         // The table of results has these.
         output: _,
         error_output: _,

@@ -57,7 +57,7 @@ pub(super) fn write(
         path.push_str(&segment.suffix);
     }
     if violations.is_empty()
-        && (has_slash || !mapping.fences.is_empty())
+        && (has_slash || !mapping.fences.is_empty() || !mapping.rivals.is_empty())
         && is_fenced_off(entry, mapping, &path)
     {
         violations.extend(moved(entry, mapping));
@@ -78,11 +78,12 @@ fn is_fenced_off(entry: &Entry, mapping: &Mapping, path: &str) -> bool {
         .flat_map(|segment| segment.split(['/', '\\']))
         .collect();
     let method = mapping.route.method;
-    entry.fences().any(|fence: &Fence| {
+    let admits = |fence: &Fence| {
         fence.admits(method, &encoded)
             || fence.admits(method, &decoded)
             || fence.admits(method, &split)
-    })
+    };
+    entry.fences().any(admits) || mapping.rivals.iter().any(admits)
 }
 
 /// The violations of a call whose path values select another route.

@@ -119,6 +119,26 @@ async fn each_key_gets_only_what_the_catalog_gives_its_scope_or_a_narrower_one()
 }
 
 #[tokio::test]
+async fn no_value_gives_a_call_the_suffix_of_another_tool() {
+    let runs = Runs::default();
+    let api = catalog::router().with_state(runs.clone());
+    let app = Mcp::new(catalog::tools(api.clone(), runs).await.unwrap()).mount("/mcp", api);
+    for (key, tool, id, runs) in [
+        ("partner", "in_scope", "7:cancel", false),
+        ("owner", "in_scope", "7:cancel", false),
+        ("partner", "in_scope", "7:cancelled", true),
+        ("owner", "cancel", "7", true),
+    ] {
+        let request = call(tool, &format!(r#"{{"id":"{id}"}}"#));
+
+        let answer = send(&app, with(request, &[("authorization", key)])).await;
+
+        assert_eq!(answer.text.contains("completed"), runs, "{}", answer.text);
+        assert_eq!(answer.text.contains("the path of another route"), !runs);
+    }
+}
+
+#[tokio::test]
 async fn a_refusal_has_the_tools_code() {
     let app = catalog::router().with_state(Runs::default());
     for (key, route, code) in [

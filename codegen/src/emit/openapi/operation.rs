@@ -44,6 +44,7 @@ pub fn write(
             // Each of these is a path of its own.
             rest: _,
             given_to: _,
+            rivals: _,
             // request.rs writes these.
             input: _,
             supplied: _,

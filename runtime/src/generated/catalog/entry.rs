@@ -32,6 +32,8 @@ pub struct Mapping {
     pub(crate) plan: Plan,
     /// The ceremonies that an argument could steer this route into.
     pub(crate) fences: Vec<&'static Fence>,
+    /// The catalog's other routes that it could be steered into, and that the router takes for this one.
+    pub(crate) rivals: Vec<Fence>,
     /// The names that declared values take, present or not, which no open object may use.
     pub(crate) query_names: HashSet<String>,
     pub(crate) body_names: HashSet<String>,
@@ -89,10 +91,8 @@ impl Entry {
         self.prepared.get_or_init(|| {
             let definition: OperationDefinition =
                 serde_json::from_str(self.text).expect(UNREADABLE);
-            let mappings = definition
-                .rest
-                .iter()
-                .map(|route| self.map(&definition, route))
+            let mappings = (0..definition.rest.len())
+                .map(|position| self.map(&definition, position))
                 .collect();
             let is_own = |schema: &_| self.catalog.rust_type(schema).is_some();
             Box::new(Prepared {
@@ -104,7 +104,8 @@ impl Entry {
         })
     }
 
-    fn map(&self, definition: &OperationDefinition, route: &Route) -> Mapping {
+    fn map(&self, definition: &OperationDefinition, position: usize) -> Mapping {
+        let route = &definition.rest[position];
         let plan = Plan::new(definition, route);
         let names = |wanted: Place| {
             let placed = definition
@@ -131,6 +132,7 @@ impl Entry {
                 .fences()
                 .filter(|fence| fence.may_meet(route))
                 .collect(),
+            rivals: definition.rivals.get(position).cloned().unwrap_or_default(),
             query_names: names(Place::Query),
             body_names: names(Place::Body),
             plan,
