@@ -64,7 +64,9 @@ pub(super) fn repair(
         _ => None,
     };
     let mut repaired = arguments.text().to_owned();
-    if arguments.nests_deeper_than(MAX_NESTING) {
+    // A rewrite would lose a key that has half of a surrogate pair, and so make it valid.
+    let is_no_text = |token: &str| token.starts_with('"') && Json::assume(token).as_str().is_none();
+    if arguments.nests_deeper_than(MAX_NESTING) || arguments.tokens().any(is_no_text) {
         return repaired;
     }
     // The members of an object that lost one are visited in the next round.
@@ -73,5 +75,19 @@ pub(super) fn repair(
         if std::mem::replace(&mut repaired, next) == repaired {
             return repaired;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_with_half_of_a_surrogate_pair_stays_as_invalid_as_it_was() {
+        let sent = r#"{"labels":{"\ud83d":"x"}}"#;
+
+        let repaired = repair(&Types::default(), Schema::any(), Json::assume(sent), false);
+
+        assert_eq!(repaired, sent);
     }
 }
