@@ -83,6 +83,7 @@ operations:
     sensitivity: read
     input: { project: string, id: string }
     rest: GET /projects/{project}/reports/{id}
+    timeout: 5m
   rescan:
     description: Scan for some tenths of a second.
     sensitivity: write

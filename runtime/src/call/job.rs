@@ -36,6 +36,15 @@ pub(crate) enum Status {
     Denied(Option<Box<Response>>),
 }
 
+/// No status was read during a wait.
+#[derive(Clone, Copy)]
+enum Unread {
+    /// The API asked for patience, or failed for the moment.
+    ForNow,
+    /// It denied the status, or knew no such job.
+    ForGood,
+}
+
 /// Gives the call's answer, once its job has ended or its wait is over. `first` is the API's answer to the call itself.
 pub(super) async fn follow(following: Box<Following>, first: Answer) -> Answer {
     let Answer::Result(mut result) = first else {
@@ -106,9 +115,10 @@ async fn after_start(following: &Following, job: &Job, mut started: ToolResult) 
     let first = Status::Unreadable(started.retry_after);
     let last = match &arguments {
         Some(arguments) => wait(following, job, arguments, first).await,
-        None => None,
+        None => Err(Unread::ForGood),
     };
-    if let Some(mut last) = last {
+    let is_readable_later = matches!(last, Err(Unread::ForNow));
+    if let Ok(mut last) = last {
         (last.receipt, last.replayed) = (started.receipt, started.replayed);
         if last.replayed {
             last.note_mut()
@@ -122,6 +132,10 @@ async fn after_start(following: &Following, job: &Job, mut started: ToolResult) 
     note.advise("The job has started, so do not start it again. Its status could not be read, so it may not be finished.");
     if let Some(arguments) = arguments {
         note.ask_for(next_call(following, job, &arguments));
+        note.task = is_readable_later.then(|| Task {
+            tool: start.name().to_owned(),
+            arguments,
+        });
     }
     started
 }
@@ -132,7 +146,7 @@ async fn wait(
     job: &Job,
     arguments: &str,
     mut status: Status,
-) -> Option<ToolResult> {
+) -> Result<ToolResult, Unread> {
     let Following {
         origin,
         start,
@@ -156,19 +170,23 @@ async fn wait(
         PAUSES[0]
     };
     let (mut last, mut asked_for) = (None, None);
-    loop {
+    let unread = loop {
+        let unread = match status {
+            Status::Unreadable(_) => Unread::ForNow,
+            _ => Unread::ForGood,
+        };
         match status {
-            Status::Ended(result) => return Some(result),
+            Status::Ended(result) => return Ok(result),
             Status::Running(result) => (asked_for, last) = (result.retry_after, Some(result)),
             Status::Unreadable(seconds) => asked_for = seconds,
             Status::NotFound => asked_for = None,
-            Status::Denied(_) => break,
+            Status::Denied(_) => break unread,
         }
         let (now, patience) = (Instant::now(), Duration::from_secs(asked_for.unwrap_or(0)));
         let left = deadline.saturating_duration_since(now);
         if patience > left || left.is_zero() && !pause.is_zero() {
             sleep_until(deadline).await;
-            break;
+            break unread;
         }
         if !pause.max(patience).is_zero() {
             sleep_until(now + pause.max(patience).min(left)).await;
@@ -182,8 +200,8 @@ async fn wait(
             .saturating_duration_since(Instant::now())
             .max(LEAST_TIME);
         status = ask(origin, (*start, job), arguments, time).await;
-    }
-    let mut last = last?;
+    };
+    let mut last = last.ok_or(unread)?;
     let note = last.note_mut();
     note.retry_after = asked_for;
     note.advise("The job has started and is still running. Do not start it again.");
@@ -192,7 +210,7 @@ async fn wait(
         tool: start.name().to_owned(),
         arguments: arguments.to_owned(),
     });
-    Some(last)
+    Ok(last)
 }
 
 async fn ask(
@@ -205,7 +223,7 @@ async fn ask(
         return Status::Denied(None);
     };
     let mut budget = origin.tools.budget();
-    budget.time = budget.time.min(time);
+    budget.wait = time;
     judge(
         start,
         job,

@@ -36,6 +36,8 @@ impl Default for Limits {
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
     pub(super) time: Duration,
+    /// What is left of a job's wait. Unlike `time`, no tool's own `timeout` replaces it.
+    pub(super) wait: Duration,
     pub(super) response_bytes: usize,
     /// Whether earlier calls have used up the time, or left less room than one of them took.
     pub(super) is_spent: bool,

@@ -127,9 +127,8 @@ async fn send(
         true => &shared.guarded_router,
         false => &shared.router,
     };
-    if let Some(seconds) = operation.0.definition().timeout_seconds {
-        budget.time = Duration::from_secs(seconds);
-    }
+    let timeout = operation.0.definition().timeout_seconds;
+    budget.time = (timeout.map_or(budget.time, Duration::from_secs)).min(budget.wait);
     let wanted = Wanted {
         included: std::mem::take(&mut ready.included),
         is_kept: matches!(ready.role, Role::Status | Role::Step),

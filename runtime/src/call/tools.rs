@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use toolroute_model::definition::{CatalogDefinition, OperationDefinition};
@@ -269,6 +270,7 @@ impl Tools {
         let limits = &self.shared().limits;
         Budget {
             time: limits.call_time,
+            wait: Duration::MAX,
             response_bytes: limits.response_bytes,
             is_spent: false,
         }

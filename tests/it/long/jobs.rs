@@ -214,6 +214,31 @@ async fn retry_after_is_respected() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_status_that_hangs_holds_a_start_only_for_its_wait_whatever_its_timeout() {
+    let (app, began) = (Api::default().app(None).await, Instant::now());
+
+    let arguments = json!({ "project": "stuck", "milliseconds": 0 });
+    let answer = call_as(&app, "ann", "start_report", arguments).await;
+
+    assert_eq!(began.elapsed().as_secs(), 25, "{}", answer.text);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_job_whose_status_may_be_read_later_is_a_task() {
+    let unavailable: fn() -> Response = || StatusCode::SERVICE_UNAVAILABLE.into_response();
+    let forbidden: fn() -> Response = || StatusCode::FORBIDDEN.into_response();
+    for (status, result_type) in [(unavailable, "task"), (forbidden, "complete")] {
+        let api = Api::default();
+        api.data().status = Some(status);
+
+        let params = json!({ "name": "start_export", "arguments": export(0) });
+        let answer = with_tasks(&api.app(None).await, "ann", "tools/call", params).await;
+
+        assert_eq!(answer.json["result"]["resultType"], result_type);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_client_with_tasks_gets_one_that_any_replica_answers_and_no_other_tenant() {
     let api = Api::default();
     let (first, second) = (api.app(None).await, api.app(None).await);

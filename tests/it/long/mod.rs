@@ -229,8 +229,11 @@ async fn start_report(
 async fn status(
     State(api): State<Api>,
     headers: HeaderMap,
-    axum::extract::Path((_, id)): axum::extract::Path<(String, String)>,
+    axum::extract::Path((project, id)): axum::extract::Path<(String, String)>,
 ) -> Response {
+    if project == "stuck" {
+        std::future::pending::<()>().await;
+    }
     let mut data = api.data();
     data.questions.push(Instant::now());
     let job = id
