@@ -1,6 +1,5 @@
 //! One HTTP request, from its credential to its reply.
 
-use std::future::ready;
 use std::sync::Arc;
 
 use axum::body::{Body, HttpBody};
@@ -124,26 +123,28 @@ async fn hold(
     opening: &Opening,
 ) -> Result<Reply, Reply> {
     let (tools, trace) = (&endpoint.tools, identity.headers.clone());
-    let (request, caller) = (
-        (tools, head, opening),
-        (identity.is_presumed(), call.asked.progress.clone()),
-    );
+    let is_presumed = identity.is_presumed();
     let (mut asked, first) = call
         .clone()
         .start(endpoint, (head, identity), tools.budget());
-    let mut answer = await_answer(request, caller.clone(), first).await;
-    if asked.elicitation.wait_for_decision(&mut answer).await {
+    let progress = asked.progress.take();
+    let both_runs = Box::pin(async {
+        let mut answer = first.await;
+        if !asked.elicitation.wait_for_decision(&mut answer).await {
+            return answer;
+        }
         // The credential may have been revoked during the wait, so it is checked again.
-        answer = match identify(tools, head).await {
+        match identify(tools, head).await {
             Ok(mut identity) => {
                 identity.headers = trace;
                 let second;
                 (asked, second) = call.start(endpoint, (head, identity), tools.budget());
-                await_answer(request, (false, caller.1), second).await
+                second.await
             }
-            Err(refusal) => await_answer(request, caller, ready(Answer::Refused(refusal))).await,
-        };
-    }
+            Err(refusal) => Answer::Refused(refusal),
+        }
+    });
+    let answer = await_answer((tools, head, opening), (is_presumed, progress), both_runs).await;
     let response = asked.respond(endpoint, answer, Err);
     Ok(response.map_or_else(Reply::Refused, Reply::One))
 }

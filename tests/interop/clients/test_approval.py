@@ -24,7 +24,7 @@ async def main():
         return ElicitResult(action="accept")
 
     async with (
-        httpx2.AsyncClient(headers=HEADERS, timeout=60) as http,
+        httpx2.AsyncClient(headers=HEADERS) as http,
         Client(streamable_http_client(MAILROOM["url"], http_client=http), elicitation_callback=open_page) as client,
     ):
         result = await client.call_tool("send_message", MAILROOM["letter"])

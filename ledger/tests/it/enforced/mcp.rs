@@ -3,9 +3,12 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
+use axum::body::{Body, to_bytes};
+use axum::http::Request;
 use serde_json::{Value, json};
+use tower::ServiceExt;
 
-use super::{Bank, Database, boss, count};
+use super::{ANN, Bank, Database, boss, count};
 
 const MODERN: &str = "2026-07-28";
 
@@ -78,6 +81,32 @@ async fn any_replica_holds_the_retry_until_the_person_decides() {
         );
         assert_eq!(bank.runs(), usize::from(grants));
     }
+}
+
+#[tokio::test]
+async fn a_held_retry_is_kept_alive_and_then_answered_on_its_stream() {
+    let database = Database::sqlite().await;
+    let bank = Bank::new(&database).await;
+    let asked = bank.mcp(MODERN, with_urls()).await;
+    let mut params = retry(&asked, "accept");
+    params["_meta"]["io.modelcontextprotocol/protocolVersion"] = MODERN.into();
+    let message = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params });
+    let request = Request::post("/mcp")
+        .header("authorization", ANN)
+        .header("content-type", "application/json")
+        .header("accept", "application/json, text/event-stream")
+        .header("mcp-protocol-version", MODERN)
+        .header("mcp-method", "tools/call")
+        .header("mcp-name", "pay")
+        .body(Body::from(message.to_string()));
+
+    let response = bank.app.clone().oneshot(request.unwrap()).await.unwrap();
+    assert_eq!(response.headers()["content-type"], "text/event-stream");
+    bank.grant(action_of(&asked)).await;
+
+    let events = to_bytes(response.into_body(), usize::MAX).await.unwrap();
+    assert!(String::from_utf8_lossy(&events).contains(r#""outcome":"completed""#));
+    assert_eq!(bank.runs(), 1);
 }
 
 #[tokio::test]
