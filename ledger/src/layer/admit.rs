@@ -49,14 +49,15 @@ pub(super) async fn admit(
         .binding
         .as_ref()
         .map_or(&intent.key_digest, |binding| &binding.digest);
-    let mut may_ask = true;
+    let mut last_inquiry = None;
     loop {
+        let asked = last_inquiry.as_ref();
         let decide = |transaction| async move {
             let mut case = Case {
                 layer,
                 intent,
                 transaction,
-                may_ask,
+                asked,
                 twins: Vec::new(),
                 link: None,
                 is_owed: false,
@@ -96,7 +97,7 @@ pub(super) async fn admit(
             Ruling::Ask(inquiry) => {
                 transaction.commit().await?;
                 reconcile(shared, &inquiry, None).await?;
-                may_ask = false;
+                last_inquiry = Some(inquiry);
             }
         }
     }

@@ -8,7 +8,8 @@ use axum::http::{HeaderMap, HeaderName, header};
 use serde_json::{Map, Value, json};
 use toolroute::__private::ledger::definition_of;
 use toolroute::{Operation, Route};
-use toolroute_model::definition::Encoding;
+use toolroute_model::definition::{Encoding, OPERATION_KEY};
+use toolroute_model::schema::Place;
 
 use super::describe::without_key;
 use super::reading::{Reading, Sent};
@@ -135,13 +136,27 @@ pub(super) fn request_digest(
                     .map(|(name, text)| format!("{name}={text}")),
             );
         }
-        None => texts.push(sent.parts.uri.to_string()),
+        None => {
+            texts.push(sent.parts.uri.to_string());
+            texts.extend(declared_headers(reading.tool, &sent.parts.headers));
+        }
     }
     let pieces = match read.is_none_or(|read| read.has_opaque_body()) {
         true => without_boundary(&sent.parts.headers, &sent.body),
         false => Vec::new(),
     };
     digest(texts.iter().map(String::as_bytes).chain(pieces))
+}
+
+/// Each line that was sent of the headers that carry `tool`'s values, the key aside.
+fn declared_headers(tool: Operation, headers: &HeaderMap) -> impl Iterator<Item = String> {
+    let values = definition_of(tool).1.values();
+    let declared = values
+        .filter(|(name, schema)| schema.place == Some(Place::Header) && *name != OPERATION_KEY);
+    declared.flat_map(|(name, schema)| {
+        let lines = headers.get_all(schema.wire_name(name)).into_iter();
+        lines.map(move |line| format!("{name}={}", line.as_bytes().escape_ascii()))
+    })
 }
 
 /// The pieces between a multipart body's boundaries, which are random. Any other body is one piece.

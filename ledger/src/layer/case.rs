@@ -55,7 +55,8 @@ pub(super) struct Case<'a> {
     pub layer: &'a LedgerLayer,
     pub intent: &'a Intent,
     pub transaction: Transaction,
-    pub may_ask: bool,
+    /// The uncertain operation that held up this call, if the API has been asked about it since.
+    pub asked: Option<&'a Inquiry>,
     /// The operations that have had the call's effect, or may have.
     pub twins: Vec<Twin>,
     /// Where the caller's key has led so far.
@@ -214,7 +215,7 @@ impl Case<'_> {
             return Err(Error::contended());
         }
         if is_same_call && operation.state == State::Uncertain {
-            if self.may_ask && (operation.is_local() || shared.can_reconcile(&operation)) {
+            if self.asked.is_none() && (operation.is_local() || shared.can_reconcile(&operation)) {
                 return Ok(Ruling::Ask(operation.inquiry()));
             }
             if intent.is_safe_to_repeat()
@@ -266,8 +267,7 @@ impl Case<'_> {
     }
 
     /// The call gets the outcome of the earlier one, now and whenever its key comes back.
-    pub(super) async fn hold(&mut self, twin: &Twin) -> Result<Ruling, Error> {
-        let operation = operations::by_id(&mut self.transaction, &twin.id).await?;
+    pub(super) async fn hold(&mut self, operation: Draft) -> Result<Ruling, Error> {
         let target = (operation.key_digest.clone(), operation.fingerprint.clone());
         let ruling = self.answer_from(operation, true, None).await?;
         if self.intent.has_key && matches!(ruling, Ruling::Answer(_)) {

@@ -45,12 +45,21 @@ pub(super) async fn decide(case: &mut Case<'_>) -> Result<Ruling, Error> {
     let action = action_of_call(case, named).await?;
     let action = action.filter(|action| Some(action.id()) != replaced_id);
 
+    // Row 2: the call came while an earlier one was uncertain, and has had the API find that it happened.
+    if let Some(asked) = case.asked {
+        let earlier = operations::by_id(&mut case.transaction, asked.operation_id()).await?;
+        if earlier.state == State::Completed && earlier.holder == asked.attempt {
+            return case.hold(earlier).await;
+        }
+    }
+
     // Rows 2 and 3: an earlier operation stands in the way, unless a person or the host has allowed a repeat.
     if let Some(twin) = in_the_way(case, action.as_ref()) {
-        return match twin.holds_up_the_call() {
-            true => case.hold(&twin).await,
-            false => case.refuse_duplicate(&twin, action).await,
-        };
+        if !twin.holds_up_the_call() {
+            return case.refuse_duplicate(&twin, action).await;
+        }
+        let earlier = operations::by_id(&mut case.transaction, &twin.id).await?;
+        return case.hold(earlier).await;
     }
 
     // Row 4: a refusal stands.

@@ -697,12 +697,16 @@ runtime::generated! {
 /// `POST /stamps`
 #[derive(Clone, PartialEq)]
 pub struct Stamp {
+    /// `in: header`, `wire: X-Office`
+    pub office: Option<String>,
     /// A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.
     ///
     /// `pattern: ^[A-Za-z0-9_.:-]+$`, `minLength: 1`, `maxLength: 255`, `in: header`, `wire: Idempotency-Key`
     pub operation_key: String,
 }
-runtime::request!(Stamp, STAMP, [operation_key], ["bank", "stamp", "POST /stamps"]);
+runtime::request!(
+    Stamp, STAMP, [office, operation_key], ["bank", "stamp", "POST /stamps"]
+);
 static STAMP: runtime::Entry = runtime::Entry::new(
     &CATALOG,
     r#"{
@@ -714,6 +718,7 @@ static STAMP: runtime::Entry = runtime::Entry::new(
       "input": {
         "type": "object",
         "properties": {
+          "office": {"type":"string","optional":true,"in":"header","wire":"X-Office"},
           "operation_key": {
             "type": "string",
             "description": "A key that you make up for this action. Send the same key when you retry it, and a new one for a new action.",

@@ -102,6 +102,8 @@ operations:
     description: Stamp a form. It has a key, and no other safeguard.
     sensitivity: write
     idempotency: key
+    input:
+      office: { type: string, optional: true, in: header, wire: X-Office }
     rest: POST /stamps
   transfer:
     description: Send money to a card, whose number is private.

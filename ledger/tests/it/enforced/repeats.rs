@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use toolroute::CallContext;
 use toolroute::agent::ActionState;
 use toolroute_ledger::audit::Approval;
-use toolroute_ledger::{ErrorKind, Finding};
+use toolroute_ledger::{ErrorKind, Finding, Ledger};
 
-use super::{ANN, Bank, Database, asked, boss, payment, rewind};
+use super::{ANN, Bank, Counter, Database, asked, boss, payment, rewind};
 use crate::support::Reply;
 
 impl Bank {
@@ -87,6 +87,40 @@ on_each_database! {
 
         let retry = small("two").await;
         assert_eq!((retry.id(), retry.is_replayed(), bank.runs()), (lost.id(), true, 1));
+    }
+
+    async fn a_call_that_has_the_api_find_the_earlier_effect_gets_that_outcome(database: Database) {
+        let builder = Ledger::builder().reconcile_with(async |_| Finding::happened("effect"));
+        let bank = Bank::with(&database, builder, Counter::default(), |layer| layer).await;
+        bank.grant(&asked(&bank.pay("p1").await)).await;
+        for (runs, (path, body, keys)) in (1..).zip([
+            ("/deployments", json!({ "dry_run": true }), ["", ""]),
+            ("/payments/p1/refunds", json!({ "amount": 5 }), ["r1", "r2"]),
+            ("/payments", payment(5), ["p1", "p2"]),
+        ]) {
+            bank.counter.status.store(502, SeqCst);
+            let lost = bank.post(ANN, keys[0], path, body.clone()).await;
+            bank.counter.status.store(0, SeqCst);
+
+            let retry = bank.post(ANN, keys[1], path, body).await;
+
+            assert_eq!((retry.id(), retry.is_replayed(), bank.runs()), (lost.id(), true, runs), "{path}");
+            assert_eq!(retry.headers["toolroute-outcome"], "completed");
+        }
+    }
+
+    async fn a_request_outside_the_catalog_is_another_call_with_another_header(database: Database) {
+        let bank = Bank::new(&database).await;
+        let stamp = async |office| {
+            let headers = [("idempotency-key", "k"), ("x-office", office)];
+            bank.send("POST /stamps?legacy=1", &headers, String::new()).await
+        };
+
+        stamp("north").await;
+
+        assert!(bank.story("k").await.attempts[0].outside_catalog);
+        assert!(stamp("north").await.is_replayed());
+        assert_eq!((stamp("south").await.refusal(), bank.runs()), ((422, "operation_key_reused"), 1));
     }
 
     async fn an_uncertain_call_asks_nobody_until_a_person_allows_its_repeat(database: Database) {
