@@ -16,6 +16,7 @@ pub mod ledger {
     pub use crate::call::presence::Presence;
     pub use crate::call::result::noted_headers::noted_headers;
     pub use crate::call::result::redact::redacted;
+    pub use crate::call::result::stream::is_stream;
     pub use crate::call::steps::Steps;
     pub use crate::codes::error_code;
     pub use crate::generated::operation::definition_of;

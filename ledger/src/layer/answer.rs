@@ -183,18 +183,21 @@ pub(super) fn receipt(operation_id: Option<&str>) -> Receipt {
 
 /// Tells a tool call, through extensions, and a REST client, through headers, the same facts.
 pub(super) fn label(mut response: Response, outcome: Outcome, receipt: Receipt) -> Response {
+    let word = HeaderValue::from_static(outcome.as_str());
+    response.headers_mut().insert("toolroute-outcome", word);
+    response.extensions_mut().insert(outcome);
+    identified(response, receipt)
+}
+
+/// The label of a response whose outcome is not yet known.
+pub(super) fn identified(mut response: Response, receipt: Receipt) -> Response {
     let headers = response.headers_mut();
-    headers.insert(
-        "toolroute-outcome",
-        HeaderValue::from_static(outcome.as_str()),
-    );
     if let Some(id) = receipt.operation_id.as_ref().and_then(|id| id.parse().ok()) {
         headers.insert("toolroute-operation-id", id);
     }
     if receipt.is_replay {
         headers.insert("idempotent-replayed", HeaderValue::from_static("true"));
     }
-    response.extensions_mut().insert(outcome);
     response.extensions_mut().insert(receipt);
     response
 }

@@ -6,7 +6,7 @@
 //! 2. Decide, and record that: `admit` holds the transaction, `rule` has the rule for repeats, and
 //!    `case` and `propose` carry it out. `host` says what the agent's host may ask.
 //! 3. Run the handler (`run`), or give an answer in its place (`answer`).
-//! 4. Record how it ended (`ending`).
+//! 4. Record how it ended (`ending`), and only then tell the caller (`outlet`).
 
 mod admit;
 mod answer;
@@ -19,6 +19,7 @@ mod ending;
 mod host;
 mod intent;
 mod limits;
+mod outlet;
 mod propose;
 mod reading;
 mod routes;

@@ -3,25 +3,26 @@
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use axum::body::Bytes;
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
-use axum::http::Method;
+use axum::http::{Method, header};
 use axum::response::Response;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::json;
 use tokio::sync::oneshot;
-use toolroute::__private::ledger::{Refusals, Steps, outcome_of, redacted};
+use toolroute::__private::ledger::{Refusals, Steps, is_stream, outcome_of, redacted};
 use toolroute::Outcome;
 use toolroute::agent::Grant;
 use tracing::Instrument;
 
-use super::answer::{Refusal, label, receipt};
+use super::answer::{Refusal, identified, label, receipt};
 use super::attempt::{Attached, Attempt, Commit};
 use super::case::Started;
 use super::describe::aside;
 use super::ending::Ending;
 use super::intent::Intent;
+use super::outlet::Outlet;
 use super::routes::is_write;
 use super::settings::LedgerLayer;
 use crate::record::audit::{Conclusion, Evidence};
@@ -31,6 +32,8 @@ use crate::record::scrub::Private;
 use crate::shared::Shared;
 use crate::store::{local, operations};
 
+const RESPONSE_BROKEN: &str = "response_broken";
+
 /// The rest of the router, for one request.
 pub(super) type Next = Box<dyn FnOnce(Request) -> BoxFuture<'static, Response> + Send>;
 
@@ -38,8 +41,8 @@ pub(super) async fn run(
     layer: &LedgerLayer,
     intent: &Intent,
     started: Started,
-    mut request: Request,
-    next: Next,
+    (mut request, next): (Request, Next),
+    outlet: &mut Outlet,
 ) -> Response {
     let (shared, tool, is_local) = (&layer.shared, intent.tool, started.operation.is_local());
     let attempt = Attempt::new(
@@ -67,10 +70,18 @@ pub(super) async fn run(
         .catch_unwind()
         .await;
     drop(expected);
+    let handled = match handled.unwrap_or(Err("handler_panicked")) {
+        Ok((response, Rest::Read(body))) => Ok((response, body)),
+        Ok((response, Rest::Streaming)) if is_write(tool) && response.status().is_success() => {
+            finish_stream(response, id, outlet).await
+        }
+        Ok((response, Rest::Streaming)) => Ok((response, None)),
+        Err(code) => Err(code),
+    };
 
     let attached = std::mem::take(&mut *attempt.attached());
     let (commit, mut entry) = (attached.commit, Entry::default());
-    let (outcome, response, body) = match handled.unwrap_or(Err("handler_panicked")) {
+    let (outcome, response, body) = match handled {
         Ok((response, body)) if commit != Commit::Stopped => (
             outcome(layer, intent, &attached, &response),
             Some(response),
@@ -121,23 +132,48 @@ pub(super) async fn run(
     }
 }
 
-/// Gives the response, and its body if that can be stored. An error is the journal's code for why there is none.
+/// What is known of a response's body.
+enum Rest {
+    /// The handler's work is done. This is the body, if it can be stored.
+    Read(Option<Bytes>),
+    /// It is a stream that has outgrown what can be stored, and the work may still fail.
+    Streaming,
+}
+
+/// An error is the journal's code for why there is no response.
 async fn handle(
     request: Request,
     next: Next,
     limit: usize,
-) -> Result<(Response, Option<Bytes>), &'static str> {
+) -> Result<(Response, Rest), &'static str> {
     let is_head = request.method() == Method::HEAD;
     let steps = request.extensions().get::<Arc<Steps>>().cloned();
     let mut response = next(request).await;
     steps.inspect(|steps| steps.end(&mut response));
     let (head, body) = response.into_parts();
-    let (rest, body) = buffer(body, limit).await.map_err(|_| "response_broken")?;
-    // A handler may leave out the body for HEAD, and a later GET must not take that for the result.
-    Ok((
-        Response::from_parts(head, rest),
-        body.filter(|body| !(is_head && body.is_empty())),
-    ))
+    let has_length =
+        body.size_hint().exact().is_some() || head.headers.contains_key(header::CONTENT_LENGTH);
+    let (whole, body) = buffer(body, limit).await.map_err(|_| RESPONSE_BROKEN)?;
+    let rest = match body {
+        None if !has_length && is_stream(&head.headers) => Rest::Streaming,
+        // A handler may leave out the body for HEAD, and a later GET must not take that for the result.
+        body => Rest::Read(body.filter(|body| !(is_head && body.is_empty()))),
+    };
+    Ok((Response::from_parts(head, whole), rest))
+}
+
+/// A write has ended only when its stream has, so the caller reads that while the attempt still runs.
+async fn finish_stream(
+    response: Response,
+    id: &str,
+    outlet: &mut Outlet,
+) -> Result<(Response, Option<Bytes>), &'static str> {
+    let (head, body) = response.into_parts();
+    let sent = identified(Response::from_parts(head.clone(), body), receipt(Some(id)));
+    match outlet.stream(sent).await {
+        true => Ok((Response::from_parts(head, Body::empty()), None)),
+        false => Err(RESPONSE_BROKEN),
+    }
 }
 
 /// What the audit shows of a result, and the code of its error.

@@ -11,6 +11,7 @@ use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use tokio::sync::oneshot;
 use toolroute::__private::ledger::{
     BorrowedSession, Errand, Presence, Steps, definition_of, redacted,
 };
@@ -25,6 +26,7 @@ use super::case::{Started, add_attempt};
 use super::describe::aside;
 use super::host;
 use super::intent::{Intent, agent_of};
+use super::outlet::Outlet;
 use super::reading::Sent;
 use super::routes::{Matched, is_write, key_header};
 use super::run::{Next, run};
@@ -106,35 +108,31 @@ async fn protect(
     sent.parts.extensions.insert(matched);
     // The rest runs in its own task, so that it goes on if the client leaves.
     let call = layer.shared.calls.clone().read_owned().await;
+    let (caller, answer) = oneshot::channel();
     let task = async move {
-        let _call = call;
+        let (_call, mut outlet) = (call, Outlet::Waiting(caller));
         let answer = match decide(&layer, &intent, &mut sent, named.as_ref()).await {
             Ok(started) => {
-                return run(
-                    &layer,
-                    &intent,
-                    started,
-                    Request::from_parts(sent.parts, sent.body.into()),
-                    next,
-                )
-                .await;
+                let request = Request::from_parts(sent.parts, sent.body.into());
+                run(&layer, &intent, started, (request, next), &mut outlet).await
             }
-            Err(answer) => answer,
+            Err(answer) => {
+                let about = intent
+                    .agent()
+                    .and_then(|agent| agent.progress().action_id.clone());
+                if let (Some(action), Some(Code(code))) = (
+                    named.filter(|action| about.as_deref() == Some(action.id())),
+                    answer.extensions().get(),
+                ) {
+                    host::record_refusal(&layer.shared, action.id(), code).await;
+                }
+                answer
+            }
         };
-        let about = intent
-            .agent()
-            .and_then(|agent| agent.progress().action_id.clone());
-        if let (Some(action), Some(Code(code))) = (
-            named.filter(|action| about.as_deref() == Some(action.id())),
-            answer.extensions().get(),
-        ) {
-            host::record_refusal(&layer.shared, action.id(), code).await;
-        }
-        answer
+        outlet.close(answer).await;
     };
-    tokio::spawn(task.in_current_span())
-        .await
-        .map_err(|_| Refusal::Interrupted.response())
+    tokio::spawn(task.in_current_span());
+    answer.await.map_err(|_| Refusal::Interrupted.response())
 }
 
 /// An error is the answer that the call gets in the handler's place.

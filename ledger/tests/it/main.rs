@@ -15,6 +15,7 @@ mod local;
 mod outages;
 mod reports;
 mod setup;
+mod streams;
 mod support;
 mod uncertainty;
 mod upgrade;

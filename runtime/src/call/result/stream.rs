@@ -35,6 +35,12 @@ impl Framing {
     }
 }
 
+/// Whether a response with these headers is a stream, whose write has ended only when it has.
+#[cfg(feature = "agent")]
+pub fn is_stream(headers: &HeaderMap) -> bool {
+    Framing::of(headers).is_some()
+}
+
 /// Why a stream was not read to its end.
 #[derive(Clone, Copy)]
 pub(in crate::call) enum Stop {
