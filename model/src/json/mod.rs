@@ -15,7 +15,7 @@ pub use literal::Literal;
 pub use outline::{Children, Outline};
 pub use parse::{Malformed, Parser};
 pub use scan::nests_deeper_than;
-pub use view::{Json, JsonType, is_pointer};
+pub use view::{Json, JsonType, SERDE_JSON_PREFIX, is_pointer};
 pub use write::{ObjectWriter, lay_out, push_quoted, quote};
 
 #[cfg(test)]
@@ -26,6 +26,17 @@ mod tests {
     fn equal_values_have_one_canonical_form() {
         let spaced = Json::parse(r#" { "b" : [ 1.0 , -0, 1e2 ] , "\u0061" : "\/" } "#).unwrap();
         assert_eq!(spaced.canonical(), r#"{"a":"/","b":[1,0,100]}"#);
+    }
+
+    #[test]
+    fn a_reserved_key_is_found_in_any_spelling_and_a_value_is_none() {
+        for (text, has_one) in [
+            (r#"[{"a":{"$serde_json::private::RawValue" :"1"}}]"#, true),
+            (r#"{"\u0024serde_json::private::RawValue":"1"}"#, true),
+            (r#"{"a":"$serde_json::private::RawValue"}"#, false),
+        ] {
+            assert_eq!(Json::assume(text).has_reserved_key(), has_one, "{text}");
+        }
     }
 
     #[test]

@@ -8,6 +8,10 @@ use serde_json::value::RawValue;
 use super::scan::{has_escape, nests_deeper_than, string_end, take_value, word_end};
 use crate::number::Number;
 
+/// serde_json takes an object with such a key for something else, such as JSON to be parsed again. Its
+/// reader would then get a value that was never validated, and whose nesting nothing has limited.
+pub const SERDE_JSON_PREFIX: &str = "$serde_json::private::";
+
 /// One well-formed JSON value, without surrounding space.
 #[derive(Clone, Copy)]
 pub struct Json<'a>(&'a str);
@@ -174,6 +178,19 @@ impl<'a> Json<'a> {
             (token, rest) = rest[start..].split_at_checked(length)?;
             Some(token)
         })
+    }
+
+    /// Whether any key, at any depth, starts with [`SERDE_JSON_PREFIX`]. Only recent releases of serde_json
+    /// refuse such a key in a `RawValue`, and a user's lock file may have an older one.
+    pub fn has_reserved_key(self) -> bool {
+        let is_key = |token: &str| {
+            let end = token.as_ptr().addr() - self.0.as_ptr().addr() + token.len();
+            self.0[end..].trim_ascii_start().starts_with(':')
+        };
+        (self.0.contains(SERDE_JSON_PREFIX) || self.0.contains("\\u"))
+            && (self.tokens().filter(|token| is_key(token)))
+                .filter_map(|key| Self(key).as_str())
+                .any(|name| name.starts_with(SERDE_JSON_PREFIX))
     }
 
     /// The value that a JSON Pointer names.

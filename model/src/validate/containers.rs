@@ -7,12 +7,8 @@ use smallvec::SmallVec;
 
 use super::validator::{At, SizeBounds, Validator, is_over};
 use super::violation::{self, MAX_VIOLATIONS};
-use crate::json::{Children, Json, quote};
+use crate::json::{Children, Json, SERDE_JSON_PREFIX, quote};
 use crate::schema::Schema;
-
-/// serde_json takes an object with such a key for something else, such as JSON to be parsed again.
-/// A handler would then read a value that was never validated.
-const SERDE_JSON_PREFIX: &str = "$serde_json::private::";
 
 /// From this size, a branch is first tried on the object's keys and short values alone.
 const LONG_OBJECT: usize = 256;

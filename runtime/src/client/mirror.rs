@@ -18,10 +18,11 @@ const MAX_MIRRORS: usize = 100;
 pub(super) struct Mirrors(Vec<(HeaderName, Vec<String>)>);
 
 impl Mirrors {
-    /// `None` if a mark breaks the protocol's rules.
+    /// `None` if a mark breaks the protocol's rules, or if the marks cannot be read safely.
     pub fn of_schema(schema: &str) -> Option<Self> {
         let mut mirrors = Self::default();
         if schema.contains(KEYWORD) {
+            (!Json::assume(schema).has_reserved_key()).then_some(())?;
             mirrors.collect(&serde_json::from_str(schema).ok()?, &mut Vec::new(), true)?;
         }
         Some(mirrors)

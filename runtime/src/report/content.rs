@@ -65,15 +65,20 @@ impl JsonText {
     ///
     /// # Errors
     ///
-    /// If it has another shape.
+    /// If it has another shape, or a key that serde_json reserves for itself and would misread.
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> serde_json::Result<T> {
+        if toolroute_model::json::Json::assume(&self.0).has_reserved_key() {
+            return Err(serde::de::Error::custom(
+                "a key is one that serde_json reserves",
+            ));
+        }
         serde_json::from_str(&self.0)
     }
 }
 
 impl Serialize for JsonText {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let raw: &RawValue = self.parse().map_err(serde::ser::Error::custom)?;
+        let raw: &RawValue = serde_json::from_str(&self.0).map_err(serde::ser::Error::custom)?;
         raw.serialize(serializer)
     }
 }
