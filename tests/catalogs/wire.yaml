@@ -92,6 +92,13 @@ operations:
       notes: { type: string, optional: true }
       notes_type: { type: string, default: text/markdown, contentTypeOf: notes }
     rest: POST /upload
+  upload_any:
+    description: A multipart body with a file for each key.
+    sensitivity: write
+    encoding: multipart
+    input:
+      files: { type: object, additionalProperties: bytes, in: payload }
+    rest: POST /upload
   raw:
     description: A raw body.
     sensitivity: write

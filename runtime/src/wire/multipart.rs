@@ -175,13 +175,15 @@ impl Multipart {
         let mut bytes = Vec::with_capacity(self.size + self.boundary.len() + 6);
         for Field { name, parts } in &self.fields {
             let filename = self.detail(PartDetail::Filename, name);
+            // A key of an open object names its part, and must not lead a handler out of its folder.
+            let usual_name = PartDetail::Filename.check(name).map_or("file", |()| name);
             let media_type = self.detail(PartDetail::ContentType, name);
             for part in parts {
                 let mut head = format!(
                     "--{}\r\nContent-Disposition: form-data; name=\"{name}\"",
                     self.boundary
                 );
-                if let Some(filename) = filename.or(part.is_file.then_some(name)) {
+                if let Some(filename) = filename.or(part.is_file.then_some(usual_name)) {
                     head.extend(["; filename=\"", filename, "\""]);
                 }
                 if let Some(media_type) = media_type.or(part.usual_type) {

@@ -324,6 +324,16 @@ async fn other_values_give_a_part_its_name_and_type() {
 }
 
 #[tokio::test]
+async fn a_key_is_a_files_name_only_if_that_is_safe() {
+    let arguments = r#"{"files":{"a.txt":"YQ==","../b":"Yg=="}}"#;
+
+    let (answer, _) = api().await.call("upload_any", arguments).await;
+
+    let parts: Value = answer.content().parse().unwrap();
+    assert_eq!([&parts[0][1], &parts[1][1]], ["a.txt", "file"]);
+}
+
+#[tokio::test]
 async fn a_parts_name_or_type_cannot_leave_its_header_or_its_folder() {
     let api = api().await;
     for (argument, text) in [
