@@ -132,11 +132,12 @@ impl Intent {
             to_approve.is_some(),
         );
 
-        let is_agents_write = agent.is_some() && is_write(tool);
+        // What the host asks about an action must be judged, even for a read that needs no approval now.
+        let is_action = agent.is_some() && (is_write(tool) || named.is_some());
         let is_guarded = needs_grant
             || definition.same_effect.is_some()
             || definition.approval.needs_ledger() && is_write(tool);
-        let is_bound = is_guarded && reading.valid().is_some() || is_agents_write;
+        let is_bound = is_guarded && reading.valid().is_some() || is_action;
         let binding = is_bound
             .then(|| Binding::new(reading, &caller, matched, sent))
             .flatten();
@@ -161,7 +162,7 @@ impl Intent {
                 .as_ref()
                 .is_none_or(|effect| effect.milliseconds == 0);
         let is_outside =
-            is_strict && fitting.is_empty() || lacks_effect || is_agents_write && binding.is_none();
+            is_strict && fitting.is_empty() || lacks_effect || is_action && binding.is_none();
         // A safeguard has judged by the catalog's default, so the handler must not use one of its own.
         let judged_by_default = |reading: &&Reading| {
             let definition = definition_of(reading.tool).1;

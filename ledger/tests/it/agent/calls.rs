@@ -58,7 +58,10 @@ async fn an_agent_needs_a_store_for_approvals_and_keys() {
             .contains("`peek`, `print`, `shred`, `order`, `pay`,"),
         "{whole}"
     );
-    assert!(reading.to_string().contains("of `peek`;"), "{reading}");
+    assert!(
+        reading.to_string().contains("of `peek`, `browse`;"),
+        "{reading}"
+    );
 }
 
 #[tokio::test]

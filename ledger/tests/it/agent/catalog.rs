@@ -47,6 +47,8 @@ pub enum Call {
     Post(Post),
     /// `scan`
     Scan(Scan),
+    /// `browse`
+    Browse(Browse),
 }
 }
 
@@ -78,6 +80,7 @@ fn route_of(
         CallKind::Dim => Ok(routes::DIM),
         CallKind::Post => Ok(routes::POST),
         CallKind::Scan => Ok(routes::SCAN),
+        CallKind::Browse => Ok(routes::BROWSE),
     }
 }
 }
@@ -95,6 +98,7 @@ pub static OPERATIONS: &[toolroute::Operation] = &[
     runtime::operation(&DIM),
     runtime::operation(&POST),
     runtime::operation(&SCAN),
+    runtime::operation(&BROWSE),
 ];
 }
 
@@ -112,6 +116,7 @@ enum CallKind {
     Dim,
     Post,
     Scan,
+    Browse,
 }
 const CALL_KINDS: &[CallKind] = &[
     CallKind::Look,
@@ -124,6 +129,7 @@ const CALL_KINDS: &[CallKind] = &[
     CallKind::Dim,
     CallKind::Post,
     CallKind::Scan,
+    CallKind::Browse,
 ];
 #[inline]
 fn kind_of(call: &Call) -> CallKind {
@@ -138,6 +144,7 @@ fn kind_of(call: &Call) -> CallKind {
         Call::Dim(_) => CallKind::Dim,
         Call::Post(_) => CallKind::Post,
         Call::Scan(_) => CallKind::Scan,
+        Call::Browse(_) => CallKind::Browse,
     }
 }
 }
@@ -162,6 +169,7 @@ impl Call {
                 CallKind::Dim => Self::Dim(<_ as runtime::Value>::decode(json)),
                 CallKind::Post => Self::Post(<_ as runtime::Value>::decode(json)),
                 CallKind::Scan => Self::Scan(<_ as runtime::Value>::decode(json)),
+                CallKind::Browse => Self::Browse(<_ as runtime::Value>::decode(json)),
             },
         )
     }
@@ -219,6 +227,8 @@ pub mod routes {
     pub static POST: Route = route(&NthRoute(&super::POST, 0));
     /// `POST /scans`
     pub static SCAN: Route = route(&NthRoute(&super::SCAN, 0));
+    /// `GET /files`
+    pub static BROWSE: Route = route(&NthRoute(&super::BROWSE, 0));
 }
 }
 
@@ -498,6 +508,30 @@ static SCAN: runtime::Entry = runtime::Entry::new(
 }
 
 runtime::generated! {
+/// Look at several files. Many need approval.
+///
+/// `GET /files`
+#[derive(Clone, PartialEq)]
+pub struct Browse {
+    /// `minimum: 0`
+    pub limit: i64,
+}
+runtime::request!(Browse, BROWSE, [limit], ["office", "browse", "GET /files"]);
+static BROWSE: runtime::Entry = runtime::Entry::new(
+    &CATALOG,
+    r#"{
+      "name": "browse",
+      "description": "Look at several files. Many need approval.",
+      "sensitivity": "read",
+      "approval": "required",
+      "approvalWhen": [{"limit":{"type":"integer","minimum":101}}],
+      "rest": ["GET /files"],
+      "input": {"type":"object","properties":{"limit":{"type":"integer","minimum":0}}}
+    }"#,
+);
+}
+
+runtime::generated! {
 /// The catalog's named types, and those written inside an argument.
 pub mod types {
     use super::{runtime, toolroute};
@@ -527,5 +561,6 @@ macro_rules! route_table {
         "PUT /lights" DIM Dim: dim;
         "POST /letters" POST Post: post;
         "POST /scans" SCAN: scan;
+        "GET /files" BROWSE Browse: browse;
     } };
 }

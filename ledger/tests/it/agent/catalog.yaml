@@ -64,3 +64,9 @@ operations:
     encoding: multipart
     input: { page: bytes }
     rest: POST /scans
+  browse:
+    description: Look at several files. Many need approval.
+    sensitivity: read
+    approval: { when: { limit: { minimum: 101 } } }
+    input: { limit: { type: integer, minimum: 0 } }
+    rest: GET /files

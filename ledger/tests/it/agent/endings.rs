@@ -87,6 +87,16 @@ on_each_database! {
         assert_eq!((office.action(&refused).await.state(), office.runs()), (ActionState::Refused, 2));
     }
 
+    async fn a_smaller_read_can_replace_an_action_and_cannot_pass_for_it(database: Database) {
+        let office = Office::new(&database).await;
+        let (action, smaller) = (office.propose("browse", r#"{"limit":500}"#).await, r#"{"limit":5}"#);
+
+        assert_eq!(ending(&office.ann.resume_with(&action, smaller).await), (Rejected, "arguments_changed"));
+        assert_eq!(ending(&office.ann.revise(&action, smaller).await).0, Completed);
+
+        assert_eq!((office.state(&action).await, office.runs()), (ActionState::Replaced, 1));
+    }
+
     async fn a_grant_holds_only_for_the_request_that_its_scope_makes(database: Database) {
         let office = Office::new(&database).await;
         let action = office.granted("lock", "{}").await;

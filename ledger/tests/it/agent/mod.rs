@@ -43,7 +43,7 @@ pub struct Desk {
     gate: Arc<RwLock<()>>,
 }
 
-#[toolroute::handler(look, peek, print, shred, order, pay, lock, dim, post, scan, catalog = self::catalog)]
+#[toolroute::handler(look, peek, browse, print, shred, order, pay, lock, dim, post, scan, catalog = self::catalog)]
 async fn work(State(desk): State<Desk>, body: String) -> (StatusCode, Option<Outcome>, String) {
     *desk.body.lock().unwrap() = body;
     let run = desk.runs.fetch_add(1, SeqCst) + 1;

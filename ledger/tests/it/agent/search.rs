@@ -36,6 +36,7 @@ async fn the_agent_finds_a_tool_and_records_the_real_operation() {
             "lock",
             "post",
             "scan",
+            "browse",
         ]
     );
 
