@@ -2,6 +2,7 @@
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
@@ -32,6 +33,7 @@ use crate::record::scrub::Private;
 use crate::shared::Shared;
 use crate::store::{local, operations};
 
+const HANDLER_PANICKED: &str = "handler_panicked";
 const RESPONSE_BROKEN: &str = "response_broken";
 
 /// The rest of the router, for one request.
@@ -70,10 +72,13 @@ pub(super) async fn run(
         .catch_unwind()
         .await;
     drop(expected);
-    let handled = match handled.unwrap_or(Err("handler_panicked")) {
+    let is_success =
+        |response: &_| outcome_of(tool, response, Refusals::Trusted) == Outcome::Completed;
+    let handled = match handled.unwrap_or(Err(HANDLER_PANICKED)) {
         Ok((response, Rest::Read(body))) => Ok((response, body)),
-        Ok((response, Rest::Streaming)) if is_write(tool) && response.status().is_success() => {
-            finish_stream(response, id, outlet).await
+        Ok((response, Rest::Streaming)) if is_write(tool) && is_success(&response) => {
+            let finishing = finish_stream(response, id, outlet, shared.settings.lease);
+            (AssertUnwindSafe(finishing).catch_unwind().await).unwrap_or(Err(HANDLER_PANICKED))
         }
         Ok((response, Rest::Streaming)) => Ok((response, None)),
         Err(code) => Err(code),
@@ -167,10 +172,11 @@ async fn finish_stream(
     response: Response,
     id: &str,
     outlet: &mut Outlet,
+    patience: Duration,
 ) -> Result<(Response, Option<Bytes>), &'static str> {
     let (head, body) = response.into_parts();
     let sent = identified(Response::from_parts(head.clone(), body), receipt(Some(id)));
-    match outlet.stream(sent).await {
+    match outlet.stream(sent, patience).await {
         true => Ok((Response::from_parts(head, Body::empty()), None)),
         false => Err(RESPONSE_BROKEN),
     }

@@ -1,12 +1,14 @@
 //! A write whose answer is a stream has ended only when that has, however long it is.
 
+use std::time::Duration;
+
 use axum::body::{Body, Bytes, to_bytes};
 use axum::http::Request;
 use axum::response::Response;
 use futures_util::stream;
 use serde_json::json;
 use tokio::sync::mpsc;
-use toolroute_ledger::{Finding, State};
+use toolroute_ledger::{Finding, Ledger, State};
 use tower::ServiceExt;
 
 use crate::support::{ANN, Api, Database};
@@ -61,7 +63,7 @@ on_each_database! {
         let _handler = next_stream(&api);
         drop(begin(&api, "left").await);
         while state(&api, "left").await == State::Running {
-            tokio::time::sleep(std::time::Duration::from_millis(5)).await;
+            tokio::time::sleep(Duration::from_millis(5)).await;
         }
 
         for key in ["broken", "left"] {
@@ -69,6 +71,18 @@ on_each_database! {
             assert_eq!(api.charge(key).await.headers["toolroute-outcome"], "uncertain");
         }
         assert_eq!(api.runs(), 2);
+    }
+
+    async fn a_reader_that_stalls_holds_a_stream_only_for_a_lease(database: Database) {
+        let api = Api::with(&database, Ledger::builder().lease(Duration::from_secs(1)), |layer| layer).await;
+        let handler = next_stream(&api);
+        handler.send(Ok("{}\n".into())).unwrap();
+
+        let unread = begin(&api, "k").await;
+        api.ledger.close().await;
+
+        assert!(to_bytes(unread.into_body(), usize::MAX).await.is_err());
+        assert_eq!(state(&Api::new(&database).await, "k").await, State::Uncertain);
     }
 
     async fn a_model_and_the_ledger_agree_on_how_a_long_stream_ended(database: Database) {

@@ -22,23 +22,27 @@ pub(in crate::call) enum Framing {
 }
 
 impl Framing {
+    /// `None` for a compressed stream too, whose items cannot be read.
     pub(in crate::call) fn of(headers: &HeaderMap) -> Option<Self> {
-        let framing = match &*media_type(headers).to_ascii_lowercase() {
+        Self::by_type(headers).filter(|_| content_encoding(headers).is_none())
+    }
+
+    fn by_type(headers: &HeaderMap) -> Option<Self> {
+        Some(match &*media_type(headers).to_ascii_lowercase() {
             "text/event-stream" => Self::Events,
             "application/x-ndjson"
             | "application/ndjson"
             | "application/jsonl"
             | "application/x-jsonlines" => Self::Lines,
             _ => return None,
-        };
-        content_encoding(headers).is_none().then_some(framing)
+        })
     }
 }
 
 /// Whether a response with these headers is a stream, whose write has ended only when it has.
 #[cfg(feature = "agent")]
 pub fn is_stream(headers: &HeaderMap) -> bool {
-    Framing::of(headers).is_some()
+    Framing::by_type(headers).is_some()
 }
 
 /// Why a stream was not read to its end.
