@@ -17,7 +17,7 @@ operations:
     description: List issues.
     sensitivity: read
     rest: GET /issues
-    redact: [/issues/*/author/name]
+    redact: [/issues/*/author/name, /token]
     input:
       limit: { type: integer, maximum: 100, optional: true }
       open: { type: boolean, optional: true }

@@ -26,15 +26,19 @@ pub fn is_kept_whole(branch: &Schema) -> bool {
 
 impl<'s> Branches<'s> {
     pub fn new(schemas: &[&'s Schema], types: &'s Types, container: JsonType) -> Self {
-        let mut all = IndexMap::new();
-        for branch in schemas.iter().flat_map(|own| own.alternatives(types)) {
+        let takes_it = |branch: &&Schema| {
             let listed = branch.listed();
             let lists_one = listed.iter().any(|own| own.json().json_type() == container);
-            if (branch.kind.json_type())
-                .map_or(listed.is_empty() || lists_one, |own| own == container)
-            {
-                all.entry(Criteria::of(types, branch)).or_insert(branch);
-            }
+            (branch.kind.json_type()).map_or(listed.is_empty() || lists_one, |own| own == container)
+        };
+        let alternatives = schemas.iter().flat_map(|own| own.alternatives(types));
+        let (branches, mut all) = (
+            Vec::from_iter(alternatives.filter(takes_it)),
+            IndexMap::new(),
+        );
+        for &branch in &branches {
+            all.entry(Criteria::of(types, branch, branches.len() > 1))
+                .or_insert(branch);
         }
         // A branch of `any` takes only what no branch with a type does.
         if (all.iter()).any(|(own, branch)| {
@@ -113,7 +117,7 @@ impl<'s> Branches<'s> {
     }
 }
 
-/// An answer that fits `schema` as far as the shaper looks, which is one level deep.
+/// An answer that fits `schema` as far as the shaper ranks branches, which is one level deep.
 fn sample(schema: &Schema, types: &Types, with_parts: bool) -> Value {
     let schema = schema.alternatives(types)[0];
     let part = |own| sample(own, types, false);

@@ -1,5 +1,8 @@
 //! What a model is shown of an error, for a tool that limits what it shows.
 
+use super::branch::nearest_branch;
+use super::shape::{Shaped, shape};
+use crate::json::{Json, Malformed};
 use crate::schema::{Kind, Schema, Types};
 
 /// The members in which errors usually speak. The last five are RFC 9457's.
@@ -15,6 +18,20 @@ const USUAL: [&str; 10] = [
     "detail",
     "instance",
 ];
+
+/// Shapes an error by a declared branch if one can take it, and only otherwise by a usual one. In
+/// those no member can look wrong, so they would win too often, and they show their members whole.
+pub fn shape_error(
+    types: &Types,
+    declared: Option<&Schema>,
+    text: &str,
+) -> Result<Shaped, Malformed> {
+    let all = error_schema(types, declared);
+    let own = &all.any_of[..declared.map_or(0, |schema| schema.alternatives(types).len())];
+    let json = Json::parse(text).map_err(|_| Malformed)?;
+    let chosen = nearest_branch(types, own.iter().collect(), json);
+    shape(types, chosen.unwrap_or(&all), &[], text)
+}
 
 /// The schema by which an error is shaped: the usual members, and what `declared` has. Middleware
 /// and proxies answer in their own ways, so it takes any JSON, and no member is required.

@@ -1,5 +1,6 @@
 //! An operation's `output`: what an agent may see of an answer, and how much of it.
 
+mod branch;
 mod compare;
 mod cut;
 mod errors;
@@ -7,9 +8,10 @@ mod on_request;
 mod publish;
 mod shape;
 
+pub use branch::{Criteria, nearest_branch};
 pub use compare::{Disagreement, compare};
 pub use cut::{Cut, Keep, Unit, cut_to};
-pub use errors::error_schema;
+pub use errors::{error_schema, shape_error};
 pub use on_request::{INCLUDE, OnRequest, include_schema, on_request_members};
 pub use publish::{NOTE, WRAPPER, is_wrapped, output_schema};
-pub use shape::{Criteria, Gap, Loss, Shaped, nearest_branch, shape};
+pub use shape::{Gap, Loss, Shaped, shape};

@@ -4,14 +4,14 @@
 //! that would not is left out and named, and so is a required member that the answer lacks. Bounds
 //! and listed values are not enforced here, so a new enum value of the API does not vanish.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
+use super::branch::{is_of_type, is_possible, nearest_branch};
 use super::publish::{NOTE, is_wrapped};
 use crate::json::{Json, JsonType, Malformed, Parser, push_quoted};
 use crate::number::Number;
 use crate::schema::{Kind, Schema, Types};
-use crate::validate::{Validator, is_among};
+use crate::validate::Validator;
 use crate::words;
 
 /// Clients' parsers give up on values that nest much deeper.
@@ -40,6 +40,8 @@ pub struct Gap {
     pub pointer: String,
     /// The same with `*` for each index and each key of a map, so that it holds none of the answer's data.
     pub place: String,
+    /// The members that an [emptied](Loss::Emptied) object declares.
+    pub declared: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -108,6 +110,12 @@ impl Shaper<'_> {
             });
             self.gaps.push(Gap {
                 loss,
+                declared: (schema
+                    .properties
+                    .keys()
+                    .filter(|_| loss == Loss::Emptied)
+                    .cloned())
+                .collect(),
                 place: pointer.clone(),
                 pointer,
             });
@@ -133,12 +141,11 @@ impl Shaper<'_> {
         let undeclared =
             |name: &str| nearest.describes_members() && nearest.member_schema(name).is_none();
         for name in names.filter(|name| undeclared(name)) {
-            let is_possible = |branch: &Schema| distance(self.types, branch, json).is_some();
             let declared = branches.iter().find_map(|branch| {
                 branch
                     .properties
                     .get(&*name)
-                    .filter(|_| is_possible(branch))
+                    .filter(|_| is_possible(self.types, branch, json))
             });
             if let Some(member) = declared.filter(|member| self.is_asked_for(member)) {
                 self.report(Loss::Unfit, member, Some(&name));
@@ -280,20 +287,6 @@ enum Step<'a> {
     Index(usize),
 }
 
-/// Whether a value that is kept whole may stand for `schema`, which is no union.
-fn is_of_type(schema: &Schema, json: Json<'_>) -> bool {
-    match schema.kind.json_type() {
-        Some(wanted) if wanted != json.json_type() => false,
-        // A listed array or object is the only one whose members someone has reviewed.
-        _ if json.is_container() && !schema.listed().is_empty() => is_among(schema.listed(), json),
-        _ if schema.kind == Kind::Integer => {
-            Number::is_plain_integer(json.text())
-                || matches!(json.as_number(), Some(Number::Integer(_)))
-        }
-        _ => true,
-    }
-}
-
 /// Whether every client can parse `json`, which may have `levels` more levels of nesting.
 fn is_readable(json: Json<'_>, levels: usize) -> bool {
     let mut depth = 0;
@@ -317,106 +310,5 @@ fn is_readable(json: Json<'_>, levels: usize) -> bool {
     match json.is_container() {
         true => json.tokens().all(is_readable_token),
         false => is_readable_token(json.text()),
-    }
-}
-
-/// The branch that `json` was meant to have. The validator cannot say, because the API may send more than is declared.
-pub fn nearest_branch<'s>(
-    types: &Types,
-    mut branches: Vec<&'s Schema>,
-    json: Json<'_>,
-) -> Option<&'s Schema> {
-    branches.retain(|branch| is_of_type(branch, json));
-    let ranked = branches
-        .into_iter()
-        .filter_map(|branch| Some((distance(types, branch, json)?, branch)));
-    ranked
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, branch)| branch)
-}
-
-/// Whether the branch is `any`, how many members look wrong, and how many are declared.
-type Distance = (bool, usize, Reverse<usize>);
-
-/// `None` if an object has another branch's tag. Its members may then mean something that no one has reviewed.
-fn distance(types: &Types, branch: &Schema, json: Json<'_>) -> Option<Distance> {
-    let has_type = |schema: &Schema, json: Json<'_>| {
-        json.is_null()
-            || schema
-                .alternatives(types)
-                .iter()
-                .any(|schema| is_of_type(schema, json))
-    };
-    let required = branch
-        .properties
-        .values()
-        .filter(|property| property.is_required());
-    let (mut missing, mut wrong, mut declared) = (required.count(), 0, 0);
-    for (key, value) in json.members() {
-        let Some(property) = key.as_str().and_then(|name| branch.properties.get(&*name)) else {
-            continue;
-        };
-        declared += 1;
-        missing = missing.saturating_sub(usize::from(property.is_required()));
-        let listed = property.resolve(types).listed();
-        let is_unlisted = !listed.is_empty() && !value.is_null() && !is_among(listed, value);
-        if is_unlisted && listed.len() == 1 {
-            return None;
-        }
-        wrong += usize::from(is_unlisted || !has_type(property, value));
-    }
-    wrong += usize::from(
-        json.items()
-            .next()
-            .is_some_and(|item| !has_type(branch.item_schema(), item)),
-    );
-    Some((branch.kind == Kind::Any, missing + wrong, Reverse(declared)))
-}
-
-/// All that [`nearest_branch`] reads of a branch. Two lists of branches with equal criteria get the
-/// same choice for every answer. `toolroute diff` relies on that, so keep this in step with `distance`.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Criteria<'s> {
-    /// The only arrays or objects that the branch takes, if it lists its values.
-    pub listed: BTreeSet<&'s str>,
-    /// The members whose other values rule the branch out.
-    pub tags: BTreeSet<(&'s str, &'s str)>,
-    is_any: bool,
-    /// Each member's name, whether it is required, its listed values and its types.
-    members: BTreeSet<(&'s str, bool, BTreeSet<&'s str>, TypesTaken<'s>)>,
-    items: TypesTaken<'s>,
-}
-
-/// What `is_of_type` reads of each alternative of a schema.
-type TypesTaken<'s> = BTreeSet<(&'s str, Option<BTreeSet<&'s str>>)>;
-
-impl<'s> Criteria<'s> {
-    pub fn of(types: &'s Types, branch: &'s Schema) -> Self {
-        let listed = |schema: &'s Schema| -> BTreeSet<_> {
-            let values = schema.resolve(types).listed().iter();
-            values.map(|value| value.text()).collect()
-        };
-        let type_taken = |own: &'s Schema| {
-            let takes_containers = matches!(own.kind, Kind::Any | Kind::Array | Kind::Object);
-            (own.kind.as_str(), takes_containers.then(|| listed(own)))
-        };
-        let types_taken =
-            |schema: &'s Schema| (schema.alternatives(types).into_iter().map(type_taken)).collect();
-        let members = (branch.properties.iter()).map(|(name, own)| (name.as_str(), own));
-        let tags = members
-            .clone()
-            .filter_map(|(name, own)| match own.resolve(types).listed() {
-                [only] => Some((name, only.text())),
-                _ => None,
-            });
-        Self {
-            listed: listed(branch),
-            tags: tags.collect(),
-            is_any: branch.kind == Kind::Any,
-            members: members
-                .map(|(name, own)| (name, own.is_required(), listed(own), types_taken(own)))
-                .collect(),
-            items: types_taken(branch.item_schema()),
-        }
     }
 }

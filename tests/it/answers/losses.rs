@@ -25,6 +25,17 @@ async fn an_answer_in_a_wrapper_is_not_shown_as_empty() {
 }
 
 #[tokio::test]
+async fn a_redacted_member_that_is_not_declared_excuses_no_empty_result() {
+    let answer = call(r#"{"data":{"issues":[]}}"#, "list_issues", json!({})).await;
+
+    assert!(
+        answer
+            .advice()
+            .starts_with("Nothing of the API's answer is shown")
+    );
+}
+
+#[tokio::test]
 async fn a_renamed_member_is_named_at_any_depth_and_an_undeclared_one_is_not() {
     let renamed = r#"{"issues":[{"id":1},{"number":2,"state":"open"}],"next":null}"#;
     let in_union = r#"{"id":1,"event":{"kind":"paid","amount":5}}"#;
@@ -98,6 +109,20 @@ async fn an_error_of_another_form_shows_no_undeclared_member_either() {
             assert!(!answer.text.contains("SECRET"), "{}", answer.text);
         }
     }
+}
+
+#[tokio::test]
+async fn a_refusal_that_is_no_text_is_withheld_where_errors_are_limited() {
+    let refusal = (
+        StatusCode::FORBIDDEN,
+        [("www-authenticate", "Bearer")],
+        &b"{\"ssn\":\"SECRET\xe9\"}"[..],
+    );
+
+    let answer = call(refusal, "find_order", json!({ "id": 1 })).await;
+
+    assert_eq!(answer.status, 403);
+    assert!(!answer.text.contains("SECRET"));
 }
 
 #[tokio::test]

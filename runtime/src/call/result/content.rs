@@ -8,7 +8,7 @@ use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::http::response::Parts;
 use toolroute_model::json::Json;
-use toolroute_model::output::{error_schema, is_wrapped, shape};
+use toolroute_model::output::{is_wrapped, shape, shape_error};
 use toolroute_model::schema::Schema;
 use toolroute_model::words;
 
@@ -131,8 +131,7 @@ fn error(operation: Operation, outcome: Outcome, text: String) -> Result<ToolRes
         return Ok(result(text));
     }
     let whole = text.trim_start_matches('\u{feff}');
-    let schema = error_schema(types, definition.error_output.as_ref());
-    let shown = shape(types, &schema, &[], whole)
+    let shown = shape_error(types, definition.error_output.as_ref(), whole)
         .map_err(|_| NOT_JSON)?
         .json
         .ok_or(OTHER_TYPE)?;
@@ -170,7 +169,13 @@ pub(in crate::call) fn shown_refusal(operation: Operation, body: Bytes) -> Optio
     }) {
         Ok(Some(Content::Text(text))) => Some(text.into()),
         Ok(_) => None,
-        Err(_) => Some(body),
+        Err(_) => operation
+            .0
+            .definition()
+            .answers()
+            .next()
+            .is_none()
+            .then_some(body),
     }
 }
 

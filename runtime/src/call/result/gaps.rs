@@ -60,10 +60,12 @@ pub(in crate::call) fn note_gaps(
 
 /// Whether the gap is there because `redact` removes what `pointer` names.
 fn explains(pointer: &str, gap: &Gap) -> bool {
+    let (parent, last) = pointer.rsplit_once('/').unwrap_or_default();
+    let is_removed = |name: &String| last == "*" || words::pointer_token(name) == last;
     let removed = match gap.loss {
         Loss::Missing => pointer,
-        Loss::Emptied => pointer.rsplit_once('/').map_or("", |(parent, _)| parent),
-        Loss::Unfit => return false,
+        Loss::Emptied if gap.declared.iter().any(is_removed) => parent,
+        Loss::Emptied | Loss::Unfit => return false,
     };
     let (removed, place) = (removed.split('/'), gap.place.split('/'));
     removed.clone().count() == place.clone().count()
