@@ -419,7 +419,7 @@ async fn refund_carelessly(shop: Shop, number: u64) -> Vec<String> {
     let mut random = fastrand::Rng::with_seed(number);
     let mut arguments = refund_of(random.u32(1..13_000));
     arguments["payment_id"] = format!("pay_{number}").into();
-    let mut answers = Vec::new();
+    let (mut answers, mut last) = (Vec::new(), Value::Null);
     for attempt in 0..500 {
         match random.u8(..3) {
             0 => drop(arguments.as_object_mut().unwrap().remove("operation_key")),
@@ -440,6 +440,11 @@ async fn refund_carelessly(shop: Shop, number: u64) -> Vec<String> {
             continue;
         };
         let code = answer["code"].as_str().unwrap_or("paid");
+        // In process, all its tries would fit into one slow write of the first.
+        if answer["state"] == "running" {
+            tokio::time::sleep(Duration::from_millis(attempt / 10)).await;
+        }
+        last = answer.clone();
         if random.bool() {
             answers.push(format!("lost: {code}"));
             continue;
@@ -454,7 +459,7 @@ async fn refund_carelessly(shop: Shop, number: u64) -> Vec<String> {
             _ => {}
         }
     }
-    panic!("refund {number} was never confirmed: {answers:?}");
+    panic!("refund {number} was never confirmed: {answers:?}, and at last {last}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
